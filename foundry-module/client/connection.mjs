@@ -1,0 +1,214 @@
+/** A signed-in websocket to the server that reconnects by itself. It knows nothing of Foundry. */
+
+/** @import { Reply, Request, Welcome } from "../types/protocol.d.ts" */
+
+import { t, words } from "../views/text.mjs";
+
+export const PROTOCOL = 1;
+const ANSWER_MS = 10_000;
+const HEARTBEAT_MS = 15_000;
+const RETRY_MS = { first: 200, most: 5000 };
+
+/** @typedef {"connecting" | "connected" | "offline" | "not-paired" | "version"} Status */
+/** @typedef {Request extends infer R ? (R extends { id: string } ? Omit<R, "id"> & { id?: string } : never) : never} Asking */
+
+/** The server's `error` reply, or the codes `offline` and `timeout`. */
+export class ServerError extends Error {
+  /**
+   * @param {string} code
+   * @param {string} message
+   */
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Time first, so that the ledger's index of ids grows at one end. `randomUUID` is missing on plain http. */
+export function newId() {
+  const random = Array.from(crypto.getRandomValues(new Uint32Array(3)), (n) => n.toString(36).padStart(7, "0"));
+  return Date.now().toString(36) + random.join("");
+}
+
+/**
+ * Trade a pairing code for a token.
+ * @param {string} url
+ * @param {{code: string, label: string, name?: string}} details
+ * @returns {Promise<{token: string, table: string}>}
+ */
+export function pair(url, details) {
+  return new Promise((resolve, reject) => {
+    const socket = new WebSocket(url);
+    const unreachable = () => reject(new ServerError("offline", t("No Leywarden server answers at {url}.", { url })));
+    const timer = setTimeout(() => (unreachable(), socket.close()), ANSWER_MS);
+    socket.onopen = () => socket.send(JSON.stringify({ type: "pair", id: newId(), ...details }));
+    socket.onerror = socket.onclose = () => (clearTimeout(timer), unreachable());
+    socket.onmessage = (event) => {
+      const reply = JSON.parse(event.data);
+      if (reply.type === "paired") resolve(reply);
+      else reject(new ServerError(reply.code, words(reply.message)));
+      socket.close();
+    };
+  });
+}
+
+export class Connection {
+  /** Only `connected` means an authenticated round trip. `not-paired` and `version` are final. @type {Status} */
+  status = "connecting";
+  /** The server's reason for a final status. */
+  problem = "";
+  /** @type {Welcome | undefined} */
+  welcome;
+
+  /** @type {WebSocket | undefined} */
+  #socket;
+  /** @type {Map<string, Set<{settle: (reply: any) => void, fail: (error: Error) => void}>>} */
+  #waiting = new Map();
+  /** @type {Map<string, Set<(message: any) => void>>} */
+  #listeners = new Map();
+  #retryMs = RETRY_MS.first;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+  #credentials;
+
+  /** @param {{url: string, token: string, role: "foundry" | "console"}} options */
+  constructor({ url, token, role }) {
+    this.url = url;
+    this.#credentials = { token, role };
+    this.#open();
+  }
+
+  /**
+   * Listen for every message of a type, replies included, or for "status". Listeners run before a request resolves.
+   * @template {Reply["type"] | "status"} T
+   * @param {T} type
+   * @param {(message: T extends "status" ? Status : Extract<Reply, {type: T}>) => void} listener
+   * @returns {() => void} Stops listening.
+   */
+  on(type, listener) {
+    const listeners = this.#listeners.get(type) ?? new Set();
+    this.#listeners.set(type, listeners.add(listener));
+    return () => void listeners.delete(listener);
+  }
+
+  /**
+   * Send a request and wait for its reply. Rejects with a ServerError.
+   * @param {Asking} request
+   * @param {{timeout?: number, onPart?: (part: any) => void}} [options] `onPart` gets each `chunk` or `progress`.
+   * @returns {Promise<any>}
+   */
+  request(request, { timeout = ANSWER_MS, onPart } = {}) {
+    const id = request.id ?? newId();
+    return new Promise((resolve, reject) => {
+      if (!this.send(/** @type {Request} */ ({ ...request, id }))) return reject(offline());
+      const wait = () =>
+        setTimeout(() => waiter.fail(new ServerError("timeout", t("The server did not answer in time."))), timeout);
+      let timer = wait();
+      const waiters = this.#waiting.get(id) ?? new Set();
+      const forget = () => {
+        clearTimeout(timer);
+        waiters.delete(waiter);
+        if (!waiters.size) this.#waiting.delete(id);
+      };
+      const waiter = {
+        /** @param {Error} error */
+        fail: (error) => (forget(), reject(error)),
+        /** @param {Reply} reply */
+        settle: (reply) => {
+          if (reply.type === "error") return waiter.fail(new ServerError(reply.code, words(reply.message)));
+          if (reply.type !== "chunk" && reply.type !== "progress") return (forget(), resolve(reply));
+          clearTimeout(timer);
+          timer = wait();
+          onPart?.(reply);
+        },
+      };
+      this.#waiting.set(id, waiters.add(waiter));
+    });
+  }
+
+  /**
+   * @param {Request} message
+   * @returns {boolean} Whether it went out.
+   */
+  send(message) {
+    const signedIn = this.status === "connected" || message.type === "hello";
+    if (!signedIn || this.#socket?.readyState !== WebSocket.OPEN) return false;
+    this.#socket.send(JSON.stringify(message));
+    return true;
+  }
+
+  close() {
+    this.#drop("offline");
+  }
+
+  #open() {
+    const socket = (this.#socket = new WebSocket(this.url));
+    this.#timer = setTimeout(() => this.#lost(), ANSWER_MS);
+    socket.onerror = socket.onclose = () => socket === this.#socket && this.#lost();
+    socket.onmessage = (event) => socket === this.#socket && this.#receive(JSON.parse(event.data));
+    socket.onopen = () => this.send({ type: "hello", id: newId(), protocol: PROTOCOL, ...this.#credentials });
+  }
+
+  /** @param {Reply} message */
+  #receive(message) {
+    if (message.type === "error" && (message.code === "not-paired" || message.code === "version")) {
+      this.problem = words(message.message);
+      return this.#drop(message.code);
+    }
+    if (message.type === "welcome") {
+      this.welcome = message;
+      this.#retryMs = RETRY_MS.first;
+      this.#beat();
+      this.#setStatus("connected");
+    }
+    this.#emit(message.type, message);
+    if ("id" in message) for (const waiter of [...(this.#waiting.get(message.id) ?? [])]) waiter.settle(message);
+  }
+
+  /** A page cannot see websocket pings, so a dead line shows only as a request left unanswered. */
+  #beat() {
+    const socket = this.#socket;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(async () => {
+      const alive = await this.request({ type: "ping" }).catch(() => false);
+      if (socket !== this.#socket) return;
+      if (alive) this.#beat();
+      else this.#lost();
+    }, HEARTBEAT_MS);
+  }
+
+  #lost() {
+    this.#drop("offline");
+    this.#timer = setTimeout(() => this.#open(), this.#retryMs);
+    this.#retryMs = Math.min(this.#retryMs * 2, RETRY_MS.most);
+  }
+
+  /** @param {Status} status */
+  #drop(status) {
+    const socket = this.#socket;
+    this.#socket = undefined;
+    socket?.close();
+    clearTimeout(this.#timer);
+    this.#setStatus(status);
+    for (const waiters of [...this.#waiting.values()]) for (const waiter of [...waiters]) waiter.fail(offline());
+  }
+
+  /** @param {Status} status */
+  #setStatus(status) {
+    if (status === this.status) return;
+    this.status = status;
+    this.#emit("status", status);
+  }
+
+  /**
+   * @param {string} type
+   * @param {unknown} message
+   */
+  #emit(type, message) {
+    for (const listener of [...(this.#listeners.get(type) ?? [])]) listener(message);
+  }
+}
+
+function offline() {
+  return new ServerError("offline", t("The Leywarden server cannot be reached."));
+}

@@ -1,0 +1,33 @@
+/** Translation. The English template is the key, for the module's own text and the server's alike. */
+
+/** @import { Words } from "../types/protocol.d.ts" */
+
+/** @type {(key: string) => string | undefined} */
+let lookUp = () => undefined;
+
+/** @param {(key: string) => string | undefined} translator Gives the translation under a key of the language file. */
+export function setTranslator(translator) {
+  lookUp = translator;
+}
+
+/**
+ * Translate a template and fill its {placeholders}. Pass a double-quoted literal, so that it can be collected.
+ * @param {string} template
+ * @param {Record<string, Words | number>} [values]
+ * @returns {string}
+ */
+export function t(template, values = {}) {
+  // Foundry reads a dot in a key as nesting.
+  const translated = lookUp(template.replaceAll(".", "_"));
+  return (typeof translated === "string" ? translated : template).replace(/\{(\w+)\}/g, (whole, name) =>
+    Object.hasOwn(values, name) ? words(values[name]) : whole,
+  );
+}
+
+/**
+ * @param {Words | number | undefined} text From the server: translatable, or a user's own.
+ * @returns {string}
+ */
+export function words(text) {
+  return Array.isArray(text) ? t(text[0], text[1]) : String(text ?? "");
+}

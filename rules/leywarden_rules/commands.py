@@ -1,0 +1,137 @@
+"""What a table can ask the rules to decide."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from leywarden_rules.sheet import Count, Name, Signed, Small, Spell, SpellLevel
+
+Value = bool | Signed | Annotated[str, Meta(max_length=1000)] | tuple[Name, ...]
+Values = Annotated[dict[Name, Value], Meta(max_length=100)]
+Source = Literal["spell", "item", "scroll", "innate"]
+RestKind = Literal["short", "long"]
+# Foundry's roll modes. Private stands for both the GM and the self mode.
+Visibility = Literal["public", "private", "blind"]
+
+
+class Creature(Struct, frozen=True, omit_defaults=True):
+    """A target or an onlooker. Its numbers are for GMs only."""
+
+    actor: Name
+    name: Name
+    ac: Small | None = None
+    perception: Small | None = None  # passive
+    distance: Count | None = None  # feet from the caster
+
+
+Creatures = Annotated[tuple[Creature, ...], Meta(max_length=200)]
+
+
+class _Command(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag=str.lower):
+    pass
+
+
+class Cast(_Command, frozen=True):
+    spell: Spell
+    options: Values = {}  # the form's values; "level" is the upcast level in every system that has one
+    known: bool = True  # the caster has it, on the sheet or through the item
+    prepared: bool = True
+    source: Source = "spell"  # innate covers at-will spells too
+    caster_class: Name = ""  # the class that the spell belongs to on this sheet
+    item: Name = ""  # uuid of the spell item
+    activity: Name = ""  # id of the activity used
+    running: Literal["no", "recent", "concentrating"] = "no"  # whether an earlier casting may still be at work
+    targets: Creatures = ()
+    observers: Creatures = ()  # sent only when the panel watches "observers"
+
+
+class Casting(Struct, frozen=True):
+    """An earlier cast that an action is about."""
+
+    number: int
+    actor: Name
+    system: Name
+    spell: Spell
+    level: SpellLevel
+
+
+class Act(_Command, frozen=True):
+    """One of a system's own actions, from a panel or a card's button."""
+
+    action: Name
+    options: Values = {}
+    about: Annotated[int, Meta(ge=0, le=2**53)] = 0  # the ruling whose card held the button
+    casting: Casting | None = None  # filled in by the server from `about`
+
+
+class Rest(_Command, frozen=True):
+    """A finished rest. The sheet already shows what dnd5e restored."""
+
+    length: RestKind
+    minutes: Count = 0  # 0 for the usual 60 or 480
+    new_day: bool = True
+
+
+class Damage(_Command, frozen=True):
+    """Damage about to be taken, after dnd5e's resistances."""
+
+    amount: Count
+    attack: bool = False
+    magical: bool = False
+    dice: Annotated[tuple[tuple[Small, Small], ...], Meta(max_length=200)] = ()  # (size, face), when known
+
+
+class Heal(_Command, frozen=True):
+    amount: Count
+    outside: bool = True  # from another creature or an item
+
+
+class Clock(_Command, frozen=True):
+    """World time moved, or a turn changed. It concerns the whole table, so it names no actor."""
+
+    ended: Name = ""  # the actor whose turn ended
+    started: Name = ""  # the actor whose turn began
+    combat: bool = False  # a combat is running, so turns will be reported
+
+
+class Trigger(_Command, frozen=True):
+    """Something happened to one of the caster's effects."""
+
+    effect: Name  # Effect.key
+    # attack: its item was used in one; attacked: its bearer was; removed: a user deleted it or its item
+    event: Literal["attack", "attacked", "removed"]
+    hit: bool | None = None  # None when no target's armour class is known
+    targets: Creatures = ()
+
+
+class Sync(_Command, frozen=True):
+    """The sheet changed outside a ruling."""
+
+
+class Enrol(_Command, frozen=True):
+    system: Name = ""  # "" follows the table's system; "none" returns the actor to plain dnd5e
+
+
+class Affliction(Struct, frozen=True, omit_defaults=True):
+    """An effect of the GM's own making."""
+
+    label: Name
+    condition: Name = ""
+    rounds: Count = 0  # 0 lasts until it is ended
+
+
+class Adjust(_Command, frozen=True):
+    """Set resources directly. Keys are a panel's gauges, hp, max_hp, temp_hp and exhaustion."""
+
+    set: dict[Name, Signed] = {}
+    add: dict[Name, Signed] = {}  # "pool" names the first gauge of any system
+    end: tuple[Name, ...] = ()  # keys of the panel's entries
+    begin: Affliction | None = None
+    reason: Name = ""
+
+
+Command = Cast | Act | Rest | Damage | Heal | Clock | Trigger | Sync | Enrol | Adjust
+
+
+def kind_of(command: Command) -> str:
+    return str(command.__struct_config__.tag)

@@ -1,0 +1,142 @@
+"""What Foundry tells the rules about a creature and a spell. Every number is derived, with effects applied."""
+
+from typing import Annotated, Literal, get_args
+
+from msgspec import Meta, Struct
+
+Ability = Literal["str", "dex", "con", "int", "wis", "cha"]
+ABILITIES: tuple[Ability, ...] = get_args(Ability)
+Edition = Literal["2014", "2024"]
+
+Name = Annotated[str, Meta(max_length=256)]
+Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+Signed = Annotated[int, Meta(ge=-1_000_000, le=1_000_000)]
+Small = Annotated[int, Meta(ge=0, le=100)]
+SpellLevel = Annotated[int, Meta(ge=0, le=9)]
+
+
+class ClassLevel(Struct, frozen=True, omit_defaults=True):
+    id: Name
+    level: Small
+    progression: Name = "none"  # none, full, half, third, artificer or pact
+    ability: Ability | None = None
+    hit_die: Small = 8
+
+
+class Slot(Struct, frozen=True, array_like=True):
+    key: Name  # spell1 to spell9, or pact
+    level: SpellLevel
+    value: Small
+    max: Small
+
+
+class Bonus(Struct, frozen=True, omit_defaults=True):
+    """What a d20 roll gets besides its ability modifier and exhaustion, both of which the rules add."""
+
+    flat: Signed = 0  # proficiency included
+    # (count, size); a negative count is subtracted, as with Bane
+    dice: Annotated[
+        tuple[tuple[Annotated[int, Meta(ge=-10, le=10)], Annotated[int, Meta(ge=1, le=100)]], ...], Meta(max_length=8)
+    ] = ()
+    advantage: Literal[-1, 0, 1] = 0
+    ability: Ability | None = None  # a skill's ability, where it is not the usual one
+
+
+class KnownSpell(Struct, frozen=True, array_like=True):
+    """A spell on the sheet. Those that only an item supplies are left out."""
+
+    id: Name
+    name: Name
+    level: SpellLevel
+    method: Name = "spell"  # spell, pact, innate, atwill or ritual
+    summons: bool = False
+    lists: tuple[Name, ...] = ()
+
+
+class Gear(Struct, frozen=True, array_like=True):
+    id: Name  # the item's uuid
+    name: Name
+    kind: Literal["melee", "ranged", "ammunition", "consumable"]
+    quantity: Count = 1
+
+
+class Sheet(Struct, frozen=True, omit_defaults=True):
+    name: Name
+    edition: Edition
+    level: Small  # character level, or a monster's caster level
+    proficiency: Small
+    abilities: Annotated[dict[Ability, Small], Meta(min_length=6)]
+    ability: Ability  # the casting ability
+    hp: Count
+    max_hp: Count  # after any temporary change
+    slots: Annotated[tuple[Slot, ...], Meta(max_length=20)]  # only those with a value or a maximum
+    classes: Annotated[tuple[ClassLevel, ...], Meta(max_length=20)] = ()
+    npc: bool = False
+    temp_hp: Count = 0
+    max_hp_change: Signed = 0  # the part of max_hp that a long rest takes back
+    exhaustion: Small = 0
+    spell_dc: Small = 10
+    rolls: dict[Name, Bonus] = {}  # check.int, save.wis, skill.arc, attack.spell; absent means no bonus
+    conditions: tuple[Name, ...] = ()  # Foundry status ids; "dead" also after three failed death saves
+    untrained_armor: Name = ""  # the name of worn armour or a shield that it lacks proficiency with
+    extra_points: Signed = 0  # what items and effects add to the pool's maximum
+    spells: Annotated[tuple[KnownSpell, ...], Meta(max_length=1000)] = ()
+    gear: Annotated[tuple[Gear, ...], Meta(max_length=500)] = ()
+    applied: Annotated[int, Meta(ge=0)] = 0  # the number of the last ruling applied to this actor
+
+    def modifier(self, ability: Ability | None = None) -> int:
+        return self.abilities[ability or self.ability] // 2 - 5
+
+    @property
+    def main_class(self) -> str:
+        """The casting class with the most levels, or "" for a creature without one."""
+        best, most = "", 0
+        for taken in self.classes:
+            if taken.progression != "none" and taken.level > most:
+                best, most = taken.id, taken.level
+        return best
+
+
+class Spell(Struct, frozen=True, omit_defaults=True):
+    id: Name  # dnd5e's identifier, never a translated name
+    name: Name
+    level: SpellLevel
+    edition: Edition | None = None
+    school: Name = ""
+    components: Name = ""  # of V, S and M
+    material: Annotated[str, Meta(max_length=2000)] = ""
+    material_gp: Count = 0
+    ritual: bool = False
+    concentration: bool = False
+    activation: Name = "action"
+    duration: Count = 0
+    duration_units: Name = "inst"
+    range: Count = 0  # feet; 0 for self, touch and special
+    area: bool = False
+    attack: bool = False
+    save: Name = ""
+    damage_type: Name = ""
+    healing: bool = False
+    scalable: bool = False
+    summons: bool = False
+    repeats: bool = False  # using it again while it runs is a normal part of it
+    lists: tuple[Name, ...] = ()  # the classes whose list holds it
+    source: Name = ""  # its compendium uuid
+    follow_ups: tuple[Name, ...] = ()  # activities that dnd5e marks as castings but are not
+
+    @property
+    def seconds(self) -> int:
+        """How long it lasts; 0 when that is not a span of time."""
+        return self.duration * _SECONDS.get(self.duration_units, 0)
+
+
+ROUND, MINUTE, HOUR, DAY = 6, 60, 3600, 86400
+_SECONDS = {
+    "turn": ROUND,
+    "round": ROUND,
+    "minute": MINUTE,
+    "hour": HOUR,
+    "day": DAY,
+    "month": 30 * DAY,
+    "year": 365 * DAY,
+}

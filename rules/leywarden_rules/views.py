@@ -1,0 +1,196 @@
+"""The four kinds of data that a browser shows or applies: forms, cards, panels and changes."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from leywarden_rules.commands import Source, Value
+from leywarden_rules.sheet import Ability, Signed
+from leywarden_rules.text import Words
+
+# held: waits for a GM's approval. asking: waits for the answer to a question. done: ruled, and neither won nor lost.
+Outcome = Literal["success", "failure", "refused", "held", "asking", "done", "undone", "denied", "withdrawn"]
+Tone = Literal["plain", "good", "bad", "instruction"]
+Intercept = Literal["none", "adjust", "replace"]
+
+
+class _View(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class Choice(_View, frozen=True):
+    value: str
+    label: Words
+
+
+class Field(_View, frozen=True):
+    key: str
+    label: Words
+    kind: Literal["flag", "number", "choice", "choices", "text"]
+    value: Value
+    min: int | None = None
+    max: int | None = None
+    choices: tuple[Choice, ...] = ()
+    hint: Words = ""
+
+
+class Button(_View, frozen=True):
+    # act: quote and submit the system's action, with `values` as its options.
+    # amend: amend this card's ruling with `action` and `values`, without a preview.
+    kind: Literal["act", "amend"]
+    action: str
+    label: Words
+    who: Literal["owner", "gm", "anyone"] = "owner"  # anyone: acts with the clicking user's own character
+    values: dict[str, Value] = {}
+
+
+class Odds(_View, frozen=True):
+    """Exact chances, from 0 to 1, with every question answered by its default."""
+
+    success: float
+    drop: float  # of ending at 0 hit points
+    death: float
+    expected_cost: float
+    worst_cost: int
+    expected_harm: float  # hit points
+    worst_harm: int
+
+
+class Form(_View, frozen=True):
+    """A cast or action as it stands with the options chosen so far. Quote again whenever a value changes."""
+
+    title: Words
+    fields: tuple[Field, ...] = ()
+    cost: int | None = None
+    unit: Words = ""  # what the cost is counted in
+    dc: int | None = None
+    odds: Odds | None = None
+    notes: tuple[Words, ...] = ()
+    refusals: tuple[Words, ...] = ()  # why it would be refused as it stands
+    remedies: tuple[Button, ...] = ()
+    ask: bool = False  # there is a choice or a risk, so show the dialog
+    free: bool = False  # not a casting at all: let dnd5e go on, with no slot and no ruling
+
+
+class Dice(_View, frozen=True):
+    purpose: str  # unique within a ruling
+    size: int
+    faces: tuple[int, ...]
+    keep: Literal["all", "highest", "lowest"] = "all"
+    negative: bool = False
+
+
+class Row(_View, frozen=True):
+    text: Words
+    dice: tuple[Dice, ...] = ()  # with `bonus` they add up to `total`
+    bonus: int = 0
+    total: int | None = None
+    rule: Words = ""  # the rule behind it, in a sentence
+    tone: Tone = "plain"
+    gm: bool = False  # never shown to players
+
+
+class Question(_View, frozen=True):
+    key: str
+    text: Words
+    choices: tuple[Choice, ...]
+    default: str
+    who: Literal["owner", "gm"] = "owner"
+
+
+class Card(_View, frozen=True):
+    title: Words
+    caster: str
+    outcome: Outcome
+    rows: tuple[Row, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    question: Question | None = None  # answer by amending with action "answer" and {"answer": value}
+    history: tuple[Words, ...] = ()  # who overrode it, how and why
+    veiled: bool = False  # a GM sees more than this
+    minor: bool = False  # draw it small, and post it to GMs only
+
+
+class Gauge(_View, frozen=True):
+    key: str
+    label: Words
+    value: int
+    max: int | None = None  # with one it is a bar, without one a counter
+    text: Words = ""  # shown in place of the number
+    editable: bool = True
+
+
+class Note(_View, frozen=True):
+    """One of the caster's holds or effects."""
+
+    key: str
+    label: Words
+    detail: Words = ""
+
+
+class Panel(_View, frozen=True):
+    system: str
+    title: Words
+    gauges: tuple[Gauge, ...]  # the first is the pool, fit for a token bar
+    entries: tuple[Note, ...] = ()
+    actions: tuple[Button, ...] = ()
+    governs: tuple[Source, ...] = ("spell",)  # casts from other sources are dnd5e's alone
+    slots: bool = False  # the system uses dnd5e's slots, so keep them in view
+    # Whether damage and healing go through the server. Without an answer, "adjust" lands as it came and "replace" waits.
+    intercept: Intercept = "none"
+    watch: tuple[Literal["observers", "overlap"], ...] = ()
+
+
+class Deltas(_View, frozen=True):
+    """Amounts to add to the sheet. Apply max_hp first, and keep each result within its bounds."""
+
+    hp: Signed = 0
+    max_hp: Signed = 0  # until a long rest
+    temp_hp: Signed = 0
+    exhaustion: Signed = 0
+    slots: dict[str, Signed] = {}
+    items: dict[str, Signed] = {}  # quantity, by Gear.id
+
+
+class Effect(_View, frozen=True):
+    """An active effect that should exist on the actor, or on `item`."""
+
+    key: str
+    label: Words
+    statuses: tuple[str, ...] = ()
+    abilities: dict[Ability, int] = {}  # added to the scores
+    item: str = ""  # Gear.id
+    damage_bonus: int = 0  # on that item
+    began: int = 0  # world time; the duration is for show, since the server ends every effect
+    seconds: int | None = None
+    watch: Literal["attack", "attacked"] | None = None  # report this event as a Trigger
+
+
+class Plan(_View, frozen=True):
+    """How the spell goes off in dnd5e."""
+
+    spell: str  # identifier
+    name: str
+    level: int
+    item: str = ""  # the spell item's uuid; without one, find the spell on the sheet or at `source`
+    activity: str = ""
+    source: str = ""
+    concentration: bool = True  # False: begin none, even if the spell asks for it
+    permanent: bool = False  # its effects last until dismissed
+    attack: Literal["roll", "given", "skip"] = "roll"  # skip: no attack roll follows
+    attack_roll: Row | None = None  # with "given": the dice and total that stand as the attack roll
+    damage_multiplier: int = 1
+    damage_die_steps: int = 0  # along d4, d6, d8, d10, d12
+    range_multiplier: int = 1
+    target_multiplier: int = 1
+    save_disadvantage: bool = False
+
+
+class SpellEffect(_View, frozen=True):
+    """A dnd5e effect that a spell put on some actor, listed oldest first."""
+
+    id: str
+    spell: str
+    caster: str
+    level: int
+    bonus: float = 0  # the sum of its numeric changes, dice at their average
+    name: str = ""  # tells apart the different effects of one spell

@@ -1,0 +1,1 @@
+"""The Leywarden server: protocol, tables, ledger, pairing, web pages and command line."""

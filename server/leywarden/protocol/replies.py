@@ -1,0 +1,289 @@
+"""What the server sends. Only GMs connect, but a field named `secret` must never be passed on to players."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from leywarden.protocol.requests import User
+from leywarden_rules.commands import Visibility
+from leywarden_rules.sheet import Sheet, Spell
+from leywarden_rules.text import Words
+from leywarden_rules.views import Card, Deltas, Effect, Field, Form, Outcome, Panel, Plan
+
+# What a GM may do to a ruling, each through Amend with a preview first.
+Control = Literal[
+    "undo", "redo", "reroll", "die", "succeed", "fail", "cost", "row", "fact", "reveal", "allow", "approve", "deny"
+]
+ErrorCode = Literal[
+    "malformed",  # not a message of this protocol
+    "not-paired",  # the code or token is no good: stop retrying
+    "version",  # the module and the server differ
+    "forbidden",
+    "no-lease",  # only the lease holder may send this
+    "behind",  # apply the rulings that are on their way, read the sheet again and retry with the same id
+    "stale",  # the world and the ledger have parted ways: ask the GM
+    "not-enrolled",
+    "conflict",  # someone else changed it first
+    "invalid",  # well formed, but it cannot be done
+    "limit",
+    "storage",  # nothing was stored or changed; retry later with the same id
+    "internal",
+]
+
+
+class _Data(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class Update(_Data, frozen=True):
+    """One actor's share of a ruling."""
+
+    actor: str
+    previous: int  # the last ruling that touched this actor; a sheet below it has missed one
+    panel: Panel | None  # None when it plays plain dnd5e
+    effects: tuple[Effect, ...] = ()  # all that should now exist, so remove any others of ours
+    deltas: Deltas | None = None
+    secret: Panel | None = None  # the GM's panel, where a blind cast makes it differ
+
+
+class Ruling(_Data, frozen=True):
+    number: int
+    root: int  # the number of its first version; a later version redraws that version's card
+    key: str  # the command id of its first version, from which the card's id is derived
+    kind: str  # the command's kind, or "configure"
+    actor: str
+    by: User  # who gave the command
+    at: int  # wall clock, in milliseconds
+    outcome: Outcome
+    visibility: Visibility = "public"
+    card: Card | None = None  # safe for every client
+    secret: Card | None = None  # the whole card, where it differs
+    controls: tuple[Control, ...] = ()
+    plan: Plan | None = None  # safe for every client; present while the spell is allowed
+    # live: the waiting browser casts it. ready: the card has a one-shot button. claimed: that button was used.
+    delivery: Literal["live", "ready", "claimed"] | None = None
+    amendment: str = ""  # the Amend.action that made this version
+    unsettled: bool = False
+    updates: tuple[Update, ...] = ()
+
+
+class Caster(_Data, frozen=True):
+    actor: str
+    sheet: Sheet  # as last seen
+    system: str  # "none" when it plays plain dnd5e
+    own_system: bool  # chosen for this caster, not taken from the table
+    update: Update  # `previous` is the last ruling that touched it
+
+
+class SystemInfo(_Data, frozen=True):
+    id: str
+    name: str
+    summary: Words
+
+
+class Difference(_Data, frozen=True):
+    caster: str
+    label: Words
+    before: Words
+    after: Words
+
+
+class Later(_Data, frozen=True):
+    """A later ruling that depended on the one being overridden. It keeps its outcome."""
+
+    root: int
+    title: Words
+    why: Words
+    illegal: bool
+
+
+class Browser(_Data, frozen=True):
+    id: str
+    label: str
+    origin: str
+    paired_at: int
+    online: bool
+    own: bool
+
+
+class _Reply(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=str.lower):
+    pass
+
+
+class Error(_Reply, frozen=True):
+    id: str  # "" when the request had none that could be read
+    code: ErrorCode
+    message: Words
+
+
+class Done(_Reply, frozen=True):
+    id: str
+
+
+class Paired(_Reply, frozen=True):
+    id: str
+    token: str
+    table: str
+
+
+class Welcome(_Reply, frozen=True):
+    id: str
+    table: str
+    name: str
+    server: str  # its version
+    practice: bool  # its sheets are simulated, so a console may cast, rest and deal damage
+    system: str  # "" until the GM has picked one
+    head: int  # the number of the last ruling
+    confirmed: int
+    time: int
+    casters: tuple[Caster, ...]
+    systems: tuple[SystemInfo, ...]
+
+
+class Lease(_Reply, frozen=True):
+    """Pushed to Foundry browsers. The new holder then gets every unconfirmed ruling, in order, up to `head`."""
+
+    epoch: int
+    held: bool
+    confirmed: int
+    head: int
+
+
+class Probe(_Reply, frozen=True):
+    """Pushed to the lease holder, which answers with a Confirm to show that it is awake."""
+
+
+class Pong(_Reply, frozen=True):
+    id: str
+    epoch: int
+    held: bool
+
+
+class Quoted(_Reply, frozen=True):
+    id: str
+    form: Form
+
+
+class Ruled(_Reply, frozen=True):
+    """Sent to every browser of the table once the ruling is durable."""
+
+    id: str  # the Submit, Amend or Configure that caused it
+    ruling: Ruling
+    repeat: bool = False  # an old ruling, sent only to the browser that repeated its id
+
+
+class Previewed(_Reply, frozen=True):
+    """What an amendment would do. Preview again whenever a value changes, then send it without `preview`."""
+
+    id: str
+    title: Words
+    revision: int
+    fields: tuple[Field, ...]
+    card: Card  # whole, so for GMs only
+    differences: tuple[Difference, ...] = ()
+    later: tuple[Later, ...] = ()
+    warnings: tuple[Words, ...] = ()  # what cannot be taken back
+
+
+class Suppress(_Reply, frozen=True):
+    id: str
+    effects: tuple[str, ...]
+
+
+class Casters(_Reply, frozen=True):
+    id: str
+    system: str
+    time: int
+    casters: tuple[Caster, ...]
+
+
+class Page(_Reply, frozen=True):
+    id: str
+    rulings: tuple[Ruling, ...]  # without their updates
+    before: int = 0  # where the next page starts; 0 at the end
+
+
+class RuleBook(_Reply, frozen=True):
+    id: str
+    version: int
+    document: dict[str, Any]  # only what differs from the defaults, shaped like the TOML file
+    schemas: dict[str, dict[str, Any]]  # a JSON Schema of the settings of each system, and of "all"
+    class_defaults: dict[str, dict[str, dict[str, Any]]]  # by system, then class
+
+
+class RulesPreview(_Reply, frozen=True):
+    id: str
+    document: dict[str, Any]
+    differences: tuple[Difference, ...]
+
+
+class TableRead(_Reply, frozen=True):
+    id: str
+    table: dict[str, Any]  # the value for a random-table setting
+
+
+class Chunk(_Reply, frozen=True):
+    id: str
+    text: str
+
+
+class File(_Reply, frozen=True):
+    """Ends an export, whose content is its Chunks joined."""
+
+    id: str
+    name: str
+    mime: str
+
+
+class BrowserList(_Reply, frozen=True):
+    id: str
+    browsers: tuple[Browser, ...]
+
+
+class Invitation(_Reply, frozen=True):
+    id: str
+    code: str
+    seconds: int  # until it expires
+
+
+class Spells(_Reply, frozen=True):
+    id: str
+    spells: tuple[Spell, ...]
+
+
+class Progress(_Reply, frozen=True):
+    id: str
+    done: int
+    total: int
+
+
+class Simulated(_Reply, frozen=True):
+    id: str
+    report: dict[str, Any]
+
+
+Reply = (
+    Error
+    | Done
+    | Paired
+    | Welcome
+    | Lease
+    | Probe
+    | Pong
+    | Quoted
+    | Ruled
+    | Previewed
+    | Suppress
+    | Casters
+    | Page
+    | RuleBook
+    | RulesPreview
+    | TableRead
+    | Chunk
+    | File
+    | BrowserList
+    | Invitation
+    | Spells
+    | Progress
+    | Simulated
+)

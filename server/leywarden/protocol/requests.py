@@ -1,0 +1,226 @@
+"""What a browser sends. Every request with an `id` gets exactly one reply that carries it."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from leywarden_rules.commands import Act, Cast, Command, Values, Visibility
+from leywarden_rules.sheet import Name, Sheet
+from leywarden_rules.views import Deltas, SpellEffect
+
+Id = Annotated[str, Meta(min_length=1, max_length=64)]
+Number = Annotated[int, Meta(ge=0, le=2**53)]
+WorldTime = Annotated[int, Meta(ge=-(2**53), le=2**53)]
+
+
+class User(Struct, frozen=True):
+    """Who asked, as Foundry told the GM's browser."""
+
+    id: Name
+    name: Name
+    gm: bool
+
+
+class _Request(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="type", tag=str.lower):
+    pass
+
+
+class Pair(_Request, frozen=True):
+    """Trade a pairing code for a token. Reply: Paired."""
+
+    id: Id
+    code: Name
+    label: Name  # names this browser in the list of paired ones
+    name: Name = ""  # names the table, if the code opens a new one
+
+
+class Hello(_Request, frozen=True):
+    """Sign in. Reply: Welcome. A Foundry browser then gets a Lease."""
+
+    id: Id
+    token: Name
+    role: Literal["foundry", "console"]
+    protocol: int
+
+
+class Ping(_Request, frozen=True):
+    """Reply: Pong."""
+
+    id: Id
+
+
+class Quote(_Request, frozen=True):
+    """Price a cast or action without ruling on it. Reply: Quoted."""
+
+    id: Id
+    by: User
+    actor: Name
+    command: Cast | Act
+    sheet: Sheet | None = None
+    time: WorldTime | None = None
+
+
+class Submit(_Request, frozen=True):
+    """Rule on a command. Reply: Ruled, or Done if it changed nothing. A repeated id gets the same ruling."""
+
+    id: Id
+    by: User
+    actor: Name  # "" for a Clock
+    command: Command
+    sheet: Sheet | None = None  # the lease holder sends one; without it the server uses the last that it saw
+    time: WorldTime | None = None
+    visibility: Visibility = "public"
+    unsettled: bool = False  # it already happened, while the server or the GM was away
+    confirmed: Number = 0  # as in Confirm.through
+
+
+class Amend(_Request, frozen=True):
+    """Override, answer, approve or withdraw a ruling. Reply: Previewed with `preview`, else Ruled."""
+
+    id: Id
+    by: User
+    ruling: Number  # Ruling.root
+    action: Name
+    revision: Number = 0  # the Ruling.number that the user saw; required for a GM's overrides
+    values: Values = {}
+    reason: Annotated[str, Meta(max_length=500)] = ""
+    preview: bool = False
+    waiting: bool = False  # the caster's browser still waits, and will cast the spell if it is now allowed
+    actor: Name = ""  # for a player: the actor whose ownership the GM's browser checked
+    confirmed: Number = 0
+
+
+class Applied(Struct, frozen=True):
+    number: Number
+    actor: Name
+    deltas: Deltas
+
+
+class Confirm(_Request, frozen=True):
+    """The lease holder has applied every ruling up to `through`. No reply."""
+
+    through: Number
+    applied: Annotated[tuple[Applied, ...], Meta(max_length=1000)] = ()  # wherever bounds changed the deltas
+
+
+class Overlap(_Request, frozen=True):
+    """Which of one actor's spell effects should be suppressed? Reply: Suppress."""
+
+    id: Id
+    effects: Annotated[tuple[SpellEffect, ...], Meta(max_length=200)]
+
+
+class Roster(_Request, frozen=True):
+    """Reply: Casters."""
+
+    id: Id
+
+
+class History(_Request, frozen=True):
+    """The latest version of each ruling that has a card, newest first. Reply: Page."""
+
+    id: Id
+    before: Number = 0  # Page.before of the previous page
+    search: Name = ""
+    actor: Name = ""
+    limit: Annotated[int, Meta(ge=1, le=200)] = 30
+
+
+class Fetch(_Request, frozen=True):
+    """The latest version of these rulings. Reply: Page."""
+
+    id: Id
+    rulings: Annotated[tuple[Number, ...], Meta(max_length=200)]
+
+
+class Waiting(_Request, frozen=True):
+    """Held casts and open questions. Reply: Page."""
+
+    id: Id
+
+
+class Rules(_Request, frozen=True):
+    """Reply: RuleBook."""
+
+    id: Id
+
+
+class Configure(_Request, frozen=True):
+    """Replace the house rules with `document` or `toml`, or change only `system`.
+
+    Reply: RulesPreview with `preview`, else Ruled.
+    """
+
+    id: Id
+    by: User
+    document: dict[str, Any] | None = None
+    toml: str | None = None
+    system: Name = ""
+    version: Number | None = None  # the RuleBook.version that was edited; a stale one is a conflict
+    preview: bool = False
+
+
+class ReadTable(_Request, frozen=True):
+    """Read a random table from a CSV file's text or a Foundry RollTable's data. Reply: TableRead."""
+
+    id: Id
+    csv: str | None = None
+    roll_table: dict[str, Any] | None = None
+
+
+class Export(_Request, frozen=True):
+    """Reply: any number of Chunks, then File."""
+
+    id: Id
+    format: Literal["recap", "player-recap", "csv", "rules"]
+
+
+class Browsers(_Request, frozen=True):
+    """List the paired browsers, after revoking one if it is named. Reply: BrowserList."""
+
+    id: Id
+    revoke: Name = ""
+
+
+class Invite(_Request, frozen=True):
+    """Get a pairing code for this table. Reply: Invitation."""
+
+    id: Id
+
+
+class Spellbook(_Request, frozen=True):
+    """The SRD spells on a caster's sheet, ready for a Cast at the practice table. Reply: Spells."""
+
+    id: Id
+    actor: Name
+
+
+class Simulate(_Request, frozen=True):
+    """Run the balance lab; a new one ends this connection's last. Reply: any number of Progress, then Simulated."""
+
+    id: Id
+    experiment: dict[str, Any]
+
+
+Request = (
+    Pair
+    | Hello
+    | Ping
+    | Quote
+    | Submit
+    | Amend
+    | Confirm
+    | Overlap
+    | Roster
+    | History
+    | Fetch
+    | Waiting
+    | Rules
+    | Configure
+    | ReadTable
+    | Export
+    | Browsers
+    | Invite
+    | Spellbook
+    | Simulate
+)
