@@ -1,0 +1,33 @@
+/** A row's dice and the arithmetic that leads to its total. */
+
+/** @import { Dice, Row } from "../types/protocol.d.ts" */
+
+import { el } from "./dom.mjs";
+import { t } from "./text.mjs";
+
+/** @param {Row} row */
+export function renderRoll({ dice = [], bonus = 0, total }) {
+  if (!dice.length && total == null) return null;
+  const sign = (/** @type {string} */ text) => el("span", { class: "lw-sign" }, text);
+  const groups = dice.map((group, index) => [group.negative ? sign("−") : index > 0 && sign("+"), faces(group)]);
+  const loneFace = dice.length === 1 && dice[0].faces.length === 1 && dice[0].faces[0] === total;
+  return el(
+    "div",
+    { class: "lw-roll" },
+    groups,
+    dice.length > 0 && bonus !== 0 && sign(`${bonus < 0 ? "−" : "+"} ${Math.abs(bonus)}`),
+    total != null && !loneFace && el("span", { class: "lw-sum" }, dice.length > 0 && sign("="), el("b", null, total)),
+  );
+}
+
+/** @param {Dice} dice */
+function faces({ size, faces, keep = "all" }) {
+  const kept = keep === "all" ? -1 : faces.indexOf(keep === "highest" ? Math.max(...faces) : Math.min(...faces));
+  return faces.map((face, index) => {
+    const dropped = kept >= 0 && index !== kept;
+    const label = dropped ? t("d{size}: {face}, dropped", { size, face }) : t("d{size}: {face}", { size, face });
+    const natural = size === 20 && !dropped && (face === 20 || face === 1) && face;
+    const marks = { "data-size": size, "data-dropped": dropped, "data-natural": natural };
+    return el("span", { class: "lw-die", role: "img", "aria-label": label, title: label, ...marks }, face);
+  });
+}

@@ -1,0 +1,210 @@
+/** The server's fields as controls, updated in place so that typing and focus survive each new answer. */
+
+/** @import { Choice, Field } from "../types/protocol.d.ts" */
+
+import { el, fill, uniqueId } from "./dom.mjs";
+import { t, words } from "./text.mjs";
+
+/** @typedef {Field["value"]} Value */
+/** @typedef {Record<string, Value>} Values */
+/** @typedef {{node: HTMLElement, read: () => Value, write: (field: Field) => void}} Control */
+/** @typedef {(attrs: {id: string, name: string}, changed: () => void) => Control} MakeControl */
+
+const LONG_LIST = 14;
+
+export class Fields {
+  node = el("div", { class: "lw-fields" });
+  /** @type {Map<string, ReturnType<typeof labelled>>} */
+  #rows = new Map();
+  #seen = "";
+  #onChange;
+
+  /** @param {() => void} onChange */
+  constructor(onChange) {
+    this.#onChange = onChange;
+  }
+
+  /** @returns {Values} */
+  get values() {
+    return Object.fromEntries([...this.#rows].map(([key, row]) => [key, row.read()]));
+  }
+
+  /** @param {Field[]} fields */
+  update(fields) {
+    for (const [key, row] of this.#rows) {
+      if (fields.some((field) => field.key === key && field.kind === row.kind)) continue;
+      row.node.remove();
+      this.#rows.delete(key);
+    }
+    fields.forEach((field, index) => {
+      const row = this.#rows.get(field.key) ?? labelled(field, () => this.#changed());
+      this.#rows.set(field.key, row);
+      row.write(field);
+      const occupant = this.node.children[index] ?? null;
+      if (occupant !== row.node) this.node.insertBefore(row.node, occupant);
+    });
+    this.node.hidden = !fields.length;
+    this.#seen = JSON.stringify(this.values);
+  }
+
+  #changed() {
+    const now = JSON.stringify(this.values);
+    if (now === this.#seen) return;
+    this.#seen = now;
+    this.#onChange();
+  }
+}
+
+/**
+ * @param {Field} first
+ * @param {() => void} changed
+ */
+function labelled({ key, kind }, changed) {
+  const id = uniqueId();
+  const attrs = { id, name: key, "aria-describedby": `${id}-hint` };
+  const control = CONTROLS[kind](attrs, changed);
+  const label = el("label", { id: `${id}-label`, for: kind === "choices" ? null : id, class: "lw-label" });
+  const hint = el("small", { id: `${id}-hint`, class: "lw-hint" });
+  return {
+    kind,
+    node: el("div", { class: "lw-field", "data-kind": kind }, label, control.node, hint),
+    read: control.read,
+    /** @param {Field} field */
+    write(field) {
+      label.textContent = words(field.label);
+      hint.textContent = words(field.hint);
+      control.write(field);
+    },
+  };
+}
+
+/** @type {MakeControl} */
+function flag(attrs, changed) {
+  const node = el("input", { ...attrs, type: "checkbox", onchange: changed });
+  return { node, read: () => node.checked, write: (field) => void (node.checked = Boolean(field.value)) };
+}
+
+/** @type {MakeControl} */
+function text(attrs, changed) {
+  const node = el("input", { ...attrs, type: "text", maxlength: 1000, oninput: changed, onchange: changed });
+  const write = (/** @type {Field} */ field) => {
+    if (node.ownerDocument.activeElement !== node) node.value = String(field.value);
+  };
+  return { node, read: () => node.value, write };
+}
+
+/** @type {MakeControl} */
+function number(attrs, changed) {
+  let [value, least, most] = [0, 0, 0];
+  let halfTyped = false;
+  const typed = () => (node.value === "" ? NaN : Number(node.value));
+  const oninput = () => {
+    halfTyped = !(Number.isInteger(typed()) && typed() >= least && typed() <= most);
+    if (!Number.isNaN(typed())) value = Math.min(most, Math.max(least, Math.round(typed())));
+    if (!halfTyped) changed();
+  };
+  const onchange = () => {
+    oninput();
+    halfTyped = false;
+    node.value = String(value);
+    changed();
+  };
+  const node = el("input", { ...attrs, type: "number", step: 1, oninput, onchange });
+  const write = (/** @type {Field} */ field) => {
+    [least, most] = [field.min ?? -1e6, field.max ?? 1e6];
+    Object.assign(node, { min: String(least), max: String(most) });
+    if (halfTyped) return;
+    value = Number(field.value);
+    if (typed() !== value) node.value = String(value);
+  };
+  return { node, read: () => value, write };
+}
+
+/**
+ * A field's choices, with a box that narrows a long list.
+ * @param {string} name
+ * @param {() => void} redraw
+ */
+function choiceList(name, redraw) {
+  let all = /** @type {Choice[]} */ ([]);
+  const search = el("input", { type: "search", name: `${name}-filter`, placeholder: t("Filter…"), oninput: redraw });
+  return {
+    search,
+    matches() {
+      const wanted = search.value.trim().toLowerCase();
+      return all.filter((choice) => words(choice.label).toLowerCase().includes(wanted));
+    },
+    /** @param {Value} value */
+    find: (value) => all.find((choice) => choice.value === value),
+    /** @param {Field} field @returns {boolean} Whether the choices changed. */
+    take(field) {
+      const before = JSON.stringify(all);
+      all = field.choices ?? [];
+      search.hidden = all.length <= LONG_LIST;
+      if (search.hidden) search.value = "";
+      search.setAttribute("aria-label", t("Filter {list}", { list: field.label }));
+      return before !== JSON.stringify(all);
+    },
+  };
+}
+
+/** @type {MakeControl} */
+function choice(attrs, changed) {
+  let value = "";
+  const select = el("select", { ...attrs, onchange: () => ((value = select.value), changed()) });
+  const redraw = () => {
+    const shown = list.matches();
+    // What is chosen stays in view, so a filter never hides what will be sent.
+    const chosen = list.find(value);
+    if (chosen && !shown.includes(chosen)) shown.unshift(chosen);
+    fill(
+      select,
+      shown.map((each) => el("option", { value: each.value }, words(each.label))),
+    );
+    select.value = value;
+  };
+  const list = choiceList(attrs.name, redraw);
+  list.search.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== "ArrowDown") return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (list.search.value) select.value = value = list.matches()[0]?.value ?? value;
+    select.focus();
+    changed();
+  });
+  const write = (/** @type {Field} */ field) => {
+    value = String(field.value);
+    if (list.take(field)) {
+      if (list.search.hidden) select.removeAttribute("size");
+      else select.setAttribute("size", "6");
+      redraw();
+    } else select.value = value;
+  };
+  return { node: el("div", { class: "lw-choice" }, list.search, select), read: () => value, write };
+}
+
+/** @type {MakeControl} */
+function choices({ id, name }, changed) {
+  let chosen = /** @type {string[]} */ ([]);
+  const boxes = el("div", { class: "lw-checks", role: "group", "aria-labelledby": `${id}-label` });
+  const box = (/** @type {Choice} */ { value, label }) => {
+    const onchange = () => {
+      chosen = chosen.filter((other) => other !== value).concat(input.checked ? [value] : []);
+      changed();
+    };
+    const checked = chosen.includes(value);
+    const input = el("input", { type: "checkbox", name, value, "data-value": value, checked, onchange });
+    return el("label", { class: "lw-check" }, input, words(label));
+  };
+  const redraw = () => fill(boxes, list.matches().map(box));
+  const list = choiceList(name, redraw);
+  list.search.addEventListener("keydown", (event) => event.key === "Enter" && event.stopPropagation());
+  const write = (/** @type {Field} */ field) => {
+    chosen = Array.isArray(field.value) ? field.value : [];
+    if (list.take(field)) redraw();
+    else for (const input of boxes.querySelectorAll("input")) input.checked = chosen.includes(input.value);
+  };
+  return { node: el("div", { class: "lw-choice" }, list.search, boxes), read: () => chosen, write };
+}
+
+const CONTROLS = { flag, text, number, choice, choices };

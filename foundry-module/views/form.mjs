@@ -1,0 +1,138 @@
+/** The dialog before a cast or action: its options, price and odds. */
+
+/** @import { Button, Form } from "../types/protocol.d.ts" */
+/** @import { Values } from "./fields.mjs" */
+
+import { button, dialogKeys, el, fill, problemLine } from "./dom.mjs";
+import { Fields } from "./fields.mjs";
+import { renderOdds } from "./odds.mjs";
+import { t, words } from "./text.mjs";
+
+/**
+ * @typedef {object} FormOptions
+ * @property {Form} form The first quote.
+ * @property {(values: Values) => Promise<Form>} quote
+ * @property {(values: Values) => unknown} onSubmit Called once, or again only after it threw or rejected.
+ * @property {() => unknown} onCancel
+ * @property {(remedy: Button) => unknown} [onRemedy]
+ * @property {string} [submitLabel]
+ */
+
+/**
+ * @param {HTMLElement} container
+ * @param {FormOptions} options
+ * @returns {HTMLElement}
+ */
+export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy, submitLabel = t("Cast") }) {
+  let latest = 0;
+  let submitted = false;
+  const problem = problemLine();
+  const fields = new Fields(quoteAgain);
+  const heading = el("header", { class: "lw-form-head" });
+  const answer = el("div", { class: "lw-answer", "aria-live": "polite" });
+  const confirm = button(submitLabel, "submit", submit, { class: "lw-primary" });
+  const cancel = () => submitted || onCancel();
+  const root = el(
+    "div",
+    { class: "leywarden lw-form", role: "group", onkeydown: dialogKeys(submit, cancel) },
+    heading,
+    fields.node,
+    answer,
+    problem.node,
+    el("footer", { class: "lw-footer" }, button(t("Cancel"), "cancel", cancel), confirm),
+  );
+
+  async function submit() {
+    if (submitted) return;
+    submitted = true;
+    await problem.attempt(async () => {
+      try {
+        await onSubmit(fields.values);
+      } catch (error) {
+        submitted = false;
+        throw error;
+      }
+    });
+  }
+
+  async function quoteAgain() {
+    const turn = ++latest;
+    root.setAttribute("aria-busy", "true");
+    try {
+      const quoted = await quote(fields.values);
+      if (turn !== latest) return;
+      fields.update(quoted.fields ?? []);
+      draw(quoted);
+      problem.show();
+    } catch (error) {
+      if (turn !== latest) return;
+      // The last price belongs to other options.
+      draw({ title: form.title });
+      problem.show(error);
+    }
+    root.removeAttribute("aria-busy");
+  }
+
+  /** @param {Button} remedy */
+  function remedyButton(remedy) {
+    const use = async () => {
+      await onRemedy?.(remedy);
+      await quoteAgain();
+    };
+    return button(words(remedy.label), remedy.action, () => problem.attempt(use), { "data-remedy": true });
+  }
+
+  /** @param {Form} quoted */
+  function draw({ title, cost, unit, dc, odds, notes = [], refusals = [], remedies = [] }) {
+    root.setAttribute("aria-label", words(title));
+    fill(
+      heading,
+      el("h3", { class: "lw-title" }, words(title)),
+      cost != null && figure("cost", t("Cost"), cost, words(unit)),
+      dc != null && figure("dc", t("DC"), dc),
+    );
+    fill(
+      answer,
+      refusals.length > 0 &&
+        el(
+          "div",
+          { class: "lw-refusals" },
+          el("strong", null, t("The rules refuse this")),
+          list(refusals),
+          el("small", null, t("You can still try: it costs nothing, and the GM can let it through.")),
+        ),
+      onRemedy && remedies.length > 0 && el("div", { class: "lw-buttons" }, remedies.map(remedyButton)),
+      odds && renderOdds(odds, unit),
+      notes.length > 0 && el("div", { class: "lw-notes" }, list(notes)),
+    );
+    confirm.textContent = refusals.length ? t("Try anyway") : submitLabel;
+    confirm.classList.toggle("lw-primary", !refusals.length);
+  }
+
+  fields.update(form.fields ?? []);
+  draw(form);
+  container.replaceChildren(root);
+  const first = /** @type {HTMLElement | null} */ (fields.node.querySelector("input:not([hidden]), select"));
+  (first ?? confirm).focus();
+  return root;
+}
+
+/**
+ * @param {string} key
+ * @param {string} label
+ * @param {number} value
+ * @param {string} [unit]
+ */
+function figure(key, label, value, unit) {
+  const amount = el("span", null, el("b", null, value), unit && ` ${unit}`);
+  return el("div", { class: "lw-figure", "data-figure": key }, el("small", null, label), " ", amount);
+}
+
+/** @param {NonNullable<Form["notes"]>} lines */
+function list(lines) {
+  return el(
+    "ul",
+    null,
+    lines.map((line) => el("li", null, words(line))),
+  );
+}
