@@ -1,6 +1,6 @@
 /** A signed-in websocket to the server that reconnects by itself. It knows nothing of Foundry. */
 
-/** @import { Reply, Request, Welcome } from "../types/protocol.d.ts" */
+/** @import { Reply, Request, Welcome } from "../types/protocol.js" */
 
 import { t, words } from "../views/text.mjs";
 

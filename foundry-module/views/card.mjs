@@ -1,6 +1,6 @@
 /** A ruling as a card, for the chat log and the console. */
 
-/** @import { Button, Card, Question, Row, Ruling } from "../types/protocol.d.ts" */
+/** @import { Button, Card, Question, Row, Ruling } from "../types/protocol.js" */
 
 import { renderRoll } from "./dice.mjs";
 import { button, el, problemLine } from "./dom.mjs";

@@ -1,6 +1,6 @@
 /** A row's dice and the arithmetic that leads to its total. */
 
-/** @import { Dice, Row } from "../types/protocol.d.ts" */
+/** @import { Dice, Row } from "../types/protocol.js" */
 
 import { el } from "./dom.mjs";
 import { t } from "./text.mjs";

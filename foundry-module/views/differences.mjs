@@ -1,6 +1,6 @@
 /** What a change would do, as a table of before and after. */
 
-/** @import { Difference } from "../types/protocol.d.ts" */
+/** @import { Difference } from "../types/protocol.js" */
 
 import { el } from "./dom.mjs";
 import { t, words } from "./text.mjs";

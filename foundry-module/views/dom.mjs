@@ -1,6 +1,6 @@
 /** Builds DOM nodes. A string child is always text, never markup. */
 
-/** @typedef {Node | string | number | null | undefined | false | Child[]} Child */
+/** @typedef {Node | string | number | null | undefined | false | unknown[]} Child An array holds children again. */
 
 const PROPERTIES = new Set(["value", "checked"]);
 
@@ -33,7 +33,7 @@ export function el(tag, attrs, ...children) {
  */
 function nodes(children) {
   return children.flatMap((child) => {
-    if (Array.isArray(child)) return nodes(child);
+    if (Array.isArray(child)) return nodes(/** @type {Child[]} */ (child));
     if (child == null || child === false || child === "") return [];
     return [typeof child === "object" ? child : String(child)];
   });

@@ -1,6 +1,6 @@
 /** The server's fields as controls, updated in place so that typing and focus survive each new answer. */
 
-/** @import { Choice, Field } from "../types/protocol.d.ts" */
+/** @import { Choice, Field } from "../types/protocol.js" */
 
 import { el, fill, uniqueId } from "./dom.mjs";
 import { t, words } from "./text.mjs";

@@ -1,6 +1,6 @@
 /** The dialog before a cast or action: its options, price and odds. */
 
-/** @import { Button, Form } from "../types/protocol.d.ts" */
+/** @import { Button, Form } from "../types/protocol.js" */
 /** @import { Values } from "./fields.mjs" */
 
 import { button, dialogKeys, el, fill, problemLine } from "./dom.mjs";

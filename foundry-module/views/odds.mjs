@@ -1,6 +1,6 @@
 /** The chances of a cast, before it is rolled. */
 
-/** @import { Odds, Words } from "../types/protocol.d.ts" */
+/** @import { Odds, Words } from "../types/protocol.js" */
 
 import { el } from "./dom.mjs";
 import { t } from "./text.mjs";

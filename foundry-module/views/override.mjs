@@ -1,6 +1,6 @@
 /** A GM's override: preview what it would change, then apply it. */
 
-/** @import { Amend, Later, Previewed, User } from "../types/protocol.d.ts" */
+/** @import { Amend, Later, Previewed, User } from "../types/protocol.js" */
 
 import { controlNames, renderCard } from "./card.mjs";
 import { renderDifferences } from "./differences.mjs";

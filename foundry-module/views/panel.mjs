@@ -1,6 +1,6 @@
 /** A caster's bars, counters, effects and actions. */
 
-/** @import { Adjust, Button, Gauge, Note, Panel } from "../types/protocol.d.ts" */
+/** @import { Adjust, Button, Gauge, Note, Panel } from "../types/protocol.js" */
 
 import { mayUse } from "./card.mjs";
 import { button, el, problemLine } from "./dom.mjs";
@@ -82,10 +82,14 @@ export function renderGauge(gauge, adjust) {
  * @param {(command: Adjust) => unknown} adjust
  */
 function gaugeInput({ key, label, value }, adjust) {
+  const restore = () => {
+    input.value = String(value);
+    delete input.dataset.typing;
+  };
   const commit = () => {
     const typed = input.value.replaceAll(" ", "");
     // The box shows only what the server has ruled.
-    input.value = String(value);
+    restore();
     if (typed === String(value) || !/^(=-?|[+-])?\d{1,6}$/.test(typed)) return;
     const amount = { [key]: Number(typed.replace("=", "")) };
     adjust(/^[+-]/.test(typed) ? { kind: "adjust", add: amount } : { kind: "adjust", set: amount });
@@ -100,13 +104,16 @@ function gaugeInput({ key, label, value }, adjust) {
     "aria-label": words(label),
     title: t("Type a value, or +2 or -2 to change it."),
     onfocus: () => input.select(),
+    // Tells whoever redraws the panel to wait.
+    oninput: () => (input.dataset.typing = ""),
+    onblur: restore,
     onchange: (/** @type {Event} */ event) => (event.stopPropagation(), commit()),
     onkeydown: (/** @type {KeyboardEvent} */ event) => {
       if (event.key !== "Enter" && event.key !== "Escape") return;
       event.preventDefault();
       event.stopPropagation();
       if (event.key === "Enter") commit();
-      else input.value = String(value);
+      else restore();
     },
   });
   return input;

@@ -1,6 +1,6 @@
 /** Translation. The English template is the key, for the module's own text and the server's alike. */
 
-/** @import { Words } from "../types/protocol.d.ts" */
+/** @import { Words } from "../types/protocol.js" */
 
 /** @type {(key: string) => string | undefined} */
 let lookUp = () => undefined;
