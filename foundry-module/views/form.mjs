@@ -55,13 +55,18 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
     });
   }
 
-  async function quoteAgain() {
+  /** @returns {Promise<void>} */
+  async function quoteAgain(mayRepeat = true) {
     const turn = ++latest;
     root.setAttribute("aria-busy", "true");
     try {
-      const quoted = await quote(fields.values);
+      const asked = fields.values;
+      const quoted = await quote(asked);
       if (turn !== latest) return;
       fields.update(quoted.fields ?? []);
+      // One option can push another out of range. The answer then refuses a value that is no longer shown.
+      const moved = JSON.stringify(asked) !== JSON.stringify(fields.values);
+      if (mayRepeat && moved && quoted.refusals?.length) return await quoteAgain(false);
       draw(quoted);
       problem.show();
     } catch (error) {

@@ -1,0 +1,68 @@
+/** A caster's name, health and panel, as the Casters and Play tabs show them. */
+
+/** @import { Adjust, Caster, Gauge, Sheet, Submit } from "../types/protocol.js" */
+/** @import { Table } from "./table.mjs" */
+
+import { el } from "../views/dom.mjs";
+import { renderGauge, renderPanel } from "../views/panel.mjs";
+import { t } from "../views/text.mjs";
+import { commandDialog } from "./dialogs.mjs";
+import { titleCase } from "./parts.mjs";
+
+/** @param {Caster} caster */
+export function panelOf({ update }) {
+  return update.secret ?? update.panel;
+}
+
+/** Everything that the functions below draw, to tell whether a redraw is due. @param {Caster} caster */
+export function appearance(caster) {
+  const { name, level, classes, hp, max_hp, temp_hp, exhaustion, conditions } = caster.sheet;
+  const { system, own_system } = caster;
+  return [name, level, classes, hp, max_hp, temp_hp, exhaustion, conditions, system, own_system, panelOf(caster)];
+}
+
+/** @param {Sheet} sheet */
+export function calling({ classes = [], level }) {
+  return classes.map((taken) => `${titleCase(taken.id)} ${taken.level}`).join(" / ") || t("Level {level}", { level });
+}
+
+/**
+ * @param {Sheet} sheet
+ * @param {(command: Adjust) => unknown} adjust
+ */
+export function renderHealth({ hp, max_hp, temp_hp = 0, exhaustion = 0, conditions = [] }, adjust) {
+  /** @type {Gauge[]} */
+  const gauges = [
+    { key: "hp", label: t("Hit points"), value: hp, max: max_hp },
+    { key: "max_hp", label: t("Max"), value: max_hp },
+    { key: "temp_hp", label: t("Temp"), value: temp_hp },
+    { key: "exhaustion", label: t("Exhaustion"), value: exhaustion },
+  ];
+  const tags = conditions.map((condition) => el("li", { class: "lw-tag" }, titleCase(condition)));
+  return [
+    el(
+      "div",
+      { class: "lw-gauges" },
+      gauges.map((gauge) => renderGauge(gauge, adjust)),
+    ),
+    tags.length > 0 && el("ul", { class: "lw-buttons lw-conditions", "aria-label": t("Conditions") }, tags),
+  ];
+}
+
+/**
+ * @param {HTMLElement} near
+ * @param {Table} table
+ * @param {Caster} caster
+ * @param {() => Submit["visibility"]} [visibility]
+ */
+export function renderMagic(near, table, caster, visibility) {
+  const panel = panelOf(caster);
+  if (!panel) return el("p", { class: "lw-hint" }, t("Plays plain dnd5e: Leywarden leaves its spells alone."));
+  return renderPanel(panel, {
+    gm: true,
+    owner: true,
+    onAdjust: (command) => table.submit(caster.actor, command),
+    onAction: ({ action, values }) =>
+      commandDialog(near, table, caster.actor, { kind: "act", action, options: values }, visibility?.()),
+  });
+}

@@ -1,0 +1,59 @@
+/** The simulated character sheet. */
+
+/** @import { Caster, Sheet } from "../../types/protocol.js" */
+/** @import { Seat } from "./seat.mjs" */
+
+import { el, problemLine } from "../../views/dom.mjs";
+import { t } from "../../views/text.mjs";
+import { appearance, calling, panelOf, renderHealth, renderMagic } from "../caster.mjs";
+import { redrawer } from "../parts.mjs";
+
+/** @param {Seat} seat */
+export function characterSheet(seat) {
+  const node = el("section", { class: "lw-box lw-sheet", "aria-label": t("Character sheet") });
+  const problem = problemLine();
+  const redraw = redrawer(node);
+  /** @param {Caster} caster */
+  const contents = (caster) => [
+    el(
+      "header",
+      { class: "lw-name" },
+      el("h3", { class: "lw-title" }, caster.sheet.name),
+      el("small", null, calling(caster.sheet)),
+    ),
+    abilities(caster.sheet),
+    renderHealth(caster.sheet, (command) => problem.attempt(() => seat.table.submit(caster.actor, command))),
+    (panelOf(caster)?.slots || !panelOf(caster)) && slots(caster.sheet),
+    problem.node,
+    renderMagic(node, seat.table, caster, () => seat.visibility),
+  ];
+  const draw = () => {
+    const { caster } = seat;
+    if (caster)
+      redraw([caster.actor, appearance(caster), caster.sheet.abilities, caster.sheet.slots], () => contents(caster));
+  };
+  return { node, draw };
+}
+
+/** @param {Sheet} sheet */
+function abilities(sheet) {
+  const names = { str: t("Str"), dex: t("Dex"), con: t("Con"), int: t("Int"), wis: t("Wis"), cha: t("Cha") };
+  const scores = Object.entries(names).map(([key, name]) =>
+    el("div", { "data-casting": key === sheet.ability }, el("dt", null, name), el("dd", null, sheet.abilities[key])),
+  );
+  return el("dl", { class: "lw-abilities" }, scores);
+}
+
+/** @param {Sheet} sheet */
+function slots(sheet) {
+  const levels = sheet.slots.map(([key, level, value, max]) => {
+    const pips = Array.from({ length: Math.max(value, max) }, (_, index) => el("i", { "data-spent": index >= value }));
+    return el(
+      "li",
+      { "data-slot": key },
+      key === "pact" ? t("Pact {level}", { level }) : t("Level {level}", { level }),
+      el("span", { class: "lw-pips", role: "img", "aria-label": t("{value} of {max} slots", { value, max }) }, pips),
+    );
+  });
+  return el("ul", { class: "lw-slots", "aria-label": t("Spell slots") }, levels);
+}

@@ -1,0 +1,122 @@
+/** One house rule: what it means, whose default it is, and its control. */
+
+/** @import { Context } from "../console.mjs" */
+/** @import { Draft, Scope } from "./draft.mjs" */
+
+import { button, el, fill } from "../../views/dom.mjs";
+import { t } from "../../views/text.mjs";
+import { titleCase } from "../parts.mjs";
+import { editor } from "./editors.mjs";
+import { randomTableEditor } from "./random-table.mjs";
+import { resolve } from "./schema.mjs";
+
+/**
+ * @param {Draft} draft
+ * @param {Scope} scope
+ * @param {string} key
+ * @param {Context} context
+ * @param {() => void} onEdit
+ */
+export function renderSetting(draft, scope, key, context, onEdit) {
+  const { properties, defs } = draft.schema(scope[0]);
+  const schema = resolve(properties[key], defs);
+  // The server's titles are English templates like any other, so a language file may hold them.
+  const [label, description] = [schema.title ?? titleCase(key), schema.description ?? ""].map((text) => t(text));
+  const control = el("div", { class: "lw-setting-control" });
+  const change = el("div", { class: "lw-change" });
+  const node = el(
+    "li",
+    { class: "lw-setting", "data-key": key },
+    el(
+      "div",
+      null,
+      el("h3", null, label, " ", origin(schema.origin)),
+      el("p", { class: "lw-hint" }, description, " ", classDefaults(draft, scope, key)),
+    ),
+    control,
+    change,
+  );
+
+  /** @param {unknown} value */
+  function onChange(value) {
+    draft.set(scope, key, value);
+    showChange();
+    onEdit();
+  }
+
+  function reset() {
+    onChange(undefined);
+    drawControl();
+    /** @type {HTMLElement | null} */ (control.querySelector("input, select, summary, button"))?.focus();
+  }
+
+  function showChange() {
+    const changed = draft.own(scope, key) !== undefined;
+    if (changed === node.hasAttribute("data-changed")) return;
+    node.toggleAttribute("data-changed", changed);
+    const usual = brief(draft.inherited(scope, key));
+    const attrs = { class: "lw-quiet", "aria-label": t("Reset {setting}", { setting: label }) };
+    const note = usual ? t("Changed from {usual}", { usual }) : t("Changed");
+    fill(change, changed && [el("small", null, note), button(t("Reset"), "reset", reset, attrs)]);
+  }
+
+  function drawControl() {
+    const value = draft.own(scope, key) ?? draft.inherited(scope, key);
+    const slot = { defs, name: key, label, onChange };
+    const input =
+      schema.widget === "table" ? randomTableEditor(schema, value, slot, context) : editor(schema, value, slot);
+    fill(control, input, schema.variables && variables(schema.variables, input));
+    node.toggleAttribute("data-wide", Boolean(schema.variables) || !input.matches("input, select"));
+  }
+
+  drawControl();
+  showChange();
+  return node;
+}
+
+/** @param {string | undefined} whose */
+function origin(whose) {
+  if (!whose) return null;
+  const [label, title] =
+    whose === "author"
+      ? [t("Author's"), t("The default is what the system's author wrote.")]
+      : [t("Ours"), t("The author left this open, so Leywarden chose the default.")];
+  return el("span", { class: "lw-tag", "data-origin": whose, title }, label);
+}
+
+/**
+ * @param {Draft} draft
+ * @param {Scope} scope
+ * @param {string} key
+ */
+function classDefaults(draft, [section, kind], key) {
+  const differing = Object.entries(draft.book.class_defaults[section] ?? {}).filter(([, own]) => key in own);
+  if (kind || !differing.length) return "";
+  const classes = differing.map(([name]) => titleCase(name)).join(", ");
+  return t("A change here also replaces the different default of: {classes}.", { classes });
+}
+
+/** @param {unknown} value */
+function brief(value) {
+  if (typeof value === "boolean") return value ? t("on") : t("off");
+  return value == null || typeof value === "object" ? "" : String(value);
+}
+
+/**
+ * The names that a formula may use. A click types one in.
+ * @param {string[]} names
+ * @param {HTMLElement} input
+ */
+function variables(names, input) {
+  const chips = names.map((name) => {
+    const insert = () => {
+      if (!(input instanceof HTMLInputElement)) return;
+      input.setRangeText(name, input.selectionStart ?? 0, input.selectionEnd ?? 0, "end");
+      input.dispatchEvent(new Event("input"));
+      input.focus();
+    };
+    // Typing the name is quicker than tabbing to it.
+    return button(name, "variable", insert, { tabindex: -1, "data-value": name });
+  });
+  return el("div", { class: "lw-variables" }, chips.length > 0 && el("small", null, t("Can use")), chips);
+}

@@ -1,0 +1,131 @@
+/** Rulings as live cards, with everything that a GM can do to them. */
+
+/** @import { Button, Ruling } from "../types/protocol.js" */
+/** @import { Values } from "../views/fields.mjs" */
+/** @import { Table } from "./table.mjs" */
+
+import { renderCard } from "../views/card.mjs";
+import { el, fill } from "../views/dom.mjs";
+import { mountOverride } from "../views/override.mjs";
+import { commandDialog, openDialog, pickCaster } from "./dialogs.mjs";
+import { moment } from "./parts.mjs";
+
+export class RulingList {
+  node = el("ol", { class: "lw-rulings" });
+  /** @type {Map<number, {ruling: Ruling, item: HTMLElement}>} */
+  #shown = new Map();
+  #asPlayer = false;
+  #table;
+
+  /** @param {Table} table */
+  constructor(table) {
+    this.#table = table;
+  }
+
+  get size() {
+    return this.#shown.size;
+  }
+
+  /** @param {number} root */
+  has(root) {
+    return this.#shown.has(root);
+  }
+
+  /** Draw the cards as the caster's player sees them. @param {boolean} asPlayer */
+  set asPlayer(asPlayer) {
+    this.#asPlayer = asPlayer;
+    for (const { ruling, item } of this.#shown.values()) this.#draw(item, ruling);
+  }
+
+  /**
+   * Add a ruling or redraw its card, unless a later version is shown.
+   * @param {Ruling} ruling
+   * @param {"prepend" | "append"} place Where a new card goes.
+   */
+  put(ruling, place) {
+    const old = this.#shown.get(ruling.root);
+    if (old && old.ruling.number >= ruling.number) return;
+    const item = old?.item ?? el("li", { class: "lw-ruling", "data-key": ruling.root });
+    this.#shown.set(ruling.root, { ruling, item });
+    this.#draw(item, ruling);
+    if (!old) this.node[place](item);
+  }
+
+  /** Show exactly these, in this order. @param {Ruling[]} rulings */
+  show(rulings) {
+    const wanted = new Set(rulings.map((ruling) => ruling.root));
+    for (const [root, { item }] of this.#shown) {
+      if (wanted.has(root)) continue;
+      item.remove();
+      this.#shown.delete(root);
+    }
+    rulings.forEach((ruling, index) => {
+      this.put(ruling, "append");
+      const item = /** @type {HTMLElement} */ (this.#shown.get(ruling.root)?.item);
+      if (this.node.children[index] !== item) this.node.insertBefore(item, this.node.children[index]);
+    });
+  }
+
+  /**
+   * @param {HTMLElement} item
+   * @param {Ruling} ruling
+   */
+  #draw(item, ruling) {
+    const card = this.#asPlayer ? ruling.card : (ruling.secret ?? ruling.card);
+    item.dataset.revision = String(ruling.number);
+    item.hidden = !card || (this.#asPlayer && Boolean(card.minor));
+    if (!card) return;
+    const { controls, delivery, visibility, unsettled } = ruling;
+    const node = renderCard(card, {
+      ...{ gm: !this.#asPlayer, owner: true, controls, delivery, visibility, unsettled },
+      onButton: (button) => this.#press(ruling, button),
+      onAnswer: (answer) => this.#amend(ruling, "answer", { answer }),
+      onControl: (action) => this.#override(ruling, action),
+      // At a real table only Foundry can cast the spell, so a claim from here would waste it.
+      onClaim: this.#table.welcome.practice ? () => this.#amend(ruling, "claim") : undefined,
+    });
+    const stamp = el("small", { class: "lw-stamp" }, `#${ruling.root} · ${ruling.by.name} · `, moment(ruling.at));
+    node.querySelector(".lw-byline")?.append(stamp);
+    fill(item, node);
+  }
+
+  /**
+   * @param {Ruling} ruling
+   * @param {string} action
+   * @param {Values} [values]
+   */
+  #amend({ root, number }, action, values) {
+    const { by, welcome } = this.#table;
+    const waiting = welcome.practice;
+    return this.#table.request({ type: "amend", by, ruling: root, revision: number, action, values, waiting });
+  }
+
+  /**
+   * @param {Ruling} ruling
+   * @param {Button} button
+   */
+  #press(ruling, { kind, action, label, values, who }) {
+    if (kind === "amend") return this.#amend(ruling, action, values);
+    const act = (/** @type {string} */ actor) =>
+      commandDialog(
+        this.node,
+        this.#table,
+        actor,
+        { kind, action, options: values, about: ruling.root },
+        ruling.visibility,
+      );
+    return who === "anyone" ? pickCaster(this.node, this.#table, label, ruling.actor, act) : act(ruling.actor);
+  }
+
+  /**
+   * @param {Ruling} ruling
+   * @param {string} action
+   */
+  #override({ root, number }, action) {
+    const { by, connection } = this.#table;
+    const request = connection.request.bind(connection);
+    openDialog(this.node, (dialog, onClose) =>
+      mountOverride(dialog, { request, by, root, revision: number, action, onClose }),
+    );
+  }
+}

@@ -1,0 +1,170 @@
+/** The Casters tab: everyone's bars, live and editable. */
+
+/** @import { Caster, Form } from "../../types/protocol.js" */
+/** @import { Tab } from "../console.mjs" */
+/** @import { Options } from "../parts.mjs" */
+/** @import { Table } from "../table.mjs" */
+
+import { button, el, fill, problemLine } from "../../views/dom.mjs";
+import { t } from "../../views/text.mjs";
+import { appearance, calling, renderHealth, renderMagic } from "../caster.mjs";
+import { askDialog } from "../dialogs.mjs";
+import { emptyState, redrawer, searchBox, titleCase } from "../parts.mjs";
+
+const CONDITIONS =
+  "blinded charmed deafened frightened grappled incapacitated invisible paralyzed petrified poisoned prone restrained stunned unconscious";
+
+/** @type {Tab} */
+export const castersTab = {
+  id: "casters",
+  icon: "hat",
+  label: () => t("Casters"),
+  mount(container, { table }) {
+    /** @type {Map<string, ReturnType<typeof tile>>} */
+    const tiles = new Map();
+    const grid = el("ul", { class: "lw-tiles" });
+    const empty = el("div");
+    const systemName = el("b");
+    let wanted = "";
+
+    /** @param {string[]} actors */
+    function draw(actors) {
+      systemName.textContent = table.welcome.systems.find(({ id }) => id === table.system)?.name ?? t("none chosen");
+      for (const actor of actors) {
+        const caster = table.casters.get(actor);
+        if (caster && !tiles.has(actor)) tiles.set(actor, tile(table, actor));
+        if (caster) tiles.get(actor)?.draw(caster);
+        else (tiles.get(actor)?.node.remove(), tiles.delete(actor));
+      }
+      arrange();
+    }
+
+    function arrange() {
+      let shown = 0;
+      let next = grid.firstElementChild;
+      for (const { actor, sheet } of table.party) {
+        const node = /** @type {HTMLElement} */ (tiles.get(actor)?.node);
+        const hidden = !sheet.name.toLowerCase().includes(wanted);
+        if (node.hidden !== hidden) node.hidden = hidden;
+        if (!hidden) shown++;
+        if (node === next) next = node.nextElementSibling;
+        else grid.insertBefore(node, next);
+      }
+      if (shown) fill(empty);
+      else if (tiles.size) fill(empty, emptyState(t("No caster matches"), t("Try another part of the name.")));
+      else fill(empty, emptyState(t("No casters yet"), t("Enrol the party from Leywarden's settings in Foundry.")));
+    }
+
+    const toolbar = el(
+      "div",
+      { class: "lw-toolbar" },
+      searchBox("search", t("Find a caster"), (text) => ((wanted = text), arrange())),
+      el(
+        "div",
+        { class: "lw-buttons lw-push" },
+        el("span", null, t("The table's system:"), " ", systemName),
+        button(t("Change…"), "table-system", () => chooseTableSystem(container, table)),
+      ),
+    );
+    container.append(toolbar, grid, empty);
+    table.on("casters", draw);
+    draw([...table.casters.keys()]);
+  },
+};
+
+/**
+ * @param {Table} table
+ * @param {string} actor
+ */
+function tile(table, actor) {
+  const node = el("li", { class: "lw-box lw-tile", "data-key": actor });
+  const redraw = redrawer(node);
+  const problem = problemLine();
+  /** @param {Caster} caster */
+  const contents = (caster) => [
+    el(
+      "header",
+      { class: "lw-name" },
+      el("h3", { class: "lw-title" }, caster.sheet.name),
+      el("small", null, calling(caster.sheet)),
+    ),
+    renderHealth(caster.sheet, (command) => problem.attempt(() => table.submit(actor, command))),
+    renderMagic(node, table, caster),
+    problem.node,
+    el(
+      "div",
+      { class: "lw-controls" },
+      caster.system !== "none" && button(t("Add effect…"), "afflict", () => afflict(node, table, caster)),
+      button(caster.own_system ? t("Has its own system…") : t("Follows the table…"), "own-system", () =>
+        chooseOwnSystem(node, table, caster),
+      ),
+    ),
+  ];
+  return { node, draw: (/** @type {Caster} */ caster) => redraw(appearance(caster), () => contents(caster)) };
+}
+
+/**
+ * @param {string} title
+ * @param {Options} options
+ * @param {string} value
+ * @param {string} hint
+ * @returns {Form}
+ */
+function systemForm(title, options, value, hint) {
+  const choices = options.map(([value, label]) => ({ value, label }));
+  return { title, fields: [{ key: "system", label: t("Magic system"), kind: "choice", value, choices, hint }] };
+}
+
+/** @param {Table} table @returns {Options} */
+function systemsOf(table) {
+  return table.welcome.systems.map(({ id, name }) => [id, name]);
+}
+
+/**
+ * @param {HTMLElement} near
+ * @param {Table} table
+ */
+function chooseTableSystem(near, table) {
+  const hint = t("Every caster without a system of its own changes at once.");
+  const form = systemForm(t("The table's system"), systemsOf(table), table.system || systemsOf(table)[0][0], hint);
+  askDialog(near, form, t("Change"), ({ system }) =>
+    table.request({ type: "configure", by: table.by, system: String(system) }),
+  );
+}
+
+/**
+ * @param {HTMLElement} near
+ * @param {Table} table
+ * @param {Caster} caster
+ */
+function chooseOwnSystem(near, table, { actor, sheet, system, own_system }) {
+  /** @type {Options} */
+  const options = [["", t("Follow the table")], ...systemsOf(table), ["none", t("None: plain dnd5e")]];
+  const form = systemForm(sheet.name, options, own_system ? system : "", t("Only this caster changes."));
+  askDialog(near, form, t("Change"), (values) => table.submit(actor, { kind: "enrol", system: String(values.system) }));
+}
+
+/**
+ * @param {HTMLElement} near
+ * @param {Table} table
+ * @param {Caster} caster
+ */
+function afflict(near, table, { actor, sheet }) {
+  const conditions = CONDITIONS.split(" ").map((value) => ({ value, label: titleCase(value) }));
+  const choices = [{ value: "", label: t("None") }, ...conditions];
+  /** @type {Form} */
+  const form = {
+    title: t("An effect on {name}", { name: sheet.name }),
+    fields: [
+      { key: "label", label: t("Name"), kind: "text", value: "" },
+      { key: "condition", label: t("Condition"), kind: "choice", value: "", choices },
+      { key: "rounds", label: t("Rounds"), kind: "number", value: 0, min: 0, hint: t("0 lasts until you end it.") },
+    ],
+  };
+  askDialog(near, form, t("Add"), (values) => {
+    const condition = String(values.condition);
+    const label = String(values.label).trim() || titleCase(condition);
+    if (!label) throw new Error(t("Give the effect a name or a condition."));
+    return table.submit(actor, { kind: "adjust", begin: { label, condition, rounds: Number(values.rounds) } });
+  });
+}

@@ -1,0 +1,35 @@
+/** The Export tab: the table's history as files. */
+
+/** @import { Export } from "../../types/protocol.js" */
+/** @import { Tab } from "../console.mjs" */
+
+import { button, el, problemLine } from "../../views/dom.mjs";
+import { t } from "../../views/text.mjs";
+import { download } from "../download.mjs";
+
+/** @type {Tab} */
+export const exportTab = {
+  id: "export",
+  icon: "quill",
+  label: () => t("Export"),
+  mount(container, { table }) {
+    const problem = problemLine();
+    const status = el("p", { class: "lw-hint", role: "status" });
+    /** @type {(format: Export["format"], title: string, about: string) => HTMLElement} */
+    const offer = (format, title, about) => {
+      const save = async () => (status.textContent = t("Downloaded {name}.", { name: await download(table, format) }));
+      return el(
+        "li",
+        { class: "lw-line" },
+        el("div", null, el("h3", { class: "lw-title" }, title), el("p", { class: "lw-hint" }, about)),
+        button(t("Download"), format, () => problem.attempt(save), { "aria-label": t("Download {title}", { title }) }),
+      );
+    };
+    const offers = [
+      offer("recap", t("Recap"), t("Every ruling as readable text, secret rolls included. For GMs.")),
+      offer("player-recap", t("Player-safe recap"), t("The same story without what blind and private casts hide.")),
+      offer("csv", t("Spreadsheet (CSV)"), t("One line for each ruling, secret rolls included. For GMs.")),
+    ];
+    container.append(el("div", { class: "lw-column" }, el("ul", { class: "lw-lines" }, offers), problem.node, status));
+  },
+};

@@ -1,0 +1,103 @@
+/** The Play tab: a practice table's stand-in for Foundry. */
+
+/** @import { Caster, Submit } from "../../types/protocol.js" */
+/** @import { Tab } from "../console.mjs" */
+/** @import { Table } from "../table.mjs" */
+
+import { button, el, problemLine } from "../../views/dom.mjs";
+import { t, words } from "../../views/text.mjs";
+import { Feed } from "../feed.mjs";
+import { sigil } from "../icons.mjs";
+import { redrawer, select } from "../parts.mjs";
+import { happenings } from "../play/happenings.mjs";
+import { Seat } from "../play/seat.mjs";
+import { characterSheet } from "../play/sheet.mjs";
+import { spellbook } from "../play/spellbook.mjs";
+
+/** @type {Tab} */
+export const playTab = {
+  id: "play",
+  icon: "die",
+  label: () => t("Play"),
+  when: (table) => table.welcome.practice,
+  mount(container, { table }) {
+    const seat = new Seat(table);
+    const parts = [systemPicker(table), partyPicker(seat), characterSheet(seat), spellbook(seat), happenings(seat)];
+    const [systems, party, sheet, spells, events] = parts.map((part) => part.node);
+    seat.onChange = () => parts.forEach((part) => part.draw());
+    table.on("casters", seat.onChange);
+    seat.onChange();
+    const own = el(
+      "div",
+      { class: "lw-play-own" },
+      party,
+      el("div", { class: "lw-play-sheet" }, sheet, events),
+      spells,
+    );
+    container.append(systems, el("div", { class: "lw-play" }, own, chatLog(seat)));
+  },
+};
+
+/** @param {Table} table */
+function systemPicker(table) {
+  const node = el("section", { class: "lw-systems", "aria-label": t("Magic system") });
+  const problem = problemLine();
+  const redraw = redrawer(node);
+  const contents = () => {
+    const { systems } = table.welcome;
+    const choices = systems.map(({ id, name, summary }, index) => {
+      const choose = () => id !== table.system && table.request({ type: "configure", by: table.by, system: id });
+      const attrs = { "data-value": id, "aria-pressed": id === table.system, title: words(summary) };
+      return button([sigil(index + 1), name], "system", () => problem.attempt(choose), attrs);
+    });
+    const summary = words(systems.find(({ id }) => id === table.system)?.summary) || t("Pick a magic system to begin.");
+    return [el("div", { class: "lw-picker" }, choices), el("p", null, summary), problem.node];
+  };
+  return { node, draw: () => redraw(table.system, contents) };
+}
+
+/** @param {Seat} seat */
+function partyPicker(seat) {
+  const node = el("div", { class: "lw-party", role: "group", "aria-label": t("Party") });
+  const redraw = redrawer(node);
+  const member = (/** @type {Caster} */ { actor, sheet }) =>
+    button(sheet.name, "member", () => seat.take(actor), {
+      "data-value": actor,
+      "aria-pressed": actor === seat.caster?.actor,
+    });
+  const names = () => seat.party.map(({ actor, sheet }) => [actor, sheet.name]);
+  return { node, draw: () => redraw([seat.caster?.actor, names()], () => seat.party.map(member)) };
+}
+
+/** @param {Seat} seat */
+function chatLog(seat) {
+  const feed = new Feed(seat.table, t("Pick a spell from the spellbook. Its card appears here, as in Foundry's chat."));
+  const mode = select(
+    "visibility",
+    [
+      ["public", t("Public rolls")],
+      ["blind", t("Blind rolls")],
+    ],
+    "public",
+    (value) => (seat.visibility = /** @type {Submit["visibility"]} */ (value)),
+    { "aria-label": t("Roll mode") },
+  );
+  const viewer = select(
+    "viewer",
+    [
+      ["gm", t("Seen by the GM")],
+      ["player", t("Seen by the player")],
+    ],
+    "gm",
+    (value) => (feed.list.asPlayer = value === "player"),
+    { "aria-label": t("Whose view of the cards") },
+  );
+  const log = el("div", { class: "lw-chat-log" }, feed.node);
+  seat.table.on("ruling", ({ root, number, card }) => card && root === number && (log.scrollTop = 0));
+  return el(
+    "section",
+    { class: "lw-chat", "aria-label": t("Cards") },
+    el("div", { class: "lw-toolbar" }, mode, viewer),
+    log,
+  );
+}
