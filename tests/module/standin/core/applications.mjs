@@ -1,0 +1,255 @@
+import { deepClone, isPlainObject, parseHTML } from "./utils.mjs";
+
+export const instances = new Map();
+let lastUniqueId = 0;
+
+function mergeOptions(target, options) {
+  for (const [key, value] of Object.entries(options)) {
+    if (Array.isArray(value) && Array.isArray(target[key])) target[key].push(...value);
+    else if (isPlainObject(value) && isPlainObject(target[key])) mergeOptions(target[key], value);
+    else target[key] = deepClone(value);
+  }
+  return target;
+}
+
+export class FormDataExtended {
+  object = {};
+
+  constructor(form) {
+    for (const input of form.querySelectorAll("input[name], select[name], textarea[name]")) {
+      if (input.disabled || (input.type === "radio" && !input.checked)) continue;
+      const isNumber = ["number", "range"].includes(input.type) || input.dataset.dtype === "Number";
+      const typedValue = isNumber ? (input.value === "" ? null : Number(input.value)) : input.value;
+      this.object[input.name] = input.type === "checkbox" ? input.checked : typedValue;
+    }
+  }
+
+  get(name) {
+    return this.object[name] ?? null;
+  }
+
+  has(name) {
+    return name in this.object;
+  }
+}
+
+export class ApplicationV2 {
+  static RENDER_STATES = { ERROR: -3, CLOSING: -2, CLOSED: -1, NONE: 0, RENDERING: 1, RENDERED: 2 };
+
+  static DEFAULT_OPTIONS = {
+    id: "app-{id}",
+    classes: [],
+    tag: "div",
+    window: { frame: true, title: "", contentTag: "section", contentClasses: [] },
+    actions: {},
+    form: { submitOnChange: false, closeOnSubmit: false },
+    position: { width: "auto", height: "auto" },
+  };
+
+  #listeners = [];
+  #queue = Promise.resolve();
+  #element = null;
+  #state = 0;
+
+  constructor(options = {}) {
+    this.options = Object.freeze(this._initializeApplicationOptions(options));
+    this.position = { ...this.options.position };
+  }
+
+  static *inheritanceChain() {
+    for (let Type = this; Type !== Function.prototype; Type = Object.getPrototypeOf(Type)) yield Type;
+  }
+
+  _initializeApplicationOptions(options) {
+    const chain = [...this.constructor.inheritanceChain()].reverse();
+    const defaults = chain.filter((Type) => Object.hasOwn(Type, "DEFAULT_OPTIONS")).map((Type) => Type.DEFAULT_OPTIONS);
+    return [...defaults, options].reduce(mergeOptions, { uniqueId: String(++lastUniqueId) });
+  }
+
+  get id() {
+    return this.options.id.replace("{id}", this.options.uniqueId);
+  }
+
+  get title() {
+    return game.i18n.localize(this.options.window.title);
+  }
+
+  get element() {
+    return this.#element;
+  }
+
+  get state() {
+    return this.#state;
+  }
+
+  get rendered() {
+    return this.#state === ApplicationV2.RENDER_STATES.RENDERED;
+  }
+
+  get form() {
+    return this.options.tag === "form" ? this.#element : null;
+  }
+
+  get window() {
+    const parts = ["header", "title", "content"];
+    return Object.fromEntries(parts.map((part) => [part, this.#element?.querySelector(`.window-${part}`)]));
+  }
+
+  addEventListener(type, listener, { once = false } = {}) {
+    this.#listeners.push({ type, listener, once });
+  }
+
+  removeEventListener(type, listener) {
+    this.#listeners.findSplice((entry) => entry.type === type && entry.listener === listener);
+  }
+
+  #announce(type, ...args) {
+    for (const { listener, once } of this.#listeners.filter((entry) => entry.type === type)) {
+      if (once) this.removeEventListener(type, listener);
+      listener({ type, target: this });
+    }
+    for (const { name } of this.constructor.inheritanceChain()) Hooks.callAll(`${type}${name}`, this, ...args);
+  }
+
+  #inTurn(step) {
+    const result = this.#queue.then(step);
+    this.#queue = result.catch(() => {});
+    return result.then(() => this);
+  }
+
+  render(options = {}) {
+    return this.#inTurn(() => this.#render(typeof options === "boolean" ? { force: options } : { ...options }));
+  }
+
+  async #render(options) {
+    options.isFirstRender = !this.#element;
+    if (this._canRender(options) === false || (options.isFirstRender && !options.force)) return;
+    const context = await this._prepareContext(options);
+    if (options.isFirstRender) await this._preFirstRender(context, options);
+    await this._preRender(context, options);
+    this.#state = ApplicationV2.RENDER_STATES.RENDERING;
+    this.#element ??= this.#buildFrame();
+    if (this.window.title) this.window.title.textContent = options.window?.title ?? this.title;
+    this._replaceHTML(await this._renderHTML(context, options), this.window.content ?? this.#element, options);
+    if (options.isFirstRender) {
+      document.getElementById(this.id)?.remove();
+      document.body.append(this.#element);
+      instances.set(this.id, this);
+      this.setPosition(options.position);
+    }
+    this.#state = ApplicationV2.RENDER_STATES.RENDERED;
+    if (options.isFirstRender) await this._onFirstRender(context, options);
+    await this._onRender(context, options);
+    this.#announce("render", this.#element, context, options);
+  }
+
+  #buildFrame() {
+    const { tag, classes, window: frame } = this.options;
+    const element = Object.assign(document.createElement(tag), { id: this.id });
+    element.className = [frame.frame && "application", ...new Set(classes)].filterJoin(" ");
+    if (tag === "dialog") element.setAttribute("open", "");
+    if (frame.frame) {
+      const content = document.createElement(frame.contentTag);
+      content.classList.add("window-content", ...frame.contentClasses);
+      const header = parseHTML(`<header class="window-header"><h1 class="window-title"></h1>
+        <button type="button" class="header-control" data-action="close" aria-label="Close Window"></button></header>`);
+      element.append(header, content);
+    }
+    element.addEventListener("click", (event) => this.#onClick(event));
+    if (tag === "form") {
+      element.addEventListener("submit", (event) => this._onSubmitForm(this.options.form, event));
+      element.addEventListener("change", (event) => this._onChangeForm(this.options.form, event));
+    }
+    return element;
+  }
+
+  #onClick(event) {
+    const target = event.target.closest("[data-action]");
+    if (!target) return undefined;
+    if (target.dataset.action === "close") return this.close();
+    const action = this.options.actions[target.dataset.action] ?? this._onClickAction;
+    return (action.handler ?? action).call(this, event, target);
+  }
+
+  async _onSubmitForm({ handler, closeOnSubmit }, event) {
+    event.preventDefault();
+    await handler?.call(this, event, this.form, new FormDataExtended(this.form));
+    if (closeOnSubmit) await this.close({ submitted: true });
+  }
+
+  _onChangeForm(config, event) {
+    if (config.submitOnChange) this._onSubmitForm(config, event);
+  }
+
+  close(options = {}) {
+    return this.#inTurn(async () => {
+      if (!this.#element) return;
+      await this._preClose(options);
+      this.#element.remove();
+      this.#element = null;
+      this.#state = ApplicationV2.RENDER_STATES.CLOSED;
+      instances.delete(this.id);
+      this._onClose(options);
+      this.#announce("close");
+    });
+  }
+
+  setPosition(position) {
+    const { width, height } = Object.assign(this.position, position);
+    if (this.#element && typeof width === "number") this.#element.style.width = `${width}px`;
+    if (this.#element && typeof height === "number") this.#element.style.height = `${height}px`;
+    return this.position;
+  }
+
+  async _prepareContext() {
+    return {};
+  }
+
+  _renderHTML() {
+    throw new Error(`${this.constructor.name} is not renderable: it must implement _renderHTML and _replaceHTML`);
+  }
+
+  _replaceHTML() {
+    ApplicationV2.prototype._renderHTML.call(this);
+  }
+
+  bringToFront() {}
+  _canRender() {}
+  _onClickAction() {}
+  _onClose() {}
+  async _preFirstRender() {}
+  async _preRender() {}
+  async _onFirstRender() {}
+  async _onRender() {}
+  async _preClose() {}
+}
+
+export class DocumentSheetV2 extends ApplicationV2 {
+  static DEFAULT_OPTIONS = { tag: "form", classes: ["sheet"] };
+
+  get document() {
+    return this.options.document;
+  }
+
+  get title() {
+    return this.document.name;
+  }
+
+  get isEditable() {
+    return this.document.isOwner;
+  }
+
+  async _onFirstRender() {
+    this.document.apps[this.id] = this;
+  }
+
+  _onClose() {
+    delete this.document.apps[this.id];
+  }
+}
+
+export class ActorSheetV2 extends DocumentSheetV2 {
+  get actor() {
+    return this.document;
+  }
+}

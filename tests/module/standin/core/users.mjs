@@ -1,0 +1,60 @@
+import { DocumentCollection } from "./collection.mjs";
+import { Document, text } from "./document.mjs";
+import { ForeignDocumentField, NumberField } from "./fields.mjs";
+
+const PLAYER_PERMISSIONS = ["QUERY_USER", "TEMPLATE_CREATE", "MESSAGE_WHISPER", "MACRO_SCRIPT"];
+
+export class User extends Document {
+  static metadata = { name: "User", collection: "users" };
+
+  active = false;
+  targets = new Set();
+
+  static defineFields() {
+    const character = new ForeignDocumentField({ documentName: "Actor" });
+    return { name: text(), role: new NumberField({ initial: 1 }), avatar: text(CONST.DEFAULT_TOKEN), character };
+  }
+
+  get isGM() {
+    return this.hasRole("ASSISTANT");
+  }
+
+  get isSelf() {
+    return this.id === game.userId;
+  }
+
+  get isActiveGM() {
+    return this === game.users.activeGM;
+  }
+
+  hasRole(role) {
+    return this.role >= (CONST.USER_ROLES[role] ?? role);
+  }
+
+  can(permission) {
+    return this.isGM || PLAYER_PERMISSIONS.includes(permission);
+  }
+
+  hasPermission(permission) {
+    return this.can(permission);
+  }
+
+  getUserLevel(user) {
+    return user === this ? 3 : 0;
+  }
+}
+
+export class Users extends DocumentCollection {
+  get current() {
+    return game.user;
+  }
+
+  get players() {
+    return this.filter((user) => !user.isGM);
+  }
+
+  get activeGM() {
+    const candidates = this.filter((user) => user.active && user.isGM);
+    return candidates.sort((a, b) => b.role - a.role || (a.id < b.id ? -1 : 1))[0] ?? null;
+  }
+}

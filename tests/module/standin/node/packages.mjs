@@ -1,0 +1,36 @@
+// Reads the manifests and translations of the game system and of modules from disk.
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { MANIFEST } from "../imitation/manifest.mjs";
+
+/** The folder of the real dnd5e that clients load, if any. */
+export const realSystem = process.env.DND5E_SYSTEM || null;
+
+function readPackage(folder, manifestName) {
+  const base =
+    folder instanceof URL ? new URL(folder.href.replace(/\/?$/, "/")) : pathToFileURL(path.resolve(folder) + "/");
+  const read = (file) => readFileSync(new URL(file, base), "utf8");
+  const manifest = JSON.parse(read(manifestName));
+  return {
+    base,
+    manifest,
+    scripts: (manifest.esmodules ?? []).map((file) => new URL(file, base)),
+    translations: (manifest.languages ?? []).map(({ lang, path: file }) => ({ lang, json: read(file) })),
+  };
+}
+
+export function readSystem(folder) {
+  if (!folder)
+    return { manifest: MANIFEST, scripts: [new URL("../imitation/system.mjs", import.meta.url)], translations: [] };
+  const system = readPackage(folder, "system.json");
+  const [before, after] = ["placeholders", "screens"].map((name) => new URL(`../real/${name}.mjs`, import.meta.url));
+  return { ...system, scripts: [before, ...system.scripts, after] };
+}
+
+/** A module is a folder, or a manifest alone for one that only has to be present. */
+export function readModule(module) {
+  if (typeof module === "string" || module instanceof URL)
+    return { ...readPackage(module, "module.json"), active: true };
+  return { manifest: module, scripts: [], translations: [], active: module.active ?? true };
+}

@@ -1,0 +1,137 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { deepClone } from "../core/utils.mjs";
+import { Database } from "../database.mjs";
+import { fixturePacks } from "../fixtures/spells.mjs";
+import { Client } from "./client.mjs";
+import { Gate } from "./gate.mjs";
+import { readModule, readSystem, realSystem } from "./packages.mjs";
+
+const DEFAULTS = {
+  id: "test-world",
+  title: "Test World",
+  generation: Number(process.env.FOUNDRY_GENERATION ?? 13),
+  rules: "modern",
+  system: realSystem,
+  modules: [new URL("../../../../foundry-module/", import.meta.url)],
+  packs: fixturePacks(),
+  origin: "http://localhost:30000",
+  lang: "en",
+  sheet: "dnd5e",
+  renderChat: true,
+  timerSpeed: 1,
+};
+
+export class World {
+  #browsers = new Map();
+  clients = new Set();
+  errors = [];
+
+  /** Messages on their way from clients to the database. */
+  transit = new Gate((error) => this.errors.push(error));
+
+  constructor(options = {}) {
+    this.options = { ...DEFAULTS, ...options };
+    const { id, title, rules, system, modules, test } = this.options;
+    this.system = readSystem(system);
+    this.modules = modules.map(readModule);
+    this.database = new Database({ id, title });
+    this.database.setSetting("dnd5e.rulesVersion", rules);
+    this.database.setSetting("dnd5e.systemMigrationVersion", this.system.manifest.version);
+    test?.after(async () => {
+      await this.close();
+      if (this.errors.length) throw this.errors[0];
+    });
+  }
+
+  #create(documentName, data, parentUuid) {
+    return this.database.write({ action: "create", documentName, parentUuid, entries: [deepClone(data)] })[0];
+  }
+
+  /** The id of the user with this name, who is created if need be. */
+  user(name, { gm } = {}) {
+    const known = this.database.all("User").find((user) => user.name === name);
+    // Ids follow the order of creation, so that the first GM is the active one.
+    const _id = `user${String(this.database.all("User").length).padStart(12, "0")}`;
+    return known?._id ?? this.#create("User", { _id, name, role: gm ? 4 : 1 });
+  }
+
+  async join(name, { gm, browser = name, ...options } = {}) {
+    const storageKey = `${browser} ${options.origin ?? this.options.origin}`;
+    if (!this.#browsers.has(storageKey)) this.#browsers.set(storageKey, new Map());
+    const localEntries = this.#browsers.get(storageKey);
+    const client = new Client(this, { ...options, name, userId: this.user(name, { gm }), localEntries });
+    this.clients.add(client);
+    await client.open();
+    await this.settle();
+    return client;
+  }
+
+  /** Store a document without any client's `preCreate` steps, and return its id. */
+  async add(documentName, data, parentUuid) {
+    const id = this.#create(documentName, data, parentUuid);
+    await this.settle();
+    return id;
+  }
+
+  addActor(data, { owners = [] } = {}) {
+    const ownership = { default: 0, ...Object.fromEntries(owners.map((name) => [this.user(name), 3])) };
+    // Some pregenerated actors share an id.
+    const _id = this.database.get("Actor", data._id) ? undefined : data._id;
+    return this.add("Actor", { ...data, _id, ownership });
+  }
+
+  /** Drop a token on the world's first scene, and return the token's uuid. */
+  async addToken(actorId, { linked, ...data } = {}) {
+    const { name, type, prototypeToken } = this.database.get("Actor", actorId);
+    const sceneId = this.database.all("Scene")[0]?._id ?? this.#create("Scene", { name: "Scene", active: true });
+    const token = { name, ...prototypeToken, actorId, actorLink: linked ?? type === "character", ...data };
+    return `Scene.${sceneId}.Token.${await this.add("Token", token, `Scene.${sceneId}`)}`;
+  }
+
+  async transitDone() {
+    while (this.transit.isBusy) await nextTurn();
+  }
+
+  /** Wait until no message is on its way between the database and a running client. Timers and websockets go on. */
+  async settle() {
+    do await nextTurn();
+    while (this.transit.isBusy || [...this.clients].some((client) => client.isBusy));
+  }
+
+  /** Wait until `check` gives something truthy, and return that. */
+  async until(check, { timeout = 5000, what = String(check) } = {}) {
+    const deadline = Date.now() + timeout;
+    for (;;) {
+      await this.settle();
+      const result = await check();
+      if (result) return result;
+      if (Date.now() > deadline) throw new Error(`Timed out waiting for ${what}`, { cause: this.errors[0] });
+      await sleep(2);
+    }
+  }
+
+  snapshot() {
+    return this.database.snapshot();
+  }
+
+  /** Put a backup in place. Every tab is closed; browsers keep their storage. */
+  async restore(snapshot) {
+    await this.close();
+    this.database.restore(snapshot);
+  }
+
+  /** A second world with the same documents, opened from the same browsers. */
+  copy(options = {}) {
+    const copy = new World({ ...this.options, ...options });
+    const { world } = copy.database;
+    copy.database.restore(this.snapshot());
+    copy.database.world = world;
+    copy.#browsers = this.#browsers;
+    return copy;
+  }
+
+  async close() {
+    for (const client of this.clients) client.close();
+    await this.settle();
+  }
+}
