@@ -135,7 +135,7 @@ class Panel(_View, frozen=True):
     actions: tuple[Button, ...] = ()
     governs: tuple[Source, ...] = ("spell",)  # casts from other sources are dnd5e's alone
     slots: bool = False  # the system uses dnd5e's slots, so keep them in view
-    # Whether damage and healing go through the server. Without an answer, "adjust" lands as it came and "replace" waits.
+    # Whether damage and healing go through the server. Unanswered, "adjust" lands as it came and "replace" waits.
     intercept: Intercept = "none"
     watch: tuple[Literal["observers", "overlap"], ...] = ()
 

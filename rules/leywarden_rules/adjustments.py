@@ -1,0 +1,67 @@
+"""Setting a resource directly."""
+
+from typing import Any
+
+from leywarden_rules.draft import Draft
+from leywarden_rules.simulated import MOST_EXHAUSTION
+from leywarden_rules.text import say
+from leywarden_rules.views import Deltas, Gauge
+
+FIRST_GAUGE = "pool"
+BODY_LABELS = {
+    "hp": say("Hit points"),
+    "max_hp": say("Maximum hit points"),
+    "temp_hp": say("Temporary hit points"),
+    "exhaustion": say("Exhaustion"),
+}
+
+
+def gauges(r: Draft[Any]) -> tuple[Gauge, ...]:
+    return (*[pool.gauge() for pool in r.system.pools(r)], *r.system.gauges(r))
+
+
+def set_resource(r: Draft[Any], key: str, value: int) -> None:
+    gauge = _find(r, key)
+    pool = next((pool for pool in r.system.pools(r) if pool.key == gauge.key), None)
+    if value < 0:
+        r.refuse(say("{label} cannot be below 0.", label=gauge.label))
+    if not pool and gauge.max is not None and value > gauge.max:
+        r.refuse(say("{label} cannot be above {max}.", label=gauge.label, max=gauge.max))
+    if pool:
+        pool.set(value)
+    elif gauge.key in BODY_LABELS:
+        r.body.change(Deltas(**{gauge.key: value - gauge.value}))  # type: ignore[arg-type]
+    else:
+        r.system.adjust(r, gauge.key, value)
+    _note(r, gauge)
+
+
+def add_to_resource(r: Draft[Any], key: str, amount: int) -> None:
+    gauge = _find(r, key)
+    if pool := next((pool for pool in r.system.pools(r) if pool.key == gauge.key), None):
+        pool.restore(amount)
+        _note(r, gauge)
+    else:
+        wanted = max(0, gauge.value + amount)
+        set_resource(r, key, wanted if gauge.max is None else min(wanted, gauge.max))
+
+
+def _find(r: Draft[Any], key: str) -> Gauge:
+    sheet = r.body.sheet
+    if key in BODY_LABELS:
+        most = {"hp": sheet.max_hp, "exhaustion": MOST_EXHAUSTION}.get(key)
+        return Gauge(key, BODY_LABELS[key], getattr(sheet, key), most)
+    editable = [gauge for gauge in gauges(r) if gauge.editable]
+    for gauge in editable:
+        if key in (gauge.key, FIRST_GAUGE):
+            return gauge
+    known = ", ".join([*(gauge.key for gauge in editable), *BODY_LABELS])
+    return r.refuse(say("There is no resource called {key}; there are {known}.", key=key, known=known))
+
+
+def _note(r: Draft[Any], old: Gauge) -> None:
+    new = _find(r, old.key)
+    text = say("{label}: {old} to {new}", label=old.label, old=old.text or old.value, new=new.text or new.value)
+    if r.before.veiled:
+        r.note(say("{label} changed.", label=old.label))
+    r.note(text, gm=bool(r.before.veiled))

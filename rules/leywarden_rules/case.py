@@ -1,0 +1,68 @@
+"""What goes into a decision and what comes out."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from leywarden_rules.commands import Command, Value, Visibility
+from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.sheet import Sheet
+from leywarden_rules.state import Event, State
+from leywarden_rules.views import Card, Deltas, Dice, Field, Outcome, Plan
+
+
+class Seat(Struct, frozen=True):
+    sheet: Sheet
+    state: State
+
+
+class Tweaks(Struct, frozen=True, omit_defaults=True):
+    """What people have decided about a command, over and above the dice."""
+
+    outcome: Literal["success", "failure"] | None = None
+    cost: int | None = None
+    rows: dict[str, int] = {}  # a random table's purpose -> its row, from 1
+    facts: dict[str, Value] = {}  # corrected facts and options
+    answers: dict[str, str] = {}
+    allowed: bool = False  # the gates are waived
+    approved: bool = False
+
+
+NO_TWEAKS = Tweaks()
+
+
+class Case(Struct, frozen=True):
+    command: Command
+    actor: str
+    seat: Seat | None  # None for a Clock
+    party: Mapping[str, Seat]  # everyone at the table, by actor
+    rules: HouseRules
+    time: int = 0
+    number: int = 0  # of the ruling, to give its entries lasting ids
+    visibility: Visibility = "public"
+    unsettled: bool = False
+    tweaks: Tweaks = NO_TWEAKS
+
+
+class Change(Struct, frozen=True):
+    """One actor's share of a decision."""
+
+    actor: str
+    seat: Seat  # before it
+    events: tuple[Event, ...]
+    state: State  # after it
+    deltas: Deltas
+
+
+class Decision(Struct, frozen=True):
+    outcome: Outcome
+    changes: tuple[Change, ...]
+    card: Card | None
+    plan: Plan | None
+    dice: dict[str, Dice]
+    cost: int | None
+    checked: bool  # it has an outcome that a GM can force
+    facts: dict[str, Value]  # dc, level and whatever else the system reports to scenarios
+    fields: tuple[Field, ...]  # the options and facts that it read
+    tables: tuple[Field, ...]  # the random tables that it drew from

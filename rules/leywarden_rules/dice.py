@@ -1,0 +1,80 @@
+"""Dice are handed in. Rules ask for a roll and put questions to it, so the same code can be played or forecast."""
+
+from collections.abc import Callable, Mapping
+from typing import Generic, Protocol, TypeVar
+
+from leywarden_rules.sheet import Bonus
+from leywarden_rules.views import Dice
+
+MOST_DICE = 4096
+DIE_CHAIN = (3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 30)
+
+Face = Callable[[int], int]  # die size -> a face
+T = TypeVar("T")
+
+
+class Roll(Generic[T]):
+    """A rolled value. Prefer `test` to `value`: a forecast follows every answer that the rules can tell apart."""
+
+    __slots__ = ("_value", "dice")
+
+    def __init__(self, value: T, dice: tuple[Dice, ...] = ()) -> None:
+        self._value = value
+        self.dice = dice
+
+    @property
+    def value(self) -> T:
+        return self._value
+
+    def test(self, question: Callable[[T], bool]) -> bool:
+        return question(self._value)
+
+
+class DiceSource(Protocol):
+    """With `colour`, the rules promise that the roll bears on neither success, cost, hit points nor life."""
+
+    def total(self, purpose: str, count: int, size: int, colour: bool) -> Roll[int]: ...
+
+    def check(self, purpose: str, size: int, bonus: Bonus, colour: bool) -> Roll[tuple[int, int]]:
+        """Give (natural face, that face plus the bonus dice)."""
+
+
+class DiceCup:
+    """Rolls real faces, and gives the same ones back when a ruling is decided again."""
+
+    __slots__ = ("_face", "_kept", "rolled")
+
+    def __init__(self, face: Face, kept: Mapping[str, Dice] = {}) -> None:
+        self._face = face
+        self._kept = kept
+        self.rolled: dict[str, Dice] = {}
+
+    def total(self, purpose: str, count: int, size: int, colour: bool) -> Roll[int]:
+        dice = self.rolled[purpose] = Dice(purpose, size, self._faces(purpose, count, size))
+        return Roll(sum(dice.faces), (dice,))
+
+    def check(self, purpose: str, size: int, bonus: Bonus, colour: bool) -> Roll[tuple[int, int]]:
+        faces = self._faces(purpose, 2 if bonus.advantage else 1, size)
+        natural = total = max(faces) if bonus.advantage > 0 else min(faces)
+        dice = [
+            Dice(purpose, size, faces, "highest" if bonus.advantage > 0 else "lowest" if bonus.advantage else "all")
+        ]
+        for index, (count, extra_size) in enumerate(bonus.dice, 1):
+            name = f"{purpose}+{index}"
+            dice.append(Dice(name, extra_size, self._faces(name, abs(count), extra_size), negative=count < 0))
+            total += sum(dice[-1].faces) * (-1 if count < 0 else 1)
+        self.rolled.update((group.purpose, group) for group in dice)
+        return Roll((natural, total), tuple(dice))
+
+    def _faces(self, purpose: str, count: int, size: int) -> tuple[int, ...]:
+        kept = self._kept.get(purpose)
+        # A face that the new die also has stands, so correcting "fast cast" does not become a reroll.
+        faces = [face if face <= size else self._face(size) for face in kept.faces[:count]] if kept else []
+        faces.extend(self._face(size) for _ in range(count - len(faces)))
+        return tuple(faces)
+
+
+def step_die(size: int, steps: int, chain: tuple[int, ...] = DIE_CHAIN) -> int:
+    """Move along a chain of die sizes, stopping at its ends."""
+    sizes = sorted({*chain, size})
+    return sizes[max(0, min(sizes.index(size) + steps, len(sizes) - 1))]

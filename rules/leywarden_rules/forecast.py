@@ -1,0 +1,213 @@
+"""Forms and exact odds, by running the real rules down every path that the dice allow."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
+
+from leywarden_rules.case import Case
+from leywarden_rules.dice import Roll
+from leywarden_rules.draft import DEATH, Draft, Hearing, Refused
+from leywarden_rules.formulas import FormulaError
+from leywarden_rules.procedure import REPEAT, RITUAL, hear
+from leywarden_rules.sheet import Bonus
+from leywarden_rules.text import say
+from leywarden_rules.views import Form, Odds
+
+MOST_PATHS = 3000
+MOST_TOTALS = 1600  # of one roll: 256d6 and 16d100 fit
+_UNCOUNTED = say("There are too many dice to work out the odds.")
+
+T = TypeVar("T")
+Outcomes = Sequence[tuple[T, float]]
+
+
+class _TooMany(Exception):
+    pass
+
+
+@lru_cache(maxsize=256)
+def _totals(count: int, size: int) -> Outcomes[int]:
+    if count < 2:
+        return [(face, 1 / size) for face in range(1, size + 1)] if count else [(0, 1.0)]
+    if count * size > MOST_TOTALS:
+        raise _TooMany
+    histogram = _histogram(count, size)
+    return [(int(total), ways / histogram.total) for total, ways in histogram.items()]
+
+
+@lru_cache(maxsize=256)
+def _histogram(count: int, size: int) -> Any:
+    from dyce import H
+
+    return H(size) if count == 1 else _histogram(count // 2, size) + _histogram(count - count // 2, size)
+
+
+@lru_cache(maxsize=256)
+def _checks(size: int, advantage: int, dice: tuple[tuple[int, int], ...]) -> Outcomes[tuple[int, int]]:
+    outcomes = {}
+    for face in range(1, size + 1):
+        rank = face if advantage > 0 else size + 1 - face
+        outcomes[face, face] = (2 * rank - 1) / size**2 if advantage else 1 / size
+    for count, extra_size in dice:
+        summed: dict[tuple[int, int], float] = {}
+        for (face, total), chance in outcomes.items():
+            for extra, extra_chance in _totals(abs(count), extra_size):
+                key = (face, total + (extra if count > 0 else -extra))
+                summed[key] = summed.get(key, 0) + chance * extra_chance
+        outcomes = summed
+        if len(outcomes) > MOST_TOTALS:
+            raise _TooMany
+    return list(outcomes.items())
+
+
+class _Path:
+    """A source of dice that are never rolled. Each question with more than one answer is a fork in the path."""
+
+    def __init__(self, route: list[int], untaken: list[list[int]]) -> None:
+        self._route = route
+        self._untaken = untaken
+        self._step = 0
+        self.chance = 1.0
+
+    def fork(self, ways: int) -> int:
+        if self._step == len(self._route):
+            self._untaken.extend([*self._route, way] for way in range(1, ways))
+            self._route.append(0)
+        self._step += 1
+        return self._route[self._step - 1]
+
+    def total(self, purpose: str, count: int, size: int, colour: bool) -> Roll[int]:
+        return Roll(count) if colour else _Unrolled(self, _totals(count, size))
+
+    def check(self, purpose: str, size: int, bonus: Bonus, colour: bool) -> Roll[tuple[int, int]]:
+        return Roll((2, 2)) if colour else _Unrolled(self, _checks(size, bonus.advantage, bonus.dice))
+
+
+class _Unrolled(Roll[T]):
+    __slots__ = ("_path", "outcomes", "weight")
+
+    def __init__(self, path: _Path, outcomes: Outcomes[T]) -> None:
+        self.dice = ()
+        self._path = path
+        self.outcomes = outcomes  # those that agree with every answer so far
+        self.weight = 1.0
+
+    @property
+    def value(self) -> T:
+        if len(self.outcomes) > 1:
+            self._narrow([self.outcomes[self._path.fork(len(self.outcomes))]])
+        return self.outcomes[0][0]
+
+    def test(self, question: Callable[[T], bool]) -> bool:
+        yes = [outcome for outcome in self.outcomes if question(outcome[0])]
+        if not yes or len(yes) == len(self.outcomes):
+            return bool(yes)
+        if self._path.fork(2):
+            self._narrow([outcome for outcome in self.outcomes if not question(outcome[0])])
+            return False
+        self._narrow(yes)
+        return True
+
+    def _narrow(self, outcomes: Outcomes[T]) -> None:
+        weight = sum([chance for _, chance in outcomes])
+        self._path.chance *= weight / self.weight
+        self.outcomes, self.weight = outcomes, weight
+
+
+class _Ending(NamedTuple):
+    chance: float
+    harm: int
+    down: bool
+    dead: bool
+
+
+def _endings(r: Draft[Any]) -> Iterator[_Ending]:
+    """The body's last wound is still unrolled, and the rules will not look at it again."""
+    body, sheet = r.body, r.body.unhurt
+    dead = (body.spent and sheet.exhaustion > r.sheet.exhaustion) or (r.entry(DEATH) is not None and r.sheet.hp > 0)
+    had = r.sheet.hp + r.sheet.temp_hp
+    amounts: Outcomes[int] = [(0, 1.0)]
+    weight = 1.0
+    if body.wound:
+        roll = body.wound.amount
+        amounts, weight = (roll.outcomes, roll.weight) if isinstance(roll, _Unrolled) else ([(roll.value, 1.0)], 1.0)
+    for amount, chance in amounts:
+        hp, max_hp, temp_hp = body.wound.left(sheet, amount) if body.wound else (sheet.hp, sheet.max_hp, sheet.temp_hp)
+        dies = dead or (r.sheet.max_hp > 0 and not max_hp)
+        harm = max(0, had - (0 if dies else hp) - temp_hp)
+        yield _Ending(chance / weight, harm, dies or (r.sheet.hp > 0 and not hp), dies)
+
+
+def _hearing(case: Case, path: _Path) -> Hearing:
+    hearing = Hearing(case, path)
+    hearing.forecast = True
+    return hearing
+
+
+def _odds(case: Case, first: Hearing, path: _Path, untaken: list[list[int]]) -> Odds:
+    """Start from a hearing that has already gone down the first path."""
+    success = drop = death = cost = harm = 0.0
+    worst_cost = worst_harm = 0
+    hearing = first
+    for _ in range(MOST_PATHS):
+        paid = (hearing.cost or 0) if hearing.paid is None else hearing.paid
+        success += path.chance * (hearing.outcome != "failure")
+        cost += path.chance * paid
+        worst_cost = max(worst_cost, paid)
+        for ending in _endings(hearing.drafts[case.actor]):
+            chance = path.chance * ending.chance
+            drop += chance * ending.down
+            death += chance * ending.dead
+            harm += chance * ending.harm
+            worst_harm = max(worst_harm, ending.harm)
+        if not untaken:
+            return Odds(_tidy(success), _tidy(drop), _tidy(death), cost, worst_cost, harm, worst_harm)
+        path = _Path(untaken.pop(), untaken)
+        hear(hearing := _hearing(case, path))
+    raise _TooMany
+
+
+def _tidy(chance: float) -> float:
+    """Paths that add up to certainty must not miss it by a rounding error."""
+    return 1.0 if chance > 1 - 1e-12 else chance
+
+
+def quote(case: Case, *, gm: bool = True) -> Form:
+    """What this cast or action would cost and risk with the options given."""
+    untaken: list[list[int]] = []
+    path = _Path([], untaken)
+    hearing = _hearing(case, path)
+    odds = None
+    try:
+        hear(hearing)
+        odds = _odds(case, hearing, path, untaken)
+    except Refused:
+        pass
+    except FormulaError as error:
+        hearing.refusals.append(say("A house rule failed: {cause}.", cause=str(error)))
+    except _TooMany:
+        hearing.hints.append(_UNCOUNTED)
+    risky = odds is None or odds.success < 1 or odds.worst_harm > 0
+    fields = hearing.options.fields
+    if not (risky or hearing.cost or hearing.minor):
+        fields = [field for field in fields if field.key not in (REPEAT, RITUAL) or field.value]  # free either way
+    dc = hearing.facts.get("dc")
+    shown = gm or hearing.drafts[case.actor].rules.show_odds
+    return Form(
+        hearing.title,
+        tuple(fields),
+        hearing.cost,
+        hearing.unit,
+        dc if isinstance(dc, int) else None,
+        odds if risky and shown else None,
+        (*hearing.hints, *(say("It will wait for the GM: {reason}", reason=reason) for reason in hearing.holds)),
+        tuple(hearing.refusals),
+        tuple(hearing.remedies),
+        ask=bool(fields or hearing.remedies) or (risky and not hearing.refusals),
+        free=hearing.free,
+    )
+
+
+def could_be_lethal(case: Case) -> bool:
+    form = quote(case)
+    return form.odds.drop > 0 if form.odds else _UNCOUNTED in form.notes

@@ -1,0 +1,1 @@
+"""Mechanics that magic systems share."""

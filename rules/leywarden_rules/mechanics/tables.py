@@ -1,0 +1,154 @@
+"""Random tables, and the effects that a row can have without any code."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from leywarden_rules.dice import Roll
+from leywarden_rules.draft import Draft
+from leywarden_rules.options import listed
+from leywarden_rules.sheet import ROUND
+from leywarden_rules.state import Entry
+from leywarden_rules.text import Text, Words, say
+from leywarden_rules.views import Deltas, Field, Tone
+
+Amount = Annotated[
+    str, Meta(pattern=r"^(|\d{1,4}|[1-9]\d?d[1-9]\d{0,2})\Z", description="A number, or dice such as 2d6.")
+]
+Condition = Literal[
+    "", "blinded", "charmed", "deafened", "frightened", "grappled", "incapacitated", "invisible", "paralyzed",
+    "petrified", "poisoned", "prone", "restrained", "stunned", "unconscious", "silenced", "burning", "cursed",
+]  # fmt: skip
+_Face = Annotated[int, Meta(ge=1, le=1000)]
+
+
+class TableRow(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    low: _Face
+    high: _Face
+    text: Annotated[str, Meta(max_length=2000, description="What the GM reads out.")]
+    name: Annotated[str, Meta(max_length=100)] = ""
+    damage: Amount = ""
+    healing: Amount = ""
+    temp_hp: Amount = ""
+    points: Annotated[int, Meta(ge=-1000, le=1000, description="Points regained, or lost if negative.")] = 0
+    exhaustion: Annotated[int, Meta(ge=-6, le=6)] = 0
+    condition: Condition = ""
+    rounds: Annotated[int, Meta(ge=0, le=1_000_000, description="How long it lasts; 0 if no set time.")] = 0
+    until: Annotated[Literal["", "short-rest", "long-rest", "ended"], Meta(description="What else ends it.")] = ""
+    effect: Annotated[str, Meta(max_length=50, description="One of the system's own automated effects.")] = ""
+
+    @property
+    def words(self) -> Text:
+        return say("{name}: {text}", name=Text(self.name), text=Text(self.text)) if self.name else Text(self.text)
+
+    @property
+    def label(self) -> Text:
+        return Text(self.name or self.text)
+
+
+class RandomTable(Struct, frozen=True, forbid_unknown_fields=True):
+    """Its die is as large as its highest face. Without rows, the GM is asked for the effect."""
+
+    rows: Annotated[tuple[TableRow, ...], Meta(max_length=1000)] = ()
+
+    def __post_init__(self) -> None:
+        problems, reached = [], 0
+        for row in sorted(self.rows, key=lambda row: (row.low, row.high)):
+            if row.high < row.low:
+                problems.append(f"the row {row.low}-{row.high} runs backwards")
+            elif row.low > reached + 1:
+                problems.append(f"gap: no row covers {_span(reached + 1, row.low - 1)}")
+            elif row.low <= reached:
+                problems.append(f"overlap: more than one row covers {_span(row.low, min(reached, row.high))}")
+            reached = max(reached, row.high)
+        if problems:
+            raise ValueError("; ".join(problems[:10]))
+
+    @property
+    def die(self) -> int:
+        return max(row.high for row in self.rows)
+
+
+def _span(low: int, high: int) -> str:
+    return str(low) if low == high else f"{low}-{high}"
+
+
+def shipped_table(path: Path) -> RandomTable:
+    return msgspec.toml.decode(path.read_bytes(), type=RandomTable)
+
+
+def draw(
+    r: Draft[Any],
+    table: RandomTable,
+    purpose: str,
+    label: Words,
+    *,
+    chooser: Literal["owner", "gm"] | None = None,
+    tone: Tone = "bad",
+    rule: Words = "",
+    colour: bool = False,
+) -> TableRow | None:
+    """Roll on a table, or let the `chooser` roll or choose, and put the row on the card. A GM can pick another."""
+    if not table.rows:
+        r.note(say("{table}: this table is empty, so the GM decides the effect.", table=label), tone="instruction")
+        return None
+    hearing, rows = r.hearing, table.rows
+    choices: dict[str, Words] = {} if hearing.forecast else {str(n): row.label for n, row in enumerate(rows, 1)}
+    key = hearing.purpose(f"{purpose} row")
+    number, roll = min(hearing.case.tweaks.rows.get(key, 0), len(rows)), None
+    if not number and chooser:
+        question = say("{table}: roll or choose?", table=label)
+        answer = r.ask(key, question, {"roll": say("Roll"), **choices}, "roll", gm=chooser == "gm")
+        number = 0 if answer == "roll" else int(answer)
+    if not number:
+        roll = r.roll(1, table.die, purpose, colour=colour)
+        number = next(n for n, row in enumerate(rows, 1) if roll.test(range(row.low, row.high + 1).__contains__))
+    hearing.tables.append(Field(key, label, "choice", str(number), choices=listed(choices)))
+    r.note(say("{table}: {row}", table=label, row=rows[number - 1].words), roll=roll, rule=rule, tone=tone)
+    return rows[number - 1]
+
+
+def enact(r: Draft[Any], row: TableRow, kind: str) -> None:
+    """Apply a row's damage, healing, points, exhaustion and condition. A lasting row becomes an entry of this kind."""
+    if row.damage:
+        roll = _roll(r, row.damage, f"{kind} damage")
+        r.note(say("Damage taken"), roll=roll, tone="bad")
+        r.body.hurt(roll, temp_hp=True)
+    if row.healing:
+        roll = _roll(r, row.healing, f"{kind} healing")
+        r.note(say("Healing"), roll=roll, tone="good")
+        r.body.heal(roll.value)
+    if row.temp_hp:
+        roll = _roll(r, row.temp_hp, f"{kind} temporary hit points")
+        r.note(say("Temporary hit points"), roll=roll, tone="good")
+        r.body.change(Deltas(temp_hp=max(0, roll.value - r.body.sheet.temp_hp)))
+    if row.points and (pools := r.system.pools(r)):
+        change = pools[0].restore(row.points, secret=True)
+        r.note(say("{pool}: {change}", pool=pools[0].label, change=f"{change:+}"))
+    if row.exhaustion:
+        r.body.exhaust(row.exhaustion)
+        r.note(say("Exhaustion: {change}", change=f"{row.exhaustion:+}"))
+    if row.condition or row.rounds or row.until:
+        r.begin(lasting(row, r.new_id(kind), kind))
+
+
+def lasting(row: TableRow, entry_id: str, kind: str) -> Entry:
+    return Entry(
+        entry_id,
+        kind,
+        row.label,
+        Text(row.text) if row.name else "",
+        secret=True,
+        statuses=(row.condition,) if row.condition else (),
+        seconds=row.rounds * ROUND or None,
+        rest="short" if row.until == "short-rest" else "long" if row.until == "long-rest" else None,
+    )
+
+
+def _roll(r: Draft[Any], amount: str, purpose: str) -> Roll[int]:
+    if dice := re.fullmatch(r"(\d+)d(\d+)", amount):
+        return r.roll(int(dice[1]), int(dice[2]), purpose)
+    return Roll(int(amount))

@@ -1,0 +1,111 @@
+"""Describe a caster: the panel, the active effects, and the values that a scenario can expect."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from leywarden_rules.adjustments import gauges
+from leywarden_rules.case import Case, Seat
+from leywarden_rules.commands import Sync, Value
+from leywarden_rules.dice import DiceCup
+from leywarden_rules.draft import Draft, Hearing
+from leywarden_rules.formulas import FormulaError
+from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.sheet import ABILITIES
+from leywarden_rules.state import DRAIN, NO_SYSTEM, Entry, State
+from leywarden_rules.text import Words, say
+from leywarden_rules.views import Effect, Note, Panel
+
+_HIDDEN = say("Hidden effect")
+
+
+def reading(actor: str, seat: Seat, rules: HouseRules, time: int = 0) -> Draft[Any]:
+    """A draft for looking at a caster through its system's eyes, with no command and no dice."""
+    return Draft(Hearing(Case(Sync(), actor, seat, {}, rules, time), DiceCup(_no_dice)), actor, seat)
+
+
+def _no_dice(_size: int) -> int:
+    raise RuntimeError("describing a caster must not roll dice")
+
+
+def as_players_see(state: State) -> State:
+    """The same object unless a blind cast hides something."""
+    if not state.veiled and not any(entry.secret for entry in state.entries):
+        return state
+    counters = {name: state.counters.get(name, 0) - hidden for name, hidden in state.veiled.items()}
+    return replace(
+        state,
+        counters={name: value for name, value in (state.counters | counters).items() if value > 0},
+        veiled={},
+        entries=tuple(replace(e, label=_HIDDEN, detail="", seconds=None) if e.secret else e for e in state.entries),
+    )
+
+
+def describe(actor: str, seat: Seat, rules: HouseRules, time: int) -> Panel | None:
+    if seat.state.system == NO_SYSTEM:
+        return None
+    r = reading(actor, seat, rules, time)
+    system = r.system
+    watch: Sequence[Literal["observers", "overlap"]] = ["observers"] if system.needs_observers else []
+    try:
+        return Panel(
+            system.id,
+            system.name,
+            gauges(r),
+            tuple([Note(e.id, e.label, _detail(e, time)) for e in seat.state.entries if e.show != "nowhere"]),
+            tuple([action.button for action in system.actions if action.who != "anyone" and action.offered(r)]),
+            r.rules.governs,
+            system.uses_slots,
+            system.intercept(r),
+            (*watch, "overlap") if system.overlap else tuple(watch),
+        )
+    except FormulaError as error:
+        return Panel(system.id, system.name, (), (Note("", say("A house rule failed: {cause}.", cause=str(error))),))
+
+
+def _detail(entry: Entry, time: int) -> Words:
+    if entry.released:
+        return say("Ended; what it holds returns after a rest.")
+    if entry.days > entry.age(time):
+        return say("Returns at a long rest in {days} day(s).", days=entry.days - entry.age(time))
+    return entry.detail
+
+
+def effects(state: State) -> tuple[Effect, ...]:
+    """The active effects that should exist in Foundry, where every player can read them."""
+    made = []
+    for entry in state.entries:
+        label = _HIDDEN if entry.secret else entry.label
+        if entry.show == "effect" and not entry.released:
+            seconds = None if entry.secret else entry.seconds
+            made.append(
+                Effect(
+                    entry.id,
+                    label,
+                    entry.statuses,
+                    {},
+                    entry.item,
+                    entry.damage_bonus,
+                    entry.began,
+                    seconds,
+                    entry.watch,
+                )
+            )
+        if entry.drain:
+            lowered = {ability: -lost for ability, lost in entry.drain.items()}
+            made.append(Effect(DRAIN + entry.id, say("Ability given to {effect}", effect=label), abilities=lowered))
+    if burned := {ability: -lost for ability in ABILITIES if (lost := state.counters.get(DRAIN + ability))}:
+        made.append(Effect(DRAIN, say("Ability points spent on magic"), abilities=burned))
+    return tuple(made)
+
+
+def readout(actor: str, seat: Seat, rules: HouseRules, time: int) -> dict[str, Value]:
+    """Each gauge under its key, its maximum under max_ and that key, and what the system adds."""
+    r = reading(actor, seat, rules, time)
+    values: dict[str, Value] = {}
+    for gauge in gauges(r):
+        values[gauge.key] = gauge.value
+        if gauge.max is not None:
+            values[f"max_{gauge.key}"] = gauge.max
+    return values | dict(r.system.readout(r))

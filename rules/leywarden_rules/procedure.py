@@ -1,0 +1,197 @@
+"""How each kind of command is heard: the steps that all systems share, around the system's own function."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from leywarden_rules import adjustments, simulated, srd
+from leywarden_rules.commands import Act, Adjust, Cast, Clock, Damage, Enrol, Heal, Rest, Sync, Trigger
+from leywarden_rules.draft import Draft, Hearing
+from leywarden_rules.mechanics.gates import require_conscious
+from leywarden_rules.sheet import DAY, MINUTE, ROUND
+from leywarden_rules.state import NO_SYSTEM, Elapsed, Entry, Event, Joined, Rested, Turned, evolve
+from leywarden_rules.system import system_of
+from leywarden_rules.text import say
+from leywarden_rules.views import Button
+
+REPEAT = "repeat"
+RITUAL = "ritual"
+_REST_MINUTES = {"short": 60, "long": 480}
+
+
+def hear(hearing: Hearing) -> None:
+    """Raises Refused, Held or Asking."""
+    case = hearing.case
+    command = case.command
+    if isinstance(command, Clock):
+        _clock(hearing, command)
+    else:
+        assert case.seat, "only a Clock has no actor"
+        foreign = system_of(command.casting.system) if isinstance(command, Act) and command.casting else None
+        r: Draft[Any] = Draft(hearing, case.actor, case.seat, foreign)
+        if r.state.entries:
+            _pass(r, Elapsed(case.time))
+        _PROCEDURES[type(command)](r, command)
+    for draft in list(hearing.drafts.values()):
+        if draft.system.id == draft.state.system:
+            draft.system.settle(draft)
+    hearing.pass_gates()
+
+
+def _cast(r: Draft[Any], cast: Cast) -> None:
+    hearing = r.hearing
+    spell = srd.complete(cast.spell, r.sheet.edition)
+    r.take_up(spell, cast.caster_class)
+    level_key = f"level.{spell.id}"
+    if cast.source not in r.rules.governs or cast.activity in spell.follow_ups:
+        hearing.free = True
+        hearing.holds.clear()
+        r.shape(level=max(spell.level, r.counter(level_key)), concentration=cast.activity not in spell.follow_ups)
+        return
+    if spell.repeats and cast.running != "no" and _is_repeat(r, cast):
+        r.shape(level=max(spell.level, r.counter(level_key)), concentration=False)
+        return
+    if spell.ritual:
+        hearing.ritual = r.options.flag(RITUAL, say("Cast as a ritual"), hint=say("It takes ten minutes longer."))
+    require_conscious(r)
+    r.system.cast(r, cast)
+    level = hearing.plan.get("level", spell.level)
+    if (spell.repeats or spell.follow_ups) and r.succeeds and level != max(spell.level, r.counter(level_key)):
+        r.set(level_key, level)  # so that its follow-ups keep the level
+
+
+def _is_repeat(r: Draft[Any], cast: Cast) -> bool:
+    likely = cast.running == "concentrating" and srd.find(r.spell.id, r.sheet.edition) is not None
+    hint = say("Another dart, ray or turn of a spell already cast. It is free, and the GM is told.")
+    if not r.options.flag(REPEAT, say("Not a new casting"), likely, hint=hint):
+        return False
+    r.hearing.minor = True
+    r.hearing.holds.clear()
+    r.note(say("Not a new casting, so nothing was charged."))
+    r.hearing.buttons.append(Button("amend", "fact", say("Charge it"), "gm", {REPEAT: False}))
+    return True
+
+
+def _act(r: Draft[Any], act: Act) -> None:
+    action = next((action for action in r.system.actions if action.id == act.action), None)
+    if action is None:
+        r.hearing.title = act.action
+        r.refuse(say("{system} has no action called {action}.", system=r.system.name, action=act.action))
+    r.hearing.title = action.label
+    if action.who != "anyone" and r.system.id != r.state.system:
+        r.refuse(say("{name} no longer uses {system}.", name=r.sheet.name, system=r.system.name))
+    action.run(r)
+
+
+def _rest(r: Draft[Any], rest: Rest) -> None:
+    r.hearing.title = say("Long rest") if rest.length == "long" else say("Short rest")
+    seconds = (rest.minutes or _REST_MINUTES[rest.length]) * MINUTE
+    days = max(1, seconds // DAY) if rest.length == "long" and rest.new_day else 0
+    _pass(r, Rested(rest.length, r.time, seconds, days), always=True)
+    r.system.rest(r, rest)
+    for pool in r.system.pools(r)[:1]:
+        # On a rest that refills nothing the number could betray a blind cast's refund.
+        text = say("{pool}: {value} of {max}", pool=pool.label, value=pool.available, max=pool.maximum)
+        r.note(text, gm=bool(r.state.veiled))
+    if rest.length == "long":
+        # dnd5e filled the hit points before the Constitution came back, so the maximum is about to rise past them.
+        r.hearing.regained = simulated.with_effects(r.sheet, r.before, r.state).max_hp - r.sheet.max_hp
+
+
+def _clock(hearing: Hearing, clock: Clock) -> None:
+    hearing.title, hearing.minor = say("Time passes"), True
+    for actor, seat in hearing.case.party.items():
+        if any(entry.seconds is not None or entry.turn for entry in seat.state.entries):
+            r: Draft[Any] = Draft(hearing, actor, seat)
+            if actor == clock.ended:
+                _pass(r, Turned(started=False))
+            r.system.clock(r, clock)
+            _pass(r, Elapsed(r.time))
+            if actor == clock.started:
+                _pass(r, Turned(started=True))
+
+
+def _pass(r: Draft[Any], event: Event, *, always: bool = False) -> None:
+    """Let time act on the entries, and say which it ended."""
+    entries = r.state.entries
+    if not always and evolve(r.state, event).entries == entries:
+        return
+    r.emit(event)
+    for entry in entries:
+        if entry.show != "nowhere" and not r.entry(entry.id):
+            _note_end(r, entry)
+
+
+def _note_end(r: Draft[Any], entry: Entry) -> None:
+    r.note(say("{name}: {effect} has ended.", name=r.sheet.name, effect=entry.label), gm=entry.secret)
+
+
+def _damage(r: Draft[Any], damage: Damage) -> None:
+    r.hearing.title = say("{amount} damage", amount=damage.amount)
+    r.system.damage(r, replace(damage, amount=max(0, r.options.fact("amount", say("Amount"), damage.amount))))
+
+
+def _heal(r: Draft[Any], heal: Heal) -> None:
+    r.hearing.title = say("{amount} healing", amount=heal.amount)
+    r.system.heal(r, replace(heal, amount=max(0, r.options.fact("amount", say("Amount"), heal.amount))))
+
+
+def _trigger(r: Draft[Any], trigger: Trigger) -> None:
+    entry = r.entry(trigger.effect)
+    if entry is None or entry.released:
+        return
+    r.hearing.title = say("Hidden effect") if entry.secret else entry.label
+    if trigger.event != "removed":
+        r.system.trigger(r, entry, trigger)
+        return
+    r.note(say("Its effect was removed from the sheet."))
+    r.system.dismiss(r, entry)
+
+
+def _sync(r: Draft[Any], _: Sync) -> None:
+    r.hearing.title, r.hearing.minor = say("The sheet changed"), True
+    r.system.sync(r)
+
+
+def _enrol(r: Draft[Any], enrol: Enrol) -> None:
+    hearing = r.hearing
+    system_id = enrol.system or hearing.case.rules.system or NO_SYSTEM
+    hearing.title, hearing.minor = say("Enrolment"), True
+    newcomer = system_id != r.state.system
+    r.emit(Joined(system_id, own=bool(enrol.system)))
+    r.adopt(system_of(system_id))
+    if newcomer:
+        r.system.enrol(r)
+    r.system.sync(r)
+
+
+def _adjust(r: Draft[Any], adjust: Adjust) -> None:
+    r.hearing.title = adjust.reason or say("Adjustment")
+    for key, value in adjust.set.items():
+        adjustments.set_resource(r, key, value)
+    for key, amount in adjust.add.items():
+        adjustments.add_to_resource(r, key, amount)
+    for key in adjust.end:
+        entry = r.entry(key) or r.refuse(say("That effect has already ended."))
+        _note_end(r, entry)
+        if entry.released:
+            r.end(entry)
+        else:
+            r.system.dismiss(r, entry)
+    if made := adjust.begin:
+        statuses = (made.condition,) if made.condition else ()
+        r.begin(Entry(r.new_id("gm"), "gm", made.label, statuses=statuses, seconds=made.rounds * ROUND or None))
+        r.note(say("{effect} begins.", effect=made.label))
+
+
+_PROCEDURES: dict[type, Any] = {
+    Cast: _cast,
+    Act: _act,
+    Rest: _rest,
+    Damage: _damage,
+    Heal: _heal,
+    Trigger: _trigger,
+    Sync: _sync,
+    Enrol: _enrol,
+    Adjust: _adjust,
+}

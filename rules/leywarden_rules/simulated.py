@@ -1,0 +1,85 @@
+"""What Foundry would do to a sheet. Scenarios, the practice table and the balance lab play on these."""
+
+from msgspec.structs import replace
+
+from leywarden_rules.commands import Command, Rest, RestKind
+from leywarden_rules.sheet import Sheet
+from leywarden_rules.state import State, drains, statuses
+from leywarden_rules.views import Deltas
+
+MOST_EXHAUSTION = 6
+NO_DELTAS = Deltas()
+
+
+def before(sheet: Sheet, command: Command) -> Sheet:
+    """The sheet that would come with this command: dnd5e finishes a rest before it is reported."""
+    return _rested(sheet, command.length) if isinstance(command, Rest) else sheet
+
+
+def _rested(sheet: Sheet, length: RestKind) -> Sheet:
+    slots = tuple(replace(s, value=s.max) if length == "long" or s.key == "pact" else s for s in sheet.slots)
+    if length == "short":
+        return replace(sheet, slots=slots)
+    full = sheet.max_hp - sheet.max_hp_change
+    exhaustion = max(0, sheet.exhaustion - 1)
+    return replace(sheet, slots=slots, hp=full, max_hp=full, max_hp_change=0, temp_hp=0, exhaustion=exhaustion)
+
+
+def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
+    """Swap the active effects of one magic state for those of another."""
+    if old.entries is not new.entries and (had := statuses(old)) != (has := statuses(new)):
+        sheet = replace(sheet, conditions=tuple(sorted((set(sheet.conditions) - had) | has)))
+    was, now = drains(old), drains(new)
+    if was == now:
+        return sheet
+    scores = {name: max(0, score + was.get(name, 0) - now.get(name, 0)) for name, score in sheet.abilities.items()}
+    drained = replace(sheet, abilities=scores)
+    # A monster's maximum is written down, not derived from its Constitution.
+    per_level = 0 if sheet.npc else drained.modifier("con") - sheet.modifier("con")
+    max_hp = max(0, sheet.max_hp + per_level * sheet.level)
+    spell_dc = max(0, sheet.spell_dc + drained.modifier() - sheet.modifier())
+    return replace(drained, max_hp=max_hp, hp=min(sheet.hp, max_hp), spell_dc=spell_dc)
+
+
+def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:
+    if deltas == NO_DELTAS:
+        return sheet
+    max_hp = max(0, sheet.max_hp + deltas.max_hp)
+    return replace(
+        sheet,
+        max_hp=max_hp,
+        max_hp_change=sheet.max_hp_change + max_hp - sheet.max_hp,
+        hp=_within(sheet.hp + deltas.hp, max_hp),
+        temp_hp=max(0, sheet.temp_hp + deltas.temp_hp),
+        exhaustion=_within(sheet.exhaustion + deltas.exhaustion, MOST_EXHAUSTION),
+        slots=tuple(
+            replace(slot, value=_within(slot.value + deltas.slots.get(slot.key, 0), max(slot.max, slot.value)))
+            for slot in sheet.slots
+        ),
+        gear=tuple(replace(g, quantity=max(0, g.quantity + deltas.items.get(g.id, 0))) for g in sheet.gear)
+        if deltas.items
+        else sheet.gear,
+    )
+
+
+def difference(old: Sheet, new: Sheet) -> Deltas:
+    """The deltas that really turned one sheet into the other."""
+    if old is new:
+        return NO_DELTAS
+    return Deltas(
+        new.hp - old.hp,
+        new.max_hp - old.max_hp,
+        new.temp_hp - old.temp_hp,
+        new.exhaustion - old.exhaustion,
+        {a.key: b.value - a.value for a, b in zip(old.slots, new.slots, strict=True) if a.value != b.value},
+        {a.id: b.quantity - a.quantity for a, b in zip(old.gear, new.gear, strict=True) if a.quantity != b.quantity},
+    )
+
+
+def after(sheet: Sheet, old: State, new: State, deltas: Deltas) -> Sheet:
+    """A ruling's effects land first, then its deltas."""
+    return with_deltas(with_effects(sheet, old, new), deltas)
+
+
+def _within(value: int, most: int) -> int:
+    return max(0, min(value, most))

@@ -1,0 +1,215 @@
+"""A caster's magic state, the events that change it, and the fold. Every system uses these same few shapes.
+
+An override folds later events onto a different past, so an event says what happened ("a long rest"), not what it
+happened to find ("the lock on fireball ended"), and it makes sense on any state.
+"""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from leywarden_rules.commands import RestKind
+from leywarden_rules.sheet import DAY, Ability
+from leywarden_rules.text import Words
+
+NO_SYSTEM = "none"
+# Counters named drain.str, drain.dex and so on lower that ability score on the sheet.
+DRAIN = "drain."
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    """A hold, an effect or a lasting fact, with the conditions on which it ends."""
+
+    id: str  # beginning another with the same id replaces it
+    kind: str
+    label: Words
+    detail: Words = ""
+    data: dict[str, int | str] = {}  # the system's own
+    show: Literal["effect", "panel", "nowhere"] = "effect"  # an effect is listed on the panel too
+    secret: bool = False  # players see that it is there, but not what it is
+
+    # Held until the entry is gone.
+    points: int = 0
+    drain: dict[Ability, int] = {}
+
+    # At work until it is released.
+    statuses: tuple[str, ...] = ()
+    item: str = ""
+    damage_bonus: int = 0
+    watch: Literal["attack", "attacked"] | None = None
+    released: bool = False
+
+    # It ends at the first of these.
+    seconds: int | None = None  # of world time, or a rest at least as long
+    turn: Literal["this", "next"] | None = None  # the end of that turn of the caster's, or any rest
+    rest: RestKind | None = None  # a rest at least this long, once the entry is `days` old
+    days: int = 0
+
+    began: int = 0
+    days_rested: int = 0
+
+    def age(self, time: int) -> int:
+        """In days. Many tables never move the clock, so day-ending rests count as well."""
+        return max((time - self.began) // DAY, self.days_rested)
+
+
+class State(Struct, frozen=True, omit_defaults=True):
+    system: str = NO_SYSTEM
+    own_system: bool = False  # chosen for this caster, not taken from the table
+    counters: dict[str, int] = {}  # never negative; zeros are left out
+    veiled: dict[str, int] = {}  # the part of each counter that blind casts hide from players
+    entries: tuple[Entry, ...] = ()
+    shelf: "dict[str, State]" = {}  # what it had under other systems, for when it returns to one
+
+
+class _Event(Struct, frozen=True, omit_defaults=True, tag_field="event", tag=str.lower):
+    pass
+
+
+class Counted(_Event, frozen=True):
+    name: str
+    value: int
+    how: Literal["add", "set", "raise"] = "add"  # raise: to at least this
+    cap: int | None = None
+    secret: bool = False
+
+
+class Begun(_Event, frozen=True):
+    entry: Entry
+
+
+class Revised(_Event, frozen=True):
+    id: str
+    data: dict[str, int | str] = {}
+    damage_bonus: int | None = None
+    detail: Words | None = None
+
+
+class Released(_Event, frozen=True):
+    """Its magic has ended. What it holds comes back at the next rest of this length."""
+
+    id: str
+    rest: RestKind = "long"
+
+
+class Ended(_Event, frozen=True):
+    id: str
+
+
+class Rested(_Event, frozen=True):
+    length: RestKind
+    time: int
+    seconds: int
+    days: int
+
+
+class Elapsed(_Event, frozen=True):
+    time: int
+
+
+class Turned(_Event, frozen=True):
+    started: bool  # else the caster's turn ended
+
+
+class Joined(_Event, frozen=True):
+    system: str
+    own: bool
+
+
+Event = Counted | Begun | Revised | Released | Ended | Rested | Elapsed | Turned | Joined
+
+
+def fold(state: State, events: Iterable[Event]) -> State:
+    for event in events:
+        state = evolve(state, event)
+    return state
+
+
+def evolve(state: State, event: Event) -> State:
+    if isinstance(event, Counted):
+        return _counted(state, event)
+    if isinstance(event, Joined):
+        return _joined(state, event)
+    if isinstance(event, Begun):
+        others = (entry for entry in state.entries if entry.id != event.entry.id)
+        return replace(state, entries=(*others, event.entry))
+    return replace(state, entries=tuple(kept for entry in state.entries if (kept := _after(entry, event))))
+
+
+def _counted(state: State, event: Counted) -> State:
+    old = state.counters.get(event.name, 0)
+    new = old + event.value if event.how == "add" else event.value if event.how == "set" else max(old, event.value)
+    new = max(0, new if event.cap is None else min(new, event.cap))
+    veiled = state.veiled
+    if event.secret:
+        veiled = _with(veiled, event.name, veiled.get(event.name, 0) + new - old)
+    elif veiled and event.how == "set":
+        veiled = _with(veiled, event.name, 0)
+    return replace(state, counters=_with(state.counters, event.name, new), veiled=veiled)
+
+
+def _with(numbers: dict[str, int], name: str, value: int) -> dict[str, int]:
+    changed = {**numbers, name: value}
+    if not value:
+        del changed[name]
+    return changed
+
+
+def _joined(state: State, event: Joined) -> State:
+    if event.system == state.system:
+        return replace(state, own_system=event.own)
+    shelf = dict(state.shelf)
+    returning = shelf.pop(event.system, State())
+    if state.counters or state.entries:
+        shelf[state.system] = replace(state, shelf={})
+    return replace(returning, system=event.system, own_system=event.own, shelf=shelf)
+
+
+def _after(entry: Entry, event: Revised | Released | Ended | Rested | Elapsed | Turned) -> Entry | None:
+    match event:
+        case Ended() if event.id == entry.id:
+            return None
+        case Revised() if event.id == entry.id:
+            return replace(
+                entry,
+                data=entry.data | event.data,
+                damage_bonus=entry.damage_bonus if event.damage_bonus is None else event.damage_bonus,
+                detail=entry.detail if event.detail is None else event.detail,
+            )
+        case Released() if event.id == entry.id:
+            return replace(entry, released=True, rest=event.rest) if entry.points or entry.drain else None
+        case Elapsed() if entry.seconds is not None and entry.began + entry.seconds <= event.time:
+            return None
+        case Turned() if entry.turn == ("next" if event.started else "this"):
+            return replace(entry, turn="this") if event.started else None
+        case Rested():
+            return _after_rest(entry, event)
+    return entry
+
+
+def _after_rest(entry: Entry, rest: Rested) -> Entry | None:
+    if entry.turn:
+        return None
+    if entry.seconds is not None:
+        left = min(entry.seconds, entry.began + entry.seconds - rest.time)
+        # A rest may or may not have moved the clock, so the two are never added up.
+        if left <= 0 or entry.seconds <= max(rest.seconds, (entry.days_rested + rest.days) * DAY):
+            return None
+    if rest.days and (entry.days or entry.seconds):
+        entry = replace(entry, days_rested=entry.days_rested + rest.days)
+    return None if entry.rest in ("short", rest.length) and entry.age(rest.time) >= entry.days else entry
+
+
+def drains(state: State) -> dict[str, int]:
+    """How far each ability score is lowered."""
+    total = {name.removeprefix(DRAIN): lost for name, lost in state.counters.items() if name.startswith(DRAIN)}
+    for entry in state.entries:
+        for ability, lost in entry.drain.items():
+            total[ability] = total.get(ability, 0) + lost
+    return total
+
+
+def statuses(state: State) -> set[str]:
+    return {status for entry in state.entries if not entry.released for status in entry.statuses}

@@ -1,0 +1,99 @@
+"""What a magic system is: its settings, and a function for each thing that can happen to a caster."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from leywarden_rules import systems
+from leywarden_rules.commands import Cast, Clock, Damage, Heal, Rest, Trigger, Value
+from leywarden_rules.settings import Settings
+from leywarden_rules.state import NO_SYSTEM, Entry
+from leywarden_rules.text import Words, say
+from leywarden_rules.views import Button, Gauge, Intercept, SpellEffect
+
+if TYPE_CHECKING:
+    from leywarden_rules.draft import Draft
+    from leywarden_rules.mechanics.pools import Pool
+
+S = TypeVar("S", bound=Settings)
+
+
+def _nothing(*_: object) -> Any:
+    return ()
+
+
+@dataclass(frozen=True)
+class Action(Generic[S]):
+    id: str
+    label: Words
+    run: Callable[[Draft[S]], None]  # reads its options and rules on them, just as a cast does
+    offered: Callable[[Draft[S]], object] = lambda _: True  # whether the panel lists it now
+    # "anyone" is for a card's button: the actor need not use this system, and `Act.casting` is the card's cast.
+    who: Literal["owner", "gm", "anyone"] = "owner"
+
+    @cached_property
+    def button(self) -> Button:
+        return Button("act", self.id, self.label, self.who)
+
+
+@dataclass(frozen=True)
+class System(Generic[S]):
+    id: str
+    name: str
+    summary: Words
+    settings: type[S]
+
+    # Rules on a cast. The same function, run with dice not yet rolled, gives its form and its odds.
+    cast: Callable[[Draft[S], Cast], None]
+    actions: Sequence[Action[S]] = ()
+    class_defaults: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    # Runs after the rest has ended the entries that it ends.
+    rest: Callable[[Draft[S], Rest], None] = _nothing
+    # Damage and healing arrive while `intercept` asks for them, and always on a simulated sheet.
+    intercept: Callable[[Draft[S]], Intercept] = lambda _: "none"
+    damage: Callable[[Draft[S], Damage], None] = lambda r, damage: r.body.hurt(damage.amount, temp_hp=True)
+    heal: Callable[[Draft[S], Heal], object] = lambda r, heal: r.body.heal(heal.amount)
+    # Runs for casters with timed entries, before the due ones end.
+    clock: Callable[[Draft[S], Clock], None] = _nothing
+    # An entry's `watch` fired.
+    trigger: Callable[[Draft[S], Entry, Trigger], None] = _nothing
+    # A user removed an entry's effect, or a GM ended it.
+    dismiss: Callable[[Draft[S], Entry], None] = lambda r, entry: r.end(entry)
+    # The caster joined the system.
+    enrol: Callable[[Draft[S]], None] = _nothing
+    # The sheet changed outside a ruling. Emit nothing unless something needs doing.
+    sync: Callable[[Draft[S]], None] = _nothing
+    # Runs last, after every kind of command, for what must always hold.
+    settle: Callable[[Draft[S]], None] = _nothing
+
+    # The panel: the pools, then the other gauges.
+    pools: Callable[[Draft[S]], Sequence[Pool]] = _nothing
+    gauges: Callable[[Draft[S]], Sequence[Gauge]] = _nothing
+    # A GM sets one of those other gauges.
+    adjust: Callable[[Draft[S], str, int], None] = lambda r, key, value: r.set(key, value)
+    # What a scenario may expect besides the gauges.
+    readout: Callable[[Draft[S]], Mapping[str, Value]] = lambda _: {}
+    uses_slots: bool = False
+    needs_observers: bool = False
+    # Of effects of one spell on one actor, the ids to suppress.
+    overlap: Callable[[S, Sequence[SpellEffect]], Sequence[str]] | None = None
+
+    def action(self, action_id: str) -> Action[S]:
+        return {action.id: action for action in self.actions}[action_id]
+
+
+PLAIN: System[Settings] = System(
+    NO_SYSTEM,
+    "dnd5e",
+    say("Plain dnd5e."),
+    Settings,
+    cast=lambda r, _: r.refuse(say("{name} has no magic system.", name=r.sheet.name)),
+)
+
+
+def system_of(system_id: str) -> System[Any]:
+    return PLAIN if system_id == NO_SYSTEM else systems.get(system_id)
