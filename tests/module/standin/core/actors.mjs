@@ -74,7 +74,8 @@ export class Actor extends Document {
     for (const change of changes.sort((a, b) => a.priority - b.priority)) {
       if (!change.key) continue;
       const { effect } = change;
-      Object.assign(overrides, effect.constructor.applyChange?.(this, change) ?? effect.apply(this, change));
+      const isCore13 = game.release.generation < 14;
+      Object.assign(overrides, isCore13 ? effect.apply(this, change) : effect.constructor.applyChange(this, change));
     }
     this.overrides = expandObject(overrides);
   }

@@ -198,6 +198,7 @@ export class ForeignDocumentField extends withDefaults(DocumentIdField, { idOnly
   }
 }
 
+export class DocumentFlagsField extends ObjectField {}
 export class AnyField extends DataField {}
 export class AlphaField extends withDefaults(NumberField, { required: true, nullable: false, initial: 1 }) {}
 export class AngleField extends withDefaults(NumberField, { required: true, nullable: false, initial: 0 }) {}

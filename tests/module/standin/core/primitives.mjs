@@ -50,6 +50,10 @@ const ARRAY_METHODS = {
 
 const NUMBER_METHODS = {
   signedString: (number) => (number < 0 ? String(number) : `+${number}`),
+  paddedString: (number, digits) => String(number).padStart(digits, "0"),
+  ordinalString: (number) =>
+    number +
+    ({ one: "st", two: "nd", few: "rd" }[new Intl.PluralRules("en", { type: "ordinal" }).select(number)] ?? "th"),
   between: (number, a, b) => number >= Math.min(a, b) && number <= Math.max(a, b),
   toNearest: (number, step = 1, method = "round") => Number((Math[method](number / step) * step).toFixed(8)),
 };

@@ -30,6 +30,13 @@ export class Roll {
     return terms.map((term) => term.formula).join("");
   }
 
+  /** Drop operators that have no operand on one side. */
+  static simplifyTerms(terms) {
+    const isOperator = (term) => term instanceof OperatorTerm;
+    const start = isOperator(terms[0]) && terms[0].operator !== "-" ? 1 : 0;
+    return terms.slice(start, isOperator(terms.at(-1)) ? -1 : undefined);
+  }
+
   static safeEval(expression) {
     return new Roll(String(expression)).evaluateSync().total;
   }

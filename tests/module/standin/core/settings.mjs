@@ -46,7 +46,8 @@ export class ClientSettings {
   }
 
   registerMenu(namespace, key, config) {
-    if (!isSubclass(config.type, foundry.applications.api.ApplicationV2)) {
+    const bases = [foundry.applications.api.ApplicationV2, globalThis.FormApplication].filter(Boolean);
+    if (!bases.some((Base) => isSubclass(config.type, Base))) {
       throw new Error("You must provide a menu type that is an ApplicationV2 subclass");
     }
     this.menus.set(`${namespace}.${key}`, { ...config, namespace, key: `${namespace}.${key}` });

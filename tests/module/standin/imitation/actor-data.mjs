@@ -5,13 +5,18 @@ import { ACTOR_SCHEMAS, fieldsFor } from "./schemas.mjs";
 import { casterLevel, pactLevel, slotsFor } from "./slots.mjs";
 
 const proficiencyAt = (level) => Math.floor((level + 7) / 4);
+const proficiency = (prof, multiplier) => {
+  const flat = Math.floor(prof * multiplier);
+  return { multiplier, flat, term: String(flat), hasProficiency: flat > 0 };
+};
 const sum = (entries, valueOf) => entries.reduce((total, entry) => total + valueOf(entry), 0);
 
 function classHitPoints({ system }, conModifier) {
   const rolled = Object.values(system.advancement).find(({ type }) => type === "HitPoints")?.value ?? {};
   const faces = Number(system.hd.denomination.slice(1));
-  const levels = Object.entries(rolled).filter(([level]) => level <= system.levels);
-  return sum(levels, ([, roll]) => Math.max(1, ({ max: faces, avg: faces / 2 + 1 }[roll] ?? roll) + conModifier));
+  return sum(Object.values(rolled), (roll) =>
+    Math.max(1, ({ max: faces, avg: faces / 2 + 1 }[roll] ?? roll) + conModifier),
+  );
 }
 
 class CreatureData extends TypeDataModel {
@@ -51,7 +56,9 @@ class CreatureData extends TypeDataModel {
     for (const ability of Object.values(this.abilities)) {
       ability.checkBonus = flat(ability.bonuses.check, bonuses.abilities.check);
       ability.saveBonus = flat(ability.bonuses.save, bonuses.abilities.save);
-      ability.save.value = ability.mod + ability.saveBonus + Math.floor(prof * ability.proficient);
+      ability.checkProf = proficiency(prof, isLegacy() && this.parent.flags.dnd5e?.jackOfAllTrades ? 0.5 : 0);
+      ability.saveProf = proficiency(prof, ability.proficient);
+      ability.save.value = ability.mod + ability.saveBonus + ability.saveProf.flat;
       ability.attack = ability.mod + prof;
       ability.dc = 8 + ability.attack + flat(bonuses.spell.dc);
       if (this._hasCheckDisadvantage()) ability.check.roll.mode = Math.max(-1, ability.check.roll.mode - 1);
@@ -68,7 +75,8 @@ class CreatureData extends TypeDataModel {
       skill.proficient = skill.value = skill.value || untrained;
       skill.mod = ability?.mod ?? 0;
       skill.bonus = flat(skill.bonuses.check, this.bonuses.abilities.skill) + (ability?.checkBonus ?? 0);
-      skill.total = skill.mod + skill.bonus + Math.floor(this.attributes.prof * skill.value);
+      skill.prof = proficiency(this.attributes.prof, skill.value);
+      skill.total = skill.mod + skill.bonus + skill.prof.flat;
       skill.passive = 10 + skill.total + flat(skill.bonuses.passive);
     }
   }

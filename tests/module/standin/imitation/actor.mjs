@@ -1,6 +1,10 @@
+import { Actor } from "../core/actors.mjs";
+import { ActiveEffect } from "../core/effects.mjs";
+import { TokenDocument } from "../core/scenes.mjs";
 import { isLegacy, staticId } from "./config.mjs";
-import { applyDamage, calculateDamage } from "./damage.mjs";
-import { initiateRest, rollHitDie } from "./rests.mjs";
+import { TakesDamage } from "./damage.mjs";
+import { TakesRests } from "./rests.mjs";
+import { D20Roll } from "./rolls.mjs";
 
 const { getProperty, mergeObject, setProperty } = foundry.utils;
 const EXHAUSTION = staticId("exhaustion");
@@ -9,7 +13,7 @@ const SECONDS = { minute: 60, hour: 3600, day: 86400 };
 
 const byIdentifier = (items) => Object.fromEntries(items.map((item) => [item.identifier, item]));
 
-export class Actor5e extends Actor {
+export class Actor5e extends TakesRests(TakesDamage(Actor)) {
   get classes() {
     return byIdentifier(this.items.filter(({ type }) => type === "class"));
   }
@@ -59,15 +63,6 @@ export class Actor5e extends Actor {
     };
   }
 
-  calculateDamage(damages, options = {}) {
-    return calculateDamage(this, damages, options);
-  }
-
-  async applyDamage(damages, options = {}) {
-    await applyDamage(this, damages, options);
-    return this;
-  }
-
   async applyTempHP(amount) {
     return amount > this.system.attributes.hp.temp ? this.update({ "system.attributes.hp.temp": amount }) : this;
   }
@@ -83,20 +78,25 @@ export class Actor5e extends Actor {
     return item.update({ "system.uses.spent": uses.max - (isDelta ? uses.value + value : value) });
   }
 
-  initiateRest(config) {
-    return initiateRest(this, config);
-  }
-
-  shortRest(config) {
-    return this.initiateRest({ ...config, type: "short" });
-  }
-
-  longRest(config) {
-    return this.initiateRest({ ...config, type: "long" });
-  }
-
-  rollHitDie(config = {}, dialog = {}, message = {}) {
-    return rollHitDie(this, config, dialog, message);
+  async rollSavingThrow(config = {}, dialog = {}, message = {}) {
+    const { abilities, attributes } = this.system;
+    const { value, roll } = abilities[config.ability].save;
+    const parts = [String(value - (isLegacy() ? 0 : 2 * attributes.exhaustion))];
+    const rolls = [
+      { parts, options: { advantage: roll.mode > 0, disadvantage: roll.mode < 0, target: config.target } },
+    ];
+    const process = {
+      ...config,
+      rolls,
+      hookNames: [...(config.hookNames ?? []), "SavingThrow", "d20Test"],
+      subject: this,
+    };
+    const flags = { dnd5e: { roll: { type: "save", ability: config.ability } } };
+    const data = { flags, speaker: ChatMessage.getSpeaker({ actor: this }) };
+    const rolled = await D20Roll.build(process, { ...dialog }, mergeObject({ data }, message));
+    if (!rolled.length) return null;
+    Hooks.callAll("dnd5e.rollSavingThrow", rolled, { ability: config.ability, subject: this });
+    return rolled;
   }
 
   async beginConcentrating(activity, extra = {}) {

@@ -1,3 +1,4 @@
+import { Item } from "../core/actors.mjs";
 import { TypeDataModel } from "../core/data-model.mjs";
 import { ObjectField } from "../core/fields.mjs";
 import { fieldsFor } from "./schemas.mjs";

@@ -31,6 +31,13 @@ export const DND5E = {
   healingTypes: labelled("healing temphp maximum"),
   spellSchools: labelled("abj con div enc evo ill nec trs"),
   spellcasting: { ...labelled("atwill innate ritual"), ...labelled("spell pact", { slots: true, prepares: true }) },
+  movementUnits: {
+    ft: { conversion: 1 },
+    mi: { conversion: 5280 },
+    m: { conversion: 10 / 3 },
+    km: { conversion: 10000 / 3 },
+  },
+  weaponTypeMap: { simpleM: "melee", simpleR: "ranged", martialM: "melee", martialR: "ranged", siege: "ranged" },
   restTypes: {
     short: { duration: { normal: 60, gritty: 480, epic: 1 }, recoverPeriods: ["sr"] },
     long: {
@@ -46,6 +53,7 @@ for (const key of ["paralyzed", "petrified", "stunned", "unconscious"])
 for (const key of ["dead", "sleeping"]) DND5E.statusEffects[key].statuses = ["incapacitated"];
 
 export const staticId = (name) => `dnd5e${name}`.padEnd(16, "0").slice(0, 16);
+export const formatIdentifier = (name) => name.replaceAll("/", "-").slugify({ strict: true });
 export const isLegacy = () => game.settings.get("dnd5e", "rulesVersion") === "legacy";
 
 /** The value of a formula without dice, and 0 for any other. */

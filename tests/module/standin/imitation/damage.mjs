@@ -28,37 +28,41 @@ function adjustedValue(actor, damage, options) {
   return damage.type === "healing" && options.invertHealing !== false ? -value : value;
 }
 
-export function calculateDamage(actor, given, options) {
-  const damages = Object.assign(foundry.utils.deepClone(given), { amount: 0, temp: 0, tempMax: 0 });
-  if (!Hooks.call("dnd5e.preCalculateDamage", actor, damages, options)) return false;
-  for (const damage of damages) {
-    damage.active ??= {};
-    damage.value = adjustedValue(actor, damage, options);
-    damages[{ temphp: "temp", maximum: "tempMax" }[damage.type] ?? "amount"] += damage.value;
-  }
-  damages.amount = Math.trunc(damages.amount);
-  return Hooks.call("dnd5e.calculateDamage", actor, damages, options) && damages;
-}
+export const TakesDamage = (Base) =>
+  class extends Base {
+    calculateDamage(given, options = {}) {
+      const damages = Object.assign(foundry.utils.deepClone(given), { amount: 0, temp: 0, tempMax: 0 });
+      if (!Hooks.call("dnd5e.preCalculateDamage", this, damages, options)) return false;
+      for (const damage of damages) {
+        damage.active ??= {};
+        damage.value = adjustedValue(this, damage, options);
+        damages[{ temphp: "temp", maximum: "tempMax" }[damage.type] ?? "amount"] += damage.value;
+      }
+      damages.amount = Math.trunc(damages.amount);
+      return Hooks.call("dnd5e.calculateDamage", this, damages, options) && damages;
+    }
 
-export async function applyDamage(actor, given, options) {
-  const hp = actor.system.attributes?.hp;
-  if (!hp) return;
-  const isNumber = Number.isNumeric(given);
-  if (isNumber) options.ignore ??= true;
-  const damages = actor.calculateDamage(isNumber ? [{ value: given }] : given, options);
-  if (!damages) return;
+    async applyDamage(given, options = {}) {
+      const hp = this.system.attributes?.hp;
+      if (!hp) return this;
+      const isNumber = Number.isNumeric(given);
+      if (isNumber) options.ignore ??= true;
+      const damages = this.calculateDamage(isNumber ? [{ value: given }] : given, options);
+      if (!damages) return this;
 
-  const { amount, temp, tempMax } = damages;
-  const absorbed = Math.clamp(amount, 0, hp.temp ?? 0);
-  const lost = Math.clamp(amount - absorbed, tempMax - hp.damage, hp.value - tempMax);
-  const updates = {
-    "system.attributes.hp.temp": Math.max(hp.temp - absorbed, temp),
-    "system.attributes.hp.tempmax": actor._source.system.attributes.hp.tempmax - tempMax,
-    "system.attributes.hp.value": hp.value - lost,
+      const { amount, temp, tempMax } = damages;
+      const absorbed = Math.clamp(amount, 0, hp.temp ?? 0);
+      const lost = Math.clamp(amount - absorbed, tempMax - hp.damage, hp.value - tempMax);
+      const updates = {
+        "system.attributes.hp.temp": Math.max(hp.temp - absorbed, temp),
+        "system.attributes.hp.tempmax": this._source.system.attributes.hp.tempmax - tempMax,
+        "system.attributes.hp.value": hp.value - lost,
+      };
+      if (!Hooks.call("dnd5e.preApplyDamage", this, amount, updates, options)) return this;
+      const bar = { attribute: "attributes.hp", value: amount, isDelta: false, isBar: true };
+      if (!Hooks.call("modifyTokenAttribute", bar, updates)) return this;
+      await this.update(updates);
+      Hooks.callAll("dnd5e.applyDamage", this, amount, options);
+      return this;
+    }
   };
-  if (!Hooks.call("dnd5e.preApplyDamage", actor, amount, updates, options)) return;
-  const bar = { attribute: "attributes.hp", value: amount, isDelta: false, isBar: true };
-  if (!Hooks.call("modifyTokenAttribute", bar, updates)) return;
-  await actor.update(updates);
-  Hooks.callAll("dnd5e.applyDamage", actor, amount, options);
-}

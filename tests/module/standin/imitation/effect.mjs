@@ -1,4 +1,6 @@
+import { Actor } from "../core/actors.mjs";
 import { TypeDataModel } from "../core/data-model.mjs";
+import { ActiveEffect } from "../core/effects.mjs";
 import { staticId } from "./config.mjs";
 
 export class EnchantmentData extends TypeDataModel {}

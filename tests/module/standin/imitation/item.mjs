@@ -1,8 +1,9 @@
+import { Item } from "../core/actors.mjs";
 import { Collection } from "../core/collection.mjs";
 import { hide, TypeDataModel } from "../core/data-model.mjs";
 import { activityCard } from "../screens/cards.mjs";
 import { activityDialog } from "../screens/dialogs.mjs";
-import { DND5E, flatValue } from "./config.mjs";
+import { DND5E, flatValue, formatIdentifier } from "./config.mjs";
 import { fieldsFor, ITEM_SCHEMAS } from "./schemas.mjs";
 
 class ActivityCollection extends Collection {
@@ -174,7 +175,7 @@ export const ITEM_MODELS = Object.fromEntries(
 
 export class Item5e extends Item {
   get identifier() {
-    return this.system.identifier || this.name.replaceAll("/", "-").slugify({ strict: true });
+    return this.system.identifier || formatIdentifier(this.name);
   }
 
   get subclass() {

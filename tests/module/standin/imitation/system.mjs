@@ -6,7 +6,7 @@ import { ActivityUsageDialog } from "./activity.mjs";
 import { ACTOR_MODELS } from "./actor-data.mjs";
 import { Actor5e, TokenDocument5e } from "./actor.mjs";
 import { ChatMessage5e, UsageMessageData } from "./chat.mjs";
-import { DND5E, staticId } from "./config.mjs";
+import { DND5E, flatValue, formatIdentifier, staticId } from "./config.mjs";
 import { ActiveEffect5e, EnchantmentData } from "./effect.mjs";
 import { Item5e, ITEM_MODELS } from "./item.mjs";
 import { BasicRoll, D20Roll, DamageRoll } from "./rolls.mjs";
@@ -41,6 +41,7 @@ Hooks.once("init", () => {
     dice: { BasicRoll, D20Roll, DamageRoll },
     documents: { Actor5e, Item5e, ActiveEffect5e, ChatMessage5e },
     registry: { spellLists },
+    utils: { formatIdentifier, simplifyBonus: flatValue },
   });
   CONFIG.DND5E = Object.assign(DND5E, { activityTypes: ACTIVITY_TYPES });
   register(Actor5e, ACTOR_MODELS);
@@ -64,3 +65,14 @@ Hooks.once("init", () => {
 });
 
 Hooks.once("ready", async () => lists.push(...(await spellListPages()).map(spellList)));
+
+Hooks.once("setup", () => {
+  const trackable = (...resources) => ({
+    bar: ["attributes.hp", ...resources.map((key) => `resources.${key}`)],
+    value: [],
+  });
+  CONFIG.Actor.trackableAttributes = {
+    character: trackable("primary", "secondary", "tertiary"),
+    npc: trackable("legact"),
+  };
+});

@@ -37,7 +37,7 @@ function createConsole(logs) {
       if (process.env.STANDIN_CONSOLE) console[level](...args);
     },
   ];
-  return Object.fromEntries(["log", "info", "debug", "warn", "error", "trace", "group", "groupEnd"].map(method));
+  return Object.fromEntries(Object.keys(console).map(method));
 }
 
 export class Tab {

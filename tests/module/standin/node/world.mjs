@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { deepClone } from "../core/utils.mjs";
+import { deepClone, mergeObject } from "../core/utils.mjs";
 import { Database } from "../database.mjs";
 import { fixturePacks } from "../fixtures/spells.mjs";
 import { Client } from "./client.mjs";
@@ -86,6 +86,15 @@ export class World {
     const sceneId = this.database.all("Scene")[0]?._id ?? this.#create("Scene", { name: "Scene", active: true });
     const token = { name, ...prototypeToken, actorId, actorLink: linked ?? type === "character", ...data };
     return `Scene.${sceneId}.Token.${await this.add("Token", token, `Scene.${sceneId}`)}`;
+  }
+
+  /** Polymorph a linked actor as dnd5e does: a new actor with a copy of its flags and items. Returns the new id. */
+  polymorph(actorId, { name = "Wolf", hp = 11 } = {}) {
+    const original = deepClone(this.database.get("Actor", actorId));
+    const { originalActor = actorId, previousActorIds = [] } = original.flags?.dnd5e ?? {};
+    const dnd5e = { isPolymorphed: true, originalActor, previousActorIds: [...previousActorIds, actorId] };
+    const shape = { _id: null, name: `${original.name} (${name})`, "system.attributes.hp": { value: hp, max: hp } };
+    return this.add("Actor", mergeObject(original, { ...shape, "flags.dnd5e": { ...dnd5e, transformOptions: {} } }));
   }
 
   async transitDone() {

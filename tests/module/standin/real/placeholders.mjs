@@ -32,9 +32,13 @@ applications.api.HandlebarsApplicationMixin = (Base) =>
   class extends Base {
     static PARTS = {};
   };
-applications.ApplicationV2 = applications.api.ApplicationV2;
-applications.api.ApplicationV2.TABS = {};
+Object.assign(applications.api.ApplicationV2, { TABS: {} });
 applications.handlebars = padded();
+const KeyboardManager = {
+  MODIFIER_CODES: { Alt: [], Control: [], Shift: [] },
+  MODIFIER_KEYS: { ALT: "Alt", CONTROL: "Control", SHIFT: "Shift" },
+};
+helpers.interaction = padded({ KeyboardManager });
 for (const name of ["Actor", "Item", "ChatMessage", "User", "ActiveEffect"]) documents[`Base${name}`] = documents[name];
 Object.assign(data, {
   CalendarData: class extends DataModel {},
@@ -46,8 +50,10 @@ if (game.release.generation >= 14) data.ActiveEffectTypeDataModel = ActiveEffect
 Object.assign(foundry, { applications: padded(applications), documents: padded(documents), helpers: padded(helpers) });
 Object.assign(foundry, { canvas: padded(), appv1: padded() });
 
-const UI_GLOBALS = "Application FormApplication Dialog Handlebars HandlebarsHelpers JournalEntry Folder PIXI Adventure";
+const UI_GLOBALS =
+  "Application FormApplication Dialog Handlebars HandlebarsHelpers JournalEntry Folder PIXI Adventure RegionBehavior";
 for (const name of UI_GLOBALS.split(" ")) globalThis[name] = placeholder();
+globalThis.FormApplication._customElements = [];
 globalThis.Color = class Color extends Number {
   static from = (value) => new Color(value);
 };
@@ -73,3 +79,4 @@ Object.assign(CONFIG, {
 });
 CONFIG.Token.movement = { actions: { crawl: {}, jump: {} } };
 Object.assign(game, { compendiumArt: { enabled: false }, tooltip: {}, keyboard: { downKeys: new Set() } });
+game.settings.register("core", "uiConfig", { default: { colorScheme: {} } });

@@ -43,3 +43,7 @@ Hooks.once("init", () => {
   Object.assign(dnd5e.bastion, { initializeUI() {} });
   for (const name of ["classes", "subclasses"]) registry[name].initialize = () => {};
 });
+
+// dnd5e leaves a bracket of one selector open, which browsers forgive and happy-dom does not.
+const selectInBody = document.body.querySelectorAll.bind(document.body);
+document.body.querySelectorAll = (selector) => selectInBody(selector.replace(/:has\([^)]*$/, "$&)"));
