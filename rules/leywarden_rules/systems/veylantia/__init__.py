@@ -1,0 +1,58 @@
+"""Veylantia: a small pool of Magic Points, and the caster's body to pay for whatever lies beyond it."""
+
+from leywarden_rules.commands import Rest, Value
+from leywarden_rules.draft import Draft
+from leywarden_rules.system import System
+from leywarden_rules.systems.veylantia import cannibalizing, casting, surging
+from leywarden_rules.systems.veylantia.cannibalizing import DRAWS
+from leywarden_rules.systems.veylantia.caster import Caster
+from leywarden_rules.systems.veylantia.settings import Rules
+from leywarden_rules.systems.veylantia.surging import WOUNDS
+from leywarden_rules.text import say
+from leywarden_rules.views import Gauge
+
+_WOUNDS = say("Wounds")
+_DRAWS = say("Points cannibalized")
+
+
+def rest(r: Draft[Rules], command: Rest) -> None:
+    if command.length != "long":
+        return
+    caster = Caster(r)
+    caster.pool.refill()
+    r.set(DRAWS, 0)
+    healed = max(0, caster.formula(r.rules.wounds_healed))
+    if healed and r.counter(WOUNDS):
+        text = say("Healed {wounds} Wound(s).", wounds=min(healed, r.counter(WOUNDS)))
+        r.note(text, rule=say("At this table a long rest heals Wounds."), tone="good", gm=WOUNDS in r.state.veiled)
+    r.count(WOUNDS, -healed)
+
+
+def gauges(r: Draft[Rules]) -> list[Gauge]:
+    return [Gauge(WOUNDS, _WOUNDS, r.counter(WOUNDS)), Gauge(DRAWS, _DRAWS, r.counter(DRAWS))]
+
+
+def readout(r: Draft[Rules]) -> dict[str, Value]:
+    caster = Caster(r)
+    return {
+        "ability": caster.ability,
+        "max_spell_level": caster.max_spell_level,
+        "held": caster.pool.held,
+        "next_draw_dice": cannibalizing.next_dice(r),
+    }
+
+
+SYSTEM = System(
+    "veylantia",
+    "Veylantia",
+    say("A few Magic Points a day. Surge past your limits, burn hit points for more, or invest them in lasting magic."),
+    Rules,
+    cast=casting.cast,
+    actions=(cannibalizing.CANNIBALIZE,),
+    # These classes cast only through a subclass, from the wizard's list.
+    class_defaults={"fighter": {"extra_lists": ["wizard"]}, "rogue": {"extra_lists": ["wizard"]}},
+    rest=rest,
+    pools=lambda r: [Caster(r).pool],
+    gauges=gauges,
+    readout=readout,
+)

@@ -1,0 +1,81 @@
+"""What a caster has to work with: one ability, one pool, a level and some spell lists."""
+
+from collections.abc import Collection
+from functools import cache
+
+from leywarden_rules import formulas, srd
+from leywarden_rules.draft import Draft
+from leywarden_rules.house_rules import slug
+from leywarden_rules.mechanics.pools import Pool
+from leywarden_rules.sheet import Ability, Sheet
+from leywarden_rules.systems.veylantia.grants import Grant, resolve
+from leywarden_rules.systems.veylantia.settings import Rules
+from leywarden_rules.text import say
+
+POINTS = say("Magic Points")
+
+
+class Caster:
+    """A draft's sheet as Veylantia sees it."""
+
+    __slots__ = ("ability", "grants", "level", "pool", "r")
+
+    def __init__(self, r: Draft[Rules]) -> None:
+        rules = r.caster_rules
+        self.r = r
+        self.grants: list[Grant] = resolve(rules.grants, rules.held_grants)
+        self.ability: Ability = _best_ability(r.sheet, self.grants)
+        self.level: int = _level(r.sheet)
+        granted = sum([grant.points for grant in self.grants])
+        self.pool: Pool = Pool(r, self.formula(rules.pool_size) + granted, POINTS)
+
+    def formula(self, source: str, **variables: int) -> int:
+        """With `mod` and `score` of the one casting ability."""
+        score = self.r.sheet.abilities[self.ability]
+        return self.r.formula(source, mod=score // 2 - 5, score=score, level=self.level, **variables)
+
+    @property
+    def max_spell_level(self) -> int:
+        source = self.r.caster_rules.max_spell_level
+        spells = self.r.sheet.spells if "highest_known" in formulas.variables_of(source) else ()
+        highest = max([spell.level for spell in spells], default=0)
+        return self.formula(source, reserve=self.pool.available, highest_known=highest)
+
+    def lists(self) -> frozenset[str] | None:
+        """Every list ever opened, whatever opened it. None stands for all of them."""
+        r = self.r
+        named = [*r.caster_rules.extra_lists, *(name for grant in self.grants for name in grant.lists)]
+        classes, unlisted = [], not named and not r.sheet.main_class
+        for taken in r.sheet.classes:
+            if taken.progression != "none":
+                borrowed = r.hearing.case.rules.settings(r.system, r.sheet, r.actor, taken.id).extra_lists
+                classes.append(taken.id)
+                named.extend(borrowed)
+                unlisted = unlisted or not (named or taken.id in _srd_lists())
+        if unlisted and r.caster_rules.unlisted_casters == "every-list":
+            return None
+        return frozenset((*classes, *map(slug, named)))
+
+
+def on_lists(spell_lists: Collection[str], open_lists: frozenset[str] | None) -> bool:
+    return open_lists is None or not open_lists.isdisjoint(spell_lists)
+
+
+def _best_ability(sheet: Sheet, grants: list[Grant]) -> Ability:
+    offered = [taken.ability for taken in sheet.classes if taken.ability and taken.progression != "none"]
+    for grant in grants:
+        offered.extend(grant.abilities)
+    # dnd5e names an ability even for a character whom nothing has offered one.
+    if sheet.npc or not offered:
+        offered.append(sheet.ability)
+    return max(offered, key=sheet.abilities.__getitem__)
+
+
+def _level(sheet: Sheet) -> int:
+    """A monster may have slots and no caster level."""
+    return sheet.level or max([2 * slot.level - 1 for slot in sheet.slots if slot.max], default=1)
+
+
+@cache
+def _srd_lists() -> frozenset[str]:
+    return frozenset(name for spell in srd.spells("2014").values() for name in spell.lists)
