@@ -1,0 +1,76 @@
+/** What macros and other modules may call, as `game.modules.get("leywarden").api`. See docs/module-api.md. */
+
+/** @import { Act, Adjust } from "./types/protocol.js" */
+
+import { find } from "./core/ids.mjs";
+import { panelOf } from "./core/state.mjs";
+import { isCreature } from "./dnd5e/bodies.mjs";
+import { act } from "./play/actions.mjs";
+import { submit } from "./play/commands.mjs";
+import { enrol } from "./play/enrol.mjs";
+import { report } from "./play/events.mjs";
+import { tableStatus } from "./play/presence.mjs";
+import { openConsole } from "./ui/gm-windows.mjs";
+import { selfCheck } from "./ui/self-check.mjs";
+import { openSetup } from "./ui/setup.mjs";
+import { t } from "./views/text.mjs";
+
+/** @typedef {Actor | Token | string} Who An actor, a token, or the uuid of either. */
+
+/** @param {Who} who */
+function actorOf(who) {
+  const found = typeof who === "string" ? find(who) : who;
+  const actor = found?.documentName === "Actor" ? found : found?.actor;
+  if (!isCreature(actor)) throw new Error(t("Select the token that does this."));
+  return actor;
+}
+
+/** @param {Who} who */
+function casterOf(who) {
+  const actor = actorOf(who);
+  if (!panelOf(actor)) throw new Error(t("{name} is not enrolled in Leywarden.", { name: actor.name }));
+  return actor;
+}
+
+export const api = Object.freeze({
+  status: tableStatus,
+  selfCheck,
+  openSetup,
+  openConsole,
+
+  /** @param {Who} who */
+  panel: (who) => panelOf(actorOf(who)),
+
+  /** @param {Who} who */
+  pool: (who) => panelOf(actorOf(who))?.gauges[0] ?? null,
+
+  /**
+   * @param {Who} who
+   * @param {number} points
+   * @param {string} [reason]
+   */
+  async addPoints(who, points, reason = "") {
+    if (!Number.isInteger(points)) throw new Error(t("Points must be a whole number."));
+    return report(casterOf(who), { kind: "adjust", add: { pool: points }, reason });
+  },
+
+  /**
+   * @param {Who} who
+   * @param {Omit<Adjust, "kind">} adjustment
+   */
+  adjust: async (who, adjustment) => submit(casterOf(who), { ...adjustment, kind: "adjust" }),
+
+  /**
+   * @param {Who} who
+   * @param {string} action
+   * @param {Act["options"]} [values]
+   * @param {{dialog?: boolean}} [options]
+   */
+  act: async (who, action, values, { dialog = true } = {}) => act(casterOf(who), { action, values }, { dialog }),
+
+  /**
+   * @param {Who} who
+   * @param {string} [system]
+   */
+  enrol: async (who, system) => enrol(actorOf(who), system),
+});

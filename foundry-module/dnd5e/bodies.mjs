@@ -1,0 +1,48 @@
+/** Polymorph gives a linked actor a second document. The caster stays the first; the body in use takes the hurt. */
+
+/** @param {Actor} actor */
+export function isCreature(actor) {
+  return actor?.documentName === "Actor" && ["character", "npc"].includes(actor.type) && !actor.pack;
+}
+
+/** @param {Actor} actor */
+export function isTransformed(actor) {
+  return Boolean(actor?.flags?.dnd5e?.isPolymorphed);
+}
+
+/**
+ * @param {Actor} actor
+ * @returns {Actor}
+ */
+export function originalOf(actor) {
+  if (actor.isToken || !isTransformed(actor)) return actor;
+  return game.actors.get(actor.flags.dnd5e.originalActor) ?? actor;
+}
+
+/**
+ * @param {Actor} actor
+ * @returns {Actor} Its latest shape, or itself.
+ */
+export function bodyOf(actor) {
+  if (actor.isToken) return actor;
+  const original = originalOf(actor);
+  const depth = (/** @type {Actor} */ shape) => shape.flags.dnd5e.previousActorIds?.length ?? 0;
+  const shapes = game.actors.filter(
+    (/** @type {Actor} */ other) => other !== original && originalOf(other) === original,
+  );
+  return shapes.sort((/** @type {Actor} */ a, /** @type {Actor} */ b) => depth(a) - depth(b)).at(-1) ?? original;
+}
+
+/** @param {Actor} actor */
+export function hasSlots(actor) {
+  return Object.values(actor.system.spells ?? {}).some((/** @type {any} */ slot) => slot.max > 0);
+}
+
+/**
+ * A shape that keeps its spells has the slots, and dnd5e copies them back when it ends.
+ * @param {Actor} actor
+ */
+export function slotKeeper(actor) {
+  const body = bodyOf(actor);
+  return hasSlots(body) ? body : originalOf(actor);
+}

@@ -1,0 +1,86 @@
+/** Targets and onlookers. Their numbers are read in the GM's browser and never cross Foundry's socket. */
+
+/** @import { Creature } from "../types/protocol.js" */
+
+import { find } from "../core/ids.mjs";
+import { bodyOf, isCreature } from "./bodies.mjs";
+import { inFeet, short, whole } from "./fields.mjs";
+
+const MOST = 200;
+
+/** @returns {Creature[]} Names only. */
+export function userTargets() {
+  const tokens = [...game.user.targets].filter((token) => token.actor).slice(0, MOST);
+  return tokens.map((token) => ({ actor: token.actor.uuid, name: short(token.name) }));
+}
+
+/**
+ * @param {Creature[]} targets
+ * @param {Token | undefined} from
+ * @returns {Creature[]}
+ */
+export function describeTargets(targets, from) {
+  return targets.slice(0, MOST).flatMap(({ actor: uuid, name }) => {
+    const actor = find(uuid);
+    return actor?.documentName === "Actor" ? [creature(actor, name, tokenOf(actor, from?.parent), from)] : [];
+  });
+}
+
+/**
+ * @param {Token | undefined} from
+ * @returns {Creature[]} Everyone else on the scene who is awake, nearest first.
+ */
+export function observersOf(from) {
+  const awake = (/** @type {Token} */ token) =>
+    token !== from &&
+    isCreature(token.actor) &&
+    token.actor.system.attributes.hp.value > 0 &&
+    !["dead", "unconscious", "sleeping", "petrified"].some((status) => token.actor.statuses.has(status));
+  /** @type {Token[]} */
+  const tokens = from?.parent.tokens.filter(awake) ?? [];
+  const observers = tokens.map((token) => creature(token.actor, token.name, token, from));
+  return observers.sort((a, b) => (a.distance ?? 0) - (b.distance ?? 0)).slice(0, MOST);
+}
+
+/**
+ * @param {Actor} actor
+ * @param {any} scene
+ * @returns {Token | undefined}
+ */
+export function tokenOf(actor, scene) {
+  const body = bodyOf(actor);
+  return body.token ?? scene?.tokens.find((/** @type {Token} */ token) => token.actorLink && token.actorId === body.id);
+}
+
+/**
+ * @param {Actor} actor
+ * @param {string} name
+ * @param {Token | undefined} token
+ * @param {Token | undefined} from
+ * @returns {Creature}
+ */
+function creature(actor, name, token, from) {
+  const small = (/** @type {unknown} */ value) => (Number.isFinite(value) ? whole(value, 0, 100) : null);
+  return {
+    actor: actor.uuid,
+    name: short(name || actor.name),
+    ac: small(actor.system.attributes?.ac?.value),
+    perception: small(actor.system.skills?.prc?.passive),
+    distance: token && token.parent === from?.parent ? distance(token, from) : null,
+  };
+}
+
+/**
+ * From the documents, since the GM may be looking at another scene.
+ * @param {Token} a
+ * @param {Token} b
+ */
+function distance(a, b) {
+  const { size = 100, distance: step = 5, units = "ft" } = a.parent.grid ?? {};
+  const across = (/** @type {string} */ axis, /** @type {string} */ extent) =>
+    (((a[axis] ?? 0) - (b[axis] ?? 0)) / size + ((a[extent] ?? 1) - (b[extent] ?? 1)) / 2) * step;
+  return inFeet(
+    Math.hypot(across("x", "width"), across("y", "height"), (a.elevation ?? 0) - (b.elevation ?? 0)),
+    units,
+  );
+}

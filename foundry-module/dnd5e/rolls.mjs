@@ -1,0 +1,112 @@
+/** Makes dnd5e's attack, damage and saving rolls follow a plan, however long after the cast they are made. */
+
+/** @import { Plan, Row } from "../types/protocol.js" */
+
+import { rollData } from "../core/dice.mjs";
+import { MODULE } from "../core/ids.mjs";
+import { cardOfRoll, hasAttackRoll } from "./messages.mjs";
+
+const DIE_SIZES = [4, 6, 8, 10, 12];
+
+/** @param {(card: Message | undefined, item: Item | undefined) => {id: string, plan: Partial<Plan>} | null} castingFor */
+export function followPlans(castingFor) {
+  /** Castings whose given attack roll has been used. */
+  const attacked = new Set();
+  /** @type {(config: any, message: any) => Partial<Plan>} */
+  const planFor = (config, message) => castingFor(cardOfRoll(config, message), config.subject?.item)?.plan ?? {};
+  /** @type {(config: any, message: any) => Partial<Plan>} Healing goes through the damage hooks too. */
+  const damagePlan = (config, message) => (config.subject?.type === "heal" ? {} : planFor(config, message));
+
+  Hooks.on("dnd5e.preRollAttackV2", (config, dialog, message) => {
+    const card = cardOfRoll(config, message);
+    const casting = castingFor(card, config.subject?.item);
+    if (casting?.plan.attack !== "given" || !casting.plan.attack_roll?.dice?.length) return;
+    if (attacked.has(casting.id) || (card && hasAttackRoll(card))) return;
+    attacked.add(casting.id);
+    config[MODULE] = casting.plan.attack_roll;
+    dialog.configure = false;
+  });
+  Hooks.on("dnd5e.postAttackRollConfiguration", (rolls, config) => {
+    if (config[MODULE] && rolls.length) rolls[0] = givenAttack(config[MODULE], rolls[0]);
+  });
+
+  Hooks.on("dnd5e.preRollDamageV2", (config, _dialog, message) => {
+    const steps = damagePlan(config, message).damage_die_steps;
+    // The first part is the spell's own; the others are the caster's bonuses.
+    if (steps) for (const { parts } of config.rolls) parts[0] &&= stepDice(parts[0], steps);
+  });
+  // After configuration, since dnd5e would not double a critical hit's dice inside brackets.
+  Hooks.on("dnd5e.postDamageRollConfiguration", (rolls, config, _dialog, message) => {
+    const factor = damagePlan(config, message).damage_multiplier ?? 1;
+    if (factor === 1) return;
+    for (const [index, roll] of rolls.entries()) {
+      const options = { ...roll.options, configured: true, preprocessed: true };
+      rolls[index] = new roll.constructor(`(${roll.formula}) * ${factor}`, roll.data, options);
+    }
+  });
+
+  Hooks.on("dnd5e.preRollSavingThrowV2", (config, _dialog, message) => {
+    if (planFor(config, message).save_disadvantage) config.disadvantage = true;
+  });
+}
+
+/**
+ * @param {Row} row
+ * @param {any} unrolled The roll that dnd5e would have made.
+ */
+function givenAttack(row, unrolled) {
+  const data = rollData(row);
+  const { criticalSuccess, criticalFailure, target } = unrolled.options;
+  const advantageMode = { all: 0, highest: 1, lowest: -1 }[row.dice?.[0].keep ?? "all"];
+  data.terms[0].options = { criticalSuccess, criticalFailure, target };
+  const options = { ...unrolled.options, advantageMode, configured: true };
+  const roll = unrolled.constructor.fromData({ ...data, class: unrolled.constructor.name, options });
+  // dnd5e evaluates it next, and Foundry refuses to do that twice.
+  Object.defineProperty(roll, "evaluate", { value: async () => roll });
+  return roll;
+}
+
+/**
+ * @param {string} formula
+ * @param {number} steps
+ */
+function stepDice(formula, steps) {
+  return String(formula).replace(/(?<![a-z])d(\d+)/gi, (die, size) => {
+    const place = DIE_SIZES.indexOf(Number(size));
+    return place < 0 ? die : `d${DIE_SIZES[Math.min(DIE_SIZES.length - 1, Math.max(0, place + steps))]}`;
+  });
+}
+
+/**
+ * @typedef {object} Attack
+ * @property {Actor} attacker
+ * @property {Item[]} items The weapon and its ammunition.
+ * @property {Actor[]} targets
+ * @property {boolean | null} hit Null when no target's armour class is known.
+ */
+
+/**
+ * @param {(attack: Attack) => void} onAttack
+ * @param {(item: Item) => number} damageBonus Of our enchantments, which dnd5e ignores on ammunition.
+ */
+export function listenForAttacks(onAttack, damageBonus) {
+  /** As it was when last shot, since the last piece of a batch takes the enchantment with it. */
+  const shotBonus = new Map();
+
+  Hooks.on("dnd5e.rollAttackV2", ([roll], { subject }) => {
+    const attacker = subject?.actor;
+    if (!attacker) return;
+    const ammunition = attacker.items.get(roll.options.ammunition);
+    if (ammunition) shotBonus.set(ammunition.uuid, damageBonus(ammunition));
+    const targets = [...game.user.targets].map((token) => token.actor).filter(Boolean);
+    const armor = targets.map((target) => target.system.attributes?.ac?.value).filter(Number.isFinite);
+    const hit = armor.length ? Boolean(roll.isCritical || (!roll.isFumble && roll.total >= Math.min(...armor))) : null;
+    const items = [attacker.items.get(subject.item.id), ammunition].filter(Boolean);
+    onAttack({ attacker, items, targets, hit });
+  });
+
+  Hooks.on("dnd5e.preRollDamageV2", ({ ammunition, rolls }) => {
+    const bonus = ammunition?.uuid && (shotBonus.get(ammunition.uuid) ?? damageBonus(ammunition));
+    if (bonus) rolls[0]?.parts.push(String(bonus));
+  });
+}

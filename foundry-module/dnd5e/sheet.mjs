@@ -1,0 +1,170 @@
+/** The summary of an actor that goes with every command. */
+
+/** @import { ClassLevel, Gear, KnownSpell, Sheet, Slot } from "../types/protocol.js" */
+
+import { bodyOf, hasSlots, isCreature, originalOf, slotKeeper } from "./bodies.mjs";
+import { ABILITIES, edition, extraPoints, rollBonuses } from "./bonuses.mjs";
+import { identifierOf, need, short, whole } from "./fields.mjs";
+import { isSupplied, listsOf, summons } from "./spell.mjs";
+
+const BASE_CLASSES = "artificer barbarian bard cleric druid fighter monk paladin ranger rogue sorcerer warlock wizard";
+
+/**
+ * @param {Actor} actor In any shape.
+ * @returns {Sheet} Without `applied`.
+ */
+export function readSheet(actor) {
+  const [self, body] = [originalOf(actor), bodyOf(actor)];
+  const classes = readClasses(self);
+  const { attributes } = self.system;
+  const casting = [need(self, "system.attributes.spellcasting"), ...classes.map((taken) => taken.ability)];
+  const npc = self.type === "npc";
+  const level = npc ? self.system.details.level || need(self, "system.attributes.spell.level") : undefined;
+  const score = (/** @type {string} */ key) => whole(need(self, `system.abilities.${key}.value`, "number"), 0, 100);
+  const dead = body.system.attributes.death?.failure >= 3 ? ["dead"] : [];
+  return {
+    name: short(self.token?.name ?? self.name),
+    edition: edition(),
+    level: whole(npc ? level : need(self, "system.details.level", "number"), 0, 100),
+    proficiency: whole(need(self, "system.attributes.prof"), 0, 100),
+    abilities: Object.fromEntries(ABILITIES.map((key) => [key, score(key)])),
+    ability: casting.find((key) => ABILITIES.includes(key)) ?? "int",
+    ...readHitPoints(body),
+    max_hp_change: whole(need(body, "_source.system.attributes.hp.tempmax"), -1_000_000),
+    slots: readSlots(slotKeeper(actor)),
+    classes,
+    npc,
+    exhaustion: whole(need(body, "system.attributes.exhaustion"), 0, 100),
+    spell_dc: whole(need(self, "system.attributes.spell.dc") ?? attributes.prof + 8, 0, 100),
+    rolls: rollBonuses(self),
+    conditions: [...new Set([...body.statuses, ...dead])].map((status) => short(status)).sort(),
+    untrained_armor: short(body.items.find(isUntrainedArmor)?.name),
+    extra_points: extraPoints(self),
+    spells: ownSpells(self).slice(0, 1000).map(knownSpell),
+    gear: self.items.contents.flatMap(gear).slice(0, 500),
+  };
+}
+
+/** @param {Actor} body */
+export function readHitPoints(body) {
+  return {
+    hp: whole(need(body, "system.attributes.hp.value")),
+    max_hp: whole(need(body, "system.attributes.hp.effectiveMax")),
+    temp_hp: whole(need(body, "system.attributes.hp.temp")),
+  };
+}
+
+/**
+ * @param {Actor} actor
+ * @returns {Slot[]}
+ */
+function readSlots(actor) {
+  need(actor, "system.spells.spell1.max", "number");
+  need(actor, "system.spells.spell1.value", "number");
+  return Object.entries(actor.system.spells)
+    .filter(([key, slot]) => key !== "spell0" && (slot.value > 0 || slot.max > 0))
+    .slice(0, 20)
+    .map(([key, slot]) => {
+      const level = whole(need(actor, `system.spells.${key}.level`), 0, 9);
+      return [key, level, whole(slot.value, 0, 100), whole(slot.max, 0, 100)];
+    });
+}
+
+/**
+ * @param {Actor} actor
+ * @returns {ClassLevel[]}
+ */
+function readClasses(actor) {
+  return classItems(actor).map((item) => {
+    // The item's own getter prefers a subclass's spellcasting.
+    const progression = short(need(item, "spellcasting.progression") || "none");
+    const { ability } = item.spellcasting;
+    return {
+      id: identifierOf(item),
+      level: whole(need(item, "system.levels", "number"), 0, 100),
+      progression,
+      ability: ABILITIES.includes(ability) ? ability : null,
+      hit_die: whole(String(item.system.hd?.denomination).slice(1), 0, 100) || 8,
+    };
+  });
+}
+
+/**
+ * @param {Actor} actor
+ * @returns {Item[]}
+ */
+function classItems(actor) {
+  return actor.items.filter((/** @type {Item} */ item) => item.type === "class").slice(0, 20);
+}
+
+/**
+ * @param {Actor} actor
+ * @returns {Item[]} Without those that only an item supplies.
+ */
+export function ownSpells(actor) {
+  return actor.items.filter((/** @type {Item} */ item) => item.type === "spell" && !isSupplied(item));
+}
+
+/**
+ * @param {Item} item
+ * @returns {KnownSpell}
+ */
+function knownSpell(item) {
+  const level = whole(item.system.level, 0, 9);
+  return [
+    identifierOf(item),
+    short(item.name),
+    level,
+    short(item.system.method || "spell"),
+    summons(item),
+    listsOf(item),
+  ];
+}
+
+/**
+ * @param {Item} item
+ * @returns {Gear[]}
+ */
+function gear(item) {
+  const type = item.system.type?.value;
+  /** @type {Gear[2]} */
+  let kind;
+  if (item.type === "weapon" && type !== "natural") kind = CONFIG.DND5E.weaponTypeMap?.[type] ?? "melee";
+  else if (item.type === "consumable") kind = type === "ammo" ? "ammunition" : "consumable";
+  else return [];
+  // The stored name, which enchantments leave alone.
+  return [[item.uuid, short(item._source.name), kind, whole(item.system.quantity)]];
+}
+
+/** @param {Item} item */
+function isUntrainedArmor(item) {
+  if (item.type !== "equipment" || !item.system.equipped || !need(item, "system.isArmor")) return false;
+  return !(need(item, "system.proficiencyMultiplier") > 0);
+}
+
+/**
+ * Whether it casts from slots or a caster level, and not only from uses of its own.
+ * @param {Actor} actor
+ */
+export function isCaster(actor) {
+  if (!isCreature(actor)) return false;
+  if (actor.type === "character") return hasSlots(actor) || classItems(actor).some(casts);
+  // dnd5e gives slots by challenge rating to any creature that has a casting ability but no caster level.
+  return actor._source.system.attributes?.spell?.level > 0 || (hasSlots(actor) && ownSpells(actor).length > 0);
+}
+
+/** @param {Item} item */
+function casts(item) {
+  return (item.spellcasting?.progression || "none") !== "none";
+}
+
+/**
+ * @param {Actor} actor
+ * @returns {Array<{id: string, name: string}>} Its casting classes that no magic system has heard of.
+ */
+export function unknownClasses(actor) {
+  return classItems(actor)
+    .filter(casts)
+    .map((item) => ({ id: identifierOf(item), name: item.name }))
+    .filter(({ id }) => !BASE_CLASSES.split(" ").includes(id));
+}

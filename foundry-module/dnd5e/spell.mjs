@@ -1,0 +1,177 @@
+/** Which uses of an activity are castings, and the facts of the spell. */
+
+/** @import { Cast, Spell } from "../types/protocol.js" */
+
+import { MODULE, parseFlag } from "../core/ids.mjs";
+import { identifierOf, inFeet, need, short, sourceOf, whole } from "./fields.mjs";
+
+const COMPONENTS = { vocal: "V", somatic: "S", material: "M" };
+
+/**
+ * A copy that dnd5e keeps for a wand, scroll or feature.
+ * @param {Item} item
+ */
+export function isSupplied(item) {
+  return Boolean(item.flags?.dnd5e?.cachedFor);
+}
+
+/**
+ * A scroll of a spell from outside a compendium holds the spell's activities itself.
+ * @param {Item} item
+ */
+export function isCopiedScroll(item) {
+  return item.type === "consumable" && Boolean(item.flags?.dnd5e?.spellLevel);
+}
+
+/**
+ * @param {Activity} activity
+ * @param {any} usage
+ * @returns {NonNullable<Cast["source"]> | "follow-up" | null} Null for anything but a spell.
+ */
+export function sourceOfUse(activity, usage) {
+  const { item } = activity;
+  if (item.type !== "spell" && !isCopiedScroll(item)) return null;
+  if (!need(activity, "consumption.spellSlot", "boolean")) {
+    if (castingActivities(item).length) return "follow-up";
+    // With no casting for it to follow, it is the casting.
+    if (activity.consumption.targets?.length && item.type === "spell" && !isSupplied(item)) return "innate";
+  }
+  if (item.type !== "spell") return "scroll";
+  const payer = isSupplied(item) ? item.system.linkedActivity?.item : null;
+  if (payer?.type === "consumable" && payer.system.type?.value === "scroll") return "scroll";
+  if (isSupplied(item)) return payer && !("quantity" in payer.system) ? "innate" : "item";
+  if (usage.cause?.activity) return "innate";
+  return ["innate", "atwill"].includes(need(item, "system.method", "string")) ? "innate" : "spell";
+}
+
+/**
+ * @param {Item} item
+ * @returns {Activity[]}
+ */
+export function castingActivities(item) {
+  const activities = item.system.activities?.contents ?? [];
+  return activities.filter((/** @type {Activity} */ each) => each.type !== "forward" && each.consumption?.spellSlot);
+}
+
+/**
+ * @param {Activity} activity
+ * @param {NonNullable<Cast["source"]>} source
+ * @returns {Cast}
+ */
+export function readCast(activity, source) {
+  const { item } = activity;
+  const own = source === "spell";
+  const prepares = own && item.system.level > 0 && CONFIG.DND5E.spellcasting[item.system.method]?.prepares;
+  const owner = own ? item.actor.classes?.[item.system.classIdentifier] : null;
+  return {
+    kind: "cast",
+    spell: readSpell(item, activity),
+    prepared: !prepares || need(item, "system.prepared", "number") > 0,
+    source,
+    caster_class: owner ? identifierOf(owner) : "",
+    item: item.uuid,
+    activity: activity.id,
+    options: item.system.method === "ritual" ? { ritual: true } : {},
+  };
+}
+
+/**
+ * @param {Item} item A spell, or a scroll with its activities.
+ * @param {Activity} activity
+ * @returns {Spell}
+ */
+export function readSpell(item, activity) {
+  const has = (/** @type {string} */ property) => need(item, "system.properties", "object").has(property);
+  const [duration, range] = [need(activity, "duration", "object"), need(activity, "range", "object")];
+  const activities = [activity, ...item.system.activities.contents];
+  const damage = activities.flatMap((each) => each.damage?.parts ?? []);
+  const rules = item.system.source?.rules;
+  return {
+    ...identityOf(item),
+    edition: rules === "2014" || rules === "2024" ? rules : null,
+    components: Object.entries(COMPONENTS)
+      .map(([property, letter]) => (has(property) ? letter : ""))
+      .join(""),
+    ritual: has("ritual"),
+    concentration: has("concentration") || Boolean(duration.concentration),
+    activation: short(need(activity, "activation.type")),
+    duration: whole(duration.value),
+    duration_units: short(need(activity, "duration.units") || "inst"),
+    range: inFeet(Number(range.value) || 0, range.units),
+    area: Boolean(need(activity, "target.template", "object").type),
+    attack: activity.type === "attack",
+    save: short([...(activity.save?.ability ?? [])][0]),
+    damage_type: short([...(damage[0]?.types ?? [])][0]),
+    healing: activities.some((each) => each.type === "heal"),
+    scalable:
+      baseLevel(item) > 0 &&
+      (/higher[- ]level/i.test(item.system.description?.value ?? "") ||
+        [...damage, activity.healing].some((part) => part?.scaling?.mode)),
+    summons: summons(item),
+  };
+}
+
+/**
+ * The facts that a spell loses when dnd5e copies it onto a scroll.
+ * @param {Item} item
+ * @returns {Pick<Spell, "id" | "name" | "level" | "school" | "material" | "material_gp" | "lists" | "source">}
+ */
+export function identityOf(item) {
+  const level = whole(baseLevel(item), 0, 9);
+  if (item.type !== "spell") {
+    const name = short(item.name.replace(/^[^:]*:\s*/, ""));
+    return { id: dnd5e.utils.formatIdentifier(name), name, ...parseFlag(item.flags[MODULE]?.spell), level };
+  }
+  return {
+    id: identifierOf(item),
+    name: short(item.name),
+    level,
+    school: short(need(item, "system.school")),
+    material: short(need(item, "system.materials.value"), 2000),
+    material_gp: whole(Math.ceil(need(item, "system.materials.cost"))),
+    lists: listsOf(item),
+    source: sourceOf(item),
+  };
+}
+
+/**
+ * @param {Item} item
+ * @returns {number}
+ */
+export function baseLevel(item) {
+  return need(item, item.type === "spell" ? "system.level" : "flags.dnd5e.spellLevel.base", "number");
+}
+
+/**
+ * The level that the caller, a scroll or a pact slot asked for.
+ * @param {Activity} activity
+ * @param {any} usage
+ * @returns {number}
+ */
+export function levelAskedFor({ item }, usage) {
+  const base = baseLevel(item);
+  const asked = item.flags?.dnd5e?.spellLevel?.value ?? item.actor.system.spells?.[usage.spell?.slot]?.level;
+  return base && whole(asked, base, 9);
+}
+
+/** @param {Item} item */
+export function summons(item) {
+  const activities = item.system.activities?.contents ?? [];
+  return activities.some((/** @type {Activity} */ each) => each.type === "summon" || each.type === "transform");
+}
+
+/**
+ * @param {Item} item
+ * @returns {string[]}
+ */
+export function listsOf(item) {
+  const lists = [...(dnd5e.registry?.spellLists?.forSpell(sourceOf(item) || item.uuid) ?? [])];
+  return lists.filter(({ metadata }) => metadata.type === "class").map(({ metadata }) => short(metadata.identifier));
+}
+
+export function rememberSpellsOnScrolls() {
+  Hooks.on("dnd5e.createScrollFromSpell", (spell, scroll) => {
+    if (!spell.documentName || !scroll.flags?.dnd5e?.spellLevel) return;
+    foundry.utils.setProperty(scroll, `flags.${MODULE}.spell`, JSON.stringify(identityOf(spell)));
+  });
+}

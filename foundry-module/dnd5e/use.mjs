@@ -1,0 +1,231 @@
+/**
+ * The seam in `Activity#use`. Its hooks cannot wait, but it does await its dialog's class, so a casting gets a
+ * stand-in class that waits for the ruling.
+ */
+
+/** @import { Plan } from "../types/protocol.js" */
+
+import { MODULE, find } from "../core/ids.mjs";
+import { t } from "../views/text.mjs";
+import { bodyOf, originalOf } from "./bodies.mjs";
+import { identifierOf } from "./fields.mjs";
+import { baseLevel, castingActivities, isSupplied } from "./spell.mjs";
+
+const OWN_CHOICES = ["summon", "enchant", "transform"];
+
+/** Usage configs that may go ahead, each with who wants to hear whether it did. @type {WeakMap<object, (went: boolean) => void>} */
+const approved = new WeakMap();
+const watched = new WeakSet();
+
+/** One use of a spell's activity, on dnd5e's throwaway copy of the item. */
+export class Use {
+  /**
+   * @param {Activity} activity
+   * @param {any} usage
+   * @param {any} dialog
+   * @param {any} message
+   */
+  constructor(activity, usage, dialog, message) {
+    this.activity = activity;
+    this.item = activity.item;
+    this.actor = activity.item.actor;
+    this.usage = usage;
+    this.message = message;
+    this.dialog = dialog;
+    // A module that restarts a use hands back the configuration of the first try.
+    const first = dialog.applicationClass?.[MODULE] ?? dialog;
+    this.asked = { configure: first.configure, applicationClass: first.applicationClass };
+  }
+
+  get skipsDialogs() {
+    return this.asked.configure === false;
+  }
+
+  /** @param {() => Promise<boolean>} decide Whether the spell goes off. It must not reject. */
+  waitFor(decide) {
+    const create = async () => {
+      if (!(await decide())) throw new Error("The cast was stopped.");
+    };
+    Object.assign(this.dialog, { configure: true, applicationClass: { create, [MODULE]: this.asked } });
+    // Any number makes dnd5e go through its dialog step, even for a cantrip.
+    if (this.usage.scaling === false) this.usage.scaling = 0;
+    spendNoSlot(this.usage, this.message);
+  }
+
+  /**
+   * Shows dnd5e's own dialog, but only where it has a choice that ours lacks.
+   * @returns {Promise<boolean>} False if the user closed it.
+   */
+  async makeNativeChoices() {
+    const { activity, usage, asked } = this;
+    const replaces = usage.concentration?.end && this.actor.concentration.effects.size > 1;
+    const charges = isSupplied(this.item) && this.item.system.linkedActivity?.consumption.scaling.allowed;
+    const foreign = asked.applicationClass !== activity.metadata.usage.dialog;
+    if (this.skipsDialogs || !(OWN_CHOICES.includes(activity.type) || replaces || charges || foreign)) return true;
+    const display = { ...this.dialog.options?.display, scaling: Boolean(charges) };
+    try {
+      await asked.applicationClass.create(activity, usage, { ...this.dialog.options, display });
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /**
+   * @param {Partial<Plan> & {level: number}} plan
+   * @param {(went: boolean) => void} [onOutcome] Told whether dnd5e went on with the spell or gave up.
+   */
+  allow(plan, onOutcome = () => {}) {
+    const { usage, item } = this;
+    const level = Math.max(plan.level, baseLevel(item));
+    if (item.type === "spell" && baseLevel(item) > 0)
+      usage.spell = { ...usage.spell, slot: `spell${Math.min(level, 9)}` };
+    if (plan.concentration === false && usage.concentration) usage.concentration.begin = false;
+    if (plan.attack === "skip" && this.activity.type === "attack") usage.subsequentActions = false;
+    this.#reshape(plan, level);
+    watchConsumption(this.activity);
+    approved.set(usage, onOutcome);
+  }
+
+  /**
+   * @param {Partial<Plan>} plan
+   * @param {number} level
+   */
+  #reshape({ range_multiplier: range = 1, target_multiplier: targets = 1, permanent }, level) {
+    const { item, activity } = this;
+    /** @type {Record<string, unknown>} */
+    const changes = {};
+    const home = (/** @type {string} */ field) =>
+      `system.${item.type === "spell" && !activity[field].override ? "" : `activities.${activity.id}.`}${field}`;
+    const multiply = (/** @type {string} */ path, /** @type {number} */ factor) => {
+      const formula = foundry.utils.getProperty(item._source, path);
+      if (factor !== 1 && formula) changes[path] = `(${formula}) * ${factor}`;
+    };
+    multiply(`${home("range")}.value`, range);
+    multiply(`${home("target")}.affects.count`, targets);
+    if (permanent) changes[`${home("duration")}.units`] = "disp";
+    if (item.type !== "spell" && baseLevel(item) > 0) {
+      Object.assign(changes, { "flags.dnd5e.spellLevel.value": level, "flags.dnd5e.scaling": level - baseLevel(item) });
+    }
+    // The card's buttons find a spell that is not on the sheet here.
+    if (!this.actor.items.has(item.id)) {
+      foundry.utils.setProperty(this.message, "data.flags.dnd5e.item.data", item.toObject());
+    }
+    if (!Object.keys(changes).length) return;
+    // As dnd5e does when it scales the copy.
+    this.actor._embeddedPreparation = true;
+    item.updateSource(changes);
+    delete this.actor._embeddedPreparation;
+    item.prepareFinalAttributes();
+  }
+
+  /**
+   * Lets a later activity of a spell go on by itself, at the level of the casting that it follows.
+   * @param {number} level
+   */
+  follow(level) {
+    if (this.item.type !== "spell" || !baseLevel(this.item) || levelChosen(this)) return;
+    this.usage.spell = { ...this.usage.spell, slot: `spell${Math.min(9, Math.max(level, baseLevel(this.item)))}` };
+    // dnd5e's picker lists only slots, and would change the level.
+    this.dialog.options = { ...this.dialog.options, display: { ...this.dialog.options?.display, scaling: false } };
+  }
+
+  get isConcentratedOn() {
+    return [...(this.actor.concentration?.items ?? [])].some((item) => identifierOf(item) === identifierOf(this.item));
+  }
+}
+
+/** @param {Use} use */
+function levelChosen({ usage, item }) {
+  return /^spell\d$/.test(usage.spell?.slot) && usage.spell.slot !== `spell${baseLevel(item)}`;
+}
+
+/**
+ * @param {any} usage
+ * @param {any} message
+ */
+function spendNoSlot(usage, message) {
+  if (usage.consume) usage.consume.spellSlot = false;
+  // This also takes the Consume and Refund buttons off the card.
+  usage.hasConsumption = message.hasConsumption = false;
+}
+
+/**
+ * No hook tells that dnd5e gave up on a use, but every way of doing so is inside `consume`.
+ * @param {Activity} activity
+ */
+function watchConsumption(activity) {
+  const prototype = Object.getPrototypeOf(activity);
+  if (watched.has(prototype)) return;
+  watched.add(prototype);
+  const parent = Object.hasOwn(prototype, "consume")
+    ? { consume: prototype.consume }
+    : Object.getPrototypeOf(prototype);
+  prototype.consume = async function (/** @type {any} */ usage, /** @type {any[]} */ ...rest) {
+    let updates = false;
+    try {
+      return (updates = await parent.consume.call(this, usage, ...rest));
+    } finally {
+      approved.get(usage)?.(updates !== false);
+      approved.delete(usage);
+    }
+  };
+}
+
+/**
+ * @param {(use: Use) => boolean | void} onUse Runs before anything is spent. False stops the use.
+ * @param {(activity: Activity, usage: any) => boolean} mayGoUnruled The backstop, for a use that slipped past `waitFor`.
+ */
+export function listenForUses(onUse, mayGoUnruled) {
+  Hooks.on("dnd5e.preUseActivity", (activity, usage, dialog, message) =>
+    onUse(new Use(activity, usage, dialog, message)),
+  );
+  Hooks.on("dnd5e.preActivityConsumption", (activity, usage, message) => {
+    if (!approved.has(usage)) return mayGoUnruled(activity, usage);
+    spendNoSlot(usage, message);
+  });
+}
+
+/**
+ * Uses the spell that a plan names. One that is not on the sheet is cast from a copy that is never stored.
+ * @param {Actor} actor
+ * @param {Plan} plan
+ * @param {object} usage
+ * @param {object} message
+ */
+export async function usePlanned(actor, plan, usage, message) {
+  const item = plannedSpell(actor, plan) ?? (await borrowSpell(bodyOf(actor), plan));
+  const choices = castingActivities(item).filter((activity) => activity.canUse);
+  const activity = item.system.activities.get(plan.activity) ?? (choices.length === 1 ? choices[0] : null);
+  return (activity ?? item).use(usage, {}, message);
+}
+
+/**
+ * @param {Actor} actor
+ * @param {Plan} plan
+ */
+function plannedSpell(actor, plan) {
+  const named = find(plan.item);
+  if (named?.actor && originalOf(named.actor) === originalOf(actor)) return named;
+  const items = [...bodyOf(actor).items, ...originalOf(actor).items];
+  return items.find((item) => item.type === "spell" && !isSupplied(item) && identifierOf(item) === plan.spell);
+}
+
+/**
+ * @param {Actor} actor
+ * @param {Plan} plan
+ */
+async function borrowSpell(actor, plan) {
+  const source = plan.source ? await fromUuid(plan.source) : null;
+  if (source?.type !== "spell") {
+    throw new Error(t("{spell} is neither on the sheet nor in a compendium that you can open.", { spell: plan.name }));
+  }
+  const data = foundry.utils.mergeObject(source.toObject(), {
+    _id: foundry.utils.randomID(),
+    "_stats.compendiumSource": plan.source,
+    "system.method": "spell",
+  });
+  const item = new CONFIG.Item.documentClass(data, { parent: actor });
+  item.prepareFinalAttributes();
+  return item;
+}

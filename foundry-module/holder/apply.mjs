@@ -1,0 +1,141 @@
+/** Writes one ruling into the world. Any step can be repeated by the next holder without doubling anything. */
+
+/** @import { Applied, Deltas, Ruling, Update } from "../types/protocol.js" */
+
+import { MODULE, find, parseFlag } from "../core/ids.mjs";
+import { tableId } from "../core/pairing.mjs";
+import { dequeueChange, unsettledAround } from "../core/queue.mjs";
+import { actorFor, stateChange, stateOf } from "../core/state.mjs";
+import { bodyOf, slotKeeper } from "../dnd5e/bodies.mjs";
+import { bodyChanges, quantityChange, slotChanges, updateActor } from "../dnd5e/deltas.mjs";
+import { t } from "../views/text.mjs";
+import { writeCard } from "./chat.mjs";
+import { reconcileEffects } from "./effects.mjs";
+import { Stale } from "./stale.mjs";
+
+/** @typedef {() => Promise<void>} Guard */
+
+const BOUNDED_KEPT = 8;
+
+/**
+ * @param {Ruling} ruling
+ * @param {string} cause The id of the request that made it.
+ * @param {Guard} guard
+ * @returns {Promise<Applied[]>} Wherever the sheet got something other than the ruling's deltas.
+ */
+export async function applyRuling(ruling, cause, guard) {
+  const { number } = ruling;
+  const shares = (ruling.updates ?? []).map((update) => ({ update, actor: actorFor(update.actor) }));
+  const due = shares.filter(({ actor }) => actor && (stateOf(actor)?.applied ?? 0) < number);
+  const behind = due.filter(({ actor, update }) => (stateOf(actor)?.applied ?? 0) < update.previous);
+  if (behind.length && ruling.kind !== "enrol") throw new Stale(behind.map(({ actor }) => actor.name));
+
+  if (ruling.card) await writeCard(ruling, cause, guard);
+  for (const { actor, update } of due) await applyUpdate(actor, update, ruling, guard);
+
+  return shares.flatMap(({ actor, update }) => {
+    const deltas = actor ? stateOf(actor)?.bounded?.find(([at]) => at === number)?.[1] : {};
+    return update.deltas && deltas ? [{ number, actor: update.actor, deltas }] : [];
+  });
+}
+
+/**
+ * @param {Actor} actor
+ * @param {Update} update
+ * @param {Ruling} ruling
+ * @param {Guard} guard
+ */
+async function applyUpdate(actor, update, ruling, guard) {
+  const enchants = await reconcileEffects(actor, update.actor, update.effects ?? [], guard);
+  await guard();
+
+  const mark = `${tableId()}/${ruling.number}`;
+  const own = ruling.number === ruling.root && ruling.actor === update.actor;
+  const around = unsettledAround(actor, own ? ruling.key : "");
+  const deltas = afterRests(update.deltas ?? {}, around.rests);
+  const hurt = ruling.kind === "damage" && own && !around.entry?.landed;
+
+  /** @type {Record<string, number>} */
+  const items = {};
+  for (const [uuid, delta] of Object.entries(deltas.items ?? {})) {
+    const item = find(uuid);
+    if (item) items[uuid] = await writeOnce(item, mark, quantityChange(item, delta));
+  }
+
+  const [body, keeper] = [bodyOf(actor), slotKeeper(actor)];
+  const slots = slotChanges(keeper, deltas.slots ?? {});
+  const hurts =
+    update.deltas || around.entry?.landed ? bodyChanges(body, deltas, around) : { changes: {}, applied: {} };
+  let changes = { ...hurts.changes, ...slots.changes };
+  /** @type {Deltas} */
+  let applied = { ...hurts.applied, slots: slots.applied, items };
+  if (body !== actor) {
+    const moved = keeper === body ? changes : hurts.changes;
+    applied = await writeOnce(body, mark, { changes: moved, applied }, hurt);
+    changes = keeper === body ? {} : slots.changes;
+  }
+
+  const bounded = stateOf(actor)?.bounded ?? [];
+  if (update.deltas && differ(applied, update.deltas)) bounded.push([ruling.number, applied]);
+  const state = { caster: update.actor, applied: ruling.number, panel: update.panel, enchants };
+  const netted = around.entry?.landed && {
+    [`flags.${MODULE}.queue.${ruling.key}`]: JSON.stringify({ ...around.entry, landed: undefined }),
+  };
+  const flags = stateChange(actor, { ...state, bounded: bounded.slice(-BOUNDED_KEPT) });
+  await updateActor(actor, { ...changes, ...netted, ...flags }, { hurt });
+  if (stateOf(actor)?.applied !== ruling.number) {
+    throw new Error(t("Foundry or another module refused the update of {name}.", { name: actor.name }));
+  }
+}
+
+/**
+ * Removes a settled entry from the queue, and takes back whatever of it landed that no ruling has netted out.
+ * @param {Actor} actor
+ * @param {string} id
+ * @param {{keepLanded: boolean}} options
+ */
+export async function dequeue(actor, id, { keepLanded }) {
+  const around = unsettledAround(actor, id);
+  const body = bodyOf(actor);
+  const { changes } = around.entry?.landed && !keepLanded ? bodyChanges(body, {}, around) : { changes: {} };
+  if (body !== actor) await writeOnce(body, id, { changes, applied: null });
+  await updateActor(actor, { ...(body === actor && changes), ...dequeueChange(id) });
+}
+
+/**
+ * For a document other than the one that carries the ruling's number.
+ * @template T
+ * @param {Actor | Item} document
+ * @param {string} mark
+ * @param {{changes: Record<string, unknown>, applied: T}} write
+ * @returns {Promise<T>} What was applied, now or by an earlier holder.
+ */
+async function writeOnce(document, mark, { changes, applied }, hurt = false) {
+  const last = parseFlag(document.flags?.[MODULE]?.written);
+  if (last?.mark === mark) return last.applied;
+  if (!Object.keys(changes).length) return applied;
+  const marked = { ...changes, [`flags.${MODULE}.written`]: JSON.stringify({ mark, applied }) };
+  await (document.documentName === "Actor" ? updateActor(document, marked, { hurt }) : document.update(marked));
+  return applied;
+}
+
+/**
+ * dnd5e has already restored what a late ruling would take before a rest that followed it.
+ * @param {Deltas} deltas
+ * @param {string[]} rests
+ * @returns {Deltas}
+ */
+function afterRests(deltas, rests) {
+  if (rests.includes("long")) return { exhaustion: deltas.exhaustion, items: deltas.items };
+  return rests.length ? { ...deltas, slots: { ...deltas.slots, pact: 0 } } : deltas;
+}
+
+/**
+ * @param {any} a
+ * @param {any} b
+ * @returns {boolean}
+ */
+function differ(a, b) {
+  if (typeof a !== "object" && typeof b !== "object") return (a ?? 0) !== (b ?? 0);
+  return Object.keys({ ...a, ...b }).some((key) => differ(a?.[key], b?.[key]));
+}

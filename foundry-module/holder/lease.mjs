@@ -1,0 +1,162 @@
+/** One term as the table's only writer: applies rulings in order and confirms them. */
+
+/** @import { Asking, Connection } from "../client/connection.mjs" */
+/** @import { Applied, Caster, Lease as LeaseMessage, Panel, Ruled } from "../types/protocol.js" */
+
+import { ServerError, newId } from "../client/connection.mjs";
+import { codeOf, isAway, messageOf } from "../core/errors.mjs";
+import { Line, pause, until } from "../core/timing.mjs";
+import { notify } from "../ui/notices.mjs";
+import { t } from "../views/text.mjs";
+import { applyRuling } from "./apply.mjs";
+import { Stale, adoptLedger, partedCasters } from "./stale.mjs";
+
+/** Below the four seconds of silence after which the server moves the lease. */
+const TRUSTED_MS = 2500;
+const CONFIRM_MS = 200;
+const RETRY_MS = 1000;
+
+export class Lease {
+  open = true;
+  /** Counts replies and writes, so that a slow table can be told from a dead one. */
+  progress = 0;
+  /** Each caster's latest panel. @type {Map<string, Panel | null>} */
+  panels = new Map();
+
+  #connection;
+  #onStale;
+  #writes = new Line();
+  #head;
+  #received;
+  #applied;
+  #confirmed;
+  /** When the last request that proved the lease ours was sent. */
+  #provenAt = 0;
+  /** @type {Map<string, number>} */
+  #sentAt = new Map();
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+
+  /**
+   * @param {Connection} connection
+   * @param {LeaseMessage} message
+   * @param {{adopt: boolean, onStale: (names: string[]) => void}} options
+   */
+  constructor(connection, { epoch, confirmed, head }, { adopt, onStale }) {
+    this.epoch = epoch;
+    this.#connection = connection;
+    this.#onStale = onStale;
+    this.#head = head;
+    this.#received = this.#applied = this.#confirmed = confirmed;
+    this.#write(() => this.#compare(confirmed, adopt));
+  }
+
+  end() {
+    this.open = false;
+    clearTimeout(this.#timer);
+  }
+
+  /** @param {string[]} names */
+  stale(names) {
+    if (this.open) this.#onStale(names);
+  }
+
+  /** @param {Ruled} message */
+  receive({ id, ruling, repeat }) {
+    if (ruling.number <= this.#received || (repeat && ruling.number > this.#received + 1)) return;
+    this.#received = ruling.number;
+    this.#provenAt = Math.max(this.#provenAt, this.#sentAt.get(id) ?? 0);
+    this.#write(async () => {
+      const bounded = await applyRuling(ruling, id, () => this.guard());
+      for (const { actor, panel } of ruling.updates ?? []) this.panels.set(actor, panel);
+      this.#applied = ruling.number;
+      if (ruling.updates?.some((update) => update.deltas)) this.confirm(bounded);
+      else this.#timer ??= setTimeout(() => this.confirm(), CONFIRM_MS);
+    });
+  }
+
+  /** @param {Applied[]} [applied] */
+  confirm(applied = []) {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    if (!this.open) return;
+    this.#confirmed = this.#applied;
+    this.#connection.send({ type: "confirm", through: this.#applied, ...(applied.length && { applied }) });
+  }
+
+  /** Resolves when every ruling made so far is on the sheets. */
+  async caughtUp() {
+    await until(() => !this.open || this.#received >= this.#head, 10_000);
+    await this.#writes.empty();
+    this.#check();
+  }
+
+  /** Call before each write. A tab that was frozen does not yet know that it lost the lease. */
+  async guard() {
+    this.#check();
+    this.progress++;
+    while (Date.now() - this.#provenAt > TRUSTED_MS) {
+      const sentAt = Date.now();
+      const pong = await this.#connection.request({ type: "ping" });
+      if (!pong.held || pong.epoch !== this.epoch) this.end();
+      this.#check();
+      this.#provenAt = sentAt;
+      // Timers run slowly in a background tab, but an answer that is merely slow must not be asked for forever.
+      if (Date.now() - sentAt < 2 * TRUSTED_MS) return;
+    }
+  }
+
+  /** @param {Asking} request */
+  async request(request) {
+    this.#check();
+    const id = request.id ?? newId();
+    const confirms = (request.type === "submit" || request.type === "amend") && this.#confirmed < this.#applied;
+    // Only the holder may send a sheet, so a ruling on one proves the lease.
+    if (request.type === "submit" && request.sheet) this.#sentAt.set(id, Date.now());
+    try {
+      const reply = await this.#connection.request({ ...request, id, ...(confirms && { confirmed: this.#applied }) });
+      this.progress++;
+      return reply;
+    } finally {
+      this.#sentAt.delete(id);
+    }
+  }
+
+  #check() {
+    if (!this.open) throw new ServerError("no-lease", t("Another GM's browser has taken over."));
+  }
+
+  /**
+   * @param {number} confirmed
+   * @param {boolean} adopt
+   */
+  async #compare(confirmed, adopt) {
+    /** @type {{casters: Caster[]}} */
+    const { casters } = await this.request({ type: "roster" });
+    for (const { actor, update } of casters) this.panels.set(actor, update.panel);
+    const parted = partedCasters(casters, confirmed);
+    if (adopt) await adoptLedger(parted, () => this.guard());
+    else if (parted.length) throw new Stale(parted.map(({ actor }) => actor.name));
+  }
+
+  /**
+   * Nothing later may be written or confirmed until this has been, so it is tried for as long as the lease lasts.
+   * @param {() => Promise<void>} work
+   */
+  #write(work) {
+    this.#writes.join(async () => {
+      for (let told = false; this.open; await pause(RETRY_MS)) {
+        try {
+          return await work();
+        } catch (error) {
+          if (codeOf(error) === "stale") this.stale(/** @type {Stale} */ (error).names ?? []);
+          if (!this.open) return;
+          if (told || isAway(error)) continue;
+          told = true;
+          console.error(error);
+          notify("error", t("Leywarden could not write a ruling and keeps trying: {why}", { why: messageOf(error) }));
+        }
+      }
+    });
+  }
+}

@@ -1,0 +1,141 @@
+/** What the lease holder reports by itself: changed sheets, turns, world time and dropped tokens. */
+
+/** @import { Caster, Clock } from "../types/protocol.js" */
+/** @import { Lease } from "./lease.mjs" */
+
+import { newId } from "../client/connection.mjs";
+import { codeOf } from "../core/errors.mjs";
+import { MODULE, derivedId, find, parseFlag } from "../core/ids.mjs";
+import { worldTime } from "../core/queue.mjs";
+import { actorFor, asUser, casterId, panelOf, stateChange, stateOf } from "../core/state.mjs";
+import { debounceEach } from "../core/timing.mjs";
+import { isTransformed } from "../dnd5e/bodies.mjs";
+import { isCaster, readSheet } from "../dnd5e/sheet.mjs";
+import { link } from "./link.mjs";
+import { lastSent, submit, untilCurrent } from "./referee.mjs";
+import { inBackground } from "./turns.mjs";
+
+const SYNC_MS = 150;
+
+export function watchSheets() {
+  const syncSoon = debounceEach(
+    (/** @type {string} */ caster) => inBackground((lease) => sync(lease, caster)),
+    SYNC_MS,
+  );
+  const changed = (/** @type {any} */ document) => {
+    let actor = document;
+    while (actor && actor.documentName !== "Actor") actor = actor.parent;
+    if (link.lease && panelOf(actor)) syncSoon(casterId(actor));
+  };
+  for (const event of ["create", "update", "delete"]) {
+    for (const type of ["Actor", "Item", "ActiveEffect"]) Hooks.on(event + type, changed);
+  }
+  Hooks.on("updateToken", (token, changes) => "name" in changes && changed(token.actor));
+
+  link.on("lease", () => {
+    lastSent.clear();
+    inBackground((lease) => syncEach(lease, [...lease.panels.keys()]));
+  });
+}
+
+/**
+ * One at a time, so that a cast never waits behind the whole party.
+ * @param {Lease} lease
+ * @param {string[]} casters
+ */
+async function syncEach(lease, [caster, ...others]) {
+  if (!caster) return;
+  try {
+    await sync(lease, caster);
+  } finally {
+    inBackground(() => syncEach(lease, others), lease);
+  }
+}
+
+/**
+ * @param {Lease} lease
+ * @param {string} caster
+ */
+async function sync(lease, caster) {
+  const actor = actorFor(caster);
+  if (!panelOf(actor) || JSON.stringify(readSheet(actor)) === lastSent.get(caster)) return;
+  await submit(lease, { by: asUser(game.user), actor, command: { kind: "sync" } });
+}
+
+export function watchClock() {
+  Hooks.on("combatTurnChange", (combat, prior, current) => {
+    const casterAt = (/** @type {any} */ turn) => {
+      const actor = combat.combatants.get(turn?.combatantId)?.actor;
+      return actor ? casterId(actor) : "";
+    };
+    const forward = !prior?.round || (current.round - prior.round || current.turn - prior.turn) > 0;
+    if (!forward || !current.round) return;
+    // Named after the turn, so that stepping back and forward again does not make it tick twice.
+    const id = derivedId("turn", combat.id, current.round, current.combatantId);
+    tick({ ended: prior?.round ? casterAt(prior) : "", started: casterAt(current), combat: true }, id);
+  });
+  const timePassed = () => tick({ combat: game.combats.some((/** @type {any} */ combat) => combat.started) });
+  Hooks.on("updateWorldTime", timePassed);
+  Hooks.on("deleteCombat", timePassed);
+  link.on("lease", timePassed);
+}
+
+/** @param {Omit<Clock, "kind">} clock */
+function tick(clock, id = newId()) {
+  const message = { id, by: asUser(game.user), actor: "", time: worldTime() };
+  inBackground(async (lease) => {
+    if (![...lease.panels.values()].some(Boolean)) return;
+    await untilCurrent(lease, null, () => ({ type: "submit", ...message, command: { kind: "clock", ...clock } }));
+  });
+}
+
+export function watchTokens() {
+  Hooks.on("createToken", (token) => {
+    if (!link.lease || (token.actor?.type !== "npc" && token.actorLink)) return;
+    const former = formerShape(token);
+    inBackground((lease) => (former ? carryOver(lease, token, former) : enrolDropped(lease, token)));
+  });
+}
+
+/**
+ * dnd5e ends an unlinked token's polymorph by making a new token from the old one's saved data, and then deleting it.
+ * @param {Token} token
+ */
+function formerShape(token) {
+  const old = find(parseFlag(token.actor?.flags[MODULE]?.state)?.uuid);
+  const replaced = old?.isToken && old !== token.actor && old.token.parent === token.parent;
+  return replaced && isTransformed(old) && !isTransformed(token.actor) ? stateOf(old) : null;
+}
+
+/**
+ * @param {Lease} lease
+ * @param {Token} token
+ * @param {import("../core/state.mjs").State} state
+ */
+async function carryOver(lease, token, state) {
+  await lease.guard();
+  await token.actor.update(stateChange(token.actor, state));
+}
+
+/**
+ * @param {Lease} lease
+ * @param {Token} token
+ */
+async function enrolDropped(lease, token) {
+  const { actor } = token;
+  if (!token.parent.tokens.has(token.id) || actor?.type !== "npc" || stateOf(actor)) return;
+  const base = game.actors.get(token.actorId);
+  let system = "";
+  if (stateOf(base)) {
+    /** @type {{casters: Caster[]}} */
+    const { casters } = await lease.request({ type: "roster" });
+    const chosen = casters.find((caster) => caster.actor === casterId(base));
+    if (chosen?.own_system) system = chosen.system;
+  } else if (!isCaster(actor)) return;
+  try {
+    await submit(lease, { by: asUser(game.user), actor, command: { kind: "enrol", system } });
+  } catch (error) {
+    // The table has no system yet.
+    if (codeOf(error) !== "not-enrolled") throw error;
+  }
+}

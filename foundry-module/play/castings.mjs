@@ -1,0 +1,109 @@
+/** Ties dnd5e's cards and later rolls to the casting that they belong to. */
+
+/** @import { Cast, Plan, Spell } from "../types/protocol.js" */
+/** @import { Use } from "../dnd5e/use.mjs" */
+
+import { postedFor } from "../core/cards.mjs";
+import { MODULE, parseFlag } from "../core/ids.mjs";
+import { worldTime } from "../core/queue.mjs";
+import { casterId } from "../core/state.mjs";
+import { endlessChange, itemUuidBehind } from "../dnd5e/effects.mjs";
+import { flagCard } from "../dnd5e/messages.mjs";
+
+/**
+ * @typedef {object} Casting
+ * @property {string} id The key of its ruling.
+ * @property {string} caster
+ * @property {string} item
+ * @property {number} level
+ * @property {number} time World time.
+ * @property {number} at
+ * @property {boolean} [followUp]
+ */
+
+const SEARCHED_MESSAGES = 300;
+/** An instant spell's darts and rays come within the round, and within minutes at the table. */
+const INSTANT = { seconds: 6, wallMs: 5 * 60_000 };
+/** @type {Record<string, number>} */
+const SECONDS = { turn: 6, round: 6, minute: 60, hour: 3600, day: 86400, month: 2_592_000, year: 31_536_000 };
+const ENDLESS = ["disp", "dstr", "perm"];
+
+/** This browser's latest casting of each item, for uses that post no card. @type {Map<string, Casting>} */
+const latest = new Map();
+
+/**
+ * @param {Use} use
+ * @param {Pick<Casting, "id" | "level"> & Partial<Casting>} details
+ * @returns {() => void} Call it once the spell has gone off.
+ */
+export function noteCasting(use, details) {
+  const casting = { caster: casterId(use.actor), item: use.item.uuid, time: worldTime(), at: Date.now(), ...details };
+  flagCard(use.message, "casting", JSON.stringify(casting));
+  return () => void latest.set(casting.item, casting);
+}
+
+/**
+ * @param {string | undefined} item Its uuid.
+ * @returns {Casting | undefined}
+ */
+export function lastCasting(item) {
+  const mine = latest.get(item ?? "");
+  const posted = game.messages.contents
+    .slice(-SEARCHED_MESSAGES)
+    .map(castingOn)
+    .findLast((/** @type {Casting | null} */ casting) => casting && casting.item === item);
+  return mine && !(posted?.at > mine.at) ? mine : posted;
+}
+
+/**
+ * @param {Message} card
+ * @returns {Casting | null}
+ */
+function castingOn(card) {
+  return parseFlag(card.flags?.[MODULE]?.casting);
+}
+
+/**
+ * The plan is read from the GM's card, so that a player cannot write one and an override changes later rolls.
+ * @param {Message | undefined} card
+ * @param {{uuid?: string} | undefined} item
+ * @returns {{id: string, plan: Partial<Plan>} | null}
+ */
+export function planBehind(card, item) {
+  const casting = card ? castingOn(card) : lastCasting(item?.uuid);
+  const posted = casting && postedFor(casting.id);
+  if (!casting || !posted?.plan || posted.spent || posted.actor !== casting.caster) return null;
+  return { id: casting.id, plan: casting.followUp ? { ...posted.plan, attack: "roll" } : posted.plan };
+}
+
+/**
+ * @param {Use} use
+ * @param {Spell} spell
+ * @returns {NonNullable<Cast["running"]>}
+ */
+export function running(use, spell) {
+  if (use.isConcentratedOn) return "concentrating";
+  const casting = lastCasting(use.item.uuid);
+  if (!casting) return "no";
+  const plan = planBehind(undefined, use.item)?.plan;
+  if (spell.concentration && plan?.concentration !== false && !game.settings.get("dnd5e", "disableConcentration"))
+    return "no";
+  if (plan?.permanent || ENDLESS.includes(spell.duration_units ?? "")) return "recent";
+  const lasts = (spell.duration ?? 0) * (SECONDS[spell.duration_units ?? ""] ?? 0);
+  const passed = worldTime() - casting.time;
+  const runs = lasts ? passed <= lasts : passed <= INSTANT.seconds && Date.now() - casting.at < INSTANT.wallMs;
+  return runs ? "recent" : "no";
+}
+
+/** Effects that come from a casting made permanent get no time limit, whoever applies them. */
+export function keepPermanentEffects() {
+  const permanent = (/** @type {ActiveEffect} */ effect) => {
+    const uuid = itemUuidBehind(effect);
+    return uuid && planBehind(undefined, { uuid })?.plan.permanent;
+  };
+  Hooks.on("preCreateActiveEffect", (effect) => void (permanent(effect) && effect.updateSource(endlessChange())));
+  // dnd5e restarts an effect that the target already has.
+  Hooks.on("preUpdateActiveEffect", (effect, changes) => {
+    if (changes.disabled === false && permanent(effect)) foundry.utils.mergeObject(changes, endlessChange());
+  });
+}

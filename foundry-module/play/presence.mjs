@@ -1,0 +1,53 @@
+/** Whether any GM's browser can reach the server, as far as this browser has been told. */
+
+/** @import { Status } from "../holder/link.mjs" */
+
+import { link } from "../holder/link.mjs";
+import { t } from "../views/text.mjs";
+
+/** Best first. @type {Status[]} */
+const RANKING = ["connected", "connecting", "stale", "copied", "offline", "version", "not-paired", "unpaired"];
+
+/** By tab, since one GM may have two open. @type {Map<string, {user: string, status: Status}>} */
+const tabs = new Map();
+
+/**
+ * @param {string} tab
+ * @param {string} user
+ * @param {Status} status
+ */
+export function noteTab(tab, user, status) {
+  tabs.set(tab, { user, status });
+}
+
+/** @param {string} user */
+export function forgetUser(user) {
+  for (const [tab, entry] of tabs) if (entry.user === user) tabs.delete(tab);
+}
+
+/** @returns {Status | "no-gm"} */
+export function tableStatus() {
+  const others = game.users.filter((/** @type {FoundryUser} */ user) => user.isGM && user.active && user !== game.user);
+  const statuses = [...tabs.values()].filter(({ user }) => game.users.get(user)?.active).map(({ status }) => status);
+  if (game.user.isGM) statuses.push(link.status);
+  else if (!others.length) return "no-gm";
+  // A GM who has not spoken yet may still answer.
+  const heard = new Set([...tabs.values()].map(({ user }) => user));
+  if (others.some((/** @type {FoundryUser} */ user) => !heard.has(user.id))) statuses.push("connecting");
+  return RANKING.find((status) => statuses.includes(status)) ?? "connecting";
+}
+
+/** @param {Status | "no-gm"} status */
+export function explain(status) {
+  return {
+    connected: t("Connected to the Leywarden server."),
+    connecting: t("The GM's browser has not reached the Leywarden server yet."),
+    offline: t("The Leywarden server cannot be reached."),
+    "no-gm": t("No GM is connected, and Leywarden works through a GM's browser."),
+    unpaired: t("The GM's browser is not paired with a Leywarden server."),
+    "not-paired": t("The GM's browser is not paired any more and needs a new pairing code."),
+    version: t("The Leywarden module and server are different versions. Update both."),
+    stale: t("This world and the server's ledger disagree, and the GM has to decide what to do."),
+    copied: t("This world is a copy of a paired one, and the GM has to decide what to do."),
+  }[status];
+}

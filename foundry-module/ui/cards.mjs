@@ -1,0 +1,132 @@
+/** Draws rulings into the chat log, for each user as they may see them. */
+
+/** @import { Button, Card, Ruling } from "../types/protocol.js" */
+/** @import { Posted } from "../core/cards.mjs" */
+/** @import { Settled } from "../holder/settle.mjs" */
+
+import { postedFor, postedOn } from "../core/cards.mjs";
+import { MODULE, parseFlag } from "../core/ids.mjs";
+import { tableId } from "../core/pairing.mjs";
+import { actorFor, owns } from "../core/state.mjs";
+import { onCardRendered } from "../dnd5e/messages.mjs";
+import { withWholeRuling } from "../holder/secrets.mjs";
+import { act } from "../play/actions.mjs";
+import { amend } from "../play/commands.mjs";
+import { claim } from "../play/plans.mjs";
+import { controlNames, renderCard } from "../views/card.mjs";
+import { button, el, problemLine } from "../views/dom.mjs";
+import { t, words } from "../views/text.mjs";
+import { openOverride } from "./gm-windows.mjs";
+
+const SUMMARY_CONTROLS = ["undo", "redo", "fail", "cost", "allow"];
+
+export function drawCards() {
+  Hooks.on("renderChatMessageHTML", (message, html) => {
+    const content = html.querySelector(".message-content");
+    if (!content || !message.isContentVisible || !message.author?.isGM) return;
+    const [posted, summary] = [postedOn(message), parseFlag(message.flags?.[MODULE]?.summary)];
+    if (posted?.card) drawRuling(content, posted);
+    else if (summary && game.user.isGM) content.replaceChildren(renderSummary(summary));
+  });
+  onCardRendered((message, html) => {
+    if (!message.flags?.[MODULE]?.unsettled || !message.isContentVisible) return;
+    const tag = el("span", { class: "lw-tag" }, t("Unsettled"));
+    const note = el(
+      "p",
+      { class: "leywarden lw-unsettled" },
+      tag,
+      " ",
+      t("It will be paid for when Leywarden is back."),
+    );
+    html.querySelector(".message-content")?.prepend(note);
+  });
+}
+
+/**
+ * @param {HTMLElement} content
+ * @param {Posted} posted
+ */
+function drawRuling(content, posted) {
+  /** @type {(card: Card, controls: Ruling["controls"]) => void} */
+  const draw = (card, controls) => content.replaceChildren(renderCard(card, { ...viewOf(posted), controls }));
+  const card = /** @type {Card} */ (posted.card);
+  // Its number means another ruling at the table that this world plays at now.
+  if (posted.table !== tableId()) return content.replaceChildren(renderCard(card));
+  draw(card, posted.controls);
+  if (card.veiled && game.user.isGM)
+    withWholeRuling(posted, (whole) => draw(whole.secret ?? whole.card ?? card, whole.controls));
+}
+
+/**
+ * @param {Posted} posted
+ * @returns {import("../views/card.mjs").CardOptions}
+ */
+function viewOf(posted) {
+  const { visibility, unsettled, spent, delivery } = posted;
+  return {
+    gm: game.user.isGM,
+    owner: owns(game.user, actorFor(posted.actor)),
+    visibility,
+    unsettled,
+    delivery: spent ? null : delivery,
+    onButton: (pressed) => press(posted, pressed),
+    onAnswer: (answer) => amend(posted, "answer", { values: { answer } }),
+    onControl: (action) => openOverride(posted, action),
+    onClaim: () => claim(posted),
+  };
+}
+
+/**
+ * @param {Posted} posted
+ * @param {Button} pressed
+ */
+function press(posted, pressed) {
+  if (pressed.kind === "amend") return amend(posted, pressed.action, { values: pressed.values });
+  const controlled = canvas?.tokens?.controlled?.[0]?.actor;
+  const actor = pressed.who === "anyone" ? (controlled ?? ownCharacter()) : actorFor(posted.actor);
+  if (actor) return act(actor, pressed, { about: posted.root });
+  throw new Error(pressed.who === "anyone" ? t("Select the token that does this.") : t("That actor no longer exists."));
+}
+
+function ownCharacter() {
+  const owned = game.actors.filter((/** @type {Actor} */ actor) => actor.type === "character" && actor.isOwner);
+  return game.user.character ?? (owned.length === 1 && !game.user.isGM ? owned[0] : null);
+}
+
+/** @param {Settled[]} settled */
+function renderSummary(settled) {
+  const problem = problemLine();
+  const line = (/** @type {Settled} */ { caster, title, key = "", problem: why }) => {
+    const buttons = el("div", { class: "lw-buttons" });
+    /** @param {Ruling["controls"]} controls */
+    const offer = (controls = []) => {
+      // The card may have been overridden since this was drawn.
+      const open = (/** @type {string} */ action) =>
+        problem.attempt(() => openOverride(postedFor(key) ?? posted, action));
+      const useful = controls.filter((action) => SUMMARY_CONTROLS.includes(action));
+      buttons.replaceChildren(...useful.map((action) => button(controlNames()[action][0], action, () => open(action))));
+    };
+    const posted = /** @type {Posted} */ (postedFor(key));
+    if (posted?.card?.veiled) withWholeRuling(posted, (whole) => offer(whole.controls));
+    else offer(posted?.controls);
+    const failed = why && el("small", null, t("Not settled, so see to it by hand: {why}", { why }));
+    const unpaid = !["success", "done", undefined].includes(posted?.card?.outcome);
+    const odd = unpaid && el("small", null, t("It went ahead at the table, but its card says otherwise."));
+    return el(
+      "li",
+      { class: "lw-row" },
+      el("div", { class: "lw-row-text" }, `${caster}: ${words(title)} `, failed, odd, buttons),
+    );
+  };
+  return el(
+    "article",
+    { class: "leywarden lw-card lw-summary" },
+    el(
+      "header",
+      { class: "lw-card-head" },
+      el("h4", { class: "lw-title" }, t("Settled after the server or the GM was away")),
+    ),
+    el("ul", { class: "lw-rows" }, settled.map(line)),
+    problem.node,
+  );
+}

@@ -1,0 +1,89 @@
+/** The small windows that a cast may open. */
+
+/** @import { Button, Cast, Form, Question } from "../types/protocol.js" */
+/** @import { OpenRuling } from "../core/cards.mjs" */
+
+import { postedOn } from "../core/cards.mjs";
+import { renderCard } from "../views/card.mjs";
+import { button, el } from "../views/dom.mjs";
+import { mountForm } from "../views/form.mjs";
+import { t } from "../views/text.mjs";
+import { openWindow } from "./window.mjs";
+
+/** @typedef {NonNullable<Cast["options"]>} Values */
+
+/**
+ * @param {{form: Form, title: string, submitLabel: string, quote: (values: Values) => Promise<Form>,
+ *   onRemedy: (remedy: Button) => unknown}} options
+ * @returns {Promise<Values | undefined>}
+ */
+export function fillForm({ title, ...options }) {
+  return openWindow({ title, name: "form" }, (container, close) => {
+    mountForm(container, { ...options, onSubmit: close, onCancel: () => close() });
+  });
+}
+
+/**
+ * @param {OpenRuling} ruling One with a question.
+ * @returns {Promise<string | undefined>} Undefined if it was dismissed, or answered elsewhere.
+ */
+export function askQuestion({ card, root, number, visibility }) {
+  return openWindow({ title: card?.caster ?? "", name: "question" }, (container, close) => {
+    const question = /** @type {Question} */ (card?.question);
+    const shown = { .../** @type {NonNullable<typeof card>} */ (card), buttons: [], question };
+    container.append(renderCard(shown, { owner: true, visibility, onAnswer: close }));
+    /** @type {HTMLElement | null} */ (container.querySelector(".lw-primary"))?.focus();
+    const hook = Hooks.on("updateChatMessage", (message) => {
+      const posted = postedOn(message);
+      if (posted?.root === root && posted.number > number) close();
+    });
+    return () => Hooks.off("updateChatMessage", hook);
+  });
+}
+
+/**
+ * @param {Cast} cast
+ * @param {string} why
+ * @returns {Promise<Values | "retry" | undefined>} Options, if the user casts it anyway.
+ */
+export function askToCastAnyway({ spell, options = {}, running }, why) {
+  return openWindow({ title: spell.name, name: "away" }, (container, close) => {
+    const levels = Array.from({ length: 10 - spell.level }, (_, index) => String(spell.level + index));
+    const value = String(options.level ?? spell.level);
+    const level = el(
+      "select",
+      { name: "level", value },
+      levels.map((each) => el("option", { value: each }, each)),
+    );
+    const ritual = el("input", { type: "checkbox", name: "ritual", checked: Boolean(options.ritual) });
+    const repeat = el("input", { type: "checkbox", name: "repeat", checked: Boolean(options.repeat) });
+    const choices = () => ({
+      ...(level.value !== value && { level: Number(level.value) }),
+      ...(spell.ritual && { ritual: ritual.checked }),
+      ...(running !== "no" && { repeat: repeat.checked }),
+    });
+    const anyway = button(t("Cast anyway"), "anyway", () => close(choices()), { class: "lw-primary" });
+    container.append(
+      sheetOf(
+        [
+          el("p", { class: "lw-warning" }, why),
+          el("p", null, t("You can cast it now. It counts as a success and is paid for when Leywarden is back.")),
+          spell.level > 0 && el("label", { class: "lw-stack" }, t("Spell level"), level),
+          spell.ritual && el("label", { class: "lw-check" }, ritual, t("Cast as a ritual")),
+          running !== "no" && el("label", { class: "lw-check" }, repeat, t("Not a new casting")),
+        ],
+        [button(t("Cancel"), "cancel", () => close()), button(t("Try again"), "retry", () => close("retry")), anyway],
+      ),
+    );
+    anyway.focus();
+  });
+}
+
+/**
+ * The body and buttons of a dialog, laid out like the server's forms.
+ * @param {import("../views/dom.mjs").Child[]} body
+ * @param {import("../views/dom.mjs").Child[]} buttons
+ */
+export function sheetOf(body, buttons) {
+  return el("div", { class: "leywarden lw-form" }, body, el("footer", { class: "lw-footer" }, buttons));
+}

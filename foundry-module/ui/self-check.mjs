@@ -1,0 +1,142 @@
+/** Tests everything that a cast depends on, and writes a report to paste into a bug. */
+
+import { PROTOCOL } from "../client/connection.mjs";
+import { messageOf } from "../core/errors.mjs";
+import { MODULE } from "../core/ids.mjs";
+import { browserKey, tableId } from "../core/pairing.mjs";
+import { queueOf } from "../core/queue.mjs";
+import { actorsInPlay, panelOf } from "../core/state.mjs";
+import { edition } from "../dnd5e/bonuses.mjs";
+import { isCaster } from "../dnd5e/sheet.mjs";
+import { OLDEST, RIVALS, hookSupport, readEverything } from "../dnd5e/support.mjs";
+import { link } from "../holder/link.mjs";
+import { quote } from "../play/commands.mjs";
+import { explain, tableStatus } from "../play/presence.mjs";
+import { button, el, fill } from "../views/dom.mjs";
+import { t, words } from "../views/text.mjs";
+import { sheetOf } from "./dialogs.mjs";
+import { ownConnection } from "./gm-windows.mjs";
+import { openWindow } from "./window.mjs";
+
+/** @typedef {{check: string, label: string, ok: boolean, detail: string}} Finding */
+
+/** @returns {Promise<{ok: boolean, findings: Finding[], report: string}>} */
+export async function selfCheck() {
+  /** Each gives what it saw, or throws what is wrong. @type {Array<[string, string, () => string | Promise<string>]>} */
+  const checks = [
+    ["versions", t("Versions"), versions],
+    ["hooks", t("Hooks"), hooks],
+    ["fields", t("Fields"), fields],
+    ["modules", t("Other modules"), rivals],
+    ["pairing", t("Pairing"), pairing],
+    ["connection", t("Connection"), connection],
+    ["dry-run", t("Dry-run cast"), dryRun],
+  ];
+  /** @type {Finding[]} */
+  const findings = [];
+  for (const [check, label, run] of checks) {
+    try {
+      findings.push({ check, label, ok: true, detail: await run() });
+    } catch (error) {
+      findings.push({ check, label, ok: false, detail: messageOf(error) });
+    }
+  }
+  const active = [...game.modules.values()].filter((module) => module.active);
+  const report = [
+    ...findings.map(({ check, ok, detail }) => `${ok ? "ok  " : "FAIL"} ${check}: ${detail}`),
+    `user: ${game.user.isGM ? "GM" : "player"}, lease: ${Boolean(link.lease)}, page: ${location.protocol}`,
+    `rules: ${edition()}, language: ${game.i18n.lang}, browser: ${globalThis.navigator?.userAgent}`,
+    `active modules: ${active.map(({ id, version }) => `${id} ${version}`).join(", ")}`,
+  ].join("\n");
+  return { ok: findings.every(({ ok }) => ok), findings, report };
+}
+
+function versions() {
+  const seen = `Leywarden ${game.modules.get(MODULE).version}, Foundry ${game.version}, dnd5e ${game.system.version}`;
+  const old = game.release.generation < OLDEST.core || foundry.utils.isNewerVersion(OLDEST.dnd5e, game.system.version);
+  if (old) throw new Error(t("{seen}. It needs Foundry {core} and dnd5e {dnd5e} or later.", { seen, ...OLDEST }));
+  return seen;
+}
+
+function hooks() {
+  const missing = hookSupport().flatMap(([hook, fired]) => (fired ? [] : [hook]));
+  if (missing.length) throw new Error(t("Not found in dnd5e: {hooks}", { hooks: missing.join(", ") }));
+  return t("dnd5e has the hooks for casts, attacks, damage and rests.");
+}
+
+/** @returns {Actor[]} */
+function ownCasters() {
+  return actorsInPlay().filter(
+    (actor) => actor.isOwner && (panelOf(actor) || (actor.type === "character" && isCaster(actor))),
+  );
+}
+
+function fields() {
+  const casters = ownCasters();
+  const spells = casters.flatMap(readEverything).length;
+  return t("Sheets read: {casters}. Spells read: {spells}.", { casters: casters.length, spells });
+}
+
+function rivals() {
+  const active = RIVALS.filter((id) => game.modules.get(id)?.active);
+  if (active.length)
+    throw new Error(t("Turn off {name}, which also changes what spells cost.", { name: active.join(", ") }));
+  return t("No known rival is active.");
+}
+
+function pairing() {
+  if (!tableId()) throw new Error(t("This world is not paired. A GM can set Leywarden up in the game settings."));
+  const own = game.user.isGM && ["unpaired", "not-paired", "copied", "stale"].includes(link.status);
+  if (own) throw new Error(explain(link.status));
+  const enrolled = actorsInPlay().filter(panelOf);
+  const queued = enrolled.flatMap(queueOf).length;
+  return t("Paired. Casters: {casters}. Waiting to be settled: {queued}.", { casters: enrolled.length, queued });
+}
+
+async function connection() {
+  if (!game.user.isGM) {
+    if (tableStatus() !== "connected") throw new Error(explain(tableStatus()));
+    return t("A GM's browser is connected.");
+  }
+  const began = Date.now();
+  await ownConnection().request({ type: "ping" }, { timeout: 3000 });
+  const scheme = browserKey()?.url.split(":")[0] ?? "";
+  const values = { server: ownConnection().welcome?.server ?? "", protocol: PROTOCOL, scheme, ms: Date.now() - began };
+  return t("Server {server} (protocol {protocol}) answered over {scheme} in {ms} ms.", values);
+}
+
+async function dryRun() {
+  for (const actor of ownCasters().filter(panelOf)) {
+    const casts = readEverything(actor).filter(({ source }) => source === "spell");
+    const cast = casts.find(({ spell }) => spell.level === 1) ?? casts[0];
+    if (!cast) continue;
+    const form = await quote(actor, cast);
+    const price = `${form.cost ?? 0} ${words(form.unit)}`.trim();
+    return t("{spell} would cost {price}. Nothing was charged.", { spell: cast.spell.name, price });
+  }
+  throw new Error(t("You own no enrolled caster with a spell to try."));
+}
+
+export function openSelfCheck() {
+  openWindow({ title: t("Leywarden self-check"), name: "self-check", width: 560 }, (container, close) => {
+    const list = el("ul", { class: "lw-findings", "aria-live": "polite" }, el("li", null, t("Checking…")));
+    const text = el("textarea", { name: "report", readonly: true, rows: 8, "aria-label": t("Report") });
+    const copy = () => (text.select(), game.clipboard.copyPlainText(text.value));
+    const buttons = [
+      button(t("Close"), "cancel", () => close()),
+      button(t("Copy the report"), "copy", copy, { class: "lw-primary" }),
+    ];
+    container.append(sheetOf([list, text], buttons));
+    selfCheck().then(({ findings, report }) => {
+      text.value = report;
+      const line = (/** @type {Finding} */ { check, label, ok, detail }) =>
+        el(
+          "li",
+          { "data-check": check, "data-ok": String(ok) },
+          el("b", null, ok ? "✓ " : "✗ ", label),
+          el("span", null, detail),
+        );
+      fill(list, findings.map(line));
+    });
+  });
+}

@@ -1,0 +1,169 @@
+/** The GM's one window for pairing, picking a system and enrolling the party. */
+
+/** @import { Welcome } from "../types/protocol.js" */
+/** @import { Key } from "../core/pairing.mjs" */
+
+import { Connection, pair } from "../client/connection.mjs";
+import { browserKey, setBrowserKey, setTable, socketUrl, suggestedAddress, worldPairing } from "../core/pairing.mjs";
+import { asUser, panelOf, stateOf } from "../core/state.mjs";
+import { Line, until } from "../core/timing.mjs";
+import { isCreature, originalOf } from "../dnd5e/bodies.mjs";
+import { isCaster } from "../dnd5e/sheet.mjs";
+import { link } from "../holder/link.mjs";
+import { enrol } from "../play/enrol.mjs";
+import { button, el, fill, problemLine } from "../views/dom.mjs";
+import { t, words } from "../views/text.mjs";
+import { sheetOf } from "./dialogs.mjs";
+import { ownConnection } from "./gm-windows.mjs";
+import { notify } from "./notices.mjs";
+import { openWindow } from "./window.mjs";
+
+const CONNECT_MS = 8000;
+const WHOLE_CODE = /^\w{5}-?\w{5}$/;
+
+/** A code works once, so its token outlives a window that was closed too early. @type {{code: string, key: Key} | undefined} */
+let traded;
+
+export function openSetup() {
+  if (document.querySelector(".lw-window-setup")) return;
+  openWindow({ title: t("Set up Leywarden"), name: "setup", width: 480 }, mountSetup);
+}
+
+/**
+ * @param {HTMLElement} container
+ * @param {() => void} close
+ */
+function mountSetup(container, close) {
+  const problem = problemLine();
+  const steps = new Line();
+  /** @type {{key: Key, welcome: Welcome} | undefined} */
+  let reached;
+
+  const connect = () => steps.join(() => problem.attempt(reach));
+  const text = { type: "text", autocomplete: "off", spellcheck: "false" };
+  const address = el("input", { ...text, name: "address", value: traded?.key.url ?? suggestedAddress() });
+  const code = el("input", { ...text, name: "code", value: traded?.code ?? "", placeholder: "XXXXX-XXXXX" });
+  const system = el(
+    "select",
+    { name: "system", disabled: true },
+    el("option", { value: "" }, t("Enter the code first")),
+  );
+  const summary = el("p", { class: "lw-hint" });
+  const warning = el("p", { class: "lw-warning", hidden: true });
+  const party = partyOf().map((actor) => {
+    const checked = stateOf(actor) ? Boolean(panelOf(actor)) : isCaster(actor);
+    return { actor, box: el("input", { type: "checkbox", name: "party", value: actor.id, checked }) };
+  });
+  code.addEventListener("input", () => WHOLE_CODE.test(code.value.trim()) && connect());
+  address.addEventListener("change", () => (code.value.trim() || storedKey()) && connect());
+  system.addEventListener("change", describe);
+
+  function describe() {
+    summary.textContent = words(reached?.welcome.systems.find(({ id }) => id === system.value)?.summary);
+  }
+
+  /** Pairs as soon as it can, because only the server knows which systems there are. */
+  async function reach() {
+    const url = socketUrl(address.value);
+    const typed = code.value.trim();
+    if (typed && traded?.code !== typed) {
+      const details = {
+        code: typed,
+        label: `${game.user.name} (Foundry)`,
+        name: String(game.world.title).slice(0, 256),
+      };
+      const { token, table } = await pair(url, details);
+      traded = { code: typed, key: { url, token, table } };
+    }
+    const known = typed ? traded?.key : storedKey();
+    if (!known) throw new Error(t("Enter the pairing code that the server printed when it started."));
+    if (reached?.key.token === known.token && reached.key.url === url) return reached;
+    const key = { ...known, url };
+    const welcome = await visit(key);
+    reached = { key, welcome };
+    const options = welcome.systems.map(({ id, name }) => el("option", { value: id }, name));
+    fill(system, !welcome.system && el("option", { value: "" }, t("Choose…")), options);
+    Object.assign(system, { disabled: false, value: welcome.system });
+    describe();
+    const before = worldPairing();
+    warning.hidden = !before || before.table === key.table || before.world !== game.world.id;
+    warning.textContent = t(
+      "This code opens another table than this world's, so everyone would start afresh. To add this browser to the same table, use a code from the console's Browsers tab.",
+    );
+    return reached;
+  }
+
+  async function start() {
+    const warned = !warning.hidden;
+    const { key, welcome } = await reach();
+    if (!system.value) throw new Error(t("Choose a magic system."));
+    if (!warning.hidden && !warned) return;
+    await setBrowserKey(key);
+    await setTable(key.table);
+    traded = undefined;
+    code.value = "";
+    link.refresh();
+    await until(() => link.status !== "connecting", CONNECT_MS);
+    if (system.value !== welcome.system) {
+      await ownConnection().request({ type: "configure", by: asUser(game.user), system: system.value });
+    }
+    for (const { actor, box } of party) {
+      if (box.checked !== Boolean(panelOf(actor))) await enrol(actor, box.checked ? "" : "none");
+    }
+    notify("info", t("Leywarden is ready. Players cast from their sheets as always."));
+    close();
+  }
+
+  const people = party.map(({ actor, box }) => el("label", { class: "lw-check" }, box, actor.name));
+  container.append(
+    sheetOf(
+      [
+        el("label", { class: "lw-stack" }, t("Server address"), address),
+        el(
+          "label",
+          { class: "lw-stack" },
+          storedKey() ? t("Pairing code (only to pair again)") : t("Pairing code"),
+          code,
+        ),
+        el("label", { class: "lw-stack" }, t("Magic system"), system),
+        summary,
+        people.length > 0 && el("fieldset", { class: "lw-party" }, el("legend", null, t("Casters")), people),
+        warning,
+        problem.node,
+      ],
+      [
+        button(t("Cancel"), "cancel", () => close()),
+        button(t("Start playing"), "start", () => steps.join(() => problem.attempt(start)), { class: "lw-primary" }),
+      ],
+    ),
+  );
+  code.focus();
+  if (traded || storedKey()) connect();
+}
+
+/** This browser's key, unless it is for another table or the server has revoked it. */
+function storedKey() {
+  const key = browserKey();
+  return key && key.table === worldPairing()?.table && link.status !== "not-paired" ? key : undefined;
+}
+
+/** @returns {Actor[]} */
+function partyOf() {
+  return game.actors.filter(
+    (/** @type {Actor} */ actor) => isCreature(actor) && actor.type === "character" && originalOf(actor) === actor,
+  );
+}
+
+/**
+ * Signs in without asking for the lease.
+ * @param {Key} key
+ * @returns {Promise<Welcome>}
+ */
+async function visit({ url, token }) {
+  const connection = new Connection({ url, token, role: "console" });
+  await until(() => connection.status !== "connecting", CONNECT_MS);
+  const { welcome, problem } = connection;
+  connection.close();
+  if (welcome) return welcome;
+  throw new Error(problem || t("No Leywarden server answers at {url}.", { url }));
+}
