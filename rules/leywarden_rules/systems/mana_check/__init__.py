@@ -1,0 +1,54 @@
+"""Mana Check: every spell is a skill check, and one failure closes its level and all above until a rest."""
+
+from leywarden_rules.commands import Clock, Rest, Value
+from leywarden_rules.draft import Draft
+from leywarden_rules.system import System
+from leywarden_rules.systems.mana_check import burnout, corruption, depletion, harm, lingering
+from leywarden_rules.systems.mana_check.casting import cast
+from leywarden_rules.systems.mana_check.settings import Rules
+from leywarden_rules.text import say
+
+
+def rest(r: Draft[Rules], command: Rest) -> None:
+    depletion.recover(r, command.length)
+    lingering.finish_regenerating(r)
+
+
+def clock(r: Draft[Rules], command: Clock) -> None:
+    burnout.track_reaction(r, command)
+    lingering.regenerate(r, command)
+
+
+def adjust(r: Draft[Rules], key: str, value: int) -> None:
+    if key == depletion.GAUGE:
+        depletion.set_depleted_from(r, value)
+    else:
+        r.set(key, value)
+
+
+def readout(r: Draft[Rules]) -> dict[str, Value]:
+    lowest = depletion.depleted_from(r)
+    return {
+        depletion.GAUGE: lowest if lowest < depletion.LEVELS else "none",
+        "effects": tuple(sorted(entry.kind for entry in r.state.entries)),
+    }
+
+
+SYSTEM = System(
+    "mana-check",
+    "Mana Check",
+    say("No slots or points: every spell is an Arcana check, and a failure closes that level and all above it."),
+    Rules,
+    cast=cast,
+    actions=(lingering.TELEPORT,),
+    rest=rest,
+    intercept=harm.intercept,
+    damage=harm.damage,
+    heal=harm.heal,
+    clock=clock,
+    trigger=harm.attacked,
+    settle=lingering.reincarnate,
+    gauges=lambda r: (depletion.gauge(r), corruption.gauge(r)),
+    adjust=adjust,
+    readout=readout,
+)

@@ -1,0 +1,123 @@
+"""A cast: the gates, the check, and what follows from its result."""
+
+from leywarden_rules.commands import Cast
+from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.checks import bonus_for, check, with_advantage
+from leywarden_rules.state import Entry
+from leywarden_rules.systems.mana_check import burnout, corruption, criticals, depletion, mishaps
+from leywarden_rules.systems.mana_check.outcomes import Attempt
+from leywarden_rules.systems.mana_check.settings import Rules, Skill
+from leywarden_rules.text import Words, say
+
+_SKILLS: dict[Skill, tuple[str, Words]] = {
+    "acrobatics": ("skill.acr", say("Acrobatics")),
+    "animal-handling": ("skill.ani", say("Animal Handling")),
+    "arcana": ("skill.arc", say("Arcana")),
+    "athletics": ("skill.ath", say("Athletics")),
+    "deception": ("skill.dec", say("Deception")),
+    "history": ("skill.his", say("History")),
+    "insight": ("skill.ins", say("Insight")),
+    "intimidation": ("skill.itm", say("Intimidation")),
+    "investigation": ("skill.inv", say("Investigation")),
+    "medicine": ("skill.med", say("Medicine")),
+    "nature": ("skill.nat", say("Nature")),
+    "perception": ("skill.prc", say("Perception")),
+    "performance": ("skill.prf", say("Performance")),
+    "persuasion": ("skill.per", say("Persuasion")),
+    "religion": ("skill.rel", say("Religion")),
+    "sleight-of-hand": ("skill.slt", say("Sleight of Hand")),
+    "stealth": ("skill.ste", say("Stealth")),
+    "survival": ("skill.sur", say("Survival")),
+}
+_LEVEL = say("Level")
+_KNOWN = say("Knows the spell")
+_AT_HAND = say("The written spell is at hand")
+_AT_HAND_RULE = say("A spell of any level can be attempted from a book or other text.")
+_CHECK_RULE = say("Every spell needs a skill check, and a success uses nothing up.")
+_UNSAFE = say("This is above the caster's safe level, so a failure corrupts.")
+
+
+def cast(r: Draft[Rules], command: Cast) -> None:
+    spell, rules = r.spell, r.rules
+    highest = depletion.LEVELS - 1 if spell.level and not r.ritual else spell.level
+    rank = r.options.number("level", _LEVEL, spell.level, highest)
+    attempt = Attempt(rank, r.formula(rules.dc, rank=rank), command.targets)
+    unsafe = rank > corruption.safe_level(r)
+    depleted = rank >= depletion.depleted_from(r)
+    if unsafe:
+        r.hint(_UNSAFE)
+    if not r.options.fact("known", _KNOWN, command.known) or unsafe or rules.text_always_needed:
+        _require_text(r)
+    if r.state.entries:
+        _require_voice_and_shape(r)
+    second = None if depleted or r.ritual else _second_spell(r, attempt)
+    price = burnout.offer(r, rank, attempt.dc) if depleted else None
+    if unsafe or depleted:
+        r.overreach()
+
+    r.shape(level=rank)
+    if second:
+        r.end(second)
+        text = say("This is the second spell: it takes no action and must have the first one's targets.")
+        r.note(text, rule=say("A critical success granted it."), tone="instruction")
+    burnout.pay(r, price or 0)
+    certain = (second and not rules.second_spell_needs_check) or (price is not None and not rules.burnout_needs_check)
+    if certain:
+        if not r.succeeds:
+            _fail(r, attempt, price or 0, unsafe=unsafe, fumbled=False)
+        return
+
+    skill, label = _SKILLS[rules.skill]
+    bonus = bonus_for(r.sheet, skill)
+    if depleted and price is None and rules.depleted_casting == "disadvantage":
+        bonus = with_advantage(bonus, -1)
+    naturals = rules.naturals_decide
+    result = check(
+        r,
+        "cast",
+        label,
+        attempt.dc,
+        bonus,
+        decides=True,
+        one_fails=naturals,
+        twenty_succeeds=naturals,
+        rule=_CHECK_RULE,
+    )
+    if not result.success:
+        _fail(r, attempt, price or 0, unsafe=unsafe, fumbled=result.fumble)
+    elif result.critical:
+        criticals.reward(r, attempt)
+
+
+def _fail(r: Draft[Rules], attempt: Attempt, paid: int, *, unsafe: bool, fumbled: bool) -> None:
+    """The questions come last, so that nothing else waits for their answers."""
+    r.conclude(False)
+    depletion.deplete(r, attempt.rank)
+    if unsafe:
+        corruption.corrupt(r, fumbled=fumbled)
+    burnout.rescue(r, attempt.rank, attempt.dc, paid, fumbled=fumbled)
+    if fumbled:
+        mishaps.suffer(r, attempt)
+
+
+def _require_text(r: Draft[Rules]) -> None:
+    if r.options.flag("at_hand", _AT_HAND, True):
+        r.note(say("Cast from the written spell."), rule=_AT_HAND_RULE)
+    else:
+        r.require(False, say("{spell} can only be cast with its text at hand.", spell=r.spell.name))
+
+
+def _require_voice_and_shape(r: Draft[Rules]) -> None:
+    if r.entries("silence"):
+        verbal = r.options.fact("verbal", say("The spell must be spoken"), "V" in r.spell.components)
+        blocked = verbal or r.rules.silence_blocks == "all"
+        r.require(not blocked, say("{name} cannot speak until the mishap wears off.", name=r.sheet.name))
+    r.require(not r.entries("polymorph"), say("{name} cannot cast in the shape of an animal.", name=r.sheet.name))
+
+
+def _second_spell(r: Draft[Rules], attempt: Attempt) -> Entry | None:
+    """The grant from a critical success, if this cast fits it and the caster takes it."""
+    for grant in r.entries("second-spell"):
+        if criticals.fits(grant, attempt):
+            return grant if r.options.flag("second_spell", say("Cast it as the free second spell"), True) else None
+    return None

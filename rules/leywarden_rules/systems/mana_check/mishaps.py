@@ -1,0 +1,121 @@
+"""A natural 1: the GM rolls or chooses a mishap."""
+
+from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.checks import bonus_for, check
+from leywarden_rules.mechanics.tables import TableRow, draw
+from leywarden_rules.sheet import ROUND
+from leywarden_rules.systems.mana_check import harm
+from leywarden_rules.systems.mana_check.outcomes import (
+    Attempt,
+    Effect,
+    begin,
+    begin_timed,
+    begin_until_turn,
+    chooser,
+    instruct,
+    take_effect,
+)
+from leywarden_rules.systems.mana_check.settings import Rules
+from leywarden_rules.text import say
+
+_LABEL = say("Mishap")
+_RULE = say("A natural 1 adds a mishap, rolled or chosen by the GM.")
+_DIRECTIONS = (
+    *(say("north"), say("north-east"), say("east"), say("south-east")),
+    *(say("south"), say("south-west"), say("west"), say("north-west")),
+)
+_ENDLESS = ("perm", "disp", "dstr")  # dnd5e's units for permanent and until dispelled
+
+
+def suffer(r: Draft[Rules], attempt: Attempt) -> None:
+    # A rescued spell must not wait for the GM before it goes off.
+    who = None if r.succeeds else chooser(r, r.rules.mishap_chooser)
+    if row := draw(r, r.rules.mishaps, "mishap", _LABEL, chooser=who, rule=_RULE):
+        take_effect(r, row, attempt, EFFECTS)
+
+
+def _blowback(r: Draft[Rules], _row: TableRow, attempt: Attempt) -> None:
+    damage_type = r.options.fact("damage_type", say("The spell's damage type"), r.spell.damage_type)
+    if not damage_type:
+        instruct(r, say("Apply {spell} to its own caster at half strength.", spell=r.spell.name))
+        return
+    amount = max(0, r.formula(r.rules.blowback, rank=attempt.rank))
+    text = say("The caster takes {amount} {type} damage.", amount=amount, type=damage_type)
+    r.note(text, rule=say("Blowback grows with the spell's level and has its damage type."), tone="bad")
+    r.body.hurt(harm.altered(r, amount, attack=False), temp_hp=True)
+
+
+def _confusion(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
+    behaviour = draw(r, r.rules.confusion, "confusion", say("On their next turn"), tone="instruction", colour=True)
+    if behaviour and behaviour.low == 1:  # where Confusion's table has them wander
+        _roll_direction(r)
+    begin_until_turn(r, row, "next", detail=behaviour.words if behaviour else row.words)
+
+
+def _blink(r: Draft[Rules], _row: TableRow, _attempt: Attempt) -> None:
+    feet = r.roll(1, r.rules.blink_die, "blink distance", colour=True)
+    r.note(say("Distance in feet"), roll=feet)
+    _roll_direction(r)
+    text = say(
+        "Move the caster {feet} feet that way, provoking no opportunity attacks. If the spot is taken, put them right "
+        "beside whatever is there.",
+        feet=feet.value,
+    )
+    instruct(r, text)
+
+
+def _roll_direction(r: Draft[Rules]) -> None:
+    roll = r.roll(1, len(_DIRECTIONS), "direction", colour=True)
+    r.note(say("Direction: {direction}", direction=_DIRECTIONS[roll.value - 1]), roll=roll)
+
+
+def _ignition(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
+    begin_timed(r, row)
+    instruct(r, say("Set alight each object that the caster touches, unless another creature wears or carries it."))
+
+
+def _fear(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
+    begin_until_turn(r, row, "next", "frightened")
+    instruct(r, say("The source of the fear is whichever creature is now closest to the caster, friend or foe."))
+
+
+def _polymorph(r: Draft[Rules], row: TableRow, attempt: Attempt) -> None:
+    rules = r.rules
+    dc = r.formula(rules.polymorph_dc, spell_dc=r.sheet.spell_dc, dc=attempt.dc, rank=attempt.rank)
+    bonus = bonus_for(r.sheet, f"save.{rules.polymorph_save}")
+    if check(r, "polymorph save", say("Save to keep their shape"), dc, bonus, colour=True).success:
+        return
+    animal = draw(r, rules.animals, "animal", say("New shape"), colour=True)
+    seconds = (row.rounds or rules.polymorph_rounds) * ROUND or max(ROUND, r.spell.seconds)
+    endless = not (row.rounds or rules.polymorph_rounds) and r.spell.duration_units in _ENDLESS
+    detail = animal.words if animal else row.words
+    begin(r, row, "transformed", seconds=None if endless else seconds, detail=detail)
+    span = say("until it is dispelled") if endless else say("for {rounds} round(s)", rounds=seconds // ROUND)
+    text = say(
+        "Give the caster that animal's statistics {span}, as with Polymorph. If it could not live here, pick one that "
+        "can. They cannot cast meanwhile.",
+        span=span,
+    )
+    instruct(r, text)
+
+
+def _terrain(r: Draft[Rules], _row: TableRow, _attempt: Attempt) -> None:
+    text = say(
+        "Mark the ground within {feet} feet of the caster as difficult terrain, and say how it has changed.",
+        feet=r.rules.terrain_feet,
+    )
+    instruct(r, text)
+
+
+EFFECTS: dict[str, Effect] = {
+    "blowback": _blowback,
+    "confusion": _confusion,
+    "blink": _blink,
+    "vulnerability": lambda r, row, _attempt: begin_timed(r, row),
+    "blindness": lambda r, row, _attempt: begin_timed(r, row, "blinded", watch="attacked"),
+    "silence": lambda r, row, _attempt: begin_timed(r, row, "silenced"),
+    "ignition": _ignition,
+    "fear": _fear,
+    "polymorph": _polymorph,
+    "terrain": _terrain,
+}
