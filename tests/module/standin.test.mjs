@@ -6,3 +6,4 @@ import "./standin/checks/actors.mjs";
 import "./standin/checks/casting.mjs";
 import "./standin/checks/rolls.mjs";
 import "./standin/checks/damage-and-rests.mjs";
+import "./standin/checks/browser.mjs";

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
 import * as fixtures from "../index.mjs";
 import { same, seatTable } from "./table.mjs";
 
@@ -148,6 +149,10 @@ describe("actor data", () => {
       }),
     );
 
-    for (const [index, facts] of real.entries()) assert.deepEqual(imitated[index], facts);
+    const pairs = real.map((facts, index) => [facts, imitated[index]]);
+    assert.deepEqual(
+      pairs.filter((pair) => !isDeepStrictEqual(...pair)).map((pair) => JSON.stringify(pair)),
+      [],
+    );
   });
 });

@@ -66,9 +66,13 @@ export class Activity extends DataModel {
     return this.consumption.scaling.allowed || Boolean(this.item.system.canScale);
   }
 
+  /** An activity that an enchantment lends to another item. */
+  get isRider() {
+    return Boolean(this.item.flags.dnd5e?.riders?.activity?.includes(this.id));
+  }
+
   get canUse() {
-    if (this.item.flags.dnd5e?.riders?.activity?.includes(this.id)) return false;
-    return !this.visibility.requireAttunement || this.item.system.attuned;
+    return !this.isRider && (!this.visibility.requireAttunement || this.item.system.attuned);
   }
 
   get requiresSpellSlot() {
@@ -96,7 +100,7 @@ export class Activity extends DataModel {
 
   prepareData() {
     this.name ||= this.type.capitalize();
-    for (const key of this.isSpell ? ["activation", "duration", "range", "target"] : []) {
+    for (const key of this.isSpell && !this.isRider ? ["activation", "duration", "range", "target"] : []) {
       if (!this[key].override) mergeObject(this[key], this.item.system[key]);
     }
     prepareCasting(this, () => this.getRollData());

@@ -5,6 +5,7 @@ import { fixturePacks } from "../fixtures/spells.mjs";
 import { Client } from "./client.mjs";
 import { Gate } from "./gate.mjs";
 import { readModule, readSystem, realSystem } from "./packages.mjs";
+import { servePage } from "./page-server.mjs";
 
 const DEFAULTS = {
   id: "test-world",
@@ -23,6 +24,7 @@ const DEFAULTS = {
 
 export class World {
   #browsers = new Map();
+  #pageServers = [];
   clients = new Set();
   errors = [];
 
@@ -64,6 +66,13 @@ export class World {
     await client.open();
     await this.settle();
     return client;
+  }
+
+  /** The URL at which a real browser joins as this user. */
+  async servePage(name, { gm, ...options } = {}) {
+    const server = await servePage(this, this.user(name, { gm }), options);
+    this.#pageServers.push(server);
+    return server.url;
   }
 
   /** Store a document without any client's `preCreate` steps, and return its id. */
@@ -141,6 +150,7 @@ export class World {
 
   async close() {
     for (const client of this.clients) client.close();
+    for (const server of this.#pageServers.splice(0)) server.stop();
     await this.settle();
   }
 }
