@@ -121,6 +121,14 @@ def check(
     return result
 
 
+def open_roll(r: Draft[Any], purpose: str, label: Words, bonus: Bonus, *, rule: Words = "", gm: bool = False) -> int:
+    """Roll a d20 whose row names no DC, because that is secret or there are many. Gives the total."""
+    roll = r.hearing.dice.check(r.hearing.purpose(purpose), 20, bonus, False)
+    total = roll.value[1] + bonus.flat
+    r.hearing.rows.append(Row(label, roll.dice, bonus.flat, total, rule, gm=gm))
+    return total
+
+
 def with_advantage(bonus: Bonus, advantage: int) -> Bonus:
     """Add advantage (1) or disadvantage (-1); opposites cancel."""
     net = bonus.advantage + advantage

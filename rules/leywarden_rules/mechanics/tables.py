@@ -1,6 +1,7 @@
 """Random tables, and the effects that a row can have without any code."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -90,8 +91,12 @@ def draw(
     tone: Tone = "bad",
     rule: Words = "",
     colour: bool = False,
+    matters: Callable[[TableRow], bool] | None = None,
 ) -> TableRow | None:
-    """Roll on a table, or let the `chooser` roll or choose, and put the row on the card. A GM can pick another."""
+    """Roll on a table, or let the `chooser` roll or choose, and put the row on the card. A GM can pick another.
+
+    `matters` names the rows that can change the odds. A forecast takes all the others as one path, with no row.
+    """
     if not table.rows:
         r.note(say("{table}: this table is empty, so the GM decides the effect.", table=label), tone="instruction")
         return None
@@ -105,10 +110,19 @@ def draw(
         number = 0 if answer == "roll" else int(answer)
     if not number:
         roll = r.roll(1, table.die, purpose, colour=colour)
+        if matters and hearing.forecast:
+            faces = {face for row in rows if matters(row) for face in range(row.low, row.high + 1)}
+            if not roll.test(faces.__contains__):
+                return None
         number = next(n for n, row in enumerate(rows, 1) if roll.test(range(row.low, row.high + 1).__contains__))
     hearing.tables.append(Field(key, label, "choice", str(number), choices=listed(choices)))
     r.note(say("{table}: {row}", table=label, row=rows[number - 1].words), roll=roll, rule=rule, tone=tone)
     return rows[number - 1]
+
+
+def harms(row: TableRow) -> bool:
+    """Enacting it can cost hit points or life."""
+    return bool(row.damage) or row.exhaustion > 0
 
 
 def enact(r: Draft[Any], row: TableRow, kind: str) -> None:

@@ -1,0 +1,21 @@
+"""Londolon: spell points, a check to cast, and wild magic when a wizard rolls a 1."""
+
+from leywarden_rules.system import System
+from leywarden_rules.systems.londolon import caster, casting, identifying, learning, stacking, surges
+from leywarden_rules.systems.londolon.settings import Rules
+from leywarden_rules.text import say
+
+SYSTEM = System(
+    "londolon",
+    "Londolon",
+    say("Spell points and a check to cast. A wizard who rolls a 1 sets off wild magic."),
+    Rules,
+    cast=casting.cast,
+    actions=(identifying.IDENTIFY, learning.UNLEARN, learning.LEARN, surges.SURGE),
+    class_defaults={"wizard": {"caster_type": "wizard"}, "sorcerer": {"caster_type": "wizard"}},
+    rest=caster.rest,
+    pools=lambda r: (caster.pool(r),),
+    gauges=caster.gauges,
+    needs_observers=True,
+    overlap=stacking.suppressed,
+)

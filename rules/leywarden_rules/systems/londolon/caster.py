@@ -1,0 +1,65 @@
+"""What a caster is and has: a kind, a pool of points and a highest rank."""
+
+from leywarden_rules.commands import Rest
+from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.pools import Pool
+from leywarden_rules.sheet import Sheet, Slot
+from leywarden_rules.srd import classes
+from leywarden_rules.systems.londolon.settings import CasterType, Rules
+from leywarden_rules.text import Words, say
+from leywarden_rules.views import Gauge
+
+TOP_RANK = 9
+POINTS = say("Spell points")
+_MAX_RANK = say("Highest rank")
+_CLASS_LEVEL = say("Attunes to and uses magic items as")
+_TYPE_NAMES: dict[CasterType, Words] = {
+    "wizard": say("wizard"),
+    "other-arcane": say("Arcane caster"),
+    "priest": say("priest"),
+}
+
+
+def caster_type(r: Draft[Rules]) -> CasterType:
+    if r.rules.caster_type != "auto":
+        return r.rules.caster_type
+    return "wizard" if r.sheet.ability == "int" and not r.sheet.main_class else "priest"
+
+
+def _slots(sheet: Sheet) -> tuple[Slot, ...]:
+    """A monster that has only a caster level counts as a full caster of that level."""
+    return sheet.slots if sheet.slots or sheet.classes else classes.slots("full", sheet.level, sheet.edition)
+
+
+def _pact_points(sheet: Sheet) -> int:
+    return sum([slot.level * slot.max for slot in sheet.slots if slot.key == "pact"])
+
+
+def pool(r: Draft[Rules]) -> Pool:
+    slot_points = sum([slot.level * slot.max for slot in _slots(r.sheet)])
+    return Pool(r, r.formula(r.caster_rules.pool, slot_points=slot_points, pact_points=_pact_points(r.sheet)), POINTS)
+
+
+def max_rank(r: Draft[Rules]) -> int:
+    highest_slot = max([slot.level for slot in r.sheet.slots if slot.max], default=0)
+    rank = r.formula(r.caster_rules.max_rank, highest_slot=highest_slot, monster=int(r.sheet.npc))
+    return max(0, min(rank, TOP_RANK))
+
+
+def rest(r: Draft[Rules], command: Rest) -> None:
+    points = pool(r)
+    if command.length == "long":
+        points.refill()
+        return
+    regained = r.formula(r.rules.short_rest_points, maximum=points.maximum, pact_points=_pact_points(r.sheet))
+    if regained > 0:
+        points.restore(regained)
+
+
+def gauges(r: Draft[Rules]) -> tuple[Gauge, ...]:
+    sheet = r.sheet
+    rank = Gauge("max_rank", _MAX_RANK, max_rank(r), editable=False)
+    if not sheet.npc:
+        return (rank,)
+    member = say("a level {level} {kind}", level=sheet.level, kind=sheet.main_class or _TYPE_NAMES[caster_type(r)])
+    return (rank, Gauge("class_level", _CLASS_LEVEL, sheet.level, text=member, editable=False))
