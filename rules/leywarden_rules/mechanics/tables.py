@@ -91,6 +91,7 @@ def draw(
     tone: Tone = "bad",
     rule: Words = "",
     colour: bool = False,
+    gm: bool = False,
     matters: Callable[[TableRow], bool] | None = None,
 ) -> TableRow | None:
     """Roll on a table, or let the `chooser` roll or choose, and put the row on the card. A GM can pick another.
@@ -98,7 +99,8 @@ def draw(
     `matters` names the rows that can change the odds. A forecast takes all the others as one path, with no row.
     """
     if not table.rows:
-        r.note(say("{table}: this table is empty, so the GM decides the effect.", table=label), tone="instruction")
+        text = say("{table}: this table is empty, so the GM decides the effect.", table=label)
+        r.note(text, tone="instruction", gm=gm)
         return None
     hearing, rows = r.hearing, table.rows
     choices: dict[str, Words] = {} if hearing.forecast else {str(n): row.label for n, row in enumerate(rows, 1)}
@@ -116,7 +118,7 @@ def draw(
                 return None
         number = next(n for n, row in enumerate(rows, 1) if roll.test(range(row.low, row.high + 1).__contains__))
     hearing.tables.append(Field(key, label, "choice", str(number), choices=listed(choices)))
-    r.note(say("{table}: {row}", table=label, row=rows[number - 1].words), roll=roll, rule=rule, tone=tone)
+    r.note(say("{table}: {row}", table=label, row=rows[number - 1].words), roll=roll, rule=rule, tone=tone, gm=gm)
     return rows[number - 1]
 
 
