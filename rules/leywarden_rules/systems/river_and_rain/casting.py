@@ -1,0 +1,79 @@
+"""Casting spends a slot as in dnd5e, and so spends the caster's defence."""
+
+from leywarden_rules import srd
+from leywarden_rules.commands import Cast
+from leywarden_rules.draft import Draft
+from leywarden_rules.systems.river_and_rain import presence, slots
+from leywarden_rules.systems.river_and_rain.settings import Rules
+from leywarden_rules.systems.river_and_rain.slots import Stock
+from leywarden_rules.text import Words, say
+
+_UNIT = say("Spell slots")
+_LEVEL = say("Slot level")
+_WHICH = say("Slot to spend")
+_NO_SLOT = say("No slot is spent.")
+_LAST_SLOT = say("This is the last slot, and nothing will be left to turn a blow.")
+_SLOT_RULE = say("A spell spends a slot of its level or higher, which also lowers the caster's defence.")
+_CANTRIP_RULE = say("Cantrips are free, even with no slots left.")
+_RITUAL_RULE = say("A ritual takes time in place of a slot.")
+_AT_WILL_RULE = say("An at-will spell is as free as a cantrip.")
+
+
+def cast(r: Draft[Rules], command: Cast) -> None:
+    free = _why_free(r, command)
+    cost = r.price(0 if free else 1, _UNIT)
+    chosen = None if free else _choose_slot(r, needed=cost > 0)
+    if cost and chosen:
+        last = slots.unspent(r) <= cost
+        if last:
+            r.hint(_LAST_SLOT)
+        if last or chosen.kind in ("temporary", "borrowed"):
+            r.overreach()
+
+    paid = 0
+    # A GM may raise the cost, or let a cast through that has no fitting slot. The lowest slots then pay.
+    while paid < cost and (stock := chosen or next(iter(_usable(r)), None)):
+        slots.spend(r, stock)
+        r.note(say("Spent a {slot}.", slot=stock.label), rule=_SLOT_RULE)
+        paid, chosen = paid + 1, None
+    r.hearing.paid = paid
+    if paid:
+        slots.note_left(r)
+    else:
+        r.note(_NO_SLOT, rule=free)
+
+
+def _why_free(r: Draft[Rules], command: Cast) -> Words:
+    if not r.spell.level:
+        return _CANTRIP_RULE
+    if r.ritual:
+        return _RITUAL_RULE
+    if command.source == "innate" and r.spell.id in map(srd.usual_id, presence.at_will(r.sheet)):
+        return _AT_WILL_RULE
+    return ""
+
+
+def _usable(r: Draft[Rules]) -> list[Stock]:
+    defence_only = r.caster_rules.temp_defence_only
+    return [stock for stock in slots.stocks(r) if not (defence_only and stock.kind == "temporary")]
+
+
+def _choose_slot(r: Draft[Rules], *, needed: bool) -> Stock | None:
+    """Also sets the level at which the spell goes off."""
+    least = r.spell.level
+    fitting = [stock for stock in _usable(r) if stock.level >= least]
+    if not fitting:
+        r.require(
+            not needed, say("{name} has no slot of level {level} or higher left.", name=r.sheet.name, level=least)
+        )
+        return None
+    levels = [stock.level for stock in fitting]
+    level = r.options.number("level", _LEVEL, min(levels), max(levels), levels[0])
+    r.shape(level=level)
+    alike = {stock.key: stock for stock in fitting if stock.level == level}
+    if not alike:
+        r.require(not needed, say("{name} has no level {level} slot left.", name=r.sheet.name, level=level))
+        return next(stock for stock in fitting if stock.level > level)
+    if len(alike) == 1:
+        return alike.popitem()[1]
+    return alike[r.options.choice("slot", _WHICH, {key: stock.label for key, stock in alike.items()})]

@@ -1,0 +1,127 @@
+"""Slots as hit points: a hit below the threshold does nothing, and any other takes a slot."""
+
+from leywarden_rules.commands import Damage
+from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.checks import bonus_for, check, with_advantage
+from leywarden_rules.systems.river_and_rain import hit_points, presence, slots
+from leywarden_rules.systems.river_and_rain.settings import Rules
+from leywarden_rules.text import say
+from leywarden_rules.views import Intercept
+
+_NO_HARM = say("The hit does no harm.")
+_LEAST_CONCENTRATION_DC, _MOST_CONCENTRATION_DC_2024 = 10, 30
+
+
+def intercept(r: Draft[Rules]) -> Intercept:
+    return "replace" if slots.maximum(r) or slots.unspent(r) or presence.unfading(r) else "none"
+
+
+def threshold(r: Draft[Rules]) -> int:
+    """The least damage that takes a slot."""
+    return r.formula(r.caster_rules.threshold, slots=slots.unspent(r)) + r.caster_rules.must_exceed
+
+
+def take(r: Draft[Rules], hit: Damage) -> None:
+    had = slots.unspent(r) + hit_points.left(r)
+    amount = _softened(r, hit)
+    if not amount:
+        r.note(_NO_HARM)
+    elif _beyond_mortal_harm(r, hit):
+        r.note(_NO_HARM, rule=say("Only magic can fell a creature with several at-will spells."), tone="good")
+    elif not r.sheet.hp:
+        text = say("If {name} is dying, mark a failed death save, or two for a critical hit.", name=r.sheet.name)
+        r.note(text, rule=say("Damage at 0 hit points works as in dnd5e."), tone="instruction")
+    elif slots.unspent(r):
+        _test_slots(r, hit, amount)
+    elif r.caster_rules.only_dice_fell and not (hit.dice or had or r.sheet.temp_hp):
+        r.note(_NO_HARM, rule=say("At this table, only rolled damage fells an exhausted caster."))
+    else:
+        hit_points.wound(r, amount)
+    if slots.unspent(r) + hit_points.left(r) < had:
+        _test_concentration(r, amount)
+
+
+def _softened(r: Draft[Rules], hit: Damage) -> int:
+    if not (hit.attack and r.caster_rules.presence_halves_attacks):
+        return hit.amount
+    if presence.strength(r, presence.level(r)) != "tangible":
+        return hit.amount
+    r.note(say("Halved to {amount}.", amount=hit.amount // 2), rule=say("A tangible Presence softens attacks."))
+    return hit.amount // 2
+
+
+def _beyond_mortal_harm(r: Draft[Rules], hit: Damage) -> bool:
+    if slots.unspent(r) and r.sheet.hp and not r.caster_rules.unfading_immunity:
+        return False
+    unfading = r.options.fact("unfading", say("Has several at-will spells"), presence.unfading(r))
+    return unfading and not r.options.fact("magical", say("The damage is magical"), hit.magical)
+
+
+def _test_slots(r: Draft[Rules], hit: Damage, amount: int) -> None:
+    rules = r.caster_rules
+    for index, (blow, dice) in enumerate(_blows(r, hit, amount)):
+        needed = threshold(r)
+        if rules.highest_face == "raises-threshold":
+            needed = max([needed, *(size for size, _ in dice)])
+        r.note(
+            say("{amount} damage against a threshold of {threshold}.", amount=blow, threshold=needed),
+            rule=say("The more slots are unspent, the more damage it takes to knock one out."),
+            gm=r.sheet.npc,
+        )
+        lands = blow >= needed
+        if not lands and rules.highest_face == "always-hits" and any(face >= size for size, face in dice):
+            lands = True
+            r.note(say("A die shows its highest face."), rule=say("At this table, that always takes a slot."))
+        if not index:
+            lands = r.options.fact("takes_slot", say("The hit takes a slot"), lands)
+        if not lands:
+            r.note(_NO_HARM, rule=say("While a slot is left, damage below the threshold is ignored."), tone="good")
+            continue
+        _lose_slot(r, index)
+        if not slots.unspent(r):
+            if rules.overflow and blow > needed:
+                hit_points.wound(r, blow - needed)
+            return
+
+
+def _blows(r: Draft[Rules], hit: Damage, amount: int) -> list[tuple[int, tuple[tuple[int, int], ...]]]:
+    """Each amount to hold against the threshold, with the dice behind it."""
+    rolled = sum(face for _, face in hit.dice)
+    if r.caster_rules.damage_tested == "total" or not rolled:
+        return [(amount, hit.dice)]
+    # The highest die carries the modifiers. A save or a resistance shrinks every die alike.
+    highest, *others = sorted(hit.dice, key=lambda die: -die[1])
+    kept = min(amount, rolled)
+    blows: list[tuple[int, tuple[tuple[int, int], ...]]] = [(highest[1] * kept // rolled + amount - kept, (highest,))]
+    if r.caster_rules.damage_tested == "each-die":
+        blows.extend((die[1] * kept // rolled, (die,)) for die in others)
+    return blows
+
+
+def _lose_slot(r: Draft[Rules], index: int) -> None:
+    order = r.caster_rules.slot_lost
+    stocks = {stock.key: stock for stock in slots.stocks(r, highest_first=order == "highest")}
+    key = next(iter(stocks))
+    if order == "defender-chooses" and len(stocks) > 1:
+        choices = {key: stock.label for key, stock in stocks.items()}
+        key = r.ask(f"slot {index + 1}", say("Which slot does the hit take?"), choices, key)
+    slots.spend(r, stocks[key])
+    lost = say("slot") if r.sheet.npc else stocks[key].label
+    rule = say("Damage that reaches the threshold takes one slot in place of hit points.")
+    r.note(say("The hit takes a {slot}.", slot=lost), rule=rule, tone="bad")
+    slots.note_left(r)
+
+
+def _test_concentration(r: Draft[Rules], amount: int) -> None:
+    """dnd5e asks for this save only when the sheet's own hit points change."""
+    sheet = r.body.sheet
+    if "concentrating" not in sheet.conditions or (sheet.hp, sheet.temp_hp) != (r.sheet.hp, r.sheet.temp_hp):
+        return
+    dc = max(_LEAST_CONCENTRATION_DC, amount // 2)
+    if sheet.edition == "2024":
+        dc = min(dc, _MOST_CONCENTRATION_DC_2024)
+    advantage = r.options.fact("concentration_advantage", say("Advantage on keeping concentration"), False)
+    bonus = with_advantage(bonus_for(sheet, "save.con"), advantage)
+    rule = say("Concentration is tested when a hit takes a slot or hit points.")
+    if not check(r, "concentration", say("Concentration"), dc, bonus, rule=rule).success:
+        r.note(say("End the spell that {name} is concentrating on.", name=sheet.name), tone="instruction")

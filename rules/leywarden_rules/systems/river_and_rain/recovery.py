@@ -1,0 +1,47 @@
+"""Slots coming back. dnd5e refills the sheet by itself; what follows from that is ruled here."""
+
+from leywarden_rules.commands import Rest
+from leywarden_rules.draft import Draft
+from leywarden_rules.systems.river_and_rain import exhaustion, hit_points, pacts, presence, slots, sources
+from leywarden_rules.systems.river_and_rain.settings import Rules
+from leywarden_rules.text import say
+
+# How many of the sheet's slots were spent at the last ruling. Fewer than that means that some have been regained.
+_SPENT = "slots.spent"
+
+
+def rest(r: Draft[Rules], command: Rest) -> None:
+    sync(r)
+    if command.length == "long":
+        _end_temporary(r)
+        pacts.return_spent(r)
+        for counter in (hit_points.LOST, sources.MEDITATIONS, sources.SACRIFICES):
+            r.set(counter, 0)
+        r.set(_SPENT, _spent(r))
+        if not presence.exhausted(r):
+            exhaustion.end(r)
+    if slots.maximum(r):
+        slots.note_left(r)
+
+
+def sync(r: Draft[Rules]) -> None:
+    pacts.withhold_lent(r)
+    if _spent(r) < r.counter(_SPENT) and r.caster_rules.temp_ends == "any-recovery":
+        _end_temporary(r)
+
+
+def remember(r: Draft[Rules]) -> None:
+    """Added and not set, so that undoing a ruling moves the count together with the sheet."""
+    r.count(_SPENT, _spent(r) - r.counter(_SPENT))
+
+
+def _spent(r: Draft[Rules]) -> int:
+    return sum([slot.max - slot.value for slot in r.body.slots if slot.value < slot.max])
+
+
+def _end_temporary(r: Draft[Rules]) -> None:
+    if count := r.counter(slots.TEMPORARY):
+        r.hearing.minor = False
+        rule = say("Temporary slots vanish when ordinary slots are regained.")
+        r.note(say("Temporary slots lost: {count}.", count=count), rule=rule, gm=r.sheet.npc)
+    r.set(slots.TEMPORARY, 0)
