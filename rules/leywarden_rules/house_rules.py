@@ -96,6 +96,8 @@ class HouseRules:
             self._resolve(system, "", "", "", "")
             for key in section.get("class", ()):
                 self._resolve(system, key, "", "", "")
+            for key in section.get("caster", ()):
+                self._resolve(system, "", key.casefold(), "", "")
             for key in section.get("spell", ()):
                 self._resolve(system, "", "", "", key)
 

@@ -65,10 +65,10 @@ def describe(actor: str, seat: Seat, rules: HouseRules, time: int) -> Panel | No
 
 
 def _detail(entry: Entry, time: int) -> Words:
+    if entry.rest and entry.days > entry.age(time):
+        return say("Returns at a long rest in {days} day(s).", days=entry.days - entry.age(time))
     if entry.released:
         return say("Ended; what it holds returns after a rest.")
-    if entry.days > entry.age(time):
-        return say("Returns at a long rest in {days} day(s).", days=entry.days - entry.age(time))
     return entry.detail
 
 
