@@ -1,9 +1,10 @@
 """Veylantia: a small pool of Magic Points, and the caster's body to pay for whatever lies beyond it."""
 
-from leywarden_rules.commands import Rest, Value
+from leywarden_rules.commands import Rest, Trigger, Value
 from leywarden_rules.draft import Draft
+from leywarden_rules.state import Entry
 from leywarden_rules.system import System
-from leywarden_rules.systems.veylantia import cannibalizing, casting, surging
+from leywarden_rules.systems.veylantia import cannibalizing, casting, choosing, enchanting, investing, learning, storing
 from leywarden_rules.systems.veylantia.cannibalizing import DRAWS
 from leywarden_rules.systems.veylantia.caster import Caster
 from leywarden_rules.systems.veylantia.settings import Rules
@@ -13,6 +14,7 @@ from leywarden_rules.views import Gauge
 
 _WOUNDS = say("Wounds")
 _DRAWS = say("Points cannibalized")
+_PICKS = say("Free picks left")
 
 
 def rest(r: Draft[Rules], command: Rest) -> None:
@@ -28,8 +30,20 @@ def rest(r: Draft[Rules], command: Rest) -> None:
     r.count(WOUNDS, -healed)
 
 
+def trigger(r: Draft[Rules], entry: Entry, command: Trigger) -> None:
+    if command.event == "attack" and entry.kind == investing.STORED:
+        storing.attacked_with(r, entry, command)
+    elif command.event == "attack" and entry.kind == investing.ENCHANTMENT:
+        enchanting.count_shots(r, entry)
+
+
 def gauges(r: Draft[Rules]) -> list[Gauge]:
-    return [Gauge(WOUNDS, _WOUNDS, r.counter(WOUNDS)), Gauge(DRAWS, _DRAWS, r.counter(DRAWS))]
+    shown = [Gauge(WOUNDS, _WOUNDS, r.counter(WOUNDS)), Gauge(DRAWS, _DRAWS, r.counter(DRAWS))]
+    if r.rules.held_grants or r.rules.count_picks == "everyone":
+        caster = Caster(r)
+        if (picks := learning.picks(caster)) is not None:
+            shown.append(Gauge("picks", _PICKS, picks - learning.review(caster).picks_used, picks, editable=False))
+    return shown
 
 
 def readout(r: Draft[Rules]) -> dict[str, Value]:
@@ -38,6 +52,7 @@ def readout(r: Draft[Rules]) -> dict[str, Value]:
         "ability": caster.ability,
         "max_spell_level": caster.max_spell_level,
         "held": caster.pool.held,
+        "unlearned": tuple(learning.review(caster).objections),
         "next_draw_dice": cannibalizing.next_dice(r),
     }
 
@@ -48,10 +63,25 @@ SYSTEM = System(
     say("A few Magic Points a day. Surge past your limits, burn hit points for more, or invest them in lasting magic."),
     Rules,
     cast=casting.cast,
-    actions=(cannibalizing.CANNIBALIZE,),
+    actions=(
+        choosing.SURGE,
+        cannibalizing.CANNIBALIZE,
+        enchanting.ENCHANT,
+        choosing.STORE,
+        storing.RELEASE,
+        storing.RECOVER,
+        enchanting.SHOOT,
+        investing.DISMISS,
+        learning.ALLOW,
+    ),
     # These classes cast only through a subclass, from the wizard's list.
     class_defaults={"fighter": {"extra_lists": ["wizard"]}, "rogue": {"extra_lists": ["wizard"]}},
     rest=rest,
+    trigger=trigger,
+    dismiss=investing.end,
+    enrol=learning.enrol,
+    sync=learning.sync,
+    settle=enchanting.follow_maker,
     pools=lambda r: [Caster(r).pool],
     gauges=gauges,
     readout=readout,

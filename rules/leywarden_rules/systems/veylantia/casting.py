@@ -1,39 +1,31 @@
 """A cast, from its gates to its backlash."""
 
+from leywarden_rules import srd
 from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.gates import require_armor_training
-from leywarden_rules.systems.veylantia import payment, surging
-from leywarden_rules.systems.veylantia.caster import Caster
+from leywarden_rules.systems.veylantia import investing, learning, objects, payment, storing, surging
+from leywarden_rules.systems.veylantia.caster import Caster, name_ability
 from leywarden_rules.systems.veylantia.settings import Rules
-from leywarden_rules.systems.veylantia.tags import local_name, rarity
+from leywarden_rules.systems.veylantia.tags import Rarity, local_name, rarity
 from leywarden_rules.text import say
 
 _KNOWN = say("Learned, or supplied by an item")
 _HIGHEST_SLOT = 9
-_ABILITY_NAMES = {
-    "str": say("Strength"),
-    "dex": say("Dexterity"),
-    "con": say("Constitution"),
-    "int": say("Intelligence"),
-    "wis": say("Wisdom"),
-    "cha": say("Charisma"),
-}
 
 
 def cast(r: Draft[Rules], command: Cast) -> None:
-    caster = Caster(r)
-    cast_spell(caster, command)
+    cast_spell(Caster(r), command)
 
 
-def cast_spell(caster: Caster, command: Cast, *, surge: bool = False) -> None:
-    """Rule on the spell that the draft has taken up. With `surge`, the player has already chosen to."""
+def cast_spell(caster: Caster, command: Cast, *, surge: bool = False, store: bool = False) -> None:
+    """Rule on the spell that the draft has taken up. `surge` and `store` are choices already made."""
     r, rules, spell = caster.r, caster.r.rules, caster.r.spell
     r.hearing.title = local_name(rules, spell.name)
     tag = rarity(rules, r.sheet.edition, spell)
-    if tag == "unavailable":
+    if tag == "unavailable" and not r.counter(learning.ALLOWED + srd.usual_id(command.spell.id)):
         r.require(False, say("{spell} is beyond the magic of this world.", spell=spell.name))
-    known = r.options.fact("known", _KNOWN, command.known)
+    known = _is_known(caster, command, tag)
     levels_over = max(0, spell.level - caster.max_spell_level)
     surge = surge or surging.chosen(r, known=known, levels_over=levels_over)
     if surge:
@@ -44,7 +36,7 @@ def cast_spell(caster: Caster, command: Cast, *, surge: bool = False) -> None:
         _require_reserve(caster)
 
     level = spell.level and max(spell.level, min(caster.formula(rules.slot_level), _HIGHEST_SLOT))
-    investment = None
+    investment = _investment(r, command, level, surge=surge, store=store)
     lock_days = _lock_days(caster)
     if surge:
         usual = caster.formula(rules.surge_cost, levels_over=levels_over)
@@ -60,9 +52,47 @@ def cast_spell(caster: Caster, command: Cast, *, surge: bool = False) -> None:
     paid = payment.pay(caster, price, cost + (price - asked if r.succeeds else 0), investment, lock_days)
     r.shape(level=level)
     if r.succeeds:
-        _name_ability(caster, command.caster_class)
+        _take_effect(caster, command, investment)
     if result:
         surging.backlash(caster, result, asked=asked, cost=cost, paid=paid)
+
+
+def _is_known(caster: Caster, command: Cast, tag: Rarity) -> bool:
+    r = caster.r
+    from_sheet = command.known and command.source == "spell"
+    objection = learning.objection(caster, command.spell.id, tag) if from_sheet else ""
+    known = r.options.fact("known", _KNOWN, command.known and not objection)
+    if objection and not known and not r.options.given("surge"):
+        r.require(False, objection, "allow")
+    return known
+
+
+def _investment(r: Draft[Rules], command: Cast, level: int, *, surge: bool, store: bool) -> payment.Investment | None:
+    if store:
+        return storing.read(r, command, level, optional=False)
+    if investing.can_last(r):
+        return investing.read(r)
+    asked = r.options.given("invest") not in (None, "no")
+    # Storing is left to the panel unless a dialog is open anyway, or every fireball would open one.
+    if (asked or surge or r.rules.store_from_dialog) and storing.can_store(r.spell):
+        return storing.read(r, command, level, optional=True)
+    # An action's form may still carry the answer for a spell that was picked before this one.
+    if asked and isinstance(r.hearing.case.command, Cast):
+        r.require(False, say("{spell} can be neither made permanent nor stored.", spell=r.spell.name))
+    return None
+
+
+def _take_effect(caster: Caster, command: Cast, investment: payment.Investment | None) -> None:
+    r = caster.r
+    if investment and investment.entry.kind == investing.STORED:
+        storing.seal(r, investment.entry)
+        return
+    if investment:
+        investing.make_permanent(r)
+    if r.spell.id == "detect-magic":
+        objects.note_detectable(r)
+    if r.spell.attack or r.spell.save or r.spell.healing:
+        name_ability(caster, command.caster_class)
 
 
 def _require_reserve(caster: Caster) -> None:
@@ -83,19 +113,3 @@ def _lock_days(caster: Caster) -> int:
         if r.rules.needs_materials:
             r.note(say("The caster must also have materials worth {gp} gp.", gp=gp), tone="instruction")
     return days
-
-
-def _name_ability(caster: Caster, caster_class: str) -> None:
-    """dnd5e rolls with the ability of the spell's class, which need not be the caster's best."""
-    r, sheet = caster.r, caster.r.sheet
-    rolled = next((taken.ability for taken in sheet.classes if taken.id == caster_class), None) or sheet.ability
-    if rolled == caster.ability or not (r.spell.attack or r.spell.save or r.spell.healing):
-        return
-    if change := sheet.modifier(caster.ability) - sheet.modifier(rolled):
-        text = say(
-            "Cast with {best}: unless the spell is already set to it, apply {change} to its attack roll, its save DC "
-            "and any modifier that it adds.",
-            best=_ABILITY_NAMES[caster.ability],
-            change=f"{change:+}",
-        )
-        r.note(text, rule=say("A caster uses their best casting ability for every spell."), tone="instruction")

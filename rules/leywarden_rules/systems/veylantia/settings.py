@@ -240,9 +240,7 @@ class Rules(Settings, frozen=True):
 
     first_draw_dice: Annotated[
         int,
-        setting(
-            "Dice for the first point", "What the first bonus point costs.", "author", per_spell=False, ge=1, le=99
-        ),
+        setting("Dice for the first point", "The first bonus point's price.", "author", per_spell=False, ge=1, le=99),
     ] = 1
     draw_growth: Annotated[
         int,

@@ -1,0 +1,75 @@
+"""Investing in a spell, which then lasts until it is dismissed."""
+
+from leywarden_rules.draft import Draft
+from leywarden_rules.state import Entry
+from leywarden_rules.system import Action
+from leywarden_rules.systems.veylantia.payment import Investment
+from leywarden_rules.systems.veylantia.picking import at_work, pick_entry
+from leywarden_rules.systems.veylantia.settings import Rules
+from leywarden_rules.systems.veylantia.tags import local_name
+from leywarden_rules.text import Words, say
+
+# Kinds of entry.
+LASTING = "lasting"
+STORED = "stored"
+ENCHANTMENT = "enchantment"
+
+_PURSES = {"points": say("With Magic Points"), "constitution": say("With Constitution")}
+_PURSES_OR_NOT = {"no": say("No"), **_PURSES}
+_HINT = say("What is invested does not return until the magic ends and the caster finishes a long rest.")
+_PERMANENT = say("Make it permanent")
+_RETURNS = say("What was invested comes back at the next long rest.")
+
+
+def purse(r: Draft[Rules], label: Words, *, optional: bool) -> str:
+    """Gives "points", "constitution" or "no"."""
+    return r.options.choice("invest", label, _PURSES_OR_NOT if optional else _PURSES, hint=_HINT)
+
+
+def can_last(r: Draft[Rules]) -> bool:
+    """A cantrip has no points to invest."""
+    return r.spell.level > 0 and r.spell.duration_units in r.rules.investable_durations
+
+
+def read(r: Draft[Rules]) -> Investment | None:
+    paying = purse(r, _PERMANENT, optional=True)
+    if paying == "no":
+        return None
+    label = say("{spell} (invested)", spell=local_name(r.rules, r.spell.name))
+    entry = Entry(r.new_id(LASTING), LASTING, label, say("Lasts until dismissed."), {"spell": r.spell.id})
+    return Investment(entry, paying == "constitution")
+
+
+def make_permanent(r: Draft[Rules]) -> None:
+    r.shape(permanent=True, concentration=r.rules.invested_concentration)
+    r.note(say("It lasts until it is dismissed."), rule=say("Investing makes a long spell permanent."), tone="good")
+    if r.spell.concentration and r.rules.invested_concentration:
+        r.note(say("Dismiss it from the panel if concentration is lost."), tone="instruction")
+
+
+def end(r: Draft[Rules], entry: Entry) -> None:
+    """However an entry comes to be dismissed."""
+    if entry.kind not in (LASTING, STORED, ENCHANTMENT):
+        r.end(entry)
+        return
+    r.release(entry)
+    if entry.days > entry.age(r.time):
+        text = say("What was invested comes back at a long rest in {days} day(s).", days=entry.days - entry.age(r.time))
+        r.note(text, rule=say("Costly materials delay it even after the magic ends."))
+    elif entry.points or entry.drain:
+        r.note(_RETURNS, rule=say("An investment returns only once its magic has ended."))
+    if entry.kind == LASTING:
+        r.note(say("Remove the spell's own effects from whoever or whatever has them."), tone="instruction")
+
+
+def _dismissible(r: Draft[Rules]) -> list[Entry]:
+    return at_work(r, LASTING, STORED, ENCHANTMENT)
+
+
+def dismiss(r: Draft[Rules]) -> None:
+    entry = pick_entry(r, _dismissible(r))
+    r.note(say("{effect} is dismissed.", effect=entry.label))
+    end(r, entry)
+
+
+DISMISS = Action("dismiss", say("Dismiss invested magic"), dismiss, _dismissible)

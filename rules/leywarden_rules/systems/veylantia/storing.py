@@ -1,0 +1,156 @@
+"""Storing a damage spell in a melee weapon or a piece of ammunition, and letting it out."""
+
+from leywarden_rules.commands import Cast, Trigger
+from leywarden_rules.draft import Draft
+from leywarden_rules.sheet import Spell
+from leywarden_rules.state import Entry
+from leywarden_rules.system import Action
+from leywarden_rules.systems.veylantia import investing, objects
+from leywarden_rules.systems.veylantia.caster import Caster, name_ability
+from leywarden_rules.systems.veylantia.investing import STORED
+from leywarden_rules.systems.veylantia.payment import Investment
+from leywarden_rules.systems.veylantia.picking import at_work, pick_entry
+from leywarden_rules.systems.veylantia.settings import Rules
+from leywarden_rules.systems.veylantia.tags import local_name
+from leywarden_rules.text import Words, say
+
+_DIRECTIONS = (
+    say("north"), say("north-east"), say("east"), say("south-east"),
+    say("south"), say("south-west"), say("west"), say("north-west"),
+)  # fmt: skip
+_SHOT_RESULTS = {"hit": say("It hit"), "miss": say("It missed"), "destroyed": say("It missed and was destroyed")}
+_ON_STRIKE = say("After a hit, a bonus action lets it out.")
+_ON_SHOT = say("It goes off with the piece that holds it.")
+_LOOSE = say("The piece missed, and keeps its spell if it is recovered.")
+_RULE = say("A stored spell goes off once, with no attack roll of its own; saves still apply.")
+
+
+def can_store(spell: Spell) -> bool:
+    return spell.duration_units == "inst" and bool(spell.damage_type)
+
+
+def read(r: Draft[Rules], command: Cast, level: int, *, optional: bool) -> Investment | None:
+    paying = investing.purse(r, say("Store it in a weapon"), optional=optional)
+    if paying == "no":
+        return None
+    spell, name = r.spell, local_name(r.rules, r.spell.name)
+    gear, item_name = objects.choose(r, STORED, ("melee", "ammunition"))
+    ammunition = gear.kind == "ammunition"
+    entry = Entry(
+        r.new_id(STORED),
+        STORED,
+        say("{spell} in {item}", spell=name, item=item_name),
+        _ON_SHOT if ammunition else _ON_STRIKE,
+        {
+            "spell": spell.id,
+            "name": name,
+            "level": level,
+            "area": int(spell.area),
+            "ammunition": int(ammunition),
+            "loose": 0,
+            "class": command.caster_class,
+            # How the module finds the spell again.
+            "sheet_id": command.spell.id,
+            "item": command.item,
+            "activity": command.activity,
+            "source": spell.source,
+        },
+        show="effect" if gear.id else "panel",
+        item=gear.id,
+        watch="attack" if gear.id else None,
+    )
+    return Investment(entry, paying == "constitution", r.rules.storing_cost)
+
+
+def seal(r: Draft[Rules], entry: Entry) -> None:
+    r.withhold()
+    objects.note_aura(r, entry)
+    r.note(entry.detail, rule=_RULE)
+    if not entry.item:
+        r.note(say("When it is used, release the spell from the panel."), tone="instruction")
+    elif entry.data["ammunition"] and r.rules.charged_piece == "next-shot":
+        r.note(say("It is the next piece shot from that stack, so shoot from another to save it."), tone="instruction")
+
+
+def attacked_with(r: Draft[Rules], entry: Entry, trigger: Trigger) -> None:
+    target: Words = trigger.targets[0].name if len(trigger.targets) == 1 else ""
+    if not entry.data["ammunition"]:
+        if trigger.hit is not False:
+            r.note(_ON_STRIKE, tone="instruction")
+            r.offer("release", say("Release {spell} (bonus action)", spell=entry.data["name"]), only=entry.id)
+    elif entry.data["loose"]:
+        return
+    elif trigger.hit is None or r.rules.charged_piece == "on-request":
+        r.note(say("If that was the piece with the spell, say how it went."), tone="instruction")
+        for result in ("hit", "miss") if trigger.hit is None else ("hit",) if trigger.hit else ("miss",):
+            r.offer("release", _SHOT_RESULTS[result], only=entry.id, shot=result)
+    else:
+        _land(r, entry, "hit" if trigger.hit else "miss", target)
+
+
+def _land(r: Draft[Rules], entry: Entry, result: str, target: Words = "") -> None:
+    target = target or say("the creature that was attacked")
+    if result == "hit":
+        area = say("Its area starts from the space of {target}.", target=target)
+        _go_off(r, entry, area if entry.data["area"] else say("It takes hold of {target}.", target=target))
+    elif entry.data["area"]:
+        _go_off(r, entry, _splash(r, target))
+    elif result == "destroyed" or r.rules.miss_wastes_spell:
+        r.note(say("The spell is lost harmlessly."), rule=say("A one-target spell needs a hit."), tone="bad")
+        investing.end(r, entry)
+    else:
+        r.revise(entry, detail=_LOOSE, loose=1)
+        r.note(_LOOSE, rule=say("A miss wastes a one-target spell only if the piece is destroyed."), tone="instruction")
+        r.offer("recover", say("It was recovered"), only=entry.id)
+        r.offer("release", say("It was destroyed"), only=entry.id, shot="destroyed")
+
+
+def _splash(r: Draft[Rules], target: Words) -> Words:
+    feet = r.rules.scatter_feet
+    if not feet:
+        return say("It missed {target}: the GM places its point of origin where the piece lands.", target=target)
+    roll = r.roll(1, len(_DIRECTIONS), "scatter", colour=True)
+    r.note(say("Scatter"), roll=roll, rule=say("An area spell goes off wherever its piece lands."))
+    way = _DIRECTIONS[roll.value - 1]
+    return say("It missed: its point of origin is {feet} feet {way} of {target}.", feet=feet, way=way, target=target)
+
+
+def _go_off(r: Draft[Rules], entry: Entry, where: Words) -> None:
+    data = {key: str(value) for key, value in entry.data.items()}
+    r.take_up(Spell(data["spell"], data["name"], int(data["level"]), source=data["source"]))
+    if not r.succeeds:
+        r.note(say("The spell stays where it is."))
+        return
+    r.shape(spell=data["sheet_id"], item=data["item"], activity=data["activity"], attack="skip", concentration=False)
+    r.note(where, rule=_RULE, tone="instruction")
+    name_ability(Caster(r), data["class"])
+    investing.end(r, entry)
+
+
+def _stored(r: Draft[Rules]) -> list[Entry]:
+    return at_work(r, STORED)
+
+
+def release(r: Draft[Rules]) -> None:
+    entry = pick_entry(r, _stored(r))
+    if not entry.data["ammunition"]:
+        r.hint(_ON_STRIKE)
+        r.note(say("It takes the wielder's bonus action, right after a hit."), tone="instruction")
+        _land(r, entry, "hit")
+        return
+    shot = r.options.given("shot")  # from a card's button
+    _land(r, entry, str(shot) if shot in _SHOT_RESULTS else r.options.choice("result", say("The shot"), _SHOT_RESULTS))
+
+
+def _loose(r: Draft[Rules]) -> list[Entry]:
+    return [entry for entry in _stored(r) if entry.data["loose"]]
+
+
+def recover(r: Draft[Rules]) -> None:
+    entry = pick_entry(r, _loose(r))
+    r.revise(entry, detail=_ON_SHOT, loose=0)
+    r.note(say("{effect} is ready to be shot again.", effect=entry.label), tone="good")
+
+
+RELEASE = Action("release", say("Release a stored spell"), release, _stored)
+RECOVER = Action("recover", say("Recover charged ammunition"), recover, _loose)
