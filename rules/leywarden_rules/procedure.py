@@ -42,22 +42,40 @@ def _cast(r: Draft[Any], cast: Cast) -> None:
     hearing = r.hearing
     spell = srd.complete(cast.spell, r.sheet.edition)
     r.take_up(spell, cast.caster_class)
-    level_key = f"level.{spell.id}"
     if cast.source not in r.rules.governs or cast.activity in spell.follow_ups:
         hearing.free = True
         hearing.holds.clear()
-        r.shape(level=max(spell.level, r.counter(level_key)), concentration=cast.activity not in spell.follow_ups)
+        r.shape(level=max(spell.level, r.counter(f"level.{spell.id}")))
+        if cast.activity in spell.follow_ups:
+            _follow_up(r)
         return
     if spell.repeats and cast.running != "no" and _is_repeat(r, cast):
-        r.shape(level=max(spell.level, r.counter(level_key)), concentration=False)
+        _follow_up(r)
         return
     if spell.ritual:
         hearing.ritual = r.options.flag(RITUAL, say("Cast as a ritual"), hint=say("It takes ten minutes longer."))
     require_conscious(r)
     r.system.cast(r, cast)
-    level = hearing.plan.get("level", spell.level)
-    if (spell.repeats or spell.follow_ups) and r.succeeds and level != max(spell.level, r.counter(level_key)):
-        r.set(level_key, level)  # so that its follow-ups keep the level
+    if (spell.repeats or spell.follow_ups) and r.succeeds:
+        _keep_for_follow_ups(r)
+
+
+def _keep_for_follow_ups(r: Draft[Any]) -> None:
+    """A second dart or a later turn of a spell is as strong as its casting was."""
+    for field, usual in (("level", r.spell.level), ("damage_die_steps", 0), ("save_disadvantage", 0)):
+        key, value = f"{field}.{r.spell.id}", int(r.hearing.plan.get(field, usual))
+        if value != max(usual, r.counter(key)):
+            r.set(key, value)
+
+
+def _follow_up(r: Draft[Any]) -> None:
+    spell = r.spell
+    r.shape(
+        level=max(spell.level, r.counter(f"level.{spell.id}")),
+        damage_die_steps=r.counter(f"damage_die_steps.{spell.id}"),
+        save_disadvantage=bool(r.counter(f"save_disadvantage.{spell.id}")),
+        concentration=False,
+    )
 
 
 def _is_repeat(r: Draft[Any], cast: Cast) -> bool:

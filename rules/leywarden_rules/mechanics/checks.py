@@ -41,9 +41,10 @@ def bonus_for(sheet: Sheet, roll: str = "", *, ability: Ability | None = None, e
 class Check:
     """Ask `success`, `critical`, `fumble`, `beats` and `misses` where they will do: they keep forecasts quick."""
 
-    __slots__ = ("_flat", "_forced", "_roll", "dc", "row", "success")
+    __slots__ = ("_critical_face", "_flat", "_forced", "_roll", "dc", "row", "success")
 
-    def __init__(self, roll: Roll[tuple[int, int]] | None, flat: int, dc: int) -> None:
+    def __init__(self, roll: Roll[tuple[int, int]] | None, flat: int, dc: int, critical_face: int) -> None:
+        self._critical_face = critical_face
         self._roll = roll  # None for an unsettled cast, which succeeds unrolled
         self._flat = flat
         self._forced = roll is None
@@ -58,8 +59,8 @@ class Check:
 
     @property
     def critical(self) -> bool:
-        """A face of 20 or more."""
-        return not self._forced and self._roll is not None and self._roll.test(lambda v: v[0] >= _CRITICAL_FACE)
+        """A face of 20 or more, unless the check named another."""
+        return not self._forced and self._roll is not None and self._roll.test(lambda v: v[0] >= self._critical_face)
 
     @property
     def fumble(self) -> bool:
@@ -93,6 +94,7 @@ def check(
     die: int = 20,
     one_fails: bool = False,
     twenty_succeeds: bool = False,
+    critical_face: int = _CRITICAL_FACE,
     colour: bool = False,
     rule: Words = "",
 ) -> Check:
@@ -102,11 +104,11 @@ def check(
     if decides:
         hearing.facts["dc"], hearing.checked = dc, True
     if decides and hearing.case.unsettled:
-        result = Check(None, bonus.flat, dc)
+        result = Check(None, bonus.flat, dc, critical_face)
         roll = None
     else:
         roll = hearing.dice.check(hearing.purpose(purpose), die, bonus, colour)
-        result = Check(roll, bonus.flat, dc)
+        result = Check(roll, bonus.flat, dc, critical_face)
         result.success = not (one_fails and result.fumble) and (
             (twenty_succeeds and result.critical) or result.beats(0)
         )
