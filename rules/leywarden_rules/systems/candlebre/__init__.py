@@ -1,0 +1,21 @@
+"""Candle'Bre: spell points poured into each spell, a check for every cast, and a price for going too far."""
+
+from leywarden_rules.system import System
+from leywarden_rules.systems.candlebre import casting, corruption, limits, preparation, recovery, resources
+from leywarden_rules.systems.candlebre.settings import CLASS_DEFAULTS, Rules
+from leywarden_rules.text import say
+
+SYSTEM = System(
+    "candlebre",
+    "Candle'Bre",
+    say("Spell points shape each spell, every cast needs a check, and overreach burns and corrupts."),
+    Rules,
+    cast=casting.cast,
+    actions=(*preparation.ACTIONS, *recovery.ACTIONS, *corruption.ACTIONS),
+    class_defaults=CLASS_DEFAULTS,
+    rest=recovery.rest,
+    settle=recovery.settle,
+    pools=resources.pools,
+    gauges=limits.gauges,
+    readout=lambda r: {"corruptions": corruption.tiers(r), "over_limit": limits.attempts_beyond(r)},
+)

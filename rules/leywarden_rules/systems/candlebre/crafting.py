@@ -1,0 +1,120 @@
+"""Filling a spell with energy: its base cost, scaling and augmentations."""
+
+from typing import NamedTuple
+
+from leywarden_rules.draft import Draft
+from leywarden_rules.systems.candlebre.settings import Rules
+from leywarden_rules.text import Words, say
+
+_TOP_EFFECT_LEVEL = 9
+_BUY_OFFS = ("no-concentration", "no-material")
+_NAMES: dict[str, Words] = {
+    "range": say("Longer range"),
+    "area": say("Shaped area"),
+    "damage-die": say("Larger damage dice"),
+    "disadvantage": say("Disadvantage on the save"),
+    "no-concentration": say("No concentration"),
+    "no-material": say("No material"),
+}
+_AUGMENT, _SCALING, _SCALABLE = say("Augmentations"), say("Scaling"), say("The spell can be scaled")
+_ENERGY_RULE = say("Base cost, scaling and augmentations share the energy that a spell of this level can hold.")
+_AUGMENT_RULE = say("An augmentation is bought for one casting.")
+
+
+class Craft(NamedTuple):
+    """A spell as its caster shaped it. Everything but `wasted` is within the energy cap."""
+
+    base: int
+    scalable: bool
+    steps: int
+    scaling: int  # the price of those steps
+    augmentations: dict[str, int]  # with their prices
+    wasted: int
+
+    @property
+    def extras(self) -> int:
+        return self.scaling + sum(self.augmentations.values()) + self.wasted
+
+
+def craft(r: Draft[Rules]) -> Craft:
+    rules = r.rules
+    base = max(0, r.formula(rules.cost))
+    scalable = r.spell.level > 0 and r.options.fact("scalable", _SCALABLE, r.spell.scalable)
+    step_price = max(0, r.formula(rules.scaling_price, base=base))
+    steps = _choose_scaling(r, step_price) if scalable or r.options.given("scaling") else 0
+    if steps and not scalable:
+        r.require(False, say("{spell} cannot be scaled.", spell=r.spell.name))
+    chosen = _choose_augmentations(r, base)
+
+    most = r.formula(rules.max_energy)
+    capped = [name for name in chosen if rules.buy_offs_take_energy or name not in _BUY_OFFS]
+    poured = energy = base + steps * step_price + sum([chosen[name] for name in capped])
+    r.hint(say("Energy: {energy} of {most}", energy=energy, most=most))
+    r.report(energy=energy)
+    if energy > most and rules.overflow == "refuse":
+        text = say("That is {energy} energy, and {spell} holds {most}.", energy=energy, spell=r.spell.name, most=most)
+        r.require(False, text)
+    elif energy > most:
+        while energy > most and steps and step_price:
+            steps, energy = steps - 1, energy - step_price
+        while energy > most and capped:
+            energy -= chosen.pop(capped.pop())
+        r.hint(say("{points} points will spill over and buy nothing.", points=poured - energy))
+    return Craft(base, scalable, steps, steps * step_price, chosen, poured - energy)
+
+
+def _choose_scaling(r: Draft[Rules], step_price: int) -> int:
+    level = r.options.given("level")  # other systems' way to upcast
+    usual = level - r.spell.level if type(level) is int else 0
+    hint = say("Each step costs {points} and raises the effect one level.", points=step_price)
+    return r.options.number("scaling", _SCALING, 0, _TOP_EFFECT_LEVEL - r.spell.level, usual, hint=hint)
+
+
+def _choose_augmentations(r: Draft[Rules], base: int) -> dict[str, int]:
+    rules, spell = r.rules, r.spell
+    has_material = "M" in spell.components and not (rules.keeps_priced_material and spell.material_gp)
+    features = (
+        ("range", spell.range, rules.range_price),
+        ("area", spell.area, rules.area_price),
+        ("damage-die", spell.damage_type, rules.damage_die_price),
+        ("disadvantage", spell.save, rules.disadvantage_price),
+        ("no-concentration", spell.concentration and not rules.keeps_concentration, rules.no_concentration_price),
+        ("no-material", has_material, rules.no_material_price),
+    )
+    prices: dict[str, int] = {
+        name: max(0, r.formula(price, base=base))
+        for name, present, price in features
+        if present and name in rules.augmentations
+    }
+    labels = {name: say("{name} (+{points})", name=_NAMES[name], points=price) for name, price in prices.items()}
+    return {name: prices[name] for name in r.options.choices("augment", _AUGMENT, labels)}
+
+
+def note_extras(r: Draft[Rules], made: Craft) -> None:
+    if made.steps:
+        text = say("Scaled to level {level}: {points} points", level=r.spell.level + made.steps, points=made.scaling)
+        r.note(text, rule=_ENERGY_RULE)
+    for name, price in made.augmentations.items():
+        r.note(say("{name}: {points} points", name=_NAMES[name], points=price), rule=_AUGMENT_RULE)
+    if made.wasted:
+        r.note(say("{points} points spill over and buy nothing.", points=made.wasted), rule=_ENERGY_RULE, tone="bad")
+
+
+def take_effect(r: Draft[Rules], made: Craft) -> None:
+    """Pass the extras on to dnd5e, and tell the table what it must do itself."""
+    if made.steps:
+        r.shape(level=r.spell.level + made.steps)
+    bought = made.augmentations
+    if "range" in bought:
+        r.shape(range_multiplier=r.rules.range_factor)
+        r.note(say("The range is {feet} feet.", feet=r.spell.range * r.rules.range_factor), rule=_AUGMENT_RULE)
+    if "area" in bought:
+        text = say("Shape the area: the caster may leave out any spaces within it, and those there are unaffected.")
+        r.note(text, rule=_AUGMENT_RULE, tone="instruction")
+    if "damage-die" in bought:
+        r.shape(damage_die_steps=1)
+    if "disadvantage" in bought:
+        r.shape(save_disadvantage=True)
+        r.note(say("Targets save with disadvantage."), rule=_AUGMENT_RULE, tone="instruction")
+    if "no-concentration" in bought:
+        r.shape(concentration=False)

@@ -1,0 +1,48 @@
+"""Spell points, and the Mind, Body and Spirit tokens."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.pools import Pool
+from leywarden_rules.sheet import Slot
+from leywarden_rules.srd import classes
+from leywarden_rules.systems.candlebre.settings import Rules
+from leywarden_rules.text import say
+
+POINTS = say("Spell points")
+_MIND, _BODY, _SPIRIT = say("Mind tokens"), say("Body tokens"), say("Spirit tokens")
+
+
+class Tokens(NamedTuple):
+    mind: Pool
+    body: Pool
+    spirit: Pool
+
+
+def slots(r: Draft[Rules]) -> tuple[Slot, ...]:
+    """A creature that has only a caster level counts as a full caster."""
+    sheet = r.sheet
+    return sheet.slots if sheet.slots or sheet.classes else classes.slots("full", sheet.level, sheet.edition)
+
+
+def highest_slot(r: Draft[Rules]) -> int:
+    return max([slot.level for slot in slots(r) if slot.max], default=0)
+
+
+def worth(r: Draft[Rules], counted: Iterable[Slot]) -> int:
+    each = r.caster_rules.slot_worth
+    return sum([slot.max * r.formula(each, spell_level=slot.level) for slot in counted])
+
+
+def points(r: Draft[Rules]) -> Pool:
+    return Pool(r, r.formula(r.caster_rules.pool, slots=worth(r, slots(r)), spell_level=0), POINTS)
+
+
+def tokens(r: Draft[Rules]) -> Tokens:
+    most = r.formula(r.caster_rules.tokens, spell_level=0)
+    return Tokens(Pool(r, most, _MIND, "mind"), Pool(r, most, _BODY, "body"), Pool(r, most, _SPIRIT, "spirit"))
+
+
+def pools(r: Draft[Rules]) -> tuple[Pool, ...]:
+    return (points(r), *tokens(r))

@@ -1,0 +1,106 @@
+"""What the check's total does besides passing or failing: refunds, range, the attack and fumbles."""
+
+from msgspec.structs import replace
+
+from leywarden_rules.commands import Cast
+from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.checks import Check, bonus_for
+from leywarden_rules.mechanics.pools import Pool
+from leywarden_rules.systems.candlebre import corruption, limits
+from leywarden_rules.systems.candlebre.crafting import Craft
+from leywarden_rules.systems.candlebre.settings import Rules
+from leywarden_rules.text import say
+
+_REFUND_RULE = say("A high roll refunds the base cost, a higher one augmentations, the highest scaling; never a burn.")
+_RANGE_RULE = say("When the roll extends the range, the caster may pay to choose new targets.")
+_ATTACK_RULE = say("The spell check is also the spell's attack roll.")
+_FUMBLE_RULE = say("A natural 1 or a wide miss is a fumble, which is dangerous only with Major Arcana.")
+_ATTACK = say("Spell attack")
+_CRITICAL_FACE = 20
+
+
+def refund(r: Draft[Rules], check: Check, made: Craft, points: Pool, paid: int) -> None:
+    rules = r.rules
+    parts = (
+        (0 if r.ritual else made.base, rules.refund_base_margin),
+        (sum(made.augmentations.values()), rules.refund_augmentations_margin),
+        (made.scaling, rules.refund_scaling_margin),
+    )
+    if refunded := min(paid, sum([price for price, margin in parts if price and check.beats(margin)])):
+        points.refund(refunded)
+        r.note(say("Refunded {points} points.", points=refunded), rule=_REFUND_RULE, tone="good")
+
+
+def extend_range(r: Draft[Rules], check: Check, made: Craft, points: Pool) -> bool:
+    """Gives whether the caster paid for new targets. It may ask the player, so all costs come before it."""
+    rules = r.rules
+    if not (r.spell.range and check.beats(rules.range_margin)):
+        return False
+    factor = rules.range_factor ** (2 if "range" in made.augmentations else 1)
+    r.note(
+        say("The roll extends the range to {feet} feet.", feet=r.spell.range * factor), rule=_RANGE_RULE, tone="good"
+    )
+    public = r.hearing.case.visibility == "public"  # otherwise a plan or a question would betray the roll
+    if public:
+        r.shape(range_multiplier=factor)
+    cost = max(0, r.formula(rules.retarget_cost))
+    if not cost:
+        r.note(say("The caster may choose new targets, at no cost."), rule=_RANGE_RULE, tone="instruction")
+        return False
+    if cost > points.available or not (_player_retargets(r, cost) if public else _gm_retargets(r, cost)):
+        return False
+    points.pay(cost)
+    r.note(say("Spent {points} points: choose new targets.", points=cost), rule=_RANGE_RULE, tone="instruction")
+    return True
+
+
+def _player_retargets(r: Draft[Rules], cost: int) -> bool:
+    question = say("The spell reaches further. Choose new targets for {points} points?", points=cost)
+    choices = {"decline": say("Keep the targets"), "retarget": say("Retarget")}
+    return r.ask("retarget", question, choices, "decline") == "retarget"
+
+
+def _gm_retargets(r: Draft[Rules], cost: int) -> bool:
+    if r.options.fact("retarget", say("The caster retargets"), False):
+        return True
+    text = say('Offer new targets for {points} points. To charge it, correct "The caster retargets".', points=cost)
+    r.note(text, rule=_RANGE_RULE, tone="instruction", gm=True)
+    return False
+
+
+def attack(r: Draft[Rules], check: Check, command: Cast, retargeted: bool) -> None:
+    """An unsettled cast had no check, so dnd5e rolls its attack."""
+    if not (r.spell.attack and check.row) or r.rules.attack_roll == "separate":
+        return
+    face = check.total - check.row.bonus
+    bonus = bonus_for(r.sheet, "attack.spell").flat if r.rules.attack_roll == "same-die" else check.row.bonus
+    total = face + bonus
+    row = replace(check.row, text=_ATTACK, bonus=bonus, total=total, rule=_ATTACK_RULE, tone="plain")
+    r.shape(attack="given", attack_roll=row)
+    r.note(say("The attack roll is {total}.", total=total), rule=_ATTACK_RULE)
+    for target in () if retargeted else command.targets:
+        if target.ac is None:
+            continue
+        if face >= _CRITICAL_FACE or (face > 1 and total >= target.ac):
+            r.note(say("It hits {name} (AC {ac}).", name=target.name, ac=target.ac), tone="good", gm=True)
+        else:
+            r.note(say("It misses {name} (AC {ac}).", name=target.name, ac=target.ac), tone="bad", gm=True)
+
+
+def fumble(r: Draft[Rules], check: Check) -> None:
+    rules = r.rules
+    if rules.fumbles == "never" or (rules.fumbles == "with-chart" and not rules.results_chart):
+        return
+    if not (check.fumble or check.misses(rules.fumble_margin)):
+        return
+    if not limits.is_major(r):
+        r.note(say("Fumble: the spell fizzles and does no harm."), rule=_FUMBLE_RULE)
+        return
+    sheet = r.body.sheet
+    damage = r.roll(r.formula(rules.fumble_dice), rules.fumble_die, "fumble")
+    r.note(say("Fumble: damage to the caster"), roll=damage, rule=_FUMBLE_RULE, tone="bad")
+    r.body.hurt(damage, temp_hp=True)
+    if damage.test(lambda amount: amount >= sheet.temp_hp + sheet.hp + sheet.max_hp):
+        r.die(say("The fumble's damage went past 0 hit points by their whole maximum."))
+    if rules.fumbles_corrupt and check.fumble:
+        corruption.corrupt(r, say("A natural 1 on Major Arcana corrupts the caster."))
