@@ -60,6 +60,7 @@ describe("tabs", () => {
     await world.settle();
 
     same(seen, [["GM", false, "Deputy"]]);
+    assert.equal(ann.document.querySelectorAll("#players .player").length, 2);
   });
 
   for (const lands of [true, false]) {

@@ -7,8 +7,9 @@ import { host } from "./host.mjs";
 import { Localization } from "./i18n.mjs";
 import { CompendiumCollection } from "./packs.mjs";
 import { extendPrimitives } from "./primitives.mjs";
+import { Scenes } from "./scenes.mjs";
 import { ClientSettings, GameTime } from "./settings.mjs";
-import { Users } from "./users.mjs";
+import { Players, Users } from "./users.mjs";
 import { deepClone } from "./utils.mjs";
 import { receiveWrite } from "./writes.mjs";
 
@@ -38,6 +39,7 @@ const RECEIVERS = {
   },
   presence({ userId, active }) {
     const user = Object.assign(game.users.get(userId), { active });
+    ui.players.render();
     Hooks.callAll("userConnected", user, active);
   },
 };
@@ -90,7 +92,7 @@ function loadCollection(collection, entries) {
 function loadDocuments({ documents, activeUsers }) {
   for (const pack of host.packs) game.packs.set(pack.id, new CompendiumCollection(pack));
   for (const name of WORLD_COLLECTIONS) {
-    const collection = new (name === "User" ? Users : DocumentCollection)(name);
+    const collection = new ({ User: Users, Scene: Scenes }[name] ?? DocumentCollection)(name);
     game.collections.set(name, collection);
     game[collection.documentClass.metadata.collection] = collection;
     loadCollection(collection, documents[name]);
@@ -125,6 +127,7 @@ export async function boot(services, welcomeJson) {
   Hooks.callAll("setup");
   ui.chat = new ChatLog();
   await ui.chat.render();
+  ui.players = await new Players().render(true);
   game.ready = true;
   Hooks.callAll("ready");
 }

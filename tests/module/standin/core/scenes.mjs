@@ -1,3 +1,4 @@
+import { DocumentCollection } from "./collection.mjs";
 import { hide } from "./data-model.mjs";
 import { Document, ownership, text } from "./document.mjs";
 import { BooleanField, DocumentIdField, NumberField, ObjectField } from "./fields.mjs";
@@ -5,6 +6,17 @@ import { tokenActorSource } from "./sources.mjs";
 import { deepClone, getProperty } from "./utils.mjs";
 
 const number = (initial) => new NumberField({ initial });
+
+export class Scenes extends DocumentCollection {
+  get active() {
+    return this.find((scene) => scene.active);
+  }
+
+  /** Everyone looks at the active scene. */
+  get viewed() {
+    return this.active;
+  }
+}
 
 export class Scene extends Document {
   static metadata = { name: "Scene", collection: "scenes" };

@@ -1,6 +1,8 @@
+import { ApplicationV2 } from "./applications.mjs";
 import { DocumentCollection } from "./collection.mjs";
 import { Document, text } from "./document.mjs";
 import { ForeignDocumentField, NumberField } from "./fields.mjs";
+import { escapeHTML } from "./utils.mjs";
 
 const PLAYER_PERMISSIONS = ["QUERY_USER", "TEMPLATE_CREATE", "MESSAGE_WHISPER", "MACRO_SCRIPT"];
 
@@ -56,5 +58,20 @@ export class Users extends DocumentCollection {
   get activeGM() {
     const candidates = this.filter((user) => user.active && user.isGM);
     return candidates.sort((a, b) => b.role - a.role || (a.id < b.id ? -1 : 1))[0] ?? null;
+  }
+}
+
+/** The list of connected users. */
+export class Players extends ApplicationV2 {
+  static DEFAULT_OPTIONS = { id: "players", tag: "aside", window: { frame: false } };
+
+  _renderHTML() {
+    const row = ({ id, name }) => `<li class="player" data-user-id="${id}">${escapeHTML(name)}</li>`;
+    const rows = game.users.filter(({ active }) => active).map(row);
+    return `<div id="players-active"><ol class="players-list">${rows.join("")}</ol></div>`;
+  }
+
+  _replaceHTML(html, content) {
+    content.innerHTML = html;
   }
 }

@@ -1,4 +1,5 @@
 // The kinds of activity, and the attack and damage rolls that follow a use.
+import { Item } from "../core/actors.mjs";
 import { Activity, ActivityUsageDialog } from "./activity.mjs";
 import { isLegacy, staticId } from "./config.mjs";
 import { D20Roll, DamageRoll } from "./rolls.mjs";

@@ -75,7 +75,7 @@ export class Client {
 
     gate.hold();
     const core = await tab.import(BOOT);
-    const connection = database.connect(this.userId, (json) => gate.pass(() => core.receive(json)));
+    const { welcome, ...connection } = database.connect(this.userId, (json) => gate.pass(() => core.receive(json)));
     this.#connection = connection;
     const loadable = (entry) => ({
       ...entry,
@@ -96,7 +96,7 @@ export class Client {
       onHook: (name, args) => this.#hookWatchers.forEach((watch) => watch(name, args)),
     };
     this.#options.beforeBoot?.(tab.window);
-    await core.boot(services, connection.welcome);
+    await core.boot(services, welcome);
     gate.release();
     return this;
   }

@@ -10,6 +10,8 @@ const DOM_GLOBAL =
 const DOM_EXTRAS = ["document", "location", "navigator", "customElements", "FormData", "File", "FileReader", "Blob"];
 const NODE_GLOBALS = { URL, URLSearchParams, TextEncoder, TextDecoder, AbortController, AbortSignal, DOMException };
 const sources = new Map();
+const CLOSED_TABS_KEPT = 10;
+const closedTabs = [];
 
 function readSource(url) {
   if (!sources.has(url)) sources.set(url, readFileSync(fileURLToPath(url), "utf8"));
@@ -106,6 +108,16 @@ export class Tab {
 
   close() {
     this.cutSockets();
-    return this.#dom.happyDOM.close();
+    this.#dom.happyDOM.close();
+    closedTabs.push(this);
+    if (closedTabs.length > CLOSED_TABS_KEPT) closedTabs.shift().#release();
+  }
+
+  /** Node 20 never frees a context whose modules import one another, so a long run has to empty it. */
+  #release() {
+    for (const collection of this.window.game?.collections ?? []) collection.clear();
+    for (const name of Object.keys(this.window)) Reflect.deleteProperty(this.window, name);
+    this.#modules.clear();
+    this.#dom = null;
   }
 }

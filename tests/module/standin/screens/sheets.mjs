@@ -121,7 +121,7 @@ class NPCActorSheet extends BaseActorSheet {
 }
 
 class Tidy5eActorSheetQuadrone extends BaseActorSheet {
-  static DEFAULT_OPTIONS = { classes: ["tidy5e-sheet", "quadrone"] };
+  static DEFAULT_OPTIONS = { classes: ["tidy5e-sheet", "quadrone"], form: { submitOnChange: false } };
 
   _renderHTML() {
     const table = (entry) => `<section class="tidy-table" data-tidy-section-key="${entry.key}">
