@@ -1,7 +1,5 @@
 /** dnd5e's chat messages. 5.3 keeps their facts in flags, and 6 in `system`. */
 
-import { MODULE } from "../core/ids.mjs";
-
 /**
  * @param {Message} message
  * @returns {{activity?: {type: string}, item?: {type: string, uuid: string}}}
@@ -26,15 +24,6 @@ export function cardOfRoll(config, message) {
 /** @param {Message} card */
 export function hasAttackRoll(card) {
   return card.getAssociatedRolls?.("attack").length > 0;
-}
-
-/**
- * @param {any} message The configuration of a usage card.
- * @param {string} key
- * @param {unknown} value
- */
-export function flagCard(message, key, value) {
-  foundry.utils.setProperty(message, `data.flags.${MODULE}.${key}`, value);
 }
 
 /**

@@ -17,9 +17,7 @@ const PLACES = [
 /** @param {(actor: Actor, element: HTMLElement) => void} listener */
 export function onSheetRendered(listener) {
   for (const hook of ["renderActorSheetV2", "tidy5e-sheet.renderActorSheet"]) {
-    Hooks.on(hook, (sheet, element) =>
-      listener(sheet.actor ?? sheet.document, sheet.element?.[0]?.closest?.(".app") ?? element),
-    );
+    Hooks.on(hook, (sheet, element) => listener(sheet.actor ?? sheet.document, element));
   }
 }
 

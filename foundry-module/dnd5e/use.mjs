@@ -9,6 +9,7 @@ import { MODULE, find } from "../core/ids.mjs";
 import { t } from "../views/text.mjs";
 import { bodyOf, originalOf } from "./bodies.mjs";
 import { identifierOf } from "./fields.mjs";
+import { visibilityOf } from "./messages.mjs";
 import { baseLevel, castingActivities, isSupplied } from "./spell.mjs";
 
 const OWN_CHOICES = ["summon", "enchant", "transform"];
@@ -39,6 +40,21 @@ export class Use {
 
   get skipsDialogs() {
     return this.asked.configure === false;
+  }
+
+  get visibility() {
+    return visibilityOf(this.message.rollMode ?? this.message.messageMode);
+  }
+
+  /**
+   * Puts a flag of ours on the card that dnd5e will post.
+   * @param {string} key
+   * @param {unknown} value
+   * @param {string} [flavor] Shown even with the module off.
+   */
+  flagCard(key, value, flavor) {
+    foundry.utils.setProperty(this.message, `data.flags.${MODULE}.${key}`, value);
+    if (flavor) this.message.data.flavor = flavor;
   }
 
   /** @param {() => Promise<boolean>} decide Whether the spell goes off. It must not reject. */
@@ -128,6 +144,10 @@ export class Use {
     this.usage.spell = { ...this.usage.spell, slot: `spell${Math.min(9, Math.max(level, baseLevel(this.item)))}` };
     // dnd5e's picker lists only slots, and would change the level.
     this.dialog.options = { ...this.dialog.options, display: { ...this.dialog.options?.display, scaling: false } };
+  }
+
+  get tracksConcentration() {
+    return !game.settings.get("dnd5e", "disableConcentration");
   }
 
   get isConcentratedOn() {

@@ -2,12 +2,14 @@
 
 /** @import { Applied, Deltas, Ruling, Update } from "../types/protocol.js" */
 
+import { isAway, messageOf } from "../core/errors.mjs";
 import { MODULE, find, parseFlag } from "../core/ids.mjs";
 import { tableId } from "../core/pairing.mjs";
 import { dequeueChange, unsettledAround } from "../core/queue.mjs";
 import { actorFor, stateChange, stateOf } from "../core/state.mjs";
 import { bodyOf, slotKeeper } from "../dnd5e/bodies.mjs";
 import { bodyChanges, quantityChange, slotChanges, updateActor } from "../dnd5e/deltas.mjs";
+import { notify } from "../ui/notices.mjs";
 import { t } from "../views/text.mjs";
 import { writeCard } from "./chat.mjs";
 import { reconcileEffects } from "./effects.mjs";
@@ -30,7 +32,7 @@ export async function applyRuling(ruling, cause, guard) {
   const behind = due.filter(({ actor, update }) => (stateOf(actor)?.applied ?? 0) < update.previous);
   if (behind.length && ruling.kind !== "enrol") throw new Stale(behind.map(({ actor }) => actor.name));
 
-  if (ruling.card) await writeCard(ruling, cause, guard);
+  if (ruling.card) await withoutStalling(() => writeCard(ruling, cause, guard));
   for (const { actor, update } of due) await applyUpdate(actor, update, ruling, guard);
 
   return shares.flatMap(({ actor, update }) => {
@@ -46,8 +48,11 @@ export async function applyRuling(ruling, cause, guard) {
  * @param {Guard} guard
  */
 async function applyUpdate(actor, update, ruling, guard) {
-  const enchants = await reconcileEffects(actor, update.actor, update.effects ?? [], guard);
+  const enchants =
+    (await withoutStalling(() => reconcileEffects(actor, update.actor, update.effects ?? [], guard))) ?? true;
   await guard();
+  // The last holder's final write may have arrived meanwhile.
+  if ((stateOf(actor)?.applied ?? 0) >= ruling.number) return;
 
   const mark = `${tableId()}/${ruling.number}`;
   const own = ruling.number === ruling.root && ruling.actor === update.actor;
@@ -85,6 +90,25 @@ async function applyUpdate(actor, update, ruling, guard) {
   await updateActor(actor, { ...changes, ...netted, ...flags }, { hurt });
   if (stateOf(actor)?.applied !== ruling.number) {
     throw new Error(t("Foundry or another module refused the update of {name}.", { name: actor.name }));
+  }
+}
+
+/**
+ * A card or effect that Foundry will not take must not hold up the table. The next ruling puts effects right.
+ * @template T
+ * @param {() => Promise<T>} write
+ * @returns {Promise<T | undefined>}
+ */
+async function withoutStalling(write) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await write();
+    } catch (error) {
+      if (isAway(error)) throw error;
+      if (tries === 1) continue;
+      console.error(error);
+      return void notify("error", t("Leywarden could not write a card or an effect: {why}", { why: messageOf(error) }));
+    }
   }
 }
 

@@ -101,8 +101,6 @@ export class Lease {
       if (!pong.held || pong.epoch !== this.epoch) this.end();
       this.#check();
       this.#provenAt = sentAt;
-      // Timers run slowly in a background tab, but an answer that is merely slow must not be asked for forever.
-      if (Date.now() - sentAt < 2 * TRUSTED_MS) return;
     }
   }
 
@@ -145,14 +143,14 @@ export class Lease {
    */
   #write(work) {
     this.#writes.join(async () => {
-      for (let told = false; this.open; await pause(RETRY_MS)) {
+      for (let failures = 0; this.open; await pause(RETRY_MS)) {
         try {
           return await work();
         } catch (error) {
           if (codeOf(error) === "stale") this.stale(/** @type {Stale} */ (error).names ?? []);
           if (!this.open) return;
-          if (told || isAway(error)) continue;
-          told = true;
+          // The first failure may only be a clash with the last holder's final write.
+          if (isAway(error) || ++failures !== 2) continue;
           console.error(error);
           notify("error", t("Leywarden could not write a ruling and keeps trying: {why}", { why: messageOf(error) }));
         }

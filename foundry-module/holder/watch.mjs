@@ -4,7 +4,6 @@
 /** @import { Lease } from "./lease.mjs" */
 
 import { newId } from "../client/connection.mjs";
-import { codeOf } from "../core/errors.mjs";
 import { MODULE, derivedId, find, parseFlag } from "../core/ids.mjs";
 import { worldTime } from "../core/queue.mjs";
 import { actorFor, asUser, casterId, panelOf, stateChange, stateOf } from "../core/state.mjs";
@@ -132,10 +131,5 @@ async function enrolDropped(lease, token) {
     const chosen = casters.find((caster) => caster.actor === casterId(base));
     if (chosen?.own_system) system = chosen.system;
   } else if (!isCaster(actor)) return;
-  try {
-    await submit(lease, { by: asUser(game.user), actor, command: { kind: "enrol", system } });
-  } catch (error) {
-    // The table has no system yet.
-    if (codeOf(error) !== "not-enrolled") throw error;
-  }
+  await submit(lease, { by: asUser(game.user), actor, command: { kind: "enrol", system } });
 }

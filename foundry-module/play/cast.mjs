@@ -11,7 +11,7 @@ import { tableId } from "../core/pairing.mjs";
 import { enqueue } from "../core/queue.mjs";
 import { panelOf, stateOf } from "../core/state.mjs";
 import { userTargets } from "../dnd5e/creatures.mjs";
-import { flagCard, visibilityOf } from "../dnd5e/messages.mjs";
+
 import { isCaster, readSheet } from "../dnd5e/sheet.mjs";
 import { levelAskedFor, readCast, sourceOfUse } from "../dnd5e/spell.mjs";
 import { listenForUses } from "../dnd5e/use.mjs";
@@ -143,7 +143,7 @@ class Attempt {
   constructor(use, source) {
     this.#use = use;
     this.#owed = new Owed(use.actor, this.#id);
-    this.#visibility = visibilityOf(use.message.rollMode);
+    this.#visibility = use.visibility;
     // An unreadable sheet must stop the cast even when nobody is there to read it.
     readSheet(use.actor);
     const cast = readCast(use.activity, source);
@@ -232,8 +232,7 @@ class Attempt {
     const earlier = command.options.repeat ? lastCasting(use.item.uuid) : undefined;
     const level = earlier?.level ?? Number(command.options.level ?? command.spell.level);
     const wentOff = noteCasting(use, { id: this.#id, level });
-    flagCard(use.message, "unsettled", true);
-    use.message.data.flavor = t("Unsettled: this will be paid for when Leywarden is back.");
+    use.flagCard("unsettled", true, t("Unsettled: this will be paid for when Leywarden is back."));
     use.allow({ level, concentration: !command.options.repeat }, (went) =>
       went ? wentOff() : this.#owed.report("abort"),
     );

@@ -6,14 +6,13 @@
 import { postedFor } from "../core/cards.mjs";
 import { MODULE, parseFlag } from "../core/ids.mjs";
 import { worldTime } from "../core/queue.mjs";
-import { casterId } from "../core/state.mjs";
+import { actorFor, owns } from "../core/state.mjs";
 import { endlessChange, itemUuidBehind } from "../dnd5e/effects.mjs";
-import { flagCard } from "../dnd5e/messages.mjs";
+import { subjectOf } from "../dnd5e/messages.mjs";
 
 /**
  * @typedef {object} Casting
  * @property {string} id The key of its ruling.
- * @property {string} caster
  * @property {string} item
  * @property {number} level
  * @property {number} time World time.
@@ -37,8 +36,8 @@ const latest = new Map();
  * @returns {() => void} Call it once the spell has gone off.
  */
 export function noteCasting(use, details) {
-  const casting = { caster: casterId(use.actor), item: use.item.uuid, time: worldTime(), at: Date.now(), ...details };
-  flagCard(use.message, "casting", JSON.stringify(casting));
+  const casting = { item: use.item.uuid, time: worldTime(), at: Date.now(), ...details };
+  use.flagCard("casting", JSON.stringify(casting));
   return () => void latest.set(casting.item, casting);
 }
 
@@ -72,7 +71,10 @@ function castingOn(card) {
 export function planBehind(card, item) {
   const casting = card ? castingOn(card) : lastCasting(item?.uuid);
   const posted = casting && postedFor(casting.id);
-  if (!casting || !posted?.plan || posted.spent || posted.actor !== casting.caster) return null;
+  if (!casting || !posted?.plan || posted.spent) return null;
+  const itemUsed = card ? subjectOf(card).item?.uuid : item?.uuid;
+  const borrowed = card && !(card.author && owns(card.author, actorFor(posted.actor)));
+  if (borrowed || (posted.kind === "cast" && posted.plan.item !== itemUsed)) return null;
   return { id: casting.id, plan: casting.followUp ? { ...posted.plan, attack: "roll" } : posted.plan };
 }
 
@@ -86,8 +88,7 @@ export function running(use, spell) {
   const casting = lastCasting(use.item.uuid);
   if (!casting) return "no";
   const plan = planBehind(undefined, use.item)?.plan;
-  if (spell.concentration && plan?.concentration !== false && !game.settings.get("dnd5e", "disableConcentration"))
-    return "no";
+  if (spell.concentration && plan?.concentration !== false && use.tracksConcentration) return "no";
   if (plan?.permanent || ENDLESS.includes(spell.duration_units ?? "")) return "recent";
   const lasts = (spell.duration ?? 0) * (SECONDS[spell.duration_units ?? ""] ?? 0);
   const passed = worldTime() - casting.time;

@@ -2,9 +2,11 @@
 
 /** @import { Status } from "../holder/link.mjs" */
 
+import { pause } from "../core/timing.mjs";
 import { link } from "../holder/link.mjs";
 import { t } from "../views/text.mjs";
 
+const SPEAK_UP_MS = 1000;
 /** Best first. @type {Status[]} */
 const RANKING = ["connected", "connecting", "stale", "copied", "offline", "version", "not-paired", "unpaired"];
 
@@ -23,6 +25,17 @@ export function noteTab(tab, user, status) {
 /** @param {string} user */
 export function forgetUser(user) {
   for (const [tab, entry] of tabs) if (entry.user === user) tabs.delete(tab);
+}
+
+/**
+ * Foundry does not tell when one of a GM's two tabs closes. Those still open speak up when they hear of trouble.
+ * @param {string} user
+ * @returns {Promise<void>} Once those that said nothing are forgotten.
+ */
+export async function forgetSilentTabs(user) {
+  const doubted = [...tabs].filter(([, entry]) => entry.user === user && entry.status === "connected");
+  if (doubted.length) await pause(SPEAK_UP_MS);
+  for (const [tab, entry] of doubted) if (tabs.get(tab) === entry) tabs.delete(tab);
 }
 
 /** @returns {Status | "no-gm"} */

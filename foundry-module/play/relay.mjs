@@ -8,7 +8,7 @@ import { MODULE } from "../core/ids.mjs";
 import { answer } from "../holder/answers.mjs";
 import { link } from "../holder/link.mjs";
 import { t } from "../views/text.mjs";
-import { explain, forgetUser, noteTab, tableStatus } from "./presence.mjs";
+import { explain, forgetSilentTabs, forgetUser, noteTab, tableStatus } from "./presence.mjs";
 
 const CHANNEL = `module.${MODULE}`;
 const PATIENCE_MS = 2500;
@@ -58,6 +58,7 @@ export function startRelay() {
   });
   link.on("change", () => {
     announce();
+    if (link.status !== "connected") forgetSilentTabs(game.user.id).then(statusChanged);
     if (link.lease) resend(true);
     statusChanged();
   });
@@ -87,6 +88,10 @@ function receive(message, sender, local) {
   if (message.type !== "status") return;
   noteTab(String(message.tab), sender.id, message.status);
   if (message.gained) resend(false);
+  if (message.status !== "connected") {
+    if (sender === game.user && link.status === "connected") announce();
+    forgetSilentTabs(sender.id).then(statusChanged);
+  }
   statusChanged();
 }
 
