@@ -55,10 +55,9 @@ def choose(r: Draft[Rules], cost: int, available: int) -> Burn:
         each = say("{n} each. It is {score}, and you die at 0.", n=rules.burn_ability, score=r.sheet.abilities[ability])
         from_abilities[ability] = _offer(r, f"burn.{ability}", _ABILITY_NAMES[ability], missing, each)
     offered = from_hp + sum(from_abilities.values())
-    tweaks = r.hearing.case.tweaks
     if offered < missing:
         r.require(False, say("{short} {burn} must buy {n} more.", short=short, burn=_title(r), n=missing - offered))
-    elif offered > missing and tweaks.cost is None and not tweaks.facts:  # a GM's correction may lower the price
+    elif offered > missing and not _was_misled(r):
         r.require(False, say("Only {missing} points are missing, and no more can be burned.", missing=missing))
 
     from_hp = min(from_hp, missing)
@@ -72,7 +71,15 @@ def choose(r: Draft[Rules], cost: int, available: int) -> Burn:
     _require_enough_body(r, burn)
     if _cause_of_death(r, burn):
         r.hint(say("This burn will kill {name}.", name=name))
+    elif "con" in abilities:
+        r.hint(say("Lower Constitution also lowers maximum hit points, which the odds leave out."))
     return burn
+
+
+def _was_misled(r: Draft[Rules]) -> bool:
+    """A GM's correction or a blind cast's hidden refund can make the shortfall smaller than the player saw."""
+    tweaks = r.hearing.case.tweaks
+    return bool(tweaks.cost is not None or tweaks.facts or r.before.veiled)
 
 
 def _title(r: Draft[Rules]) -> Words:

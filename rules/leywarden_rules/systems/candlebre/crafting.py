@@ -50,7 +50,7 @@ def craft(r: Draft[Rules]) -> Craft:
     capped = [name for name in chosen if rules.buy_offs_take_energy or name not in _BUY_OFFS]
     poured = energy = base + steps * step_price + sum([chosen[name] for name in capped])
     r.hint(say("Energy: {energy} of {most}", energy=energy, most=most))
-    r.report(energy=energy)
+    r.report(energy=energy, max_energy=most)
     if energy > most and rules.overflow == "refuse":
         text = say("That is {energy} energy, and {spell} holds {most}.", energy=energy, spell=r.spell.name, most=most)
         r.require(False, text)
