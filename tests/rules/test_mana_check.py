@@ -5,6 +5,7 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
+from leywarden.table.viewing import public_card
 from leywarden_rules import panels, simulated, srd
 from leywarden_rules.case import Case, Decision, Seat, Tweaks
 from leywarden_rules.commands import Act, Adjust, Cast, Clock, Command, Creature, Damage, Heal, Rest, Sync, Trigger
@@ -18,6 +19,7 @@ from leywarden_rules.systems.mana_check import criticals, mishaps
 from leywarden_rules.systems.mana_check.settings import CriticalTable, MishapTable
 from leywarden_rules.text import english
 from leywarden_rules.views import Form, Panel
+from support.playing import play
 
 ME = "caster"
 
@@ -506,7 +508,7 @@ class TestBlindCasts:
 
     def test_corruption_stays_hidden_through_a_later_open_cast(self) -> None:
         wizard = Wizard()
-        assert wizard.do(spell("cone-of-cold"), 1, 60, 2, 10, visibility="blind").outcome == "failure"
+        wizard.do(spell("cone-of-cold"), 1, 60, 2, visibility="blind")
         card = wizard.do(spell("ice-storm"), 2, 3, 2, tweaks=DECLINE).card
 
         assert card
@@ -519,3 +521,31 @@ class TestBlindCasts:
         assert (wizard["depleted_from"], wizard.panel(gm=False).gauges[0].value) == (3, 2)
         wizard.do(spell("fire-bolt"), 2, tweaks=DECLINE)
         assert (wizard["depleted_from"], wizard.panel(gm=False).gauges[0].value) == (0, 0)
+
+    @pytest.mark.parametrize("visibility", ["blind", "private"])
+    @pytest.mark.parametrize("face", [1, 20])
+    def test_players_see_no_question_or_row(self, visibility: str, face: int) -> None:
+        stage = play(f"""
+            system = "mana-check"
+            caster = {{ class = "wizard", level = 3 }}
+            step = [{{ do = "cast", spell = "ice-storm", visibility = "{visibility}", dice = {{ d20 = [{face}] }} }}]
+        """)
+        cards = [public_card(record) for record in stage.records if record.kind == "cast"]
+
+        assert {(card.outcome, card.rows, card.question) for card in cards if card} == {
+            ("failure" if face == 1 else "success", (), None)
+        }
+
+    def test_revealing_the_cast_offers_its_teleport(self) -> None:
+        stage = play("""
+            system = "mana-check"
+            caster = { class = "wizard", level = 3 }
+            step = [
+                { do = "cast", spell = "shatter", visibility = "blind", dice = { d20 = [20], d10 = [7] } },
+                { do = "override", step = 1, action = "reveal" },
+            ]
+        """)
+        panel = panels.describe(ME, stage.table.memory.seats[ME], stage.table.rules, 0)
+
+        assert panel
+        assert [button.action for button in panel.actions] == ["teleport"]

@@ -1,7 +1,9 @@
 """A natural 20: the caster rolls or chooses a boon."""
 
+from typing import Literal
+
 from leywarden_rules.draft import Draft
-from leywarden_rules.mechanics.tables import TableRow, draw
+from leywarden_rules.mechanics.tables import TableRow, draw, harms
 from leywarden_rules.sheet import ROUND
 from leywarden_rules.state import Entry
 from leywarden_rules.systems.mana_check import depletion
@@ -11,7 +13,6 @@ from leywarden_rules.systems.mana_check.outcomes import (
     begin,
     begin_timed,
     begin_until_turn,
-    chooser,
     instruct,
     rounds_of,
     take_effect,
@@ -21,21 +22,27 @@ from leywarden_rules.text import say
 
 _LABEL = say("Critical success")
 _RULE = say("A natural 20 adds a boon, rolled or chosen.")
+_CHOOSERS: dict[str, Literal["owner", "gm"]] = {"caster": "owner", "gm": "gm"}
 _MOST_DRAWS = 10  # a GM's table may hold nothing but rows to reroll
 
 
 def reward(r: Draft[Rules], attempt: Attempt) -> None:
-    table, who = r.rules.criticals, chooser(r, r.rules.critical_chooser)
-    harmless = not any(row.damage or row.healing or row.temp_hp or row.exhaustion for row in table.rows)
+    table = r.rules.criticals
+    # A question, or the wait for its answer, would give a hidden roll away.
+    who = _CHOOSERS.get(r.rules.critical_chooser) if r.hearing.case.visibility == "public" else None
     reroll = r.rules.reroll_idle_reopening and depletion.depleted_from(r) == depletion.LEVELS
     for _ in range(_MOST_DRAWS):
-        row = draw(r, table, "critical", _LABEL, chooser=who, tone="good", rule=_RULE, colour=harmless)
+        row = draw(r, table, "critical", _LABEL, chooser=who, tone="good", rule=_RULE, matters=_touches_body)
         if not (reroll and row and row.effect == "reopen"):
             break
         r.note(say("No level is depleted, so it is rolled again."))
         who = None
     if row:
         take_effect(r, row, attempt, EFFECTS)
+
+
+def _touches_body(row: TableRow) -> bool:
+    return harms(row) or bool(row.healing or row.temp_hp)
 
 
 def _damage(r: Draft[Rules], _row: TableRow, _attempt: Attempt) -> None:

@@ -2,7 +2,7 @@
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import bonus_for, check
-from leywarden_rules.mechanics.tables import TableRow, draw
+from leywarden_rules.mechanics.tables import TableRow, draw, harms
 from leywarden_rules.sheet import ROUND
 from leywarden_rules.systems.mana_check import harm
 from leywarden_rules.systems.mana_check.outcomes import (
@@ -11,7 +11,6 @@ from leywarden_rules.systems.mana_check.outcomes import (
     begin,
     begin_timed,
     begin_until_turn,
-    chooser,
     instruct,
     take_effect,
 )
@@ -29,9 +28,13 @@ _ENDLESS = ("perm", "disp", "dstr")  # dnd5e's units for permanent and until dis
 
 def suffer(r: Draft[Rules], attempt: Attempt) -> None:
     # A rescued spell must not wait for the GM before it goes off.
-    who = None if r.succeeds else chooser(r, r.rules.mishap_chooser)
-    if row := draw(r, r.rules.mishaps, "mishap", _LABEL, chooser=who, rule=_RULE):
+    ask = r.rules.mishap_chooser == "gm" and not r.succeeds
+    if row := draw(r, r.rules.mishaps, "mishap", _LABEL, chooser="gm" if ask else None, rule=_RULE, matters=_hurts):
         take_effect(r, row, attempt, EFFECTS)
+
+
+def _hurts(row: TableRow) -> bool:
+    return row.effect == "blowback" or harms(row)
 
 
 def _blowback(r: Draft[Rules], _row: TableRow, attempt: Attempt) -> None:

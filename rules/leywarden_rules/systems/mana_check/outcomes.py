@@ -15,7 +15,6 @@ from leywarden_rules.text import Words, say
 
 # Players can read an entry's id, so it must not name the effect.
 _ID = "effect"
-_CHOOSERS: dict[str, Literal["owner", "gm"]] = {"caster": "owner", "gm": "gm"}
 
 
 class Attempt(NamedTuple):
@@ -25,11 +24,6 @@ class Attempt(NamedTuple):
 
 
 Effect = Callable[[Draft[Rules], TableRow, Attempt], None]
-
-
-def chooser(r: Draft[Rules], who: str) -> Literal["owner", "gm"] | None:
-    """Everyone can read a question, so asking one would give a blind roll away."""
-    return None if r.hearing.case.visibility == "blind" else _CHOOSERS.get(who)
 
 
 def take_effect(r: Draft[Rules], row: TableRow, attempt: Attempt, effects: Mapping[str, Effect]) -> None:
