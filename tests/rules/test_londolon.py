@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from leywarden.table.viewing import public_card
 from leywarden_rules import forecast, panels, simulated, srd
 from leywarden_rules.case import Case, Seat, Tweaks
 from leywarden_rules.commands import Act, Cast, Casting, Creature, Rest
@@ -17,6 +18,7 @@ from leywarden_rules.systems.londolon import SYSTEM
 from leywarden_rules.systems.londolon.settings import WILD_SURGES, Rules
 from leywarden_rules.text import english
 from leywarden_rules.views import SpellEffect
+from support.playing import play
 
 ROOT = Path(__file__).parents[2]
 GUARDS = (Creature("near", "Near", None, 15, 10), Creature("dull", "Dull", None, 9, 30))
@@ -310,6 +312,25 @@ def test_a_blind_surge_shows_players_neither_its_name_nor_its_points():
 
     assert (game["points"], seen.gauges[0].value) == (4, 6)
     assert [english(note.label) for note in seen.entries] == ["Hidden effect"]
+
+
+def test_a_blind_casts_card_hides_its_check_and_surge_from_players():
+    stage = play("""
+        system = "londolon"
+        caster = { class = "wizard", level = 5 }
+
+        [[step]]
+        do = "cast"
+        spell = "sleep"
+        visibility = "blind"
+        with = { subtle = true }
+        dice = { d20 = [1, 10], d100 = [1] }
+        expect = { surged = true, says = "Second opinion" }
+    """)
+
+    card = public_card(stage.records[-1])
+
+    assert (card.outcome, card.rows) == ("failure", ())
 
 
 def test_the_odds_count_the_surges_that_hurt(monkeypatch):

@@ -16,6 +16,7 @@ SYSTEM = System(
     rest=caster.rest,
     pools=lambda r: (caster.pool(r),),
     gauges=caster.gauges,
+    readout=lambda _: {"surged": False},  # unless the ruling says otherwise, so that any step can expect it
     needs_observers=True,
     overlap=stacking.suppressed,
 )
