@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
+from itertools import islice, product
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -23,7 +24,7 @@ MOST_LAYERS = 2000
 Document = dict[str, Any]
 
 
-class RuleError(ValueError):
+class RuleError(formulas.FormulaError):
     """The message names the setting and the cause."""
 
 
@@ -96,8 +97,10 @@ class HouseRules:
             self._resolve(system, "", "", "", "")
             for key in section.get("class", ()):
                 self._resolve(system, key, "", "", "")
-            for key in section.get("caster", ()):
-                self._resolve(system, "", key.casefold(), "", "")
+            # A caster's class is not known here, so try each. The bound keeps a huge document from stalling a table.
+            pairs = product(("", *section.get("class", ())), section.get("caster", ()))
+            for caster_class, key in islice(pairs, MOST_LAYERS):
+                self._resolve(system, caster_class, key.casefold(), "", "")
             for key in section.get("spell", ()):
                 self._resolve(system, "", "", "", key)
 
