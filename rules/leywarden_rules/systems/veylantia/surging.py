@@ -12,7 +12,7 @@ _HINT = say("It costs more, can fail, and lowers hit points and their maximum.")
 _CHECK = say("A surge needs a casting ability check against a DC that rises with its cost.")
 _DAMAGE = say("Each point of a surge deals damage that nothing reduces, and lowers the maximum until a long rest.")
 _WOUNDS = say("A costly surge also deals Wounds, which nothing reduces.")
-_CONSUMED = say("The Wounds were fatal, and the spell's magic consumed them.")
+_CONSUMED = say("The Wounds are fatal: the caster is consumed by the spell.")
 
 
 def chosen(r: Draft[Rules], *, known: bool, levels_over: int) -> bool:
@@ -96,4 +96,5 @@ def _wound(caster: Caster, cost: int) -> None:
         text = say("If these Wounds kill {name}, the spell's magic consumes them.", name=r.sheet.name)
         r.note(text, tone="instruction")
     elif r.counter(WOUNDS) >= fatal:
-        r.die(_CONSUMED)
+        r.note(_CONSUMED, tone="bad")
+        r.die(say("{fatal} Wounds kill.", fatal=fatal))
