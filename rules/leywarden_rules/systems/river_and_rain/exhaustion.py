@@ -21,8 +21,9 @@ _NONE = say("None")
 
 def settle(r: Draft[Rules]) -> None:
     if presence.exhausted(r):
-        # Undoing an older ruling can hand a slot back unseen, so a slot on the incoming sheet counts too.
-        if not r.counter(EXHAUSTED) or any(slot.value for slot in r.sheet.slots):
+        # Undoing an older ruling can hand a slot back unseen, and losing that one is running out again.
+        again = EXHAUSTED in r.before.counters and any(slot.value for slot in r.sheet.slots)
+        if again or not r.counter(EXHAUSTED):
             _begin(r)
     elif r.counter(EXHAUSTED) or r.entry(SYMPTOM):
         end(r)

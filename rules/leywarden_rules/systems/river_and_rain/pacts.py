@@ -37,12 +37,12 @@ def _make(r: Draft[Rules], givers: dict[str, Words], *, by_gm: bool = False) -> 
     require_conscious(r)
     actor = r.options.choice("giver", say("Who gives the slot"), givers)
     favour: Words = r.options.text("favour", say("The favour owed"), hint=say("Everyone can read this.")).strip()
-    favour = favour or say("a favour to be named")
+    favour = favour or say("not yet named")
     giver = None if actor == STRANGER else r.other(actor)
     level = _lend(r, giver) if giver else r.options.number("level", _LEVEL, 1, _HIGHEST_LEVEL)
     if not by_gm:
         question = say(
-            "{giver} would give up a level {level} slot for {favour}. Do they have Presence, and do they agree?",
+            "{giver} would lend a level {level} slot. Do they have Presence, and do they agree? The favour: {favour}",
             giver=givers[actor],
             level=level,
             favour=favour,
@@ -50,10 +50,10 @@ def _make(r: Draft[Rules], givers: dict[str, Words], *, by_gm: bool = False) -> 
         put_to_gm(r, question)
 
     data: dict[str, int | str] = {"giver": actor if giver else "", "level": level, "slot": HELD}
-    label = say("Pact: {favour}", favour=favour)
+    label = say("Pact ({favour})", favour=favour)
     r.begin(Entry(r.new_id(PACT), PACT, label, _holding(level), data, show="panel"))
     r.note(
-        say("{name} borrows a level {level} slot and owes {favour}.", name=r.sheet.name, level=level, favour=favour),
+        say("{name} borrows a level {level} slot. The favour: {favour}", name=r.sheet.name, level=level, favour=favour),
         rule=say("A pact's slot stands above the maximum, outlasts rests, and ends with the favour or with death."),
         tone="good",
     )

@@ -13,9 +13,8 @@ _MOST_HIT_DICE = 100
 
 
 def put_to_gm(r: Draft[Rules], question: Words) -> None:
-    case = r.hearing.case
     # An unsettled command passes every hold, and nobody has judged it.
-    if case.unsettled and not (case.tweaks.approved or case.tweaks.allowed):
+    if r.hearing.case.unsettled:
         r.refuse(say("This needs a GM's approval, so it cannot be done while they are away."))
     r.hold(question)
 
