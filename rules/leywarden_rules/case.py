@@ -66,3 +66,5 @@ class Decision(Struct, frozen=True):
     facts: dict[str, Value]  # dc, level and whatever else the system reports to scenarios
     fields: tuple[Field, ...]  # the options and facts that it read
     tables: tuple[Field, ...]  # the random tables that it drew from
+    deciding: str = ""  # the purpose of the check that set the outcome
+    leaning: Outcome | None = None  # the outcome so far, while a question is open

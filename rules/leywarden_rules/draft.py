@@ -59,6 +59,7 @@ class Hearing:
         self.facts: dict[str, Value] = {}
         self.plan: dict[str, Any] = {}
         self.title: Words = ""
+        self.deciding = ""
         self.spell: Spell | None = None
         self.outcome: Outcome | None = None
         self.question: Question | None = None

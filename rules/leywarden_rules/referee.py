@@ -57,6 +57,8 @@ def decide(case: Case, face: Face, kept: Mapping[str, Dice] = {}) -> Decision:
         hearing.facts,
         (*hearing.options.fields, *hearing.options.facts),
         tuple(hearing.tables),
+        hearing.deciding,
+        hearing.outcome if outcome == "asking" else None,
     )
 
 

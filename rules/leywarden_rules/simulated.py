@@ -38,7 +38,9 @@ def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
     per_level = 0 if sheet.npc else drained.modifier("con") - sheet.modifier("con")
     max_hp = max(0, sheet.max_hp + per_level * sheet.level)
     spell_dc = max(0, sheet.spell_dc + drained.modifier() - sheet.modifier())
-    return replace(drained, max_hp=max_hp, hp=min(sheet.hp, max_hp), spell_dc=spell_dc)
+    # dnd5e only caps the stored hit points, so a creature at its lowered maximum is whole again when that lifts.
+    hp = max_hp if sheet.hp and sheet.hp == sheet.max_hp else min(sheet.hp, max_hp)
+    return replace(drained, max_hp=max_hp, hp=hp, spell_dc=spell_dc)
 
 
 def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:

@@ -102,7 +102,7 @@ def check(
     hearing = r.hearing
     forced = hearing.case.tweaks.outcome if decides else None
     if decides:
-        hearing.facts["dc"], hearing.checked = dc, True
+        hearing.facts["dc"], hearing.checked, hearing.deciding = dc, True, purpose
     if decides and hearing.case.unsettled:
         result = Check(None, bonus.flat, dc, critical_face)
         roll = None

@@ -1,0 +1,1 @@
+"""The SQLite ledger. All SQL is in this package."""

@@ -1,0 +1,64 @@
+"""An open ledger, for use from the event loop: one writer thread and a few readers."""
+
+import asyncio
+import secrets
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+from leywarden.ledger import database, queries
+from leywarden.ledger.database import LedgerError
+from leywarden.ledger.records import Record
+from leywarden.ledger.writer import Writer
+
+P = ParamSpec("P")
+T = TypeVar("T")
+_READERS = 4
+
+
+class Ledger:
+    def __init__(self, data: Path | None) -> None:
+        """Open the ledger in a data folder, or with None one in memory."""
+        self._uri, connection = (
+            database.open_file(data / database.FILE_NAME) if data else database.open_memory(secrets.token_hex(8))
+        )
+        self.writer = Writer(connection)
+        self._threads = ThreadPoolExecutor(_READERS, "ledger-reader")
+        self._idle: list[sqlite3.Connection] = []
+
+    def append(self, table: int, record: Record) -> "asyncio.Future[None]":
+        """Resolves once the record and its command id are durable."""
+        return self.writer.write(queries.row(table, record))
+
+    def write(
+        self, statement: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> "asyncio.Future[T]":
+        return self.writer.write(lambda db: statement(db, *args, **kwargs))
+
+    async def read(
+        self, query: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """The query must return a finished value, not an iterator."""
+
+        def run() -> T:
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = database.connect(self._uri)
+            try:
+                return query(connection, *args, **kwargs)
+            finally:
+                self._idle.append(connection)
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+        except sqlite3.Error as error:
+            raise LedgerError(str(error)) from error
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        for connection in self._idle:
+            connection.close()
+        self.writer.close()

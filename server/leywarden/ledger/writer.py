@@ -1,0 +1,91 @@
+"""Group commit: one thread commits whatever has queued up, so many tables share each fsync."""
+
+import asyncio
+import sqlite3
+import threading
+from collections.abc import Callable
+from itertools import chain
+from queue import SimpleQueue
+from typing import Any
+
+from leywarden.ledger.database import LedgerError
+
+RulingRow = tuple[int, int, str, int | None, str, bool, bytes]
+Work = RulingRow | Callable[[sqlite3.Connection], Any]
+_Job = tuple[Work, "asyncio.Future[Any]"]
+
+_LARGEST_BATCH = 128
+_ROW = "(?,?,?,?,?,?,?)"
+
+
+class Duplicate(LedgerError):
+    """The table already has this command id or this number."""
+
+
+class Writer:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.commits = 0
+        self._connection = connection
+        self._loop = asyncio.get_running_loop()
+        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._thread = threading.Thread(target=self._run, name="ledger-writer", daemon=True)
+        self._thread.start()
+
+    def write(self, work: Work) -> "asyncio.Future[Any]":
+        """Resolves once the work is durable, to what a function returned. Raises LedgerError if it is not stored."""
+        done = self._loop.create_future()
+        self._jobs.put((work, done))
+        return done
+
+    def close(self) -> None:
+        """Blocks until all that is queued has been committed."""
+        self._jobs.put(None)
+        self._thread.join()
+        self._connection.close()
+
+    def _run(self) -> None:
+        while first := self._jobs.get():
+            batch = [first]
+            while len(batch) < _LARGEST_BATCH and not self._jobs.empty():
+                if (job := self._jobs.get()) is None:
+                    self._jobs.put(None)
+                    break
+                batch.append(job)
+            results = self._commit([work for work, _ in batch])
+            self._loop.call_soon_threadsafe(_resolve, batch, results)
+
+    def _commit(self, batch: list[Work]) -> list[Any]:
+        try:
+            return self._transact(batch)
+        except Exception as error:
+            if len(batch) > 1:  # one table's fault must not fail the others
+                return [result for work in batch for result in self._commit([work])]
+            return [(Duplicate if isinstance(error, sqlite3.IntegrityError) else LedgerError)(str(error))]
+
+    def _transact(self, batch: list[Work]) -> list[Any]:
+        connection = self._connection
+        rows = [work for work in batch if isinstance(work, tuple)]
+        self.commits += 1
+        # Each statement costs a wait for the interpreter lock, so the usual batch is one statement that commits itself.
+        if len(rows) == len(batch):
+            self._insert(rows)
+            return [None] * len(batch)
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            if rows:
+                self._insert(rows)
+            return [None if isinstance(work, tuple) else work(connection) for work in batch]
+
+    def _insert(self, rows: list[RulingRow]) -> None:
+        values = ",".join([_ROW] * len(rows))
+        self._connection.execute(f"INSERT INTO rulings VALUES {values}", tuple(chain.from_iterable(rows)))
+
+
+def _resolve(batch: list[_Job], results: list[Any]) -> None:
+    for (_, done), result in zip(batch, results, strict=True):
+        if done.cancelled():
+            continue
+        if isinstance(result, LedgerError):
+            done.set_exception(result)
+        else:
+            done.set_result(result)

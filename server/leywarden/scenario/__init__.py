@@ -1,0 +1,1 @@
+"""Scenario files, played through the same table, ledger and rules as a live game."""

@@ -1,0 +1,103 @@
+"""A table in memory with simulated sheets, on which a GM gives commands and answers for everyone."""
+
+import random
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from itertools import count
+
+from leywarden.ledger import queries
+from leywarden.ledger.records import Record
+from leywarden.ledger.store import Ledger
+from leywarden.protocol.replies import Previewed, Ruled
+from leywarden.protocol.requests import Amend, Configure, Quote, Submit, User
+from leywarden.table import amending, configuring, submitting
+from leywarden.table.table import Table
+from leywarden_rules import panels
+from leywarden_rules.commands import Act, Cast, Command, Value, Visibility
+from leywarden_rules.house_rules import Document
+from leywarden_rules.sheet import Sheet
+from leywarden_rules.views import Form
+
+GM = User("gm", "GM", gm=True)
+
+
+class Stage:
+    def __init__(self, table: Table, seed: int | None) -> None:
+        self.table = table
+        self.records: list[Record] = []
+        self.latest: dict[int, Record] = {}  # by root
+        self.loaded: dict[int, list[int]] = {}  # faces still to come, by die size
+        self._random = random.Random(seed)
+        self._ids = map(str, count(1))
+        table.face = self._face
+        table.publish = self._keep
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, seed: int | None = None) -> AsyncIterator["Stage"]:
+        ledger = Ledger(None)
+        try:
+            info = await ledger.write(queries.add_table, "stage", "Scenario", practice=True)
+            yield cls(await Table.load(ledger, info, lambda _: 1), seed)
+        finally:
+            ledger.close()
+
+    def _face(self, size: int) -> int:
+        return self.loaded[size].pop(0) if self.loaded.get(size) else self._random.randint(1, size)
+
+    def _keep(self, _: Ruled, record: Record) -> None:
+        self.records.append(record)
+        self.latest[record.root] = record
+
+    async def configure(self, document: Document) -> None:
+        await configuring.configure(self.table, Configure(next(self._ids), GM, document))
+
+    async def submit(
+        self,
+        actor: str,
+        command: Command,
+        *,
+        sheet: Sheet | None = None,
+        time: int | None = None,
+        visibility: Visibility = "public",
+        unsettled: bool = False,
+    ) -> Record | None:
+        """None if the command changed nothing."""
+        request = Submit(next(self._ids), GM, actor, command, sheet, time, visibility, unsettled)
+        result = await submitting.submit(self.table, request)
+        return self.latest[result.ruling.root] if isinstance(result, Ruled) else None
+
+    async def quote(self, actor: str, command: Cast | Act) -> Form:
+        return await submitting.quote(self.table, Quote(next(self._ids), GM, actor, command))
+
+    async def amend(self, root: int, action: str, values: Mapping[str, Value] = {}) -> Record:
+        await amending.amend(self.table, self._amendment(root, action, values, preview=False))
+        return self.latest[root]
+
+    async def preview(self, root: int, action: str, values: Mapping[str, Value] = {}) -> Previewed:
+        result = await amending.amend(self.table, self._amendment(root, action, values, preview=True))
+        assert isinstance(result, Previewed)
+        return result
+
+    def _amendment(self, root: int, action: str, values: Mapping[str, Value], *, preview: bool) -> Amend:
+        return Amend(next(self._ids), GM, root, action, self.latest[root].number, dict(values), preview=preview)
+
+    async def see_through(self, record: Record, answers: list[str]) -> Record:
+        """Approve what is held and answer what is asked, taking from `answers` and then the defaults."""
+        while record.outcome in ("held", "asking"):
+            if question := record.card and record.card.question:
+                answer = answers.pop(0) if answers else question.default
+                record = await self.amend(record.root, "answer", {"answer": answer})
+            else:
+                record = await self.amend(record.root, "approve")
+        return record
+
+    def sheet(self, actor: str) -> Sheet:
+        return self.table.memory.seats[actor].sheet
+
+    def readout(self, actor: str) -> dict[str, Value | Mapping[str, int] | Sequence[str]]:
+        memory, sheet = self.table.memory, self.sheet(actor)
+        body = {
+            name: getattr(sheet, name) for name in ("hp", "max_hp", "temp_hp", "exhaustion", "abilities", "conditions")
+        }
+        return panels.readout(actor, memory.seats[actor], self.table.rules, memory.time) | body

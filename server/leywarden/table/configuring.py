@@ -1,0 +1,98 @@
+"""Changing a table's house rules. Each change is a record, whose number is the rules' version."""
+
+from typing import Any
+
+from leywarden.errors import Rejected
+from leywarden.ledger.records import Part, Record
+from leywarden.protocol.replies import Difference, RuleBook, Ruled, RulesPreview
+from leywarden.protocol.requests import Configure
+from leywarden.table.memory import seat_after
+from leywarden.table.previewing import differences
+from leywarden.table.table import Table, now
+from leywarden_rules import house_rules, panels, referee, systems
+from leywarden_rules.case import Case, Seat
+from leywarden_rules.commands import Enrol
+from leywarden_rules.formulas import FormulaError
+from leywarden_rules.house_rules import EVERY_SYSTEM, HouseRules
+from leywarden_rules.rule_files import from_toml
+from leywarden_rules.text import say
+from leywarden_rules.views import Card, Row
+
+_MOST_ROWS = 30
+
+
+def rule_book(table: Table, request_id: str) -> RuleBook:
+    defaults = {name: {key: dict(v) for key, v in systems.get(name).class_defaults.items()} for name in systems.ids()}
+    schemas = {name: house_rules.schema(name) for name in (EVERY_SYSTEM, *systems.ids())}
+    return RuleBook(request_id, table.memory.rules, table.rules.document, schemas, defaults)
+
+
+async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
+    async def rule() -> Ruled | RulesPreview:
+        if not request.by.gm:
+            raise Rejected("forbidden", say("Only a GM can change the house rules."))
+        if request.version not in (None, table.memory.rules):
+            raise Rejected("conflict", say("Someone else changed the house rules first. Reload them and try again."))
+        try:
+            rules = HouseRules.check(_document(table, request))
+            parts, changed = _effect_on_party(table, rules)
+        except FormulaError as error:
+            raise Rejected("invalid", say("The house rules were not changed. {cause}", cause=str(error))) from error
+        if request.preview:
+            return RulesPreview(request.id, rules.document, tuple(changed))
+        number, memory = table.memory.head + 1, table.memory
+        card = Card(say("House rules changed"), "", "done", _rows(table.rules.document, rules.document), minor=True)
+        record = Record(
+            number, request.id, number, request.id, number, now(), memory.time, request.by, "", None, number, "done",
+            tuple(parts), card, document=rules.document,
+        )  # fmt: skip
+        return await table.commit(record)
+
+    return await table.once(request.id, rule)
+
+
+def _document(table: Table, request: Configure) -> dict[str, Any]:
+    document = from_toml(request.toml) if request.toml is not None else request.document
+    document = dict(table.rules.document if document is None else document)
+    if request.system or not any(house_rules.slug(key) == "system" and value for key, value in document.items()):
+        document["system"] = request.system or table.rules.system
+    return document
+
+
+def _effect_on_party(table: Table, rules: HouseRules) -> tuple[list[Part], list[Difference]]:
+    memory = table.memory
+    parts, changed = [], []
+    for actor, seat in memory.seats.items():
+        part = Part(actor, memory.last[actor], seat.sheet, seat.state)
+        if rules.system != table.rules.system and not seat.state.own_system:
+            case = Case(Enrol(), actor, seat, memory.seats, rules, memory.time, memory.head + 1)
+            part = table.part(referee.decide(case, table.face).changes[0])
+        after: Seat = seat_after(part)
+        try:
+            panels.readout(actor, after, rules, memory.time)
+        except FormulaError as error:
+            raise FormulaError(f"For {seat.sheet.name}, {error}") from error
+        changed += differences(actor, seat, table.rules, after, rules, memory.time)
+        old, new = (
+            panels.describe(actor, seat, table.rules, memory.time),
+            panels.describe(actor, after, rules, memory.time),
+        )
+        if part.events or old != new:
+            parts.append(part)
+    return parts, changed
+
+
+def _rows(old: dict[str, Any], new: dict[str, Any], path: str = "") -> tuple[Row, ...]:
+    rows: list[Row] = []
+    for key in old | new:
+        was, now_is = old.get(key), new.get(key)
+        if was == now_is:
+            continue
+        if isinstance(was or now_is, dict):
+            rows += _rows(was or {}, now_is or {}, f"{path}{key}.")
+        elif now_is is None:
+            rows.append(Row(say("{setting} is back at its default.", setting=path + key), gm=True))
+        else:
+            shown = str(now_is) if len(str(now_is)) <= 80 else say("changed")
+            rows.append(Row(say("{setting}: {value}", setting=path + key, value=shown), gm=True))
+    return tuple(rows[:_MOST_ROWS])

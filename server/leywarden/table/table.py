@@ -1,0 +1,146 @@
+"""One table's single writer: commands become records, one at a time, and take effect only once durable."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from leywarden.errors import Rejected
+from leywarden.ledger import queries
+from leywarden.ledger.database import LedgerError
+from leywarden.ledger.records import Part, Record, Snapshot, TableInfo
+from leywarden.ledger.store import Ledger
+from leywarden.ledger.writer import Duplicate
+from leywarden.protocol.replies import Caster, Done, Ruled, Ruling
+from leywarden.protocol.requests import Confirm
+from leywarden.table import memory, viewing
+from leywarden_rules.case import Change
+from leywarden_rules.dice import Face
+from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.text import say
+from leywarden_rules.views import Dice
+
+T = TypeVar("T")
+_SNAPSHOT_EVERY = 500  # records; more on a table with many casters, so that the cost per record stays flat
+
+
+class Table:
+    def __init__(self, ledger: Ledger, info: TableInfo, loaded: Snapshot, face: Face) -> None:
+        self.ledger = ledger
+        self.info = info
+        self.face = face
+        self.memory = loaded
+        self.rules = HouseRules(loaded.document)
+        self.lock = asyncio.Lock()
+        self.publish: Callable[[Ruled, Record], None] = lambda _ruled, _record: None
+        # Dice that a preview had to roll, by revision, so that applying it gives what the GM saw.
+        self.previewed: dict[int, dict[str, Dice]] = {}
+        self._since_snapshot = 0
+        self._in_doubt = False
+
+    @classmethod
+    async def load(cls, ledger: Ledger, info: TableInfo, face: Face) -> "Table":
+        return cls(ledger, info, await ledger.read(memory.load, info.key), face)
+
+    @property
+    def confirmed(self) -> int:
+        return self.memory.head if self.info.practice else self.memory.confirmed
+
+    async def once(self, request_id: str, rule: Callable[[], Awaitable[Ruled | T]]) -> Ruled | T:
+        """Run `rule` alone. If this id was ruled on before, that ruling is the answer, whatever `rule` came to.
+
+        The ledger's unique index finds a repeat, so the usual command needs no look-up.
+        """
+        async with self.lock:
+            if self._in_doubt:
+                await self._catch_up()
+            try:
+                result = await rule()
+            except (Rejected, Duplicate):
+                if repeat := await self._repeat(request_id):
+                    return repeat
+                raise
+            return (await self._repeat(request_id) or result) if isinstance(result, Done) else result
+
+    async def _repeat(self, request_id: str) -> Ruled | None:
+        record = await self.ledger.read(queries.by_command, self.info.key, request_id)
+        return Ruled(request_id, self.replayed(record), repeat=True) if record else None
+
+    async def commit(self, record: Record) -> Ruled:
+        """Call with the lock held. All that can fail on a record's account happens before it is stored."""
+        rules = self.rules if record.document is None else HouseRules(record.document)
+        seats = [memory.seat_after(part) for part in record.parts]
+        now = self.memory.time if record.amendment else record.time
+        updates = [
+            viewing.update(part.actor, part.previous, seat, rules, now, part.sent)
+            for part, seat in zip(record.parts, seats, strict=True)
+        ]
+        ruled = Ruled(record.id, viewing.ruling(record, tuple(updates)))
+        try:
+            await self.ledger.append(self.info.key, record)
+        except LedgerError:
+            self._in_doubt = True  # a commit that reports a failure may have landed all the same
+            raise
+        memory.take_in(self.memory, record, seats)
+        self.rules = rules
+        self.publish(ruled, record)
+        self._since_snapshot += 1
+        if self._since_snapshot >= _SNAPSHOT_EVERY + 10 * len(self.memory.seats):
+            self.save_snapshot()
+        return ruled
+
+    async def _catch_up(self) -> None:
+        for record in await self.since(self.memory.head + 1):
+            memory.take_in(self.memory, record)
+            self.rules = HouseRules(self.memory.document)
+            self.publish(Ruled(record.id, self.replayed(record)), record)
+        self._in_doubt = False
+
+    def save_snapshot(self) -> "asyncio.Future[None]":
+        self._since_snapshot = 0
+        saved = self.ledger.write(queries.save_snapshot, self.info.key, msgspec.json.encode(self.memory))
+        saved.add_done_callback(lambda done: done.cancelled() or done.exception())  # only a cache
+        return saved
+
+    async def confirm(self, confirm: Confirm) -> None:
+        if confirm.through > self.memory.head:
+            raise Rejected("stale", say("This world has applied rulings that the ledger does not have."))
+        if confirm.applied or confirm.through > self.memory.confirmed:
+            await self.ledger.write(queries.confirm, self.info.key, confirm.through, confirm.applied)
+            self.memory.confirmed = max(self.memory.confirmed, confirm.through)
+
+    async def since(self, first: int) -> list[Record]:
+        return await self.ledger.read(lambda db: list(queries.since(db, self.info.key, first)))
+
+    async def rules_of(self, version: int) -> HouseRules:
+        if version == self.memory.rules:
+            return self.rules
+        record = await self.ledger.read(queries.by_number, self.info.key, version)
+        return HouseRules((record and record.document) or {})
+
+    def replayed(self, record: Record) -> Ruling:
+        updates = (
+            viewing.update(part.actor, part.previous, memory.seat_after(part), self.rules, record.time, part.sent)
+            for part in record.parts
+        )
+        return viewing.ruling(record, tuple(updates))
+
+    def part(self, change: Change) -> Part:
+        seat = change.seat
+        previous = self.memory.last.get(change.actor, 0)
+        return Part(change.actor, previous, seat.sheet, seat.state, change.events, change.deltas)
+
+    def caster(self, actor: str) -> Caster:
+        seat, last = self.memory.seats[actor], self.memory.last[actor]
+        update = viewing.update(actor, last, seat, self.rules, self.memory.time)
+        return Caster(actor, replace(seat.sheet, applied=last), seat.state.system, seat.state.own_system, update)
+
+    def casters(self) -> tuple[Caster, ...]:
+        return tuple(map(self.caster, self.memory.seats))
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
