@@ -55,8 +55,7 @@ export function confirmDialog(near, { title, body, confirm, onConfirm }) {
         { class: "leywarden lw-form", "aria-label": title },
         el("header", { class: "lw-form-head" }, el("h3", { class: "lw-title" }, title)),
         body,
-        problem.node,
-        el("footer", { class: "lw-footer" }, no, yes),
+        el("footer", { class: "lw-footer" }, problem.node, no, yes),
       ),
     );
     no.focus();

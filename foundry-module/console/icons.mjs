@@ -51,7 +51,7 @@ export function sigil(index) {
     const angle = (2 * Math.PI * corner * step) / points;
     return `${(12 + 11 * Math.sin(angle)).toFixed(2)} ${(12 - 11 * Math.cos(angle)).toFixed(2)}`;
   });
-  const eye = step === 1 ? "M12 7a5 5 0 100 10 5 5 0 000-10zM12 1v22" : "";
+  const eye = step === 1 ? "M12 9l3 3-3 3-3-3z" : "";
   const svg = drawing(`${RING}M${corners.join("L")}z${eye}`);
   svg.classList.add("lw-sigil");
   return svg;

@@ -47,6 +47,15 @@ export class Fields {
     this.#seen = JSON.stringify(this.values);
   }
 
+  /**
+   * One option can push another out of range, or away. The answer is then about values that are no longer shown.
+   * @param {Values} asked
+   */
+  differFrom(asked) {
+    const shown = this.values;
+    return Object.keys(asked).some((key) => JSON.stringify(asked[key]) !== JSON.stringify(shown[key]));
+  }
+
   #changed() {
     const now = JSON.stringify(this.values);
     if (now === this.#seen) return;

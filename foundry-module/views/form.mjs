@@ -38,8 +38,7 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
     heading,
     fields.node,
     answer,
-    problem.node,
-    el("footer", { class: "lw-footer" }, button(t("Cancel"), "cancel", cancel), confirm),
+    el("footer", { class: "lw-footer" }, problem.node, button(t("Cancel"), "cancel", cancel), confirm),
   );
 
   async function submit() {
@@ -64,9 +63,7 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
       const quoted = await quote(asked);
       if (turn !== latest) return;
       fields.update(quoted.fields ?? []);
-      // One option can push another out of range. The answer then refuses a value that is no longer shown.
-      const moved = JSON.stringify(asked) !== JSON.stringify(fields.values);
-      if (mayRepeat && moved && quoted.refusals?.length) return await quoteAgain(false);
+      if (mayRepeat && fields.differFrom(asked)) return await quoteAgain(false);
       draw(quoted);
       problem.show();
     } catch (error) {

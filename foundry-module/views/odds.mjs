@@ -44,7 +44,7 @@ export function renderOdds(odds, unit = "") {
   return el(
     "section",
     { class: "lw-odds", "aria-label": t("Odds") },
-    el("dl", null, chance("success", t("Success")), chance("drop", t("Drop to 0 HP")), chance("death", t("Die"))),
+    el("dl", null, chance("success", t("Success")), chance("drop", t("Drop to 0 HP")), chance("death", t("Death"))),
     prices.length > 0 &&
       el("table", null, el("thead", null, el("tr", null, el("td"), heads)), el("tbody", null, prices)),
   );

@@ -43,9 +43,7 @@ export function mountOverride(container, { request, by, root, revision, action, 
     el("header", { class: "lw-form-head" }, el("h3", { class: "lw-title" }, title)),
     fields.node,
     answer,
-    reasonField,
-    problem.node,
-    el("footer", { class: "lw-footer" }, cancel, confirm),
+    el("footer", { class: "lw-footer" }, reasonField, problem.node, cancel, confirm),
   );
   fields.update([]);
   container.replaceChildren(node);
@@ -71,14 +69,16 @@ export function mountOverride(container, { request, by, root, revision, action, 
   }
 
   /** @returns {Promise<boolean>} Whether the screen now shows what Apply would do. */
-  async function preview() {
+  async function preview(mayRepeat = true) {
     const turn = ++latest;
+    const asked = fields.values;
     node.setAttribute("aria-busy", "true");
     try {
       /** @type {Previewed} */
       const reply = await amend({ preview: true });
       if (turn !== latest) return false;
       fields.update(reply.fields);
+      if (mayRepeat && fields.differFrom(asked)) return await preview(false);
       fill(answer, consequences(reply));
       problem.show();
       const first = /** @type {HTMLElement | null} */ (fields.node.querySelector("input:not([hidden]), select"));

@@ -15,7 +15,7 @@ export function spellbook(seat) {
   const levels = el("div", { class: "lw-spells" });
   const target = select("target", [], "", undefined, { "aria-label": t("Target") });
   const search = searchBox("spell", t("Find a spell"), (text) => ((wanted = text), list()));
-  const node = box(t("Spellbook"), el("div", { class: "lw-toolbar" }, search, target), problem.node, levels);
+  const node = box(t("Pick a spell to cast"), el("div", { class: "lw-toolbar" }, search, target), problem.node, levels);
   let spells = /** @type {Spell[]} */ ([]);
   let owner = "";
   let wanted = "";
@@ -36,7 +36,7 @@ export function spellbook(seat) {
 
   /** @param {Spell} spell */
   function entry(spell) {
-    const marks = [spell.attack && t("attack"), spell.concentration && t("conc."), spell.ritual && t("ritual")];
+    const marks = [spell.attack && t("attack"), spell.concentration && t("concentration"), spell.ritual && t("ritual")];
     const label = [el("span", null, spell.name), " ", el("small", null, marks.filter(Boolean).join(", "))];
     return button(label, "cast", () => problem.attempt(() => cast(spell)), { "data-value": spell.id });
   }
@@ -60,7 +60,9 @@ export function spellbook(seat) {
     setOptions(
       target,
       [
-        ...seat.others.map(({ actor, name }) => /** @type {[string, string]} */ ([actor, t("At {name}", { name })])),
+        ...seat.others.map(
+          ({ actor, name }) => /** @type {[string, string]} */ ([actor, t("Target: {name}", { name })]),
+        ),
         ["", t("No target")],
       ],
       seat.dummy.actor,
