@@ -1,12 +1,24 @@
 """The `leywarden` command. Each subcommand is imported only when it runs, to keep the start quick."""
 
+import sqlite3
+
 from cyclopts import App
 
-app = App(name="leywarden", help="A referee for homebrew D&D 5e magic in Foundry VTT.")
+from leywarden import __version__
+from leywarden.ledger.database import LedgerError
+
+app = App(name="leywarden", help="A referee for homebrew D&D 5e magic in Foundry VTT.", version=__version__)
 app.command("leywarden.cli.serve:serve", name="serve")
 app.command("leywarden.cli.pair:pair", name="pair")
+app.command("leywarden.cli.install_module:install_module", name="install-module")
 app.command("leywarden.cli.play:play", name="play")
+app.command("leywarden.cli.rules:rules", name="rules")
 
 
 def main() -> None:
-    app()
+    try:
+        app()
+    except BrokenPipeError:
+        raise SystemExit(1) from None
+    except (LedgerError, sqlite3.Error, OSError) as error:
+        raise SystemExit(str(error)) from error

@@ -14,7 +14,7 @@ from leywarden.table.controls import TITLES
 from leywarden.table.revising import Revision
 from leywarden.table.table import Table
 from leywarden.table.timeline import NEVER, Timeline
-from leywarden_rules.commands import Act, Clock
+from leywarden_rules.commands import Act, Cast, Clock
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.text import say
 from leywarden_rules.views import Deltas
@@ -40,11 +40,13 @@ async def amend(table: Table, request: Amend, *, holder: bool = False) -> Ruled 
     return await table.once(request.id, rule)
 
 
-async def settle(table: Table, request: Submit, repeat: Ruled) -> Ruled:
+async def settle(table: Table, request: Submit, repeat: Ruled, *, holder: bool) -> Ruled:
     """A player cast anyway without hearing that it was refused or held. It happened, so it is charged now."""
     async with table.lock:
         versions, timeline, applied = await table.ledger.read(_context, table.info.key, repeat.ruling.root)
-        if versions[-1].position or versions[-1].unsettled:
+        current = versions[-1]
+        same_cast = isinstance(current.command, Cast) and current.actor == request.actor
+        if current.position or current.unsettled or not (same_cast and (holder or table.info.practice)):
             return repeat
         settling = Amend(f"{request.id}/settled", request.by, repeat.ruling.root, "settle")
         revision = await _revision(table, settling, versions, timeline, applied)

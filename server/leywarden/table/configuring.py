@@ -14,7 +14,7 @@ from leywarden_rules.case import Case, Seat
 from leywarden_rules.commands import Enrol
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.house_rules import EVERY_SYSTEM, HouseRules
-from leywarden_rules.rule_files import from_toml
+from leywarden_rules.rule_files import check_depth, from_toml
 from leywarden_rules.text import say
 from leywarden_rules.views import Card, Row
 
@@ -53,6 +53,7 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
 
 def _document(table: Table, request: Configure) -> dict[str, Any]:
     document = from_toml(request.toml) if request.toml is not None else request.document
+    check_depth(document)
     document = dict(table.rules.document if document is None else document)
     if request.system or not any(house_rules.slug(key) == "system" and value for key, value in document.items()):
         document["system"] = request.system or table.rules.system

@@ -102,6 +102,8 @@ def edit(action: str, values: Mapping[str, Value], tweaks: Tweaks, dice: Mapping
             answers = {choice.value: choice.label for choice in question.choices}
             answer = options.choice("answer", question.text, answers, question.default)
             tweaks = replace(tweaks, answers=tweaks.answers | {question.key: answer})
+    if action not in ("fact", "approve") and (unknown := values.keys() - {f.key for f in options.fields}):
+        _reject(say("This override has no value called {key}.", key=min(unknown)))
     return Edit(tweaks, kept, tuple(options.fields))
 
 

@@ -27,9 +27,11 @@ _GM_ONLY = say("Only a GM can do that.")
 
 async def submit(table: Table, request: Submit, *, holder: bool = False) -> Ruled | Done:
     """`holder` says that the request comes from the browser that holds the lease."""
+    if request.unsettled and isinstance(request.command, Act | Adjust | Enrol):
+        raise Rejected("invalid", say("Only casts, rests and damage can happen unsettled."))
     result = await table.once(request.id, lambda: _rule(table, request, holder))
     if request.unsettled and isinstance(result, Ruled) and result.repeat:
-        return await amending.settle(table, request, result)
+        return await amending.settle(table, request, result, holder=holder)
     return result
 
 
@@ -50,8 +52,6 @@ async def _rule(table: Table, request: Submit, holder: bool) -> Ruled | Done:
     if isinstance(command, Act):
         command = await _with_casting(table, command)
     confirmed = max(memory.confirmed, min(request.confirmed, memory.head)) if holder else memory.confirmed
-    if request.unsettled and isinstance(command, Act | Adjust | Enrol):
-        raise Rejected("invalid", say("Only casts, rests and damage can happen unsettled."))
     if not table.info.practice:
         _check_source(table, request, holder, confirmed)
     seat = None if isinstance(command, Clock) else _seat(table, actor, request.sheet, command)

@@ -1,0 +1,54 @@
+"""What the subcommands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from leywarden.ledger import queries
+from leywarden.ledger.records import TableInfo
+
+DataOption = Annotated[
+    Path | None,
+    Parameter(env_var="LEYWARDEN_DATA", help="The data folder. By default, Leywarden's in your user's data folder."),
+]
+
+
+def data_folder(given: Path | None) -> Path:
+    if given:
+        return given
+    from platformdirs import user_data_path
+
+    return user_data_path("leywarden", appauthor=False)
+
+
+@contextmanager
+def sole_use(data: Path) -> Iterator[None]:
+    """The operating system lets go of this lock however the process ends."""
+    from filelock import FileLock, Timeout
+
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(data / "server.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise SystemExit(f"A Leywarden server is already using {data}. Stop it, or give another --data.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def find_table(db: Connection, wanted: str) -> TableInfo:
+    """By id, or by a name that only one has."""
+    tables = queries.tables(db)
+    found = [t for t in tables if t.id == wanted] or [t for t in tables if t.name.casefold() == wanted.casefold()]
+    if len(found) == 1:
+        return found[0]
+    listing = "".join(f"\n  {table.id}  {table.name}" for table in tables)
+    raise SystemExit(
+        f'{"More than one" if found else "No"} table is called "{wanted}". Give one of these ids:{listing}'
+    )

@@ -1,0 +1,21 @@
+"""Stated limits. Each is far above what a table needs; docs/hosting.md lists them."""
+
+MESSAGE_BYTES = 1 << 20
+MESSAGES_PER_SECOND = 1000  # for each connection, after a burst of:
+MESSAGE_BURST = 5000
+BACKLOG_BYTES = 16 << 20  # sent to a browser and not yet read
+SLOW_REQUESTS = 16  # history pages, exports and the like under way for one connection
+
+CONNECTIONS = 4000
+CONNECTIONS_PER_TABLE = 100
+STRANGERS_PER_ORIGIN = 100  # connections that have not signed in
+SIGN_IN_SECONDS = 10.0
+
+CODE_SECONDS = 30 * 60
+WRONG_CODES_PER_MINUTE = 10  # for each origin, so that a stray page cannot lock the GM out
+ALL_WRONG_CODES_PER_MINUTE = 300
+
+PROBE_SECONDS = 1.0
+LEASE_SECONDS = 4.0
+IDLE_TABLE_SECONDS = 60.0
+DRAIN_SECONDS = 5.0

@@ -1,0 +1,1 @@
+"""The websocket side: connections, the tables that they are at, and the lease."""

@@ -1,0 +1,157 @@
+"""The answer to each request of a browser that has signed in."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable
+
+import msgspec
+from websockets import CloseCode
+
+from leywarden import __version__, limits, pairing
+from leywarden.errors import Rejected
+from leywarden.ledger import access, queries
+from leywarden.live.client import Client
+from leywarden.live.hub import Hub
+from leywarden.live.room import Room
+from leywarden.protocol import replies, requests
+from leywarden.protocol.replies import Reply
+from leywarden.table import amending, configuring, exports, history, submitting, viewing
+from leywarden.table.table import Table
+from leywarden_rules import rule_files, srd, systems
+from leywarden_rules.house_rules import RuleError, slug
+from leywarden_rules.system import system_of
+from leywarden_rules.text import say
+from leywarden_rules.views import SpellEffect
+
+SLOW = {requests.History, requests.Export, requests.Simulate, requests.ReadTable}
+
+
+async def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Reply | None:
+    table, holder = room.table, client is room.holder
+    match request:
+        case requests.Submit():
+            return await submitting.submit(table, request, holder=holder)
+        case requests.Quote():
+            return replies.Quoted(request.id, await submitting.quote(table, request))
+        case requests.Confirm():
+            # A browser that has just lost the lease may still be reporting what it applied.
+            if client.foundry:
+                await table.confirm(request)
+            if holder:
+                room.heard_from_holder()
+            return None
+        case requests.Amend():
+            return await amending.amend(table, request, holder=holder)
+        case requests.Ping():
+            return replies.Pong(request.id, room.epoch, holder)
+        case requests.Overlap():
+            return replies.Suppress(request.id, tuple(_suppressed(table, request.effects)))
+        case requests.Roster():
+            return replies.Casters(request.id, table.rules.system, table.memory.time, table.casters())
+        case requests.History():
+            return await table.ledger.read(history.page, table.info.key, table.memory.head, request)
+        case requests.Fetch() | requests.Waiting():
+            roots = request.rulings if isinstance(request, requests.Fetch) else sorted(table.memory.waiting)
+            records = await table.ledger.read(queries.latest, table.info.key, roots)
+            return replies.Page(request.id, tuple(map(viewing.ruling, records)))
+        case requests.Rules():
+            return configuring.rule_book(table, request.id)
+        case requests.Configure():
+            return await configuring.configure(table, request)
+        case requests.ReadTable():
+            return await asyncio.to_thread(_read_table, request)
+        case requests.Export():
+            return await _export(table, client, request)
+        case requests.Browsers():
+            return await _browsers(room, client, request)
+        case requests.Invite():
+            code = await hub.ledger.write(pairing.new_code, table.info.key)
+            return replies.Invitation(request.id, code, limits.CODE_SECONDS)
+        case requests.Spellbook():
+            return _spellbook(table, request)
+    raise Rejected("invalid", say("This browser has already signed in."))
+
+
+def welcome(table: Table, request_id: str) -> replies.Welcome:
+    info, memory = table.info, table.memory
+    known = tuple(replies.SystemInfo(each.id, each.name, each.summary) for each in map(systems.get, systems.ids()))
+    return replies.Welcome(
+        request_id,
+        info.id,
+        info.name,
+        __version__,
+        info.practice,
+        table.rules.system,
+        memory.head,
+        table.confirmed,
+        memory.time,
+        table.casters(),
+        known,
+    )
+
+
+def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:
+    """A spell's effects follow the system of the first of their casters that has a rule for it."""
+    groups = defaultdict(list)
+    for effect in effects:
+        groups[srd.usual_id(effect.spell)].append(effect)
+    for spell, group in groups.items():
+        for effect in group:
+            seat = table.memory.seats.get(effect.caster)
+            if seat and (system := system_of(seat.state.system)).overlap:
+                yield from system.overlap(table.rules.settings(system, seat.sheet, effect.caster, "", spell), group)
+                break
+
+
+def _read_table(request: requests.ReadTable) -> Reply:
+    from leywarden_rules import table_import
+
+    try:
+        rule_files.check_depth(request.roll_table)
+        if request.roll_table is None:
+            read = table_import.from_csv(request.csv or "")
+        else:
+            read = table_import.from_roll_table(request.roll_table)
+    except RuleError as error:
+        raise Rejected("invalid", say("The table cannot be read. {cause}", cause=str(error))) from error
+    return replies.TableRead(request.id, msgspec.to_builtins(read))
+
+
+async def _export(table: Table, client: Client, request: requests.Export) -> Reply:
+    stem = slug(table.info.name) or "leywarden"
+    if request.format == "rules":
+        client.send(replies.Chunk(request.id, rule_files.to_toml(table.rules.document)))
+        return replies.File(request.id, f"{stem}-house-rules.toml", "application/toml")
+    kind = exports.FORMATS[request.format]
+    client.send(replies.Chunk(request.id, kind.opening(table.info.name)))
+    for first in range(1, table.memory.head + 1, exports.STRETCH):
+        text = await table.ledger.read(exports.stretch, table.info.key, first, kind)
+        await client.send_paced(replies.Chunk(request.id, text))
+    return replies.File(request.id, f"{stem}-{kind.suffix}", kind.mime)
+
+
+async def _browsers(room: Room, asker: Client, request: requests.Browsers) -> Reply:
+    ledger, key = room.table.ledger, room.table.info.key
+    own = asker.browser and asker.browser.id
+    if request.revoke:
+        await ledger.write(access.revoke, key, request.revoke)
+        revoked = [client for client in room.clients if client.browser and client.browser.id == request.revoke]
+        for client in revoked:
+            client.browser = None
+            room.leave(client)
+            client.send(replies.Error("", "not-paired", say("A GM has unpaired this browser.")))
+        await asyncio.gather(*(client.close(CloseCode.POLICY_VIOLATION, "unpaired") for client in revoked))
+    online = {client.browser.id for client in room.clients if client.browser}
+    listed = (
+        replies.Browser(each.id, each.label, each.origin, each.paired_at, each.id in online, each.id == own)
+        for each in await ledger.read(access.browsers, key)
+    )
+    return replies.BrowserList(request.id, tuple(listed))
+
+
+def _spellbook(table: Table, request: requests.Spellbook) -> Reply:
+    seat = table.memory.seats.get(request.actor)
+    if seat is None:
+        raise Rejected("not-enrolled", say("{name} is not enrolled in a magic system.", name=request.actor))
+    found = (srd.find(known.id, seat.sheet.edition) for known in seat.sheet.spells)
+    return replies.Spells(request.id, tuple(spell for spell in found if spell))

@@ -1,0 +1,66 @@
+"""All that one server process holds: the ledger, and the tables that someone is at."""
+
+import asyncio
+import secrets
+import time
+from collections import Counter
+
+from leywarden import limits, practice
+from leywarden.ledger import queries
+from leywarden.ledger.store import Ledger
+from leywarden.live.client import Client
+from leywarden.live.room import Room
+from leywarden.metrics import Counts
+from leywarden.pairing import Pairing
+from leywarden.table.table import Table
+from leywarden_rules.dice import Face
+
+
+def fair_face(size: int) -> int:
+    return secrets.randbelow(size) + 1
+
+
+class Hub:
+    def __init__(self, ledger: Ledger, face: Face = fair_face) -> None:
+        self.ledger = ledger
+        self.pairing = Pairing(ledger)
+        self.counts = Counts()
+        self.clients: set[Client] = set()
+        self.strangers: Counter[str] = Counter()  # connections that have not signed in, by origin
+        self.rooms: dict[int, Room] = {}
+        self._face = face
+        self._loading: dict[int, asyncio.Task[None]] = {}
+
+    async def use(self, key: int) -> Room:
+        """The table's one Room, which stays loaded until `release`."""
+        while key not in self.rooms:
+            if key not in self._loading:
+                self._loading[key] = asyncio.create_task(self._load(key))
+            await asyncio.shield(self._loading[key])
+        self.rooms[key].users += 1
+        return self.rooms[key]
+
+    def release(self, room: Room) -> None:
+        room.users -= 1
+        room.empty_since = time.monotonic()
+
+    async def _load(self, key: int) -> None:
+        try:
+            table = await Table.load(self.ledger, await self.ledger.read(queries.table, key), self._face)
+            if table.info.practice:
+                await practice.seat_party(table)
+            self.rooms[key] = Room(table, self.counts)
+        finally:
+            del self._loading[key]
+
+    async def keep_house(self) -> None:
+        """Runs until cancelled: watches the leases and unloads idle tables."""
+        async with asyncio.TaskGroup() as leases:
+            while True:
+                await asyncio.sleep(limits.PROBE_SECONDS)
+                for key, room in list(self.rooms.items()):
+                    if room.users:
+                        if room.watch():
+                            leases.create_task(room.fill_lease())
+                    elif time.monotonic() - room.empty_since >= limits.IDLE_TABLE_SECONDS:
+                        self.rooms.pop(key).table.save_snapshot()

@@ -1,0 +1,99 @@
+"""The browsers at one table, and which of them holds the lease."""
+
+import time
+
+from leywarden import limits
+from leywarden.ledger.database import LedgerError
+from leywarden.ledger.records import Record
+from leywarden.live.client import Client, encode, send_to
+from leywarden.logs import log
+from leywarden.metrics import Counts
+from leywarden.protocol.replies import Lease, Probe, Ruled
+from leywarden.table.table import Table
+
+
+class Room:
+    def __init__(self, table: Table, counts: Counts) -> None:
+        self.table = table
+        self.clients: list[Client] = []
+        self.holder: Client | None = None
+        self.epoch = 0
+        self.users = 0  # connections that are in it or on their way in
+        self.empty_since = time.monotonic()
+        self._counts = counts
+        self._probed_at: float | None = None  # while a probe is unanswered
+        self._owed = (0, 0.0)  # (confirmed, when): unconfirmed rulings have stood at this mark since then
+        table.publish = self._publish
+
+    def _publish(self, ruled: Ruled, record: Record) -> None:
+        send_to(self.clients, encode(ruled))
+        self._counts.rulings += 1
+        log.info(
+            "ruling",
+            table=self.table.info.id,
+            number=record.number,
+            kind=record.amendment or record.kind,
+            actor=record.actor,
+            outcome=record.outcome,
+        )
+
+    def enter(self, client: Client) -> None:
+        """Call with the table's lock held, so that no ruling falls between the welcome and the first broadcast."""
+        self.clients.append(client)
+        if client.foundry and self.holder:
+            client.send(self._lease(client))
+
+    def leave(self, client: Client) -> None:
+        if client in self.clients:
+            self.clients.remove(client)
+        if client is self.holder:
+            self.holder = None
+
+    def heard_from_holder(self) -> None:
+        self._probed_at = None
+
+    async def fill_lease(self) -> None:
+        """Give a vacant lease to the Foundry browser that has waited longest, and send it what is unconfirmed."""
+        table = self.table
+        async with table.lock:
+            if self.holder or not any(client.foundry for client in self.clients):
+                return
+            try:
+                unconfirmed = await table.since(table.confirmed + 1) if table.confirmed < table.memory.head else []
+            except LedgerError:
+                log.exception("lease not given", table=table.info.id)
+                return  # `watch` tries again
+            candidates = [client for client in self.clients if client.foundry]
+            if not candidates:
+                return
+            holder = self.holder = candidates[0]
+            self.epoch += 1
+            self._probed_at, self._owed = None, (-1, 0.0)
+            for client in candidates:
+                client.send(self._lease(client))
+            for record in unconfirmed:
+                holder.send(Ruled(record.id, table.replayed(record)))
+
+    def watch(self) -> bool:
+        """Take the lease from a holder that has gone quiet, if another could use it. Gives whether it is vacant."""
+        holder, table, now = self.holder, self.table, time.monotonic()
+        waiting = any(client.foundry and client is not holder for client in self.clients)
+        if holder is None:
+            return waiting
+        if table.confirmed == table.memory.head or table.confirmed != self._owed[0]:
+            self._owed = (table.confirmed, now)
+        if not waiting:
+            self._probed_at, self._owed = None, (table.confirmed, now)
+        elif now - min(self._owed[1], self._probed_at or now) >= limits.LEASE_SECONDS - limits.PROBE_SECONDS / 2:
+            log.info("lease moved", table=table.info.id)
+            self.clients.remove(holder)
+            self.clients.append(holder)
+            self.holder = None
+            return True
+        elif self._probed_at is None:
+            self._probed_at = now
+            holder.send(Probe())
+        return False
+
+    def _lease(self, client: Client) -> Lease:
+        return Lease(self.epoch, client is self.holder, self.table.confirmed, self.table.memory.head)

@@ -1,0 +1,174 @@
+"""A connection from its first message to its last: signing in, reading requests, and turning faults into errors."""
+
+import asyncio
+from collections.abc import Awaitable
+from contextlib import suppress
+
+import msgspec
+from websockets import CloseCode, ConnectionClosed
+from websockets.asyncio.server import ServerConnection
+
+from leywarden import limits, protocol
+from leywarden.errors import Rejected
+from leywarden.ledger.database import LedgerError
+from leywarden.live import answers
+from leywarden.live.client import Client
+from leywarden.live.hub import Hub
+from leywarden.live.room import Room
+from leywarden.logs import log
+from leywarden.protocol.replies import Error, Reply, Ruled
+from leywarden.protocol.requests import Hello, Pair, Request, Simulate
+from leywarden_rules.text import say
+
+_decode = msgspec.json.Decoder(Request).decode
+
+
+class _Named(msgspec.Struct):
+    id: str = ""
+
+
+class Session:
+    def __init__(self, hub: Hub, socket: ServerConnection) -> None:
+        self.hub = hub
+        self.client = Client(socket)
+        self.room: Room | None = None
+        self._slow: set[asyncio.Task[object]] = set()
+        self._simulation: asyncio.Task[object] | None = None
+
+    async def run(self) -> None:
+        hub, client = self.hub, self.client
+        if len(hub.clients) >= limits.CONNECTIONS or hub.strangers[client.origin] >= limits.STRANGERS_PER_ORIGIN:
+            self._reject("", Rejected("limit", say("The server has too many connections.")))
+            return await client.close(CloseCode.TRY_AGAIN_LATER, "too many connections")
+        hub.clients.add(client)
+        try:
+            if room := await self._sign_in():
+                await self._serve(room)
+            else:
+                await client.close(CloseCode.POLICY_VIOLATION, "not signed in")
+        except ConnectionClosed:
+            pass
+        finally:
+            hub.clients.discard(client)
+            for task in self._slow:
+                task.cancel()
+            if self.room:
+                self.room.leave(client)
+                await self.room.fill_lease()
+                hub.release(self.room)
+
+    async def _sign_in(self) -> Room | None:
+        strangers, origin = self.hub.strangers, self.client.origin
+        strangers[origin] += 1
+        deadline = asyncio.get_running_loop().time() + limits.SIGN_IN_SECONDS
+        try:
+            while not self.client.browser:
+                async with asyncio.timeout_at(deadline):
+                    message = await self.client.socket.recv(decode=False)
+                request = self._read(message)
+                if request is None or not await self._answer(request, self._admit(request)):
+                    return None
+        except TimeoutError:
+            self._reject("", Rejected("limit", say("The browser did not sign in in time.")))
+            return None
+        finally:
+            strangers[origin] -= 1
+            if not strangers[origin]:
+                del strangers[origin]
+        return self.room
+
+    async def _admit(self, request: Request) -> Reply | None:
+        hub, client = self.hub, self.client
+        if isinstance(request, Pair):
+            return await hub.pairing.pair(request, client.origin)
+        if not isinstance(request, Hello):
+            raise Rejected("not-paired", say("Sign in first."))
+        if request.protocol != protocol.VERSION:
+            raise Rejected("version", say("The module and the server are different versions. Update the older one."))
+        browser = await hub.pairing.browser(request.token, client.origin)
+        room = self.room = await hub.use(browser.table)
+        async with room.table.lock:
+            if len(room.clients) >= limits.CONNECTIONS_PER_TABLE:
+                raise Rejected("limit", say("This table has too many connections."))
+            if request.role == "foundry" and room.table.info.practice:
+                raise Rejected("not-paired", say("That code opens the practice table. Use the one for Foundry."))
+            client.send(answers.welcome(room.table, request.id))
+            client.browser, client.foundry = browser, request.role == "foundry"
+            room.enter(client)
+        await room.fill_lease()
+        return None
+
+    async def _serve(self, room: Room) -> None:
+        client = self.client
+        while True:
+            request = self._read(await client.socket.recv(decode=False))
+            if client.browser is None:  # revoked
+                return
+            if request is None:
+                continue
+            if not client.within_rate():
+                self._reject(getattr(request, "id", ""), Rejected("limit", say("Too many messages. Slow down.")))
+            elif type(request) in answers.SLOW:
+                self._answer_aside(room, request)
+            else:
+                await self._answer(request, answers.answer(self.hub, room, client, request))
+
+    def _answer_aside(self, room: Room, request: Request) -> None:
+        """A long read must not hold up this browser's casts."""
+        if len(self._slow) >= limits.SLOW_REQUESTS:
+            self._reject(getattr(request, "id", ""), Rejected("limit", say("Too many requests at once.")))
+            return
+
+        async def answer() -> None:
+            with suppress(ConnectionClosed):
+                await self._answer(request, answers.answer(self.hub, room, self.client, request))
+
+        task: asyncio.Task[object] = asyncio.create_task(answer())
+        self._slow.add(task)
+        task.add_done_callback(self._slow.discard)
+        if isinstance(request, Simulate):
+            if self._simulation:
+                self._simulation.cancel()
+            self._simulation = task
+
+    def _read(self, message: bytes) -> Request | None:
+        try:
+            request: Request = _decode(message)
+        except RecursionError:
+            self._reject("", Rejected("limit", say("The message is nested too deep.")))
+        except ValueError as error:
+            request_id = ""
+            with suppress(ValueError, RecursionError):
+                request_id = msgspec.json.decode(message, type=_Named).id[:64]
+            cause = str(error).replace("`$.", "`")[:300]
+            self._reject(request_id, Rejected("malformed", say("The message cannot be read: {cause}", cause=cause)))
+        else:
+            return request
+        return None
+
+    async def _answer(self, request: Request, answering: Awaitable[Reply | None]) -> bool:
+        """Gives whether it went well."""
+        try:
+            reply = await answering
+        except Rejected as error:
+            rejected = error
+        except LedgerError as error:
+            log.error("storage failed", cause=str(error))
+            message = say("The server could not store this, so nothing changed: {cause}", cause=str(error))
+            rejected = Rejected("storage", message)
+        except ConnectionClosed:
+            raise
+        except Exception:
+            log.exception("request failed", request=type(request).__name__)
+            rejected = Rejected("internal", say("The server met a fault and changed nothing. Its log has the details."))
+        else:
+            # A new ruling has already gone to everyone at the table.
+            if reply is not None and not (isinstance(reply, Ruled) and not reply.repeat):
+                self.client.send(reply)
+            return True
+        self._reject(getattr(request, "id", ""), rejected)
+        return False
+
+    def _reject(self, request_id: str, error: Rejected) -> None:
+        self.hub.counts.errors[error.code] += 1
+        self.client.send(Error(request_id, error.code, error.message))

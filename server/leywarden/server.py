@@ -1,0 +1,93 @@
+"""Running the server: start, announce, serve, drain."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from websockets import CloseCode
+from websockets.asyncio.server import Server, serve
+
+from leywarden import limits, pairing, practice
+from leywarden.ledger import queries
+from leywarden.ledger.store import Ledger
+from leywarden.live.hub import Hub, fair_face
+from leywarden.live.session import Session
+from leywarden.web import Web
+from leywarden_rules.dice import Face
+
+
+class Running(NamedTuple):
+    hub: Hub
+    port: int
+    url: str
+    code: str  # opens a new table
+    practice_link: str
+
+
+@asynccontextmanager
+async def running(
+    data: Path, host: str = "127.0.0.1", port: int = 0, public_url: str = "", face: Face = fair_face
+) -> AsyncIterator[Running]:
+    ledger = Ledger(data)
+    try:
+        hub = Hub(ledger, face)
+        code, practice_code = await ledger.write(_first_codes)
+        # The library logs every broken handshake, such as a port scan's, with a traceback.
+        logging.getLogger("websockets.server").setLevel(logging.CRITICAL)
+        server = await serve(
+            lambda socket: Session(hub, socket).run(),
+            host,
+            port,
+            process_request=Web(hub, host, public_url),
+            compression=None,
+            max_size=limits.MESSAGE_BYTES,
+            max_queue=4,
+            server_header=None,
+            backlog=1024,
+        )
+        housekeeping = asyncio.create_task(hub.keep_house())
+        port = next(iter(server.sockets)).getsockname()[1]
+        shown = "localhost" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        url = public_url or f"http://{shown}:{port}"
+        try:
+            yield Running(hub, port, url, code, f"{url}/#code={practice_code}")
+        finally:
+            housekeeping.cancel()
+            await _drain(server, hub)
+    finally:
+        ledger.close()
+
+
+def _first_codes(db: Connection) -> tuple[str, str]:
+    table = queries.practice_table(db) or queries.add_table(db, pairing.new_table_id(), practice.NAME, practice=True)
+    return pairing.new_code(db, None), pairing.new_code(db, table.key)
+
+
+async def _drain(server: Server, hub: Hub) -> None:
+    """Commands under way commit. A browser that missed the answer gets it again when it reconnects."""
+    server.close(code=CloseCode.SERVICE_RESTART)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(server.wait_closed(), limits.DRAIN_SECONDS - 2)
+    for client in hub.clients:
+        client.socket.transport.abort()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(server.wait_closed(), 1)
+    for room in hub.rooms.values():
+        room.table.save_snapshot()
+
+
+async def serve_until_stopped(
+    data: Path, host: str, port: int, public_url: str, face: Face, announce: Callable[[Running], None]
+) -> None:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for name in (signal.SIGINT, signal.SIGTERM):
+        # Windows has no loop.add_signal_handler.
+        signal.signal(name, lambda *_: loop.call_soon_threadsafe(stop.set))
+    async with running(data, host, port, public_url, face) as started:
+        announce(started)
+        await stop.wait()

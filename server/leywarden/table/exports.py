@@ -1,0 +1,97 @@
+"""Recaps and spreadsheets of a table's rulings, made a stretch at a time."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from html import escape
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from leywarden.ledger import queries
+from leywarden.ledger.records import Record
+from leywarden.plain_text import card_lines, row_text
+from leywarden.table.viewing import public_card
+from leywarden_rules.text import english
+
+STRETCH = 500  # records
+_COLUMNS = (
+    "ruling", "time", "caster", "user", "kind", "title", "outcome", "cost", "dc", "level", "hit points",
+    "maximum hit points", "exhaustion", "visibility", "overrides", "details",
+)  # fmt: skip
+_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>{name}</title><style>
+:root {{ color-scheme: light dark; font: 16px/1.5 Georgia, serif }}
+body {{ max-width: 44rem; margin: 2rem auto; padding: 0 1rem }}
+article {{ border-left: 3px solid #8886; margin: 1rem 0; padding-left: 1rem; break-inside: avoid }}
+.success {{ border-color: #3a8f5c }} .failure, .refused {{ border-color: #c0483e }}
+h2 {{ font-size: 1.05rem; margin: 0 }} ul {{ margin: 0; padding-left: 1.2rem }} time {{ font-size: .8rem; opacity: .7 }}
+</style><h1>{name}</h1>
+"""
+
+
+class Format(NamedTuple):
+    suffix: str
+    mime: str
+    opening: Callable[[str], str]  # from the table's name
+    render: Callable[[Iterable[Record]], str]
+
+
+def stretch(db: Connection, table: int, first: int, kind: Format) -> str:
+    return kind.render(queries.with_cards(db, table, first, first + STRETCH - 1, newest_first=False))
+
+
+def _when(record: Record) -> str:
+    return datetime.fromtimestamp(record.at / 1000, UTC).astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def _recap(records: Iterable[Record], *, players: bool) -> str:
+    articles = []
+    for record in records:
+        card = public_card(record) if players else record.card
+        if card is None or (players and (card.minor or record.visibility == "private")):
+            continue
+        heading, *lines = card_lines(card)
+        items = "".join(f"<li>{escape(line.removeprefix('- '))}</li>" for line in lines)
+        articles.append(
+            f'<article class="{card.outcome}"><time>{_when(record)}</time><h2>{escape(heading)}</h2>'
+            f"<ul>{items}</ul></article>\n"
+        )
+    return "".join(articles)
+
+
+def _csv_rows(rows: Iterable[Iterable[object]]) -> str:
+    out = io.StringIO()
+    csv.writer(out).writerows(map(_inert, row) for row in rows)
+    return out.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _cells(record: Record) -> list[object]:
+    card, part = record.card, record.part(record.actor)
+    assert card
+    deltas = (part.deltas.hp, part.deltas.max_hp, part.deltas.exhaustion) if part else ("", "", "")
+    return [
+        *(record.root, _when(record), card.caster, record.by.name, record.kind, english(card.title), record.outcome),
+        *(record.cost, record.facts.get("dc"), record.facts.get("level"), *deltas, record.visibility),
+        " | ".join(map(english, card.history)),
+        " | ".join(map(row_text, card.rows)),
+    ]
+
+
+def _recap_opening(name: str) -> str:
+    return _PAGE.format(name=escape(name))
+
+
+FORMATS = {
+    "recap": Format("recap.html", "text/html", _recap_opening, lambda records: _recap(records, players=False)),
+    "player-recap": Format("player-recap.html", "text/html", _recap_opening, lambda r: _recap(r, players=True)),
+    # The byte order mark makes Excel read it as UTF-8.
+    "csv": Format(
+        "rulings.csv", "text/csv", lambda _: "\ufeff" + _csv_rows([_COLUMNS]), lambda r: _csv_rows(map(_cells, r))
+    ),
+}
