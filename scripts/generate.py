@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import msgspec
+from english import language_file
 from msgspec import inspect
 
 from leywarden.protocol.replies import Reply
@@ -69,6 +70,7 @@ def protocol_schema() -> str:
 GENERATED = {
     "foundry-module/types/protocol.d.ts": protocol_types,
     "docs/protocol.schema.json": protocol_schema,
+    "foundry-module/lang/en.json": lambda: language_file(ROOT),
 }
 
 
