@@ -1,0 +1,146 @@
+/** The real server against a bare echo, interleaved. The last line is JSON; docs/performance.md explains its keys. */
+
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { joinEcho, joinTable, median, timed } from "./players.mjs";
+import { prepare, startEcho, startServer } from "./processes.mjs";
+
+const { values: flags } = parseArgs({ options: { quick: { type: "boolean" }, only: { type: "string" } } });
+const SIZE = flags.quick
+  ? { rounds: 3, seconds: 0.7, samples: 400, stored: 20_000 }
+  : { rounds: 5, seconds: 3, samples: 2000, stored: 1_000_000 };
+const FANOUT = { tables: 83, listeners: 6 };
+const SINGLE = { tables: 50, listeners: 1 };
+const CASTERS = 5; // at each table, one in each system
+
+const results = {};
+const wanted = (part) => !flags.only || flags.only.split(",").includes(part);
+
+function report(key, ours, floor, unit, floorName = "echo") {
+  const round = (value) => Number(value.toPrecision(3));
+  Object.assign(results, { [`${key}_ratio`]: round(ours / floor), [`${key}_${unit}`]: [round(ours), round(floor)] });
+  console.log(`${key.padEnd(10)} ${round(ours / floor)}  (${round(ours)} ${unit}; ${floorName} ${round(floor)})`);
+}
+
+/** Runs the measurements in turn, round after round, and gives the median of each. */
+async function interleaved(...measurements) {
+  const rounds = [];
+  while (rounds.length < SIZE.rounds) {
+    const round = [];
+    for (const measure of measurements) round.push(await measure());
+    rounds.push(round);
+  }
+  return measurements.map((_, index) => median(rounds.map((round) => round[index])));
+}
+
+async function seat(join, server, workload, { tables, listeners }) {
+  const players = [];
+  while (players.length < tables) players.push(await join(server, workload, players.length, listeners));
+  return players;
+}
+
+async function perSecond(players, seconds = SIZE.seconds) {
+  const end = performance.now() + seconds * 1000;
+  let counted = 0;
+  const play = async (player) => {
+    while (performance.now() < end) if (await player.step()) counted++;
+  };
+  const elapsed = await timed(() => Promise.all(players.map(play)));
+  return (counted / elapsed) * 1000;
+}
+
+async function throughput(...runs) {
+  const seated = [];
+  for (const run of runs) await perSecond(seated[seated.push(await seat(...run)) - 1], 0.3);
+  const rates = await interleaved(...seated.map((players) => () => perSecond(players)));
+  await Promise.all(seated.flat().map((player) => player.close()));
+  return rates;
+}
+
+/** The median time of the attempts that count. */
+async function p50(attempt, samples = SIZE.samples) {
+  const times = [];
+  while (times.length < samples) {
+    const start = performance.now();
+    if (await attempt()) times.push(performance.now() - start);
+  }
+  return median(times);
+}
+
+async function alone(join, server, workload, listeners, action) {
+  const player = await join(server, workload, 0, listeners);
+  const time = await p50(() => player[action]());
+  await player.close();
+  return time;
+}
+
+async function firstAnswer(start, join, workload, then = () => {}) {
+  const server = await start(workload);
+  const player = await join(server, workload, 0, 1);
+  await player.step();
+  const figures = { start: performance.now() - server.startedAt, megabytes: server.megabytes(), ...(await then(player)) };
+  await player.close();
+  await server.stop();
+  return figures;
+}
+
+async function waits(player) {
+  const undo = [];
+  while (undo.length < 40) if (await player.step()) undo.push(await timed(() => player.amend("undo")));
+  const history = await p50(() => player.browser.request({ type: "history" }), 40);
+  return { cast: await p50(() => player.step(), 300), undo: median(undo), history };
+}
+
+async function medians(...measurements) {
+  const rounds = measurements.map(() => []);
+  await interleaved(...measurements.map((measure, index) => async () => rounds[index].push(await measure())));
+  const keyed = (figures) => Object.keys(figures[0]).map((key) => [key, median(figures.map((each) => each[key]))]);
+  return rounds.map((figures) => Object.fromEntries(keyed(figures)));
+}
+
+const workload = prepare(FANOUT.tables, CASTERS, 0);
+const [echo, server] = [await startEcho(), await startServer(workload)];
+
+if (wanted("fanout")) {
+  const slowWorkload = prepare(FANOUT.tables, CASTERS, 0);
+  const slow = await startServer(slowWorkload, { slowDisk: true });
+  const [floor, ours, slowed] = await throughput(
+    [joinEcho, echo, workload, FANOUT],
+    [joinTable, server, workload, FANOUT],
+    [joinTable, slow, slowWorkload, FANOUT],
+  );
+  await slow.stop();
+  report("fanout", ours, floor, "per_second");
+  report("slow_disk", slowed, ours, "per_second", "own");
+}
+if (wanted("single")) {
+  const [floor, ours] = await throughput([joinEcho, echo, workload, SINGLE], [joinTable, server, workload, SINGLE]);
+  report("single", ours, floor, "per_second");
+}
+if (wanted("latency")) {
+  const [floor, ours, quote, cast] = await interleaved(
+    () => alone(joinEcho, echo, workload, FANOUT.listeners, "step"),
+    () => alone(joinTable, server, workload, FANOUT.listeners, "step"),
+    () => alone(joinTable, server, workload, 1, "quote"),
+    () => alone(joinTable, server, workload, 1, "step"),
+  );
+  report("latency", ours, floor, "ms");
+  report("quote", quote, cast, "ms", "cast");
+}
+await Promise.all([echo.stop(), server.stop()]);
+
+if (wanted("start")) {
+  const [small, large] = [prepare(1, CASTERS, 1000), prepare(1, CASTERS, SIZE.stored)];
+  const [floor, few, many] = await medians(
+    () => firstAnswer(startEcho, joinEcho, small),
+    () => firstAnswer(startServer, joinTable, small, waits),
+    () => firstAnswer(startServer, joinTable, large, waits),
+  );
+  report("startup", few.start, floor.start, "ms");
+  report("memory", few.megabytes, floor.megabytes, "megabytes");
+  const [worst] = ["start", "cast", "undo", "history"].sort((a, b) => many[b] / few[b] - many[a] / few[a]);
+  report("growth", many[worst], few[worst], "ms", `${worst} with 1000 rulings`);
+  Object.assign(results, { growth_worst: worst, growth_rulings: SIZE.stored });
+}
+
+console.log(JSON.stringify({ ...results, quick: Boolean(flags.quick), cpu: cpus()[0].model, cores: cpus().length }));

@@ -1,0 +1,90 @@
+"""Fill a data folder with paired tables, and describe their casters in its workload.json.
+
+Usage: prepare.py FOLDER TABLES CASTERS RULINGS
+"""
+
+import asyncio
+import random
+import sys
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from leywarden import pairing, practice
+from leywarden.ledger import queries
+from leywarden.ledger.records import Record
+from leywarden.ledger.store import Ledger
+from leywarden.protocol.requests import Configure, Confirm, Pair, Submit, User
+from leywarden.table import configuring, submitting
+from leywarden.table.table import Table
+from leywarden_rules import srd, systems
+from leywarden_rules.commands import Cast, Command, Enrol, Rest
+from leywarden_rules.sheet import Sheet
+
+GM = User("gm", "GM", gm=True)
+CASTS_PER_REST = 20
+_SPELLS = "fireball magic-missile fire-bolt invisibility shield acid-arrow mage-armor"
+
+
+class HastyLedger(Ledger):
+    """Does not wait for each commit, so that a million real rulings take minutes."""
+
+    def append(self, table: int, record: Record) -> "asyncio.Future[None]":
+        stored = super().append(table, record)
+        if record.number % 100 == 0:
+            return stored
+        done = asyncio.get_running_loop().create_future()
+        done.set_result(None)
+        return done
+
+
+def wizard(number: int) -> Sheet:
+    """With enough points to cast until the next rest, since a refusal is not a cast."""
+    _, sheet = next(practice.party())
+    return replace(sheet, name=f"Wizard {number}", extra_points=60)
+
+
+def casts() -> list[Cast]:
+    catalogue = srd.spells("2014")
+    # As the module sends them: the server adds the rest from its catalogue.
+    spells = (replace(catalogue[name], lists=(), scalable=False, repeats=False) for name in _SPELLS.split())
+    item = "Actor.0123456789abcdef.Item.0123456789abcdef"
+    return [Cast(spell, {"burnout": True}, item=item, activity="dnd5eactivity000") for spell in spells]
+
+
+async def fill(ledger: Ledger, index: int, casters: int, rulings: int) -> dict[str, Any]:
+    code = await ledger.write(pairing.new_code, None)
+    paired = await pairing.Pairing(ledger).pair(Pair("pair", code, "benchmark", f"Table {index}"), "")
+    dice = random.Random(index)
+    table = await Table.load(ledger, (await ledger.read(queries.tables))[-1], lambda size: dice.randint(1, size))
+    memory = table.memory
+    await configuring.configure(table, Configure("system", GM, system=systems.SHIPPED[0]))
+    sheets = {f"Actor.{number:016}": wizard(number) for number in range(casters)}
+
+    async def submit(actor: str, command: Command) -> None:
+        sheet = replace(sheets[actor], applied=memory.last.get(actor, 0))
+        request = Submit(f"{memory.head:012}-filled", GM, actor, command, sheet, confirmed=memory.head)
+        await submitting.submit(table, request, holder=True)
+
+    for actor, system in zip(sheets, islice(cycle(systems.SHIPPED), index, None), strict=False):
+        await submit(actor, Enrol(system))
+    day = [*islice(cycle(casts()), CASTS_PER_REST), Rest("long")]
+    for command, actor in islice(((command, actor) for command in cycle(day) for actor in sheets), rulings):
+        await submit(actor, command)
+    await table.confirm(Confirm(memory.head))
+    return {"token": paired.token, "sheets": sheets}
+
+
+async def main(folder: Path, tables: int, casters: int, rulings: int) -> None:
+    ledger = HastyLedger(folder)
+    filled = [await fill(ledger, index, casters, rulings) for index in range(tables)]
+    ledger.close()
+    workload = {"tables": filled, "casts": casts(), "castsPerRest": CASTS_PER_REST}
+    (folder / "workload.json").write_bytes(msgspec.json.encode(workload))
+
+
+if __name__ == "__main__":
+    asyncio.run(main(Path(sys.argv[1]), *map(int, sys.argv[2:])))
