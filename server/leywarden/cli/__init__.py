@@ -13,6 +13,12 @@ app.command("leywarden.cli.pair:pair", name="pair")
 app.command("leywarden.cli.install_module:install_module", name="install-module")
 app.command("leywarden.cli.play:play", name="play")
 app.command("leywarden.cli.rules:rules", name="rules")
+app.command("leywarden.cli.tables:tables", name="tables")
+app.command("leywarden.cli.backups:backup", name="backup")
+app.command("leywarden.cli.backups:restore", name="restore")
+app.command("leywarden.cli.transfer:export", name="export")
+app.command("leywarden.cli.transfer:import_table", name="import")
+app.command("leywarden.cli.verify:verify", name="verify")
 
 
 def main() -> None:

@@ -1,14 +1,16 @@
 """What the subcommands share."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from leywarden.ledger import queries
+from leywarden.ledger import database, queries
 from leywarden.ledger.records import TableInfo
 
 DataOption = Annotated[
@@ -23,6 +25,19 @@ def data_folder(given: Path | None) -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("leywarden", appauthor=False)
+
+
+def ledger_file(given: Path | None) -> Path:
+    return data_folder(given) / database.FILE_NAME
+
+
+def stamp() -> str:
+    return time.strftime("%Y-%m-%d-%H%M%S")
+
+
+def refuse_damage(file: Path, faults: Iterable[str]) -> None:
+    if first := list(islice(faults, 5)):
+        raise SystemExit("\n  ".join([f"{file} is damaged, so nothing was changed:", *first]))
 
 
 @contextmanager
@@ -48,7 +63,21 @@ def find_table(db: Connection, wanted: str) -> TableInfo:
     found = [t for t in tables if t.id == wanted] or [t for t in tables if t.name.casefold() == wanted.casefold()]
     if len(found) == 1:
         return found[0]
-    listing = "".join(f"\n  {table.id}  {table.name}" for table in tables)
     raise SystemExit(
-        f'{"More than one" if found else "No"} table is called "{wanted}". Give one of these ids:{listing}'
+        f'{"More than one" if found else "No"} table is called "{wanted}". Give one of these ids:{listing(tables)}'
     )
+
+
+def choose_table(db: Connection, wanted: str) -> TableInfo:
+    """With nothing wanted, the only table that it can mean."""
+    if wanted:
+        return find_table(db, wanted)
+    tables = queries.tables(db)
+    found = [table for table in tables if not table.practice] or tables
+    if len(found) != 1:
+        raise SystemExit(f"Add --table and an id or a name:{listing(tables)}" if tables else "There are no tables.")
+    return found[0]
+
+
+def listing(tables: Iterable[TableInfo]) -> str:
+    return "".join(f"\n  {table.id}  {table.name}" for table in tables)

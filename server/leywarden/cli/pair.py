@@ -1,7 +1,7 @@
 from contextlib import closing
 
 from leywarden import limits, pairing
-from leywarden.cli.common import DataOption, data_folder, find_table
+from leywarden.cli.common import DataOption, find_table, ledger_file, listing
 from leywarden.ledger import database, queries
 
 
@@ -13,11 +13,10 @@ def pair(*, table: str = "", data: DataOption = None) -> None:
     table
         The id or name of the table that it opens. Without one it opens a new table.
     """
-    with closing(database.open_file(data_folder(data) / database.FILE_NAME)[1]) as db:
+    with closing(database.open_file(ledger_file(data))[1]) as db:
         opened = find_table(db, table) if table else None
         code = pairing.new_code(db, opened.key if opened else None)
         target = f'"{opened.name}"' if opened else "a new table"
         print(f"{code}\nThis code opens {target}, once, within {limits.CODE_SECONDS // 60} minutes.")
         if not opened and (tables := queries.tables(db)):
-            print("To open an existing table, add --table and its id or name:")
-            print("\n".join(f"  {each.id}  {each.name}" for each in tables))
+            print(f"To open an existing table, add --table and its id or name:{listing(tables)}")

@@ -1,7 +1,8 @@
 """The ledger file: its schema, its format version, and connections to it."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 FILE_NAME = "ledger.sqlite"
@@ -61,6 +62,10 @@ class LedgerError(Exception):
     """The ledger cannot be opened, read or written. The message says why."""
 
 
+class NewerFormat(LedgerError):
+    """A later release wrote it."""
+
+
 def connect(uri: str) -> sqlite3.Connection:
     connection = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
     connection.execute("PRAGMA synchronous = FULL")
@@ -68,12 +73,16 @@ def connect(uri: str) -> sqlite3.Connection:
     return connection
 
 
+def _read_only(path: Path) -> "closing[sqlite3.Connection]":
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None))
+
+
 def check_format(path: Path) -> bool:
     """Whether the file already holds a ledger. Raises, without writing, if it holds anything else."""
     if not path.exists():
         return False
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        with _read_only(path) as connection:
             application, version, tables = connection.execute(
                 "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
                 " FROM pragma_application_id, pragma_user_version"
@@ -83,8 +92,19 @@ def check_format(path: Path) -> bool:
     if tables and application != _APPLICATION:
         raise LedgerError(f"{path} is not a Leywarden ledger.")
     if version > FORMAT:
-        raise LedgerError(f"{path} has format {version}, and this Leywarden reads up to {FORMAT}. Upgrade Leywarden.")
+        raise NewerFormat(f"{path} has format {version}, and this Leywarden reads up to {FORMAT}. Upgrade Leywarden.")
     return bool(tables)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection that cannot write and sees one moment, however much a server commits meanwhile."""
+    if not check_format(path):
+        raise LedgerError(f"There is no ledger at {path}.")
+    with _read_only(path) as connection:
+        connection.execute("BEGIN")
+        connection.execute("SELECT count(*) FROM sqlite_master")  # the moment is that of the first read
+        yield connection
 
 
 def open_file(path: Path) -> tuple[str, sqlite3.Connection]:

@@ -21,9 +21,12 @@ _LATEST = """coalesce(
 
 
 def row(table: int, record: Record) -> RulingRow:
+    """Raises msgspec.ValidationError for a record that could not be read back, and so would lock its table."""
+    body = _encode(record)
+    _decode(body)
     root = None if record.root == record.number else record.root
     actor = record.parts[0].actor if len(record.parts) == 1 else ""
-    return table, record.number, record.id, root, actor, record.card is not None, _encode(record)
+    return table, record.number, record.id, root, actor, record.card is not None, body
 
 
 def _records(db: Connection, sql: str, *values: Any) -> Iterator[Record]:
@@ -55,11 +58,27 @@ def add_table(db: Connection, table_id: str, name: str, practice: bool) -> Table
 
 def snapshot(db: Connection, table: int) -> Snapshot:
     found = db.execute("SELECT body FROM snapshots WHERE tbl = ?", (table,)).fetchone()
-    return msgspec.json.decode(found[0], type=Snapshot) if found else Snapshot()
+    try:
+        return msgspec.json.decode(found[0], type=Snapshot) if found else Snapshot()
+    except msgspec.DecodeError:
+        return Snapshot()  # only a cache
 
 
 def save_snapshot(db: Connection, table: int, body: bytes) -> None:
     db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?)", (table, body))
+
+
+def head(db: Connection, table: int) -> int:
+    return int(db.execute("SELECT coalesce(max(number), 0) FROM rulings WHERE tbl = ?", (table,)).fetchone()[0])
+
+
+def standing(db: Connection, table: int) -> Iterator[Record]:
+    """What `timeline.standing` gives for a whole table, without holding it in memory."""
+    sql = """SELECT number, json_extract(CAST(body AS TEXT), '$.position') AS position FROM rulings
+        WHERE tbl = ?1 AND position
+            AND number IN (SELECT max(number) FROM rulings WHERE tbl = ?1 GROUP BY coalesce(root, number))
+        ORDER BY position"""
+    return (record for number, _ in db.execute(sql, (table,)) if (record := by_number(db, table, number)))
 
 
 def since(db: Connection, table: int, first: int) -> Iterator[Record]:
@@ -100,8 +119,11 @@ def with_cards(
 ) -> Iterator[Record]:
     """The latest version of each ruling with a card. `actor` and `words` only narrow the search: check what comes."""
     # LIKE folds the case of ASCII only, and JSON escapes some characters, so it looks for the plain runs of each word.
+    # Other letters may fold into ASCII, as ß does into ss, so a card that has any is always a candidate.
     runs = [f"%{run}%" for word in words for run in re.findall("[a-z]{2,}", word)][:8]
-    likes = " AND json_extract(CAST(latest AS TEXT), '$.card', '$.by', '$.reason') LIKE ?" * len(runs)
+    text = "json_extract(CAST(latest AS TEXT), '$.card', '$.by')"
+    plain = " AND ".join([f"{text} LIKE ?"] * len(runs))
+    likes = f"AND ({plain} OR length({text}) < length(CAST({text} AS BLOB)))" if runs else ""
     sql = f"""SELECT {_LATEST} AS latest FROM rulings r
         WHERE tbl = ? AND number BETWEEN ? AND ? AND root IS NULL AND card AND (? = '' OR actor IN (?, '')) {likes}
         ORDER BY number {"DESC" if newest_first else ""}"""

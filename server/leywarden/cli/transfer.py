@@ -1,0 +1,84 @@
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Annotated, Literal
+
+import msgspec
+from cyclopts import Parameter
+
+from leywarden import files
+from leywarden.cli.common import DataOption, choose_table, ledger_file, refuse_damage, sole_use, stamp
+from leywarden.ledger import checks, copies, database, queries
+from leywarden.ledger.records import TableInfo
+from leywarden.table import exports, memory, verifying
+from leywarden_rules import rule_files
+from leywarden_rules.house_rules import slug
+
+Format = Literal["table", "recap", "player-recap", "csv", "rules"]
+_SUFFIXES = {"table": "table.sqlite", "rules": "house-rules.toml"} | {n: f.suffix for n, f in exports.FORMATS.items()}
+
+
+def export(
+    file: Path = Path(),
+    /,
+    *,
+    table: str = "",
+    kind: Annotated[Format, Parameter(name="--format")] = "table",
+    data: DataOption = None,
+) -> None:
+    """Write one table to a new file. The server may be running.
+
+    Parameters
+    ----------
+    file
+        The file to write, or a folder for one named after the table.
+    table
+        Its id or name, if there is more than one.
+    kind
+        A `table` is for `leywarden import`. Only `player-recap` leaves out what players may not see.
+    """
+    with database.reading(ledger_file(data)) as db:
+        chosen = choose_table(db, table)
+        name = f"{slug(chosen.name)[:40] or 'leywarden'}-{stamp()}-{_SUFFIXES[kind]}"
+        target = file / name if file.is_dir() else file
+        with files.new_file(target) as unfinished:
+            if kind == "table":
+                copies.export_table(db, chosen, unfinished)
+            else:
+                with unfinished.open("w", encoding="utf-8", newline="") as out:
+                    out.writelines(_text(db, chosen, kind))
+    print(f"Wrote {target}")
+
+
+def _text(db: Connection, table: TableInfo, kind: str) -> Iterator[str]:
+    if kind == "rules":
+        yield rule_files.to_toml(memory.load(db, table.key).document)
+        return
+    yield exports.FORMATS[kind].opening(table.name)
+    for first in range(1, queries.head(db, table.key) + 1, exports.STRETCH):
+        yield exports.stretch(db, table.key, first, exports.FORMATS[kind])
+
+
+def import_table(file: Path, /, *, table: str = "", data: DataOption = None) -> None:
+    """Add one table from an export or a backup. Stop the server first.
+
+    Parameters
+    ----------
+    file
+        A file written by `leywarden export` or `leywarden backup`.
+    table
+        Its id or name, if the file holds more than one.
+    """
+    ledger = ledger_file(data)
+    with database.reading(file) as source:
+        refuse_damage(file, checks.of_file(source))
+        chosen = choose_table(source, table)
+        refuse_damage(file, checks.of_table(source, chosen))
+        loaded = memory.load(source, chosen.key)
+        if missing := next(verifying.missing_systems(loaded), None):
+            raise SystemExit(f'"{chosen.name}" was not imported: {missing}')
+        with sole_use(ledger.parent), closing(database.open_file(ledger)[1]) as target:
+            copies.copy_table(source, chosen, target, msgspec.json.encode(loaded))
+    print(f'Imported "{chosen.name}". Rulings: {loaded.head}.')
+    print(f"No browser is paired with it yet. For a code, run: leywarden pair --table {chosen.id}")

@@ -1,0 +1,78 @@
+"""Looks for damage in what is stored. Each function yields one sentence for each fault."""
+
+import sqlite3
+from collections.abc import Iterator
+from sqlite3 import Connection
+
+import msgspec
+
+from leywarden.ledger import queries
+from leywarden.ledger.records import Record, TableInfo
+from leywarden_rules.views import Deltas
+
+_decode = msgspec.json.Decoder(Record).decode
+
+
+def whole(db: Connection) -> Iterator[str]:
+    """Nothing in a file that SQLite itself finds damaged is read further."""
+    if faults := list(of_file(db)):
+        yield from faults
+        return
+    for table in queries.tables(db):
+        yield from of_table(db, table)
+
+
+def of_file(db: Connection) -> Iterator[str]:
+    try:
+        yield from (f"SQLite reports: {line}" for (line,) in db.execute("PRAGMA integrity_check") if line != "ok")
+        for (key,) in db.execute("SELECT tbl FROM rulings EXCEPT SELECT key FROM tables"):
+            yield f"There are rulings of a table with the key {key}, but no such table."
+    except sqlite3.DatabaseError as error:
+        yield f"SQLite reports: {error}"
+
+
+def of_table(db: Connection, table: TableInfo) -> Iterator[str]:
+    return (about(table, fault) for check in (_rulings, _applied, _snapshot) for fault in check(db, table))
+
+
+def about(table: TableInfo, fault: str) -> str:
+    return f"{table.name} ({table.id}): {fault}"
+
+
+def _rulings(db: Connection, table: TableInfo) -> Iterator[str]:
+    head = 0
+    sql = (
+        "SELECT tbl, number, command, root, actor, card, CAST(body AS BLOB) FROM rulings WHERE tbl = ? ORDER BY number"
+    )
+    for stored in db.execute(sql, (table.key,)):
+        number = stored[1]
+        if number != head + 1:
+            yield f"the numbering jumps from {head} to {number}."
+        head = number
+        try:
+            record = _decode(stored[-1])
+        except (ValueError, RecursionError) as error:
+            yield f"ruling {number} cannot be read: {error}"
+            continue
+        if queries.row(table.key, record)[:-1] != stored[:-1]:
+            yield f"ruling {number} does not match the columns that it is found by."
+    if table.confirmed > head:
+        yield f"Foundry has applied ruling {table.confirmed}, but the rulings end at {head}."
+
+
+def _applied(db: Connection, table: TableInfo) -> Iterator[str]:
+    for number, deltas in db.execute("SELECT number, deltas FROM applied WHERE tbl = ?", (table.key,)):
+        try:
+            msgspec.json.decode(deltas, type=Deltas)
+        except ValueError as error:
+            yield f"what Foundry applied of ruling {number} cannot be read: {error}"
+
+
+def _snapshot(db: Connection, table: TableInfo) -> Iterator[str]:
+    try:
+        reached = queries.snapshot(db, table.key).head
+    except (ValueError, RecursionError) as error:
+        yield f"the snapshot cannot be read: {error}"
+        return
+    if reached > (head := queries.head(db, table.key)):
+        yield f"the snapshot includes ruling {reached}, but the rulings end at {head}."

@@ -1,0 +1,51 @@
+"""Checks that what a server would load is what a table's events add up to."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from sqlite3 import Connection
+
+from leywarden.ledger import queries
+from leywarden.ledger.records import Snapshot
+from leywarden.table import memory
+from leywarden_rules import systems
+from leywarden_rules.house_rules import EVERY_SYSTEM
+from leywarden_rules.state import NO_SYSTEM, State, fold
+
+# Not the time or the sheets, which also move on commands that change nothing and are not stored.
+_DERIVED = {
+    "document": "house rules",
+    "rules": "house-rule version",
+    "last": "latest rulings",
+    "waiting": "waiting casts",
+}
+
+
+def disagreements(db: Connection, table: int) -> Iterator[str]:
+    """For a table whose records all decode."""
+    loaded, replayed = memory.load(db, table), Snapshot()
+    for record in queries.since(db, table, 1):
+        memory.take_in(replayed, record)
+    for field, what in _DERIVED.items():
+        if getattr(loaded, field) != getattr(replayed, field):
+            yield f"the snapshot and the rulings disagree about the {what}."
+
+    folded: defaultdict[str, State] = defaultdict(State)
+    for record in queries.standing(db, table):
+        for part in record.parts:
+            folded[part.actor] = fold(folded[part.actor], part.events)
+    for actor in sorted(loaded.seats.keys() | folded.keys()):
+        seat = loaded.seats.get(actor)
+        if seat is None or seat.state != folded[actor]:
+            yield f"the magic state of {seat.sheet.name if seat else actor} is not what the rulings add up to."
+    yield from missing_systems(loaded)
+
+
+def missing_systems(loaded: Snapshot) -> Iterator[str]:
+    used = {
+        loaded.document.get("system", NO_SYSTEM),
+        *loaded.document,
+        *(s.state.system for s in loaded.seats.values()),
+    }
+    for system in sorted(used - {"system", EVERY_SYSTEM, NO_SYSTEM}):
+        if not systems.exists(system):
+            yield f'it uses the magic system "{system}", which is not installed.'
