@@ -4,7 +4,9 @@ import asyncio
 import time
 
 import msgspec
-from websockets.asyncio.server import ServerConnection, broadcast
+from websockets.asyncio.server import ServerConnection
+from websockets.frames import Frame, Opcode
+from websockets.protocol import State
 
 from leywarden import limits
 from leywarden.ledger.records import PairedBrowser
@@ -20,11 +22,20 @@ class Client:
         self.origin = socket.request.headers.get("Origin", "") if socket.request else ""
         self.browser: PairedBrowser | None = None
         self.foundry = False  # it can hold the lease
+        self.may_confirm = -1  # after it loses the lease, the last ruling that it may have applied
+        self.most_backlog = limits.BACKLOG_BYTES
         self._allowance: float = limits.MESSAGE_BURST
         self._counted_at = time.monotonic()
 
     def send(self, reply: Reply) -> None:
         send_to([self], encode(reply))
+
+    def send_opening(self, reply: Reply) -> None:
+        """For what it must have to begin. Counting that as backlog would lock it out of a large table for good."""
+        message = encode(reply)
+        buffered = self.socket.transport.get_write_buffer_size() if not self.socket.transport.is_closing() else 0
+        self.most_backlog = max(self.most_backlog, limits.BACKLOG_BYTES + buffered + len(message))
+        send_to([self], message)
 
     async def send_paced(self, reply: Reply) -> None:
         """For bulk: waits while the browser is behind."""
@@ -38,23 +49,23 @@ class Client:
             self.socket.transport.abort()
 
     def within_rate(self) -> bool:
-        if self._allowance < 1:
-            now = time.monotonic()
-            self._allowance = min(
-                limits.MESSAGE_BURST, self._allowance + (now - self._counted_at) * limits.MESSAGES_PER_SECOND
-            )
-            self._counted_at = now
-            if self._allowance < 1:
-                return False
-        self._allowance -= 1
-        return True
+        now = time.monotonic()
+        allowance = min(limits.MESSAGE_BURST, self._allowance + (now - self._counted_at) * limits.MESSAGES_PER_SECOND)
+        within = allowance >= 1
+        self._allowance, self._counted_at = allowance - within, now
+        return within
 
 
 def send_to(clients: list[Client], message: bytes) -> None:
     """Never waits, so that one browser cannot hold up a table. One that has stopped reading is cut off."""
+    # Without compression every connection takes the same bytes, which `websockets.broadcast` would frame anew for each.
+    frame = Frame(Opcode.TEXT, message).serialize(mask=False)
     for client in clients:
         transport = client.socket.transport
-        if not transport.is_closing() and transport.get_write_buffer_size() > limits.BACKLOG_BYTES:
+        if client.socket.protocol.state is not State.OPEN or transport.is_closing():
+            continue
+        if transport.get_write_buffer_size() > client.most_backlog:
             log.warning("slow reader dropped", origin=client.origin)
             transport.abort()
-    broadcast([client.socket for client in clients if not client.socket.transport.is_closing()], message, text=True)
+        else:
+            transport.write(frame)

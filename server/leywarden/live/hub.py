@@ -3,7 +3,9 @@
 import asyncio
 import secrets
 import time
+from array import array
 from collections import Counter
+from collections.abc import Iterator
 
 from leywarden import limits, practice
 from leywarden.ledger import queries
@@ -16,8 +18,18 @@ from leywarden.table.table import Table
 from leywarden_rules.dice import Face
 
 
+def _random_words() -> Iterator[int]:
+    """Fetched in bulk: each call to the operating system also hands the interpreter to another thread."""
+    while True:
+        yield from array("Q", secrets.token_bytes(4096))
+
+
+_words = _random_words()
+
+
 def fair_face(size: int) -> int:
-    return secrets.randbelow(size) + 1
+    """With 64 bits to a die, no face is favoured by as much as one part in 10^15."""
+    return next(_words) % size + 1
 
 
 class Hub:
@@ -63,4 +75,14 @@ class Hub:
                         if room.watch():
                             leases.create_task(room.fill_lease())
                     elif time.monotonic() - room.empty_since >= limits.IDLE_TABLE_SECONDS:
-                        self.rooms.pop(key).table.save_snapshot()
+                        self._unload(key, room)
+
+    def _unload(self, key: int, room: Room) -> None:
+        """Only once its snapshot is stored, so that whoever comes next finds the table as it was left."""
+        left_at = room.empty_since
+
+        def drop(_: object) -> None:
+            if not room.users and room.empty_since == left_at and self.rooms.get(key) is room:
+                del self.rooms[key]
+
+        room.table.save_snapshot().add_done_callback(drop)
