@@ -9,6 +9,7 @@ from leywarden_rules.views import Deltas
 
 MOST_EXHAUSTION = 6
 NO_DELTAS = Deltas()
+_MOST_SMALL, _MOST_COUNT = 100, 1_000_000  # a sheet beyond its types' bounds could not be stored
 
 
 def before(sheet: Sheet, command: Command) -> Sheet:
@@ -20,7 +21,7 @@ def _rested(sheet: Sheet, length: RestKind) -> Sheet:
     slots = tuple(replace(s, value=s.max) if length == "long" or s.key == "pact" else s for s in sheet.slots)
     if length == "short":
         return replace(sheet, slots=slots)
-    full = sheet.max_hp - sheet.max_hp_change
+    full = _within(sheet.max_hp - sheet.max_hp_change)
     exhaustion = max(0, sheet.exhaustion - 1)
     return replace(sheet, slots=slots, hp=full, max_hp=full, max_hp_change=0, temp_hp=0, exhaustion=exhaustion)
 
@@ -32,12 +33,15 @@ def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
     was, now = drains(old), drains(new)
     if was == now:
         return sheet
-    scores = {name: max(0, score + was.get(name, 0) - now.get(name, 0)) for name, score in sheet.abilities.items()}
+    scores = {
+        name: _within(score + was.get(name, 0) - now.get(name, 0), _MOST_SMALL)
+        for name, score in sheet.abilities.items()
+    }
     drained = replace(sheet, abilities=scores)
     # A monster's maximum is written down, not derived from its Constitution.
     per_level = 0 if sheet.npc else drained.modifier("con") - sheet.modifier("con")
-    max_hp = max(0, sheet.max_hp + per_level * sheet.level)
-    spell_dc = max(0, sheet.spell_dc + drained.modifier() - sheet.modifier())
+    max_hp = _within(sheet.max_hp + per_level * sheet.level)
+    spell_dc = _within(sheet.spell_dc + drained.modifier() - sheet.modifier(), _MOST_SMALL)
     # dnd5e only caps the stored hit points, so a creature at its lowered maximum is whole again when that lifts.
     hp = max_hp if sheet.hp and sheet.hp == sheet.max_hp else min(sheet.hp, max_hp)
     return replace(drained, max_hp=max_hp, hp=hp, spell_dc=spell_dc)
@@ -46,19 +50,19 @@ def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
 def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:
     if deltas == NO_DELTAS:
         return sheet
-    max_hp = max(0, sheet.max_hp + deltas.max_hp)
+    max_hp = _within(sheet.max_hp + deltas.max_hp)
     return replace(
         sheet,
         max_hp=max_hp,
-        max_hp_change=sheet.max_hp_change + max_hp - sheet.max_hp,
+        max_hp_change=max(-_MOST_COUNT, min(sheet.max_hp_change + max_hp - sheet.max_hp, _MOST_COUNT)),
         hp=_within(sheet.hp + deltas.hp, max_hp),
-        temp_hp=max(0, sheet.temp_hp + deltas.temp_hp),
-        exhaustion=_within(sheet.exhaustion + deltas.exhaustion, MOST_EXHAUSTION),
+        temp_hp=_within(sheet.temp_hp + deltas.temp_hp),
+        exhaustion=_within(sheet.exhaustion + deltas.exhaustion, max(MOST_EXHAUSTION, sheet.exhaustion)),
         slots=tuple(
             replace(slot, value=_within(slot.value + deltas.slots.get(slot.key, 0), max(slot.max, slot.value)))
             for slot in sheet.slots
         ),
-        gear=tuple(replace(g, quantity=max(0, g.quantity + deltas.items.get(g.id, 0))) for g in sheet.gear)
+        gear=tuple(replace(g, quantity=_within(g.quantity + deltas.items.get(g.id, 0))) for g in sheet.gear)
         if deltas.items
         else sheet.gear,
     )
@@ -83,5 +87,5 @@ def after(sheet: Sheet, old: State, new: State, deltas: Deltas) -> Sheet:
     return with_deltas(with_effects(sheet, old, new), deltas)
 
 
-def _within(value: int, most: int) -> int:
+def _within(value: int, most: int = _MOST_COUNT) -> int:
     return max(0, min(value, most))

@@ -1,9 +1,13 @@
 """Stated limits. Each is far above what a table needs; docs/hosting.md lists them."""
 
+from leywarden_rules import rule_files
+
 MESSAGE_BYTES = 1 << 20
+NESTING = rule_files.DEEPEST  # of the free-form data in a message; the rest has a fixed shape
 MESSAGES_PER_SECOND = 1000  # for each connection, after a burst of:
 MESSAGE_BURST = 5000
 BACKLOG_BYTES = 16 << 20  # sent to a browser and not yet read
+TURN_SECONDS = 0.005  # after this long on one connection's messages, the others go first
 SLOW_REQUESTS = 16  # history pages, exports and the like under way for one connection
 
 CONNECTIONS = 4000

@@ -10,6 +10,7 @@ from sqlite3 import Connection
 from leywarden import limits
 from leywarden.errors import Rejected
 from leywarden.ledger import access, queries
+from leywarden.ledger.database import LedgerError
 from leywarden.ledger.records import PairedBrowser
 from leywarden.ledger.store import Ledger
 from leywarden.protocol.replies import Paired
@@ -51,7 +52,11 @@ class Pairing:
         if tries[origin] >= limits.WRONG_CODES_PER_MINUTE or tries.total() >= limits.ALL_WRONG_CODES_PER_MINUTE:
             raise Rejected("limit", say("Too many wrong pairing codes. Wait a minute and try again."))
         tries[origin] += 1  # counted first, so that guesses sent at once are limited too
-        paired = await self._ledger.write(_trade, request, origin)
+        try:
+            paired = await self._ledger.write(_trade, request, origin)
+        except LedgerError:
+            tries[origin] -= 1
+            raise
         if paired is None:
             message = say("That pairing code is wrong, used or expired. Run `leywarden pair` for a new one.")
             raise Rejected("not-paired", message)

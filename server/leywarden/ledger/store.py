@@ -16,6 +16,7 @@ from leywarden.ledger.writer import Writer
 P = ParamSpec("P")
 T = TypeVar("T")
 _READERS = 4
+_SCANNERS = 2
 
 
 class Ledger:
@@ -26,6 +27,7 @@ class Ledger:
         )
         self.writer = Writer(connection)
         self._threads = ThreadPoolExecutor(_READERS, "ledger-reader")
+        self._scanners = ThreadPoolExecutor(_SCANNERS, "ledger-scanner")
         self._idle: list[sqlite3.Connection] = []
 
     def append(self, table: int, record: Record) -> "asyncio.Future[None]":
@@ -41,24 +43,33 @@ class Ledger:
         self, query: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """The query must return a finished value, not an iterator."""
+        return await self._read_on(self._threads, lambda db: query(db, *args, **kwargs))
 
+    async def scan(
+        self, query: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A long `read`. It has threads of its own, so that no ruling or sign-in queues behind it."""
+        return await self._read_on(self._scanners, lambda db: query(db, *args, **kwargs))
+
+    async def _read_on(self, threads: ThreadPoolExecutor, query: Callable[[sqlite3.Connection], T]) -> T:
         def run() -> T:
             try:
                 connection = self._idle.pop()
             except IndexError:
                 connection = database.connect(self._uri)
             try:
-                return query(connection, *args, **kwargs)
+                return query(connection)
             finally:
                 self._idle.append(connection)
 
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+            return await asyncio.get_running_loop().run_in_executor(threads, run)
         except sqlite3.Error as error:
             raise LedgerError(str(error)) from error
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
+        self._scanners.shutdown(cancel_futures=True)
         for connection in self._idle:
             connection.close()
         self.writer.close()

@@ -34,11 +34,7 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
         case requests.Quote():
             return replies.Quoted(request.id, await submitting.quote(table, request))
         case requests.Confirm():
-            # A browser that has just lost the lease may still be reporting what it applied.
-            if client.foundry:
-                await table.confirm(request)
-            if holder:
-                room.heard_from_holder()
+            await room.confirm(client, request)
             return None
         case requests.Amend():
             return await amending.amend(table, request, holder=holder)
@@ -49,7 +45,7 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
         case requests.Roster():
             return replies.Casters(request.id, table.rules.system, table.memory.time, table.casters())
         case requests.History():
-            return await table.ledger.read(history.page, table.info.key, table.memory.head, request)
+            return await table.ledger.scan(history.page, table.info.key, table.memory.head, request)
         case requests.Fetch() | requests.Waiting():
             roots = request.rulings if isinstance(request, requests.Fetch) else sorted(table.memory.waiting)
             records = await table.ledger.read(queries.latest, table.info.key, roots)
@@ -107,7 +103,6 @@ def _read_table(request: requests.ReadTable) -> Reply:
     from leywarden_rules import table_import
 
     try:
-        rule_files.check_depth(request.roll_table)
         if request.roll_table is None:
             read = table_import.from_csv(request.csv or "")
         else:
@@ -120,12 +115,13 @@ def _read_table(request: requests.ReadTable) -> Reply:
 async def _export(table: Table, client: Client, request: requests.Export) -> Reply:
     stem = slug(table.info.name) or "leywarden"
     if request.format == "rules":
-        client.send(replies.Chunk(request.id, rule_files.to_toml(table.rules.document)))
+        text = await asyncio.to_thread(rule_files.to_toml, table.rules.document)
+        await client.send_paced(replies.Chunk(request.id, text))
         return replies.File(request.id, f"{stem}-house-rules.toml", "application/toml")
     kind = exports.FORMATS[request.format]
     client.send(replies.Chunk(request.id, kind.opening(table.info.name)))
     for first in range(1, table.memory.head + 1, exports.STRETCH):
-        text = await table.ledger.read(exports.stretch, table.info.key, first, kind)
+        text = await table.ledger.scan(exports.stretch, table.info.key, first, kind)
         await client.send_paced(replies.Chunk(request.id, text))
     return replies.File(request.id, f"{stem}-{kind.suffix}", kind.mime)
 
@@ -135,6 +131,7 @@ async def _browsers(room: Room, asker: Client, request: requests.Browsers) -> Re
     own = asker.browser and asker.browser.id
     if request.revoke:
         await ledger.write(access.revoke, key, request.revoke)
+        room.revoked.add(request.revoke)
         revoked = [client for client in room.clients if client.browser and client.browser.id == request.revoke]
         for client in revoked:
             client.browser = None

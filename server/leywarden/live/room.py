@@ -3,13 +3,15 @@
 import time
 
 from leywarden import limits
-from leywarden.ledger.database import LedgerError
+from leywarden.errors import Rejected
 from leywarden.ledger.records import Record
 from leywarden.live.client import Client, encode, send_to
 from leywarden.logs import log
 from leywarden.metrics import Counts
 from leywarden.protocol.replies import Lease, Probe, Ruled
+from leywarden.protocol.requests import Confirm
 from leywarden.table.table import Table
+from leywarden_rules.text import say
 
 
 class Room:
@@ -18,6 +20,7 @@ class Room:
         self.clients: list[Client] = []
         self.holder: Client | None = None
         self.epoch = 0
+        self.revoked: set[str] = set()  # for a browser that was on its way in when it was unpaired
         self.users = 0  # connections that are in it or on their way in
         self.empty_since = time.monotonic()
         self._counts = counts
@@ -49,8 +52,12 @@ class Room:
         if client is self.holder:
             self.holder = None
 
-    def heard_from_holder(self) -> None:
-        self._probed_at = None
+    async def confirm(self, client: Client, request: Confirm) -> None:
+        if client is self.holder:
+            self._probed_at = None
+        elif request.through > client.may_confirm:
+            raise Rejected("no-lease", say("Another GM's browser is applying this table's rulings."))
+        await self.table.confirm(request)
 
     async def fill_lease(self) -> None:
         """Give a vacant lease to the Foundry browser that has waited longest, and send it what is unconfirmed."""
@@ -59,8 +66,8 @@ class Room:
             if self.holder or not any(client.foundry for client in self.clients):
                 return
             try:
-                unconfirmed = await table.since(table.confirmed + 1) if table.confirmed < table.memory.head else []
-            except LedgerError:
+                unconfirmed = await table.unconfirmed()
+            except Exception:  # one table's fault must not end the watch over all the others
                 log.exception("lease not given", table=table.info.id)
                 return  # `watch` tries again
             candidates = [client for client in self.clients if client.foundry]
@@ -71,8 +78,9 @@ class Room:
             self._probed_at, self._owed = None, (-1, 0.0)
             for client in candidates:
                 client.send(self._lease(client))
-            for record in unconfirmed:
-                holder.send(Ruled(record.id, table.replayed(record)))
+            for ruled in unconfirmed:
+                if ruled.ruling.number > table.confirmed:
+                    holder.send_opening(ruled)
 
     def watch(self) -> bool:
         """Take the lease from a holder that has gone quiet, if another could use it. Gives whether it is vacant."""
@@ -80,14 +88,15 @@ class Room:
         waiting = any(client.foundry and client is not holder for client in self.clients)
         if holder is None:
             return waiting
-        if table.confirmed == table.memory.head or table.confirmed != self._owed[0]:
-            self._owed = (table.confirmed, now)
+        if table.reported == table.memory.head or table.reported != self._owed[0]:
+            self._owed = (table.reported, now)
         if not waiting:
-            self._probed_at, self._owed = None, (table.confirmed, now)
+            self._probed_at, self._owed = None, (table.reported, now)
         elif now - min(self._owed[1], self._probed_at or now) >= limits.LEASE_SECONDS - limits.PROBE_SECONDS / 2:
             log.info("lease moved", table=table.info.id)
             self.clients.remove(holder)
             self.clients.append(holder)
+            holder.may_confirm = table.memory.head
             self.holder = None
             return True
         elif self._probed_at is None:

@@ -1,6 +1,7 @@
 """A connection from its first message to its last: signing in, reading requests, and turning faults into errors."""
 
 import asyncio
+import time
 from collections.abc import Awaitable
 from contextlib import suppress
 
@@ -17,10 +18,14 @@ from leywarden.live.hub import Hub
 from leywarden.live.room import Room
 from leywarden.logs import log
 from leywarden.protocol.replies import Error, Reply, Ruled
-from leywarden.protocol.requests import Hello, Pair, Request, Simulate
+from leywarden.protocol.requests import Configure, Confirm, Hello, Pair, ReadTable, Request, Simulate
+from leywarden_rules.house_rules import RuleError
+from leywarden_rules.rule_files import check_depth
 from leywarden_rules.text import say
 
 _decode = msgspec.json.Decoder(Request).decode
+_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError)
+_FREE_FORM = {Configure, ReadTable, Simulate}
 
 
 class _Named(msgspec.Struct):
@@ -88,25 +93,33 @@ class Session:
         browser = await hub.pairing.browser(request.token, client.origin)
         room = self.room = await hub.use(browser.table)
         async with room.table.lock:
+            if browser.id in room.revoked:
+                raise Rejected("not-paired", say("A GM has unpaired this browser."))
             if len(room.clients) >= limits.CONNECTIONS_PER_TABLE:
                 raise Rejected("limit", say("This table has too many connections."))
             if request.role == "foundry" and room.table.info.practice:
                 raise Rejected("not-paired", say("That code opens the practice table. Use the one for Foundry."))
-            client.send(answers.welcome(room.table, request.id))
+            client.send_opening(answers.welcome(room.table, request.id))
             client.browser, client.foundry = browser, request.role == "foundry"
             room.enter(client)
         await room.fill_lease()
         return None
 
     async def _serve(self, room: Room) -> None:
-        client = self.client
+        client, turn_began = self.client, time.monotonic()
         while True:
-            request = self._read(await client.socket.recv(decode=False))
+            # `recv` does not let others run while messages are queued.
+            if time.monotonic() - turn_began > limits.TURN_SECONDS:
+                await asyncio.sleep(0)
+                turn_began = time.monotonic()
+            message = await client.socket.recv(decode=False)
             if client.browser is None:  # revoked
                 return
+            within_rate, request = client.within_rate(), self._read(message)
             if request is None:
                 continue
-            if not client.within_rate():
+            # A report of what was applied is sent only once, so one that has news is never dropped.
+            if not (within_rate or (isinstance(request, Confirm) and request.through > room.table.reported)):
                 self._reject(getattr(request, "id", ""), Rejected("limit", say("Too many messages. Slow down.")))
             elif type(request) in answers.SLOW:
                 self._answer_aside(room, request)
@@ -134,16 +147,20 @@ class Session:
     def _read(self, message: bytes) -> Request | None:
         try:
             request: Request = _decode(message)
-        except RecursionError:
-            self._reject("", Rejected("limit", say("The message is nested too deep.")))
-        except ValueError as error:
-            request_id = ""
-            with suppress(ValueError, RecursionError):
-                request_id = msgspec.json.decode(message, type=_Named).id[:64]
+            if type(request) in _FREE_FORM:
+                for value in msgspec.structs.astuple(request):
+                    check_depth(value)
+        except (RecursionError, RuleError):
+            rejected = Rejected("limit", say("The message is nested more than {most} deep.", most=limits.NESTING))
+        except _UNREADABLE as error:
             cause = str(error).replace("`$.", "`")[:300]
-            self._reject(request_id, Rejected("malformed", say("The message cannot be read: {cause}", cause=cause)))
+            rejected = Rejected("malformed", say("The message cannot be read: {cause}", cause=cause))
         else:
             return request
+        request_id = ""
+        with suppress(*_UNREADABLE, RecursionError):
+            request_id = msgspec.json.decode(message, type=_Named).id[:64]
+        self._reject(request_id, rejected)
         return None
 
     async def _answer(self, request: Request, answering: Awaitable[Reply | None]) -> bool:

@@ -43,6 +43,7 @@ async def amend(table: Table, request: Amend, *, holder: bool = False) -> Ruled 
 async def settle(table: Table, request: Submit, repeat: Ruled, *, holder: bool) -> Ruled:
     """A player cast anyway without hearing that it was refused or held. It happened, so it is charged now."""
     async with table.lock:
+        await table.catch_up()
         versions, timeline, applied = await table.ledger.read(_context, table.info.key, repeat.ruling.root)
         current = versions[-1]
         same_cast = isinstance(current.command, Cast) and current.actor == request.actor
@@ -72,7 +73,12 @@ async def _revision(
 ) -> Revision:
     current = versions[-1]
     rules = await table.rules_of(current.rules) if current.position else table.rules
-    return Revision(table, request, versions, timeline, applied, rules)
+    revision = Revision(table, request, versions, timeline, applied, rules)
+    if timeline.actors and current.position and len(revision.record.parts) > 1:
+        # It drew in another actor, as when a cast now spends a borrowed slot, so that one's past is needed too.
+        everyone = await table.ledger.read(Timeline, table.info.key, current.position, "")
+        return Revision(table, request, versions, everyone, applied, rules)
+    return revision
 
 
 def _check_permission(request: Amend, current: Record) -> None:

@@ -1,5 +1,6 @@
 """Changing a table's house rules. Each change is a record, whose number is the rules' version."""
 
+import asyncio
 from typing import Any
 
 from leywarden.errors import Rejected
@@ -15,7 +16,8 @@ from leywarden_rules.commands import Enrol
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.house_rules import EVERY_SYSTEM, HouseRules
 from leywarden_rules.rule_files import check_depth, from_toml
-from leywarden_rules.text import say
+from leywarden_rules.state import NO_SYSTEM
+from leywarden_rules.text import english, say
 from leywarden_rules.views import Card, Row
 
 _MOST_ROWS = 30
@@ -34,8 +36,9 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
         if request.version not in (None, table.memory.rules):
             raise Rejected("conflict", say("Someone else changed the house rules first. Reload them and try again."))
         try:
-            rules = HouseRules.check(_document(table, request))
-            parts, changed = _effect_on_party(table, rules)
+            # A large file or party takes seconds. The lock keeps this table still, and the others play on.
+            rules = await asyncio.to_thread(lambda: HouseRules.check(_document(table, request), table.rules.document))
+            parts, changed = await asyncio.to_thread(_effect_on_party, table, rules)
         except FormulaError as error:
             raise Rejected("invalid", say("The house rules were not changed. {cause}", cause=str(error))) from error
         if request.preview:
@@ -65,9 +68,13 @@ def _effect_on_party(table: Table, rules: HouseRules) -> tuple[list[Part], list[
     parts, changed = [], []
     for actor, seat in memory.seats.items():
         part = Part(actor, memory.last[actor], seat.sheet, seat.state)
-        if rules.system != table.rules.system and not seat.state.own_system:
+        # An onlooker who only pressed a card's button has a seat, but was never enrolled.
+        if rules.system != table.rules.system and not seat.state.own_system and seat.state.system != NO_SYSTEM:
             case = Case(Enrol(), actor, seat, memory.seats, rules, memory.time, memory.head + 1)
-            part = table.part(referee.decide(case, table.face).changes[0])
+            decision = referee.decide(case, table.face)
+            if decision.outcome == "refused" and decision.card:
+                raise FormulaError(f"For {seat.sheet.name}: {english(decision.card.rows[0].text)}")
+            part = table.part(decision.changes[0])
         after: Seat = seat_after(part)
         try:
             panels.readout(actor, after, rules, memory.time)

@@ -3,6 +3,8 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from sqlite3 import Connection
 from typing import TypeVar
 
 import msgspec
@@ -13,15 +15,13 @@ from leywarden.ledger import queries
 from leywarden.ledger.database import LedgerError
 from leywarden.ledger.records import Part, Record, Snapshot, TableInfo
 from leywarden.ledger.store import Ledger
-from leywarden.ledger.writer import Duplicate
 from leywarden.protocol.replies import Caster, Done, Ruled, Ruling
-from leywarden.protocol.requests import Confirm
+from leywarden.protocol.requests import Applied, Confirm
 from leywarden.table import memory, viewing
 from leywarden_rules.case import Change
 from leywarden_rules.dice import Face
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.text import say
-from leywarden_rules.views import Dice
 
 T = TypeVar("T")
 _SNAPSHOT_EVERY = 500  # records; more on a table with many casters, so that the cost per record stays flat
@@ -36,10 +36,13 @@ class Table:
         self.rules = HouseRules(loaded.document)
         self.lock = asyncio.Lock()
         self.publish: Callable[[Ruled, Record], None] = lambda _ruled, _record: None
-        # Dice that a preview had to roll, by revision, so that applying it gives what the GM saw.
-        self.previewed: dict[int, dict[str, Dice]] = {}
+        # Faces that a preview had to roll, by revision and die size, so that applying it gives what the GM saw.
+        self.previewed: dict[int, dict[int, list[int]]] = {}
         self._since_snapshot = 0
         self._in_doubt = False
+        # A browser reports once, so what the ledger could not take is kept until it can.
+        self._reported = 0
+        self._applied: dict[tuple[int, str], Applied] = {}
 
     @classmethod
     async def load(cls, ledger: Ledger, info: TableInfo, face: Face) -> "Table":
@@ -49,17 +52,21 @@ class Table:
     def confirmed(self) -> int:
         return self.memory.head if self.info.practice else self.memory.confirmed
 
+    @property
+    def reported(self) -> int:
+        """As `confirmed`, whether or not it is stored yet."""
+        return max(self._reported, self.confirmed)
+
     async def once(self, request_id: str, rule: Callable[[], Awaitable[Ruled | T]]) -> Ruled | T:
         """Run `rule` alone. If this id was ruled on before, that ruling is the answer, whatever `rule` came to.
 
         The ledger's unique index finds a repeat, so the usual command needs no look-up.
         """
         async with self.lock:
-            if self._in_doubt:
-                await self._catch_up()
             try:
+                await self.catch_up()
                 result = await rule()
-            except (Rejected, Duplicate):
+            except (Rejected, LedgerError):
                 if repeat := await self._repeat(request_id):
                     return repeat
                 raise
@@ -81,8 +88,13 @@ class Table:
         ruled = Ruled(record.id, viewing.ruling(record, tuple(updates)))
         try:
             await self.ledger.append(self.info.key, record)
+        except msgspec.ValidationError as error:
+            raise Rejected("invalid", say("A number would leave its range: {cause}", cause=str(error))) from error
         except LedgerError:
             self._in_doubt = True  # a commit that reports a failure may have landed all the same
+            with suppress(LedgerError):
+                if any(landed.id == record.id for landed in await self.catch_up()):
+                    return ruled
             raise
         memory.take_in(self.memory, record, seats)
         self.rules = rules
@@ -92,12 +104,18 @@ class Table:
             self.save_snapshot()
         return ruled
 
-    async def _catch_up(self) -> None:
-        for record in await self.since(self.memory.head + 1):
+    async def catch_up(self) -> list[Record]:
+        """Call with the lock held. After a failed write, makes memory and the ledger agree, and gives what landed."""
+        if not self._in_doubt:
+            return []
+        landed = await self.since(self.memory.head + 1)
+        for record in landed:
             memory.take_in(self.memory, record)
             self.rules = HouseRules(self.memory.document)
             self.publish(Ruled(record.id, self.replayed(record)), record)
         self._in_doubt = False
+        await self._store_reports()
+        return landed
 
     def save_snapshot(self) -> "asyncio.Future[None]":
         self._since_snapshot = 0
@@ -108,9 +126,32 @@ class Table:
     async def confirm(self, confirm: Confirm) -> None:
         if confirm.through > self.memory.head:
             raise Rejected("stale", say("This world has applied rulings that the ledger does not have."))
-        if confirm.applied or confirm.through > self.memory.confirmed:
-            await self.ledger.write(queries.confirm, self.info.key, confirm.through, confirm.applied)
-            self.memory.confirmed = max(self.memory.confirmed, confirm.through)
+        if any(each.number > confirm.through for each in confirm.applied):
+            raise Rejected("invalid", say("Changes were reported for a ruling that is not confirmed."))
+        self._reported = max(self._reported, confirm.through)
+        self._applied = {(each.number, each.actor): each for each in confirm.applied} | self._applied
+        await self._store_reports()
+
+    async def _store_reports(self) -> None:
+        through, applied = self._reported, dict(self._applied)
+        if not applied and through <= self.memory.confirmed:
+            return
+        try:
+            await self.ledger.write(queries.confirm, self.info.key, through, applied.values())
+        except LedgerError:
+            self._in_doubt = True
+            raise
+        self.memory.confirmed = max(self.memory.confirmed, through)
+        self._applied = {key: each for key, each in self._applied.items() if key not in applied}
+
+    async def unconfirmed(self) -> list[Ruled]:
+        """Call with the lock held."""
+        first, before = self.confirmed + 1, self.memory.head + 1
+
+        def replay(db: Connection) -> list[Ruled]:
+            return [Ruled(r.id, self.replayed(r)) for r in queries.between(db, self.info.key, first, before, "")]
+
+        return await self.ledger.read(replay) if first < before else []
 
     async def since(self, first: int) -> list[Record]:
         return await self.ledger.read(lambda db: list(queries.since(db, self.info.key, first)))
@@ -122,8 +163,9 @@ class Table:
         return HouseRules((record and record.document) or {})
 
     def replayed(self, record: Record) -> Ruling:
+        now = self.memory.time if record.amendment else record.time
         updates = (
-            viewing.update(part.actor, part.previous, memory.seat_after(part), self.rules, record.time, part.sent)
+            viewing.update(part.actor, part.previous, memory.seat_after(part), self.rules, now, part.sent)
             for part in record.parts
         )
         return viewing.ruling(record, tuple(updates))
