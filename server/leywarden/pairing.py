@@ -39,6 +39,10 @@ def new_table_id() -> str:
     return secrets.token_hex(6)
 
 
+def _minute() -> int:
+    return int(time.monotonic() // 60)
+
+
 class Pairing:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
@@ -46,7 +50,7 @@ class Pairing:
         self._tries: Counter[str] = Counter()
 
     async def pair(self, request: Pair, origin: str) -> Paired:
-        if (minute := int(time.monotonic() // 60)) != self._minute:
+        if (minute := _minute()) != self._minute:
             self._minute, self._tries = minute, Counter()
         tries = self._tries
         if tries[origin] >= limits.WRONG_CODES_PER_MINUTE or tries.total() >= limits.ALL_WRONG_CODES_PER_MINUTE:

@@ -43,6 +43,12 @@ class Web:
 
     async def __call__(self, _: ServerConnection, request: Request) -> Response | None:
         """None lets the request go on to become a websocket."""
+        response = await self._respond(request)
+        if response and request.method == "HEAD":
+            response.body = b""
+        return response
+
+    async def _respond(self, request: Request) -> Response | None:
         hosts = request.headers.get_all("Host")
         host = _HOST.fullmatch(hosts[0]) if len(hosts) == 1 else None
         if host is None or len(request.headers.get_all("Origin")) > 1:
@@ -57,10 +63,7 @@ class Web:
             return None
         if request.method not in ("GET", "HEAD"):
             return _response(HTTPStatus.METHOD_NOT_ALLOWED, b"Only GET and HEAD.\n")
-        response = await self._get(path, self._public_url or f"http://{host[0]}")
-        if request.method == "HEAD":
-            response.body = b""
-        return response
+        return await self._get(path, self._public_url or f"http://{host[0]}")
 
     async def _get(self, path: str, base_url: str) -> Response:
         hub = self._hub

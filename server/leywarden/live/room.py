@@ -1,6 +1,6 @@
 """The browsers at one table, and which of them holds the lease."""
 
-import time
+from time import monotonic
 
 from leywarden import limits
 from leywarden.errors import Rejected
@@ -22,7 +22,7 @@ class Room:
         self.epoch = 0
         self.revoked: set[str] = set()  # for a browser that was on its way in when it was unpaired
         self.users = 0  # connections that are in it or on their way in
-        self.empty_since = time.monotonic()
+        self.empty_since = monotonic()
         self._counts = counts
         self._probed_at: float | None = None  # while a probe is unanswered
         self._owed = (0, 0.0)  # (confirmed, when): unconfirmed rulings have stood at this mark since then
@@ -84,7 +84,7 @@ class Room:
 
     def watch(self) -> bool:
         """Take the lease from a holder that has gone quiet, if another could use it. Gives whether it is vacant."""
-        holder, table, now = self.holder, self.table, time.monotonic()
+        holder, table, now = self.holder, self.table, monotonic()
         waiting = any(client.foundry and client is not holder for client in self.clients)
         if holder is None:
             return waiting
