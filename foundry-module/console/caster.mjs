@@ -22,18 +22,31 @@ export function appearance(caster) {
 }
 
 /** @param {Sheet} sheet */
-export function calling({ classes = [], level }) {
+function calling({ classes = [], level }) {
   return classes.map((taken) => `${titleCase(taken.id)} ${taken.level}`).join(" / ") || t("Level {level}", { level });
 }
 
+/** @param {Sheet} sheet */
+export function renderName(sheet) {
+  const name = el("h3", { class: "lw-title" }, sheet.name);
+  return el("header", { class: "lw-name" }, name, el("small", null, calling(sheet)));
+}
+
 /**
- * @param {Sheet} sheet
+ * @param {Caster} caster
  * @param {(command: Adjust) => unknown} adjust
  */
-export function renderHealth({ hp, max_hp, temp_hp = 0, exhaustion = 0, conditions = [] }, adjust) {
+export function renderHealth(caster, adjust) {
+  const { hp, max_hp, temp_hp = 0, exhaustion = 0, conditions = [] } = caster.sheet;
+  const replaced = panelOf(caster)?.intercept === "replace";
   /** @type {Gauge[]} */
   const gauges = [
-    { key: "hp", label: t("Hit points"), value: hp, max: max_hp },
+    {
+      key: "hp",
+      label: replaced ? t("Hit points (set aside by this system)") : t("Hit points"),
+      value: hp,
+      max: max_hp,
+    },
     { key: "max_hp", label: t("Max"), value: max_hp },
     { key: "temp_hp", label: t("Temp"), value: temp_hp },
     { key: "exhaustion", label: t("Exhaustion"), value: exhaustion },

@@ -5,7 +5,7 @@
 
 import { el, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
-import { appearance, calling, panelOf, renderHealth, renderMagic } from "../caster.mjs";
+import { appearance, panelOf, renderHealth, renderMagic, renderName } from "../caster.mjs";
 import { redrawer } from "../parts.mjs";
 
 /** @param {Seat} seat */
@@ -15,14 +15,9 @@ export function characterSheet(seat) {
   const redraw = redrawer(node);
   /** @param {Caster} caster */
   const contents = (caster) => [
-    el(
-      "header",
-      { class: "lw-name" },
-      el("h3", { class: "lw-title" }, caster.sheet.name),
-      el("small", null, calling(caster.sheet)),
-    ),
+    renderName(caster.sheet),
     abilities(caster.sheet),
-    renderHealth(caster.sheet, (command) => problem.attempt(() => seat.table.submit(caster.actor, command))),
+    renderHealth(caster, (command) => problem.attempt(() => seat.table.submit(caster.actor, command))),
     (panelOf(caster)?.slots || !panelOf(caster)) && slots(caster.sheet),
     problem.node,
     renderMagic(node, seat.table, caster, () => seat.visibility),

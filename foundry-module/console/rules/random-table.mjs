@@ -36,7 +36,8 @@ export function randomTableEditor(schema, value, slot, { table, readRollTables }
   const die = () => Math.max(0, ...rows.map((row) => Number(row.high) || 0));
 
   function summarise() {
-    const size = t("d{die}, {count} rows", { die: die(), count: rows.length });
+    const values = { die: die(), count: rows.length };
+    const size = rows.length === 1 ? t("d{die}, 1 row", values) : t("d{die}, {count} rows", values);
     summary.textContent = rows.length ? size : t("No rows, so the GM is asked each time");
   }
 

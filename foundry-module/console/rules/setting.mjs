@@ -7,8 +7,11 @@ import { button, el, fill } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { titleCase } from "../parts.mjs";
 import { editor } from "./editors.mjs";
+import { ownVariables } from "./formula-help.mjs";
 import { randomTableEditor } from "./random-table.mjs";
 import { resolve } from "./schema.mjs";
+
+const SHORT_FORMULA = 24;
 
 /**
  * @param {Draft} draft
@@ -31,7 +34,7 @@ export function renderSetting(draft, scope, key, context, onEdit) {
       "div",
       null,
       el("h3", null, label, " ", origin(schema.origin)),
-      el("p", { class: "lw-hint" }, description, " ", classDefaults(draft, scope, key)),
+      el("p", { class: "lw-hint" }, withCode(description), " ", classDefaults(draft, scope, key)),
     ),
     control,
     change,
@@ -65,13 +68,21 @@ export function renderSetting(draft, scope, key, context, onEdit) {
     const slot = { defs, name: key, label, onChange };
     const input =
       schema.widget === "table" ? randomTableEditor(schema, value, slot, context) : editor(schema, value, slot);
-    fill(control, input, schema.variables && variables(schema.variables, input));
-    node.toggleAttribute("data-wide", Boolean(schema.variables) || !input.matches("input, select"));
+    fill(control, input, schema.variables && ownVariables(draft, schema.variables, input));
+    node.toggleAttribute(
+      "data-wide",
+      (schema.variables && value.length > SHORT_FORMULA) || !input.matches("input, select"),
+    );
   }
 
   drawControl();
   showChange();
   return node;
+}
+
+/** @param {string} text In which names stand between backticks. */
+function withCode(text) {
+  return text.split("`").map((part, index) => (index % 2 ? el("code", null, part) : part));
 }
 
 /** @param {string | undefined} whose */
@@ -100,23 +111,4 @@ function classDefaults(draft, [section, kind], key) {
 function brief(value) {
   if (typeof value === "boolean") return value ? t("on") : t("off");
   return value == null || typeof value === "object" ? "" : String(value);
-}
-
-/**
- * The names that a formula may use. A click types one in.
- * @param {string[]} names
- * @param {HTMLElement} input
- */
-function variables(names, input) {
-  const chips = names.map((name) => {
-    const insert = () => {
-      if (!(input instanceof HTMLInputElement)) return;
-      input.setRangeText(name, input.selectionStart ?? 0, input.selectionEnd ?? 0, "end");
-      input.dispatchEvent(new Event("input"));
-      input.focus();
-    };
-    // Typing the name is quicker than tabbing to it.
-    return button(name, "variable", insert, { tabindex: -1, "data-value": name });
-  });
-  return el("div", { class: "lw-variables" }, chips.length > 0 && el("small", null, t("Can use")), chips);
 }

@@ -7,7 +7,7 @@
 
 import { button, el, fill, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
-import { appearance, calling, renderHealth, renderMagic } from "../caster.mjs";
+import { appearance, renderHealth, renderMagic, renderName } from "../caster.mjs";
 import { askDialog } from "../dialogs.mjs";
 import { emptyState, redrawer, searchBox, titleCase } from "../parts.mjs";
 
@@ -82,20 +82,15 @@ function tile(table, actor) {
   const problem = problemLine();
   /** @param {Caster} caster */
   const contents = (caster) => [
-    el(
-      "header",
-      { class: "lw-name" },
-      el("h3", { class: "lw-title" }, caster.sheet.name),
-      el("small", null, calling(caster.sheet)),
-    ),
-    renderHealth(caster.sheet, (command) => problem.attempt(() => table.submit(actor, command))),
+    renderName(caster.sheet),
+    renderHealth(caster, (command) => problem.attempt(() => table.submit(actor, command))),
     renderMagic(node, table, caster),
     problem.node,
     el(
       "div",
       { class: "lw-controls" },
       caster.system !== "none" && button(t("Add effect…"), "afflict", () => afflict(node, table, caster)),
-      button(caster.own_system ? t("Has its own system…") : t("Follows the table…"), "own-system", () =>
+      button(caster.own_system ? t("System: its own…") : t("System: the table's…"), "own-system", () =>
         chooseOwnSystem(node, table, caster),
       ),
     ),

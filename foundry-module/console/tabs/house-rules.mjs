@@ -11,6 +11,7 @@ import { confirmDialog } from "../dialogs.mjs";
 import { download } from "../download.mjs";
 import { fileButton, searchBox } from "../parts.mjs";
 import { Draft, EVERY_SYSTEM } from "../rules/draft.mjs";
+import { formulaHelp } from "../rules/formula-help.mjs";
 import { changedScopes, scopePicker } from "../rules/scope-picker.mjs";
 import { renderSetting } from "../rules/setting.mjs";
 
@@ -88,6 +89,7 @@ class RulesPage {
         { class: "lw-rules-main" },
         el("div", { class: "lw-toolbar" }, this.#scopeControls, search),
         this.#shortcuts,
+        formulaHelp(draft),
         this.#settings,
         this.#nothing,
         el("div", { class: "lw-savebar" }, this.#problem.node, saving),
@@ -107,6 +109,7 @@ class RulesPage {
   #go = (scope) => {
     this.#scope = scope;
     this.#draw();
+    this.node.parentElement?.scrollTo(0, 0);
   };
 
   #draw() {
@@ -157,8 +160,17 @@ class RulesPage {
     this.#problem.show();
   }
 
-  #attemptSave() {
-    return this.#problem.attempt(() => this.#propose({ document: this.#draft.document }));
+  async #attemptSave() {
+    await this.#problem.attempt(() => this.#propose({ document: this.#draft.document }));
+    // A refusal names its setting as in "system.class.wizard.setting: cause".
+    const refusal = this.#problem.node.textContent ?? "";
+    const items = /** @type {HTMLElement[]} */ ([...this.#settings.children]);
+    const blamed = items.find((item) => refusal.includes(`${[...this.#scope, item.dataset.key].join(".")}:`));
+    const input = /** @type {HTMLElement | null} */ (blamed?.querySelector(".lw-setting-control > input"));
+    blamed?.scrollIntoView({ block: "nearest" });
+    input?.setAttribute("aria-invalid", "true");
+    input?.addEventListener("input", () => input.removeAttribute("aria-invalid"), { once: true, capture: true });
+    input?.focus();
   }
 
   /** @param {Pick<Configure, "document" | "toml">} rules */
