@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -81,9 +82,21 @@ async def _drain(server: Server, hub: Hub) -> None:
         room.table.save_snapshot()
 
 
+def _allow_enough_files() -> None:
+    """The usual allowance, 256 or 1024, would run out before the connection limit and take the ledger with it."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 2 * limits.CONNECTIONS if hard == resource.RLIM_INFINITY else min(2 * limits.CONNECTIONS, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 async def serve_until_stopped(
     data: Path, host: str, port: int, public_url: str, face: Face, announce: Callable[[Running], None]
 ) -> None:
+    _allow_enough_files()
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for name in (signal.SIGINT, signal.SIGTERM):
         # Windows has no loop.add_signal_handler.

@@ -22,6 +22,7 @@ class Client:
         self.origin = socket.request.headers.get("Origin", "") if socket.request else ""
         self.browser: PairedBrowser | None = None
         self.foundry = False  # it can hold the lease
+        self.kept_waiting = False  # the server is at work on its request, and reads no more from it meanwhile
         self.may_confirm = -1  # after it loses the lease, the last ruling that it may have applied
         self.most_backlog = limits.BACKLOG_BYTES
         self._allowance: float = limits.MESSAGE_BURST

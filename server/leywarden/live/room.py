@@ -92,6 +92,8 @@ class Room:
             self._owed = (table.reported, now)
         if not waiting:
             self._probed_at, self._owed = None, (table.reported, now)
+        elif holder.kept_waiting:
+            pass  # its answer may be lying unread
         elif now - min(self._owed[1], self._probed_at or now) >= limits.LEASE_SECONDS - limits.PROBE_SECONDS / 2:
             log.info("lease moved", table=table.info.id)
             self.clients.remove(holder)

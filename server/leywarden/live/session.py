@@ -124,7 +124,9 @@ class Session:
             elif type(request) in answers.SLOW:
                 self._answer_aside(room, request)
             else:
+                client.kept_waiting = True
                 await self._answer(request, answers.answer(self.hub, room, client, request))
+                client.kept_waiting = False
 
     def _answer_aside(self, room: Room, request: Request) -> None:
         """A long read must not hold up this browser's casts."""
