@@ -62,6 +62,4 @@ def _find(r: Draft[Any], key: str) -> Gauge:
 def _note(r: Draft[Any], old: Gauge) -> None:
     new = _find(r, old.key)
     text = say("{label}: {old} to {new}", label=old.label, old=old.text or old.value, new=new.text or new.value)
-    if r.before.veiled:
-        r.note(say("{label} changed.", label=old.label))
-    r.note(text, gm=bool(r.before.veiled))
+    r.note(text)

@@ -9,7 +9,7 @@ from leywarden_rules.commands import Command, Value, Visibility
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.state import Event, State
-from leywarden_rules.views import Card, Deltas, Dice, Field, Outcome, Plan
+from leywarden_rules.views import Card, Deltas, Dice, Field, Outcome, Plan, Row
 
 
 class Seat(Struct, frozen=True):
@@ -68,3 +68,5 @@ class Decision(Struct, frozen=True):
     tables: tuple[Field, ...]  # the random tables that it drew from
     deciding: str = ""  # the purpose of the check that set the outcome
     leaning: Outcome | None = None  # the outcome so far, while a question is open
+    overreach: bool = False  # it went beyond what the system counts as safe
+    cover: tuple[Row, ...] | None = None  # the rows for players, where the true ones would betray a hidden number

@@ -67,7 +67,7 @@ class Hearing:
         self.unit: Words = ""
         self.paid: int | None = None  # net of refunds, where that differs from the cost
         self.regained = 0  # hit points that come back with a long rest's Constitution
-        self.withheld = self.minor = self.free = self.ritual = self.checked = self.forecast = False
+        self.withheld = self.minor = self.free = self.ritual = self.checked = self.forecast = self.overreach = False
 
     def pass_gates(self) -> None:
         """Runs before any roll or question, and at the end."""
@@ -173,6 +173,7 @@ class Draft(Generic[S]):
 
     def overreach(self) -> None:
         """Mark a cast as over the limit, which a table may choose to hold."""
+        self.hearing.overreach = True
         if self.rules.hold_overreach:
             self.hold(say("It is over the caster's limit."))
 
@@ -253,9 +254,9 @@ class Draft(Generic[S]):
         return self.state.counters.get(name, 0)
 
     def count(self, name: str, amount: int, *, cap: int | None = None, secret: bool = False) -> None:
-        """Add to a counter, which stays at 0 or more. `secret` hides the change from players if the cast is blind."""
+        """Add to a counter, which stays at 0 or more. `secret` hides the change unless the cast is public."""
         if amount:
-            self.emit(events.Counted(name, amount, "add", cap, secret and self.hearing.case.visibility == "blind"))
+            self.emit(events.Counted(name, amount, "add", cap, secret and self.hearing.case.visibility != "public"))
 
     def set(self, name: str, value: int) -> None:
         """Reset a counter even if it already has the value: an override may put something before this ruling."""
@@ -275,8 +276,8 @@ class Draft(Generic[S]):
         return f"{kind}-{self.hearing.case.number}"
 
     def begin(self, entry: Entry) -> None:
-        """`Entry.secret` takes effect only if the cast is blind."""
-        secret = entry.secret and self.hearing.case.visibility == "blind"
+        """`Entry.secret` takes effect only if the cast is blind or private."""
+        secret = entry.secret and self.hearing.case.visibility != "public"
         self.emit(events.Begun(replace(entry, began=self.time, secret=secret)))
 
     def revise(

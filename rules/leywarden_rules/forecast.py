@@ -192,7 +192,7 @@ def quote(case: Case, *, gm: bool = True) -> Form:
     if not (risky or hearing.cost or hearing.minor):
         fields = [field for field in fields if field.key not in (REPEAT, RITUAL) or field.value]  # free either way
     dc = hearing.facts.get("dc")
-    shown = gm or hearing.drafts[case.actor].rules.show_odds
+    shown = odds and (gm or hearing.drafts[case.actor].rules.show_odds)
     return Form(
         hearing.title,
         tuple(fields),

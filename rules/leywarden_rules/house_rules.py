@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any
@@ -46,11 +46,18 @@ class HouseRules:
         self.holds_lethal = any(layer.get("hold_lethal") for layer in layers)  # anywhere; else no cast needs its odds
 
     @classmethod
-    def check(cls, document: Document) -> "HouseRules":
-        """Read a document as a user wrote it, or raise RuleError."""
+    def check(cls, document: Document, current: Mapping[str, Any] = {}) -> "HouseRules":
+        """Read a document as a user wrote it, or raise RuleError.
+
+        What the `current` document says of a system that is no longer installed may stay, unchecked.
+        """
         clean: Document = {}
         for written, value in document.items():
             name = slug(written)
+            unchanged = written != EVERY_SYSTEM and value and current.get(written) == value
+            if unchanged and not systems.exists(value if name == "system" else name):
+                clean[name] = value
+                continue
             if name == "system":
                 if value:
                     clean[name] = system_id(str(value))
@@ -77,7 +84,9 @@ class HouseRules:
 
     def _resolve(self, system: "System[Any]", caster_class: str, name: str, uuid: str, spell: str) -> Any:
         values = dict(system.class_defaults.get(caster_class, {}))
-        sections = [self.document.get(EVERY_SYSTEM, {}), self.document.get(system.id, {})]
+        sections = [self.document.get(EVERY_SYSTEM, {})]
+        if not system.fault:
+            sections.append(self.document.get(system.id, {}))
         for section in sections:
             values |= {key: value for key, value in section.items() if key not in SCOPES}
         for scope, wanted in (("class", caster_class), ("caster", name), ("caster", uuid), ("spell", spell)):
@@ -92,13 +101,13 @@ class HouseRules:
 
     def _check_combinations(self) -> None:
         """Settings that are each in range may still contradict one another."""
-        for name in self.document.keys() - {"system", EVERY_SYSTEM}:
+        for name in filter(systems.exists, self.document):
             system, section = systems.get(name), self.document[name]
             self._resolve(system, "", "", "", "")
             for key in section.get("class", ()):
                 self._resolve(system, key, "", "", "")
             # A caster's class is not known here, so try each. The bound keeps a huge document from stalling a table.
-            pairs = product(("", *section.get("class", ())), section.get("caster", ()))
+            pairs = product(("", *system.class_defaults, *section.get("class", ())), section.get("caster", ()))
             for caster_class, key in islice(pairs, MOST_LAYERS):
                 self._resolve(system, caster_class, key.casefold(), "", "")
             for key in section.get("spell", ()):
@@ -114,6 +123,8 @@ def system_id(written: str, *, section: bool = False) -> str:
     wanted = slug(written.replace("&", " and "))
     if systems.exists(wanted):
         return wanted
+    if wanted in systems.faults():
+        raise RuleError(systems.absence(wanted))
     hint = "; settings belong under a system's heading, such as [all]" if section else ""
     raise RuleError(f'"{written}" is not a magic system{_choices(wanted, systems.ids())}{hint}')
 

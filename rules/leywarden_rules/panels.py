@@ -13,7 +13,8 @@ from leywarden_rules.draft import Draft, Hearing
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.sheet import ABILITIES
-from leywarden_rules.state import DRAIN, NO_SYSTEM, Entry, State
+from leywarden_rules.state import DRAIN, NO_SYSTEM, Entry, State, without_veiled
+from leywarden_rules.system import system_of
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Effect, Note, Panel
 
@@ -30,25 +31,22 @@ def _no_dice(_size: int) -> int:
 
 
 def as_players_see(state: State) -> State:
-    """The same object unless a blind cast hides something."""
+    """The same object unless a blind or private cast hides something."""
     if not state.veiled and not any(entry.secret for entry in state.entries):
         return state
-    counters = {name: state.counters.get(name, 0) - hidden for name, hidden in state.veiled.items()}
-    return replace(
-        state,
-        counters={name: value for name, value in (state.counters | counters).items() if value > 0},
-        veiled={},
-        entries=tuple(replace(e, label=_HIDDEN, detail="", seconds=None) if e.secret else e for e in state.entries),
-    )
+    entries = tuple(replace(e, label=_HIDDEN, detail="", seconds=None) if e.secret else e for e in state.entries)
+    return replace(without_veiled(state), entries=entries)
 
 
 def describe(actor: str, seat: Seat, rules: HouseRules, time: int) -> Panel | None:
     if seat.state.system == NO_SYSTEM:
         return None
-    r = reading(actor, seat, rules, time)
-    system = r.system
+    system = system_of(seat.state.system)
+    if system.fault:
+        return Panel(system.id, system.name, (), (Note("", system.fault),))
     watch: Sequence[Literal["observers", "overlap"]] = ["observers"] if system.needs_observers else []
     try:
+        r = reading(actor, seat, rules, time)
         return Panel(
             system.id,
             system.name,

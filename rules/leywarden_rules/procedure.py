@@ -29,6 +29,9 @@ def hear(hearing: Hearing) -> None:
         assert case.seat, "only a Clock has no actor"
         foreign = system_of(command.casting.system) if isinstance(command, Act) and command.casting else None
         r: Draft[Any] = Draft(hearing, case.actor, case.seat, foreign)
+        if r.system.fault and isinstance(command, Cast | Act | Rest):
+            hearing.title = command.spell.name if isinstance(command, Cast) else r.system.name
+            r.refuse(r.system.fault)
         if r.state.entries:
             _pass(r, Elapsed(case.time))
         _PROCEDURES[type(command)](r, command)
@@ -108,9 +111,7 @@ def _rest(r: Draft[Any], rest: Rest) -> None:
     _pass(r, Rested(rest.length, r.time, seconds, days), always=True)
     r.system.rest(r, rest)
     for pool in r.system.pools(r)[:1]:
-        # On a rest that refills nothing the number could betray a blind cast's refund.
-        text = say("{pool}: {value} of {max}", pool=pool.label, value=pool.available, max=pool.maximum)
-        r.note(text, gm=bool(r.state.veiled))
+        r.note(say("{pool}: {value} of {max}", pool=pool.label, value=pool.available, max=pool.maximum))
     if rest.length == "long":
         # dnd5e filled the hit points before the Constitution came back, so the maximum is about to rise past them.
         r.hearing.regained = simulated.with_effects(r.sheet, r.before, r.state).max_hp - r.sheet.max_hp

@@ -13,6 +13,7 @@ from leywarden_rules.draft import DEATH, Asking, Draft, Hearing, Held, Refused
 from leywarden_rules.forecast import could_be_lethal
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.procedure import hear
+from leywarden_rules.state import without_veiled
 from leywarden_rules.system import system_of
 from leywarden_rules.text import say
 from leywarden_rules.views import Button, Card, Dice, Outcome, Plan, Row
@@ -22,6 +23,37 @@ _WITHDRAW = Button("amend", "withdraw", say("Withdraw"))
 
 def decide(case: Case, face: Face, kept: Mapping[str, Dice] = {}) -> Decision:
     """`kept` holds the dice of an earlier version of this ruling; `face` rolls any others."""
+    decision = _decide(case, face, kept)
+    return _covered(case, decision) if case.seat and case.seat.state.veiled else decision
+
+
+def _covered(case: Case, decision: Decision) -> Decision:
+    """Players get the rows of the same command on the counters that they see, as far as its result is the same."""
+    assert case.seat
+    if decision.card is None:
+        return decision
+    seeming = _decide(replace(case, seat=Seat(case.seat.sheet, without_veiled(case.seat.state))), _one, decision.dice)
+    true, shown = _open_rows(decision), _open_rows(seeming)
+    if shown == true:
+        return decision
+    if _result(seeming) != _result(decision):
+        shown = tuple(row for row in true if row in shown)
+    return replace(decision, cover=shown)
+
+
+def _one(_size: int) -> int:
+    return 1
+
+
+def _open_rows(decision: Decision) -> tuple[Row, ...]:
+    return tuple(row for row in decision.card.rows if not row.gm) if decision.card else ()
+
+
+def _result(decision: Decision) -> object:
+    return decision.outcome, decision.dice, decision.plan, [change.deltas for change in decision.changes]
+
+
+def _decide(case: Case, face: Face, kept: Mapping[str, Dice]) -> Decision:
     cup = DiceCup(face, kept)
     hearing = Hearing(case, cup)
     outcome: Outcome
@@ -59,6 +91,7 @@ def decide(case: Case, face: Face, kept: Mapping[str, Dice] = {}) -> Decision:
         tuple(hearing.tables),
         hearing.deciding,
         hearing.outcome if outcome == "asking" else None,
+        hearing.overreach,
     )
 
 
@@ -66,7 +99,8 @@ def _must_hold(case: Case) -> bool:
     command, seat = case.command, case.seat
     if not (case.rules.holds_lethal and seat and isinstance(command, Cast | Act)) or case.tweaks.approved:
         return False
-    spell = (command.caster_class, srd.usual_id(command.spell.id)) if isinstance(command, Cast) else ()
+    edition = seat.sheet.edition
+    spell = (command.caster_class, srd.complete(command.spell, edition).id) if isinstance(command, Cast) else ()
     settings = case.rules.settings(system_of(seat.state.system), seat.sheet, case.actor, *spell)
     return bool(settings.hold_lethal) and could_be_lethal(case)
 

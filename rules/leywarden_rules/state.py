@@ -59,7 +59,7 @@ class State(Struct, frozen=True, omit_defaults=True):
     system: str = NO_SYSTEM
     own_system: bool = False  # chosen for this caster, not taken from the table
     counters: dict[str, int] = {}  # never negative; zeros are left out
-    veiled: dict[str, int] = {}  # the part of each counter that blind casts hide from players
+    veiled: dict[str, int] = {}  # the part of each counter that blind and private casts hide from players
     entries: tuple[Entry, ...] = ()
     shelf: "dict[str, State]" = {}  # what it had under other systems, for when it returns to one
 
@@ -140,14 +140,24 @@ def evolve(state: State, event: Event) -> State:
 
 def _counted(state: State, event: Counted) -> State:
     old = state.counters.get(event.name, 0)
-    new = old + event.value if event.how == "add" else event.value if event.how == "set" else max(old, event.value)
-    new = max(0, new if event.cap is None else min(new, event.cap))
+    new = _moved(old, event)
     veiled = state.veiled
-    if event.secret:
-        veiled = _with(veiled, event.name, veiled.get(event.name, 0) + new - old)
-    elif veiled and event.how == "set":
-        veiled = _with(veiled, event.name, 0)
+    if event.secret or event.name in veiled:
+        # The players' number moves as if nothing were hidden, or the bound at which it stopped would tell.
+        shown = old - veiled.get(event.name, 0)
+        veiled = _with(veiled, event.name, new - (shown if event.secret else _moved(shown, event)))
     return replace(state, counters=_with(state.counters, event.name, new), veiled=veiled)
+
+
+def _moved(old: int, event: Counted) -> int:
+    new = old + event.value if event.how == "add" else event.value if event.how == "set" else max(old, event.value)
+    return max(0, new if event.cap is None else min(new, event.cap))
+
+
+def without_veiled(state: State) -> State:
+    """With the counters that players see."""
+    shown = {name: state.counters.get(name, 0) - hidden for name, hidden in state.veiled.items()}
+    return replace(state, counters={name: n for name, n in (state.counters | shown).items() if n > 0}, veiled={})
 
 
 def _with(numbers: dict[str, int], name: str, value: int) -> dict[str, int]:
@@ -162,7 +172,7 @@ def _joined(state: State, event: Joined) -> State:
         return replace(state, own_system=event.own)
     shelf = dict(state.shelf)
     returning = shelf.pop(event.system, State())
-    if state.counters or state.entries:
+    if state.counters or state.veiled or state.entries:
         shelf[state.system] = replace(state, shelf={})
     return replace(returning, system=event.system, own_system=event.own, shelf=shelf)
 

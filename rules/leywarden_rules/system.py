@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
@@ -77,10 +77,13 @@ class System(Generic[S]):
     adjust: Callable[[Draft[S], str, int], None] = lambda r, key, value: r.set(key, value)
     # What a scenario may expect besides the gauges.
     readout: Callable[[Draft[S]], Mapping[str, Value]] = lambda _: {}
+    # The lasting harm that its magic does, if any, for the balance lab to count.
+    corruption: Callable[[Draft[S]], Gauge | None] = lambda _: None
     uses_slots: bool = False
     needs_observers: bool = False
     # Of effects of one spell on one actor, the ids to suppress.
     overlap: Callable[[S, Sequence[SpellEffect]], Sequence[str]] | None = None
+    fault: Words = ""  # why it cannot be played, on the stand-in for a system that is not installed
 
     def action(self, action_id: str) -> Action[S]:
         return {action.id: action for action in self.actions}[action_id]
@@ -96,4 +99,9 @@ PLAIN: System[Settings] = System(
 
 
 def system_of(system_id: str) -> System[Any]:
-    return PLAIN if system_id == NO_SYSTEM else systems.get(system_id)
+    if system_id == NO_SYSTEM:
+        return PLAIN
+    if systems.exists(system_id):
+        return systems.get(system_id)
+    fault = say("{cause}. Install it again and restart the server, or pick another.", cause=systems.absence(system_id))
+    return replace(PLAIN, id=system_id, name=system_id, fault=fault)

@@ -1,34 +1,59 @@
 """Finds magic systems: the five that ship, and any in the `leywarden.systems` entry point group."""
 
+import re
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from importlib.metadata import EntryPoint
-
     from leywarden_rules.system import System
 
 SHIPPED = ("veylantia", "londolon", "candlebre", "mana-check", "river-and-rain")
+_ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 
 
 @cache
-def _plugins() -> "dict[str, EntryPoint]":
+def _plugins() -> "tuple[dict[str, System[Any]], dict[str, str]]":
+    """Those that load, and what is wrong with each of the others. One broken package must not stop any table."""
     from importlib.metadata import entry_points
 
-    return {point.name: point for point in entry_points(group="leywarden.systems") if point.name not in SHIPPED}
+    from leywarden_rules.system import System
+
+    loaded, faults = {}, {}
+    for point in entry_points(group="leywarden.systems"):
+        try:
+            system = point.load()
+        except Exception as error:
+            faults[point.name] = f"{type(error).__name__}: {error}"
+            continue
+        if point.name in (*SHIPPED, "all", "none", "system") or not _ID.fullmatch(point.name):
+            faults[point.name] = "its name must be a new one, of lower-case words and hyphens"
+        elif not isinstance(system, System) or system.id != point.name:
+            faults[point.name] = f"{point.value} must be a System with the id {point.name}"
+        else:
+            loaded[point.name] = system
+    return loaded, faults
 
 
 def ids() -> tuple[str, ...]:
-    return (*SHIPPED, *sorted(_plugins()))
+    return (*SHIPPED, *sorted(_plugins()[0]))
 
 
 def exists(system_id: str) -> bool:
-    return system_id in SHIPPED or system_id in _plugins()
+    return system_id in SHIPPED or system_id in _plugins()[0]
+
+
+def faults() -> dict[str, str]:
+    return _plugins()[1]
+
+
+def absence(system_id: str) -> str:
+    fault = faults().get(system_id)
+    return f'The magic system "{system_id}" ' + (f"failed to load ({fault})" if fault else "is not installed")
 
 
 @cache
 def get(system_id: str) -> "System[Any]":
     module = f"{__name__}.{system_id.replace('-', '_')}"
-    system: System[Any] = import_module(module).SYSTEM if system_id in SHIPPED else _plugins()[system_id].load()
+    system: System[Any] = import_module(module).SYSTEM if system_id in SHIPPED else _plugins()[0][system_id]
     return system

@@ -19,6 +19,8 @@ def rules(system: str = "", /) -> None:
     if not system:
         for each in map(systems.get, systems.ids()):
             print(f"{each.id:16}{english(each.summary)}")
+        for broken in systems.faults():
+            print(systems.absence(broken))
         return
     try:
         print("\n".join(_lines(house_rules.system_id(system))))

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from leywarden.ledger.records import Record
-from leywarden_rules.commands import RestKind
+from leywarden.table.timeline import TakenRest
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.views import Deltas
 
 # Deltas as one flat mapping: "hp", "slots.spell1", "items.<id>"
 Amounts = dict[str, int]
-Rests = Sequence[tuple[int, RestKind]]  # (ruling number, length)
+Rests = Sequence[TakenRest]
 _NUMBERS = ("hp", "max_hp", "temp_hp", "exhaustion")
 
 
@@ -29,28 +29,34 @@ def correction(
     if ruled is None:
         undo, undone = next(each for each in reversed(really) if each[0].amendment in ("undo", "abort"))
         again = {key: -amount for key, amount in undone.items()}
-        return _deltas(_after(again, [rest for rest in rests if rest[0] > undo.number]))
+        return _deltas(_after(again, [rest for rest in rests if rest.number > undo.number]))
 
     stands: Amounts = {}
     for index, (version, amounts) in enumerate(really):
         until = really[index + 1][0].number if index + 1 < len(really) else float("inf")
         summed = {key: stands.get(key, 0) + amounts.get(key, 0) for key in stands | amounts}
-        stands = _after(summed, [rest for rest in rests if version.number < rest[0] < until])
+        stands = _after(summed, [rest for rest in rests if version.number < rest.number < until])
     part = versions[-1].part(actor)
     old, new = _amounts(part.deltas if part else NO_DELTAS), _amounts(ruled)
     wanted = _after(new, rests)
     return _deltas({key: wanted.get(key, 0) - stands.get(key, 0) for key in old | new if old.get(key) != new.get(key)})
 
 
+def between(old: Deltas, new: Deltas) -> Deltas:
+    was, now = _amounts(old), _amounts(new)
+    return _deltas({key: now.get(key, 0) - was.get(key, 0) for key in was | now})
+
+
 def _after(amounts: Amounts, rests: Rests) -> Amounts:
     """What still stands: a long rest refills hit points and slots and lifts one exhaustion, a short one pact slots."""
-    for _, length in rests:
-        if length == "short":
+    for rest in rests:
+        if rest.length == "short":
             amounts = {key: amount for key, amount in amounts.items() if key != "slots.pact"}
         else:
             exhaustion = amounts.get("exhaustion", 0)
             amounts = {key: amount for key, amount in amounts.items() if key.startswith("items.")}
-            amounts["exhaustion"] = exhaustion - 1 if exhaustion > 0 else exhaustion
+            # If the rest left this much, the level that it lifted came from something else.
+            amounts["exhaustion"] = exhaustion - 1 if exhaustion > rest.exhaustion else exhaustion
     return amounts
 
 

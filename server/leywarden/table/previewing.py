@@ -6,6 +6,7 @@ from itertools import islice
 from leywarden.ledger.records import Record
 from leywarden.protocol.replies import Difference, Later, Previewed
 from leywarden.table.controls import TITLES
+from leywarden.table.corrections import between
 from leywarden.table.memory import seat_after
 from leywarden.table.revising import Revision
 from leywarden_rules import panels, referee, simulated
@@ -92,7 +93,9 @@ async def _later(revision: Revision, actor: str) -> list[Later]:
     if not (part and revision.current.position):
         return []
     state = fold(timeline.state(actor, part.before, new.position), part.events)
-    deltas = part.sent
+    old = revision.current.part(actor)
+    # Not the correction, which leaves out what a later rest has made good.
+    deltas = between(old.deltas if old else simulated.NO_DELTAS, part.deltas)
     found: list[Later] = []
     following = ((r, p) for r in timeline.rulings if r.position > new.position and (p := r.part(actor)))
     for record, own in islice(following, _MOST_LATER):
@@ -152,7 +155,7 @@ def _warnings(revision: Revision) -> Iterator[Words]:
     if new.plan and not new.gone and not old.plan:
         yield say("The card gets a button that casts the spell once, already paid for.")
     for part in old.parts:
-        rested = any(length == "long" for _, length in revision.timeline.rests(part.actor, old.position))
+        rested = any(rest.length == "long" for rest in revision.timeline.rests(part.actor, old.position))
         if rested and part.deltas != simulated.NO_DELTAS and not isinstance(old.command, Rest):
             yield say(
                 "{name} has had a long rest since, so hit points and slots stay as they are.", name=part.sheet.name

@@ -1,9 +1,11 @@
 """The next version of a ruling: what it says, and what that does to the present."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from leywarden.errors import Rejected
 from leywarden.ledger.records import Correction, Part, Record
 from leywarden.protocol.replies import Control
 from leywarden.protocol.requests import Amend
@@ -12,10 +14,12 @@ from leywarden.table.corrections import correction
 from leywarden.table.table import Table, now
 from leywarden.table.timeline import NEVER, Timeline
 from leywarden_rules import referee, simulated
-from leywarden_rules.case import Case, Seat, Tweaks
+from leywarden_rules.case import Case, Decision, Seat, Tweaks
 from leywarden_rules.commands import Rest
+from leywarden_rules.dice import Face
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.state import Begun, Counted, Event, fold
+from leywarden_rules.system import system_of
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Card, Deltas, Dice, Field, Outcome
 
@@ -77,6 +81,7 @@ class Revision:
             parts=tuple(replace(part, events=(), deltas=simulated.NO_DELTAS) for part in current.parts),
             card=card
             and replace(card, outcome=outcome, buttons=(), question=None, rows=card.rows * bool(current.position)),
+            cover=current.cover if current.position else None,
             plan=None,
             leaning=None,
             controls=(way_back,),
@@ -88,17 +93,14 @@ class Revision:
             current = replace(current, unsettled=True, gone="live")
         if not current.position:  # never played, so it happens now, and not back when it was asked for
             current = replace(current, time=table.memory.time, rules=table.memory.rules)
-        old = referee.decide(self._case(current, current.tweaks), lambda _: 1, current.dice)
-        edit = controls.edit(request.action, request.values, current.tweaks, current.dice, old)
-        if (
-            request.action == "reroll" and request.preview
-        ):  # its dice are rolled on Apply, so no GM can fish for a result
+        tweaks, old = self._as_it_stands(current)
+        edit = controls.edit(request.action, request.values, tweaks, current.dice, old)
+        # A reroll's dice are rolled on Apply, so no GM can fish for a result.
+        if request.action == "reroll" and request.preview:
             self.fields = edit.fields
             return current
-        seen = {} if request.action == "reroll" else table.previewed.get(current.number, {})
-        decision = referee.decide(self._case(current, edit.tweaks), table.face, seen | edit.dice)
-        if request.preview:
-            table.previewed[current.number] = seen | {p: d for p, d in decision.dice.items() if p not in edit.dice}
+        face = table.face if request.action == "reroll" else self._previewed_faces()
+        decision = referee.decide(self._case(current, edit.tweaks), face, edit.dice)
         self.fields = (*(decision.fields if request.action in ("fact", "approve") else ()), *edit.fields)
         assert current.command
         played = current.position or (0 if decision.outcome in ("held", "refused") else self._number)
@@ -116,9 +118,37 @@ class Revision:
             cost=decision.cost,
             controls=controls.controls_for(current.command, decision) or ("undo",),
             leaning=decision.leaning,
+            cover=decision.cover,
             tweaks=edit.tweaks,
             gone=current.gone or ("live" if decision.plan and request.waiting else None),
         )
+
+    def _as_it_stands(self, record: Record) -> tuple[Tweaks, Decision]:
+        """Decided again unchanged. One that an override of an earlier ruling made illegal still keeps its outcome."""
+        tweaks = replace(record.tweaks, approved=True) if record.position else record.tweaks
+        case = self._case(record, tweaks)
+        if case.seat and (fault := system_of(case.seat.state.system).fault):
+            raise Rejected("invalid", fault)
+        old = referee.decide(case, lambda _: 1, record.dice)
+        if old.outcome == "refused" and record.position and record.outcome != "refused":
+            tweaks = replace(tweaks, allowed=True)
+            old = referee.decide(replace(case, tweaks=tweaks), lambda _: 1, record.dice)
+        return tweaks, old
+
+    def _previewed_faces(self) -> Face:
+        """New dice fall the same in each preview of this version and when it is applied."""
+        table, number = self.table, self.current.number
+        fallen = table.previewed.setdefault(number, {}) if self.request.preview else table.previewed.get(number, {})
+        used: Counter[int] = Counter()
+
+        def face(size: int) -> int:
+            faces = fallen.setdefault(size, [])
+            if used[size] == len(faces):
+                faces.append(table.face(size))
+            used[size] += 1
+            return faces[used[size] - 1]
+
+        return face
 
     def _case(self, record: Record, tweaks: Tweaks) -> Case:
         assert record.command
@@ -155,7 +185,8 @@ class Revision:
         state = fold(timeline.state(actor, live.state, position), part.events)
         state = fold(state, timeline.events(actor, position, NEVER))
         deltas = simulated.NO_DELTAS
-        if not isinstance(record.command, Rest):  # undoing a rest covers magic state only
+        # Undoing a rest covers magic state only.
+        if not (isinstance(record.command, Rest) and self.request.action in ("undo", "redo")):
             ruled = None if self.request.action == "redo" else part.deltas
             deltas = correction(actor, self.versions, self._applied, timeline.rests(actor, position), ruled)
         if self.table.info.practice:  # no Foundry will report what the bounds let through

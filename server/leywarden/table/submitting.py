@@ -90,6 +90,7 @@ async def _rule(table: Table, request: Submit, holder: bool) -> Ruled | Done:
         request.unsettled,
         gone="live" if decision.plan or request.unsettled else None,
         confirmed=confirmed,
+        cover=decision.cover,
     )
     return await table.commit(record)
 
@@ -135,7 +136,8 @@ def _seat(table: Table, actor: str, sheet: Sheet | None, command: Command) -> Se
 def _check_system(table: Table, system: str) -> None:
     if not (system or table.rules.system):
         raise Rejected("invalid", say("Pick the table's magic system first."))
-    if system not in ("", NO_SYSTEM) and not systems.exists(system):
+    system = system or table.rules.system
+    if system != NO_SYSTEM and not systems.exists(system):
         known = ", ".join(systems.ids())
         raise Rejected("invalid", say("There is no system {system}; there are {known}.", system=system, known=known))
 
@@ -161,8 +163,10 @@ async def _with_casting(table: Table, command: Cast | Act) -> Cast | Act:
     if isinstance(command, Cast) or not (command.about or command.casting):
         return command
     casting = None
-    for record in await table.ledger.read(queries.latest, table.info.key, [command.about]):
-        part = record.part(record.actor)
+    versions = await table.ledger.read(queries.versions, table.info.key, command.about)
+    for record in versions[-1:]:
+        # Only the version that was played first knows which system its caster had then.
+        part = next((each.part(each.actor) for each in versions if each.number == record.position), None)
         if isinstance(record.command, Cast) and part and record.outcome in ("success", "failure", "asking"):
             spell, level = record.command.spell, record.facts.get("level")
             level = level if isinstance(level, int) else spell.level
@@ -173,8 +177,10 @@ async def _with_casting(table: Table, command: Cast | Act) -> Cast | Act:
 def _changes_nothing(table: Table, case: Case, decision: Decision) -> bool:
     if decision.card or any(change.events or change.deltas != simulated.NO_DELTAS for change in decision.changes):
         return False
+    if table.info.practice:  # which has no other clock or sheets than its ledger
+        return case.time == table.memory.time and case.seat is not None and case.seat == case.party[case.actor]
     if case.seat is None:
-        return not table.info.practice  # which has no other clock than its ledger
+        return True
     old, new = (
         panels.describe(case.actor, seat, case.rules, case.time) for seat in (case.party[case.actor], case.seat)
     )

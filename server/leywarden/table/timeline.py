@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from leywarden.ledger import queries
 from leywarden.ledger.records import Record
@@ -9,6 +10,12 @@ from leywarden_rules.commands import Rest, RestKind
 from leywarden_rules.state import Event, State, fold
 
 NEVER = 2**62
+
+
+class TakenRest(NamedTuple):
+    number: int
+    length: RestKind
+    exhaustion: int  # what it left
 
 
 def standing(records: Iterable[Record]) -> list[Record]:
@@ -42,10 +49,10 @@ class Timeline:
             if after < record.position < before and (part := record.part(actor)):
                 yield from part.events
 
-    def rests(self, actor: str, after: int) -> list[tuple[int, RestKind]]:
+    def rests(self, actor: str, after: int) -> list[TakenRest]:
         """Undone rests count too, since the sheet keeps what a rest restored."""
         return [
-            (record.number, record.command.length)
+            TakenRest(record.number, record.command.length, record.parts[0].sheet.exhaustion)
             for record in self._records
             if isinstance(record.command, Rest) and record.actor == actor and after < record.root == record.number
         ]

@@ -20,15 +20,15 @@ def public_card(record: Record) -> Card | None:
     card = record.card
     if card is None:
         return None
+    rows = tuple([row for row in card.rows if not row.gm]) if record.cover is None else record.cover
     if record.visibility == "public":
-        rows = [row for row in card.rows if not row.gm]
-        return card if len(rows) == len(card.rows) else replace(card, rows=tuple(rows), veiled=True)
+        return card if rows == card.rows else replace(card, rows=rows, veiled=True)
     # That the GM is being asked, or how and why they overrode it, would betray the roll.
     for_gm = card.question is not None and card.question.who == "gm"
     return replace(
         card,
         outcome=(record.leaning or "done") if for_gm else card.outcome,
-        rows=tuple(row for row in card.rows if not row.gm) if card.outcome in _UNROLLED else (),
+        rows=rows if card.outcome in _UNROLLED else (),
         buttons=tuple(button for button in card.buttons if button.who == "owner"),
         question=None if for_gm else card.question,
         history=(say("Overridden by the GM."),) if card.history else (),

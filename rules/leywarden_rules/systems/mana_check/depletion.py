@@ -32,10 +32,7 @@ def set_depleted_from(r: Draft[Rules], level: int) -> None:
 def deplete(r: Draft[Rules], rank: int) -> None:
     if not rank and not r.rules.cantrips_deplete:
         return
-    if _CLOSED in r.state.veiled and rank <= depleted_from(r):
-        set_depleted_from(r, rank)  # what a blind cast reopened has closed again, so there is nothing left to hide
-    else:
-        r.raise_to(_CLOSED, LEVELS - rank)
+    r.raise_to(_CLOSED, LEVELS - rank)
     text = say("Level {level} and above are depleted.", level=rank) if rank else say("Every level is depleted.")
     r.note(text, rule=_RULE, tone="bad")
 
