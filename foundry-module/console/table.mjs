@@ -3,8 +3,6 @@
 /** @import { Asking, Connection } from "../client/connection.mjs" */
 /** @import { Caster, Casters, Ruling, Submit, User, Welcome } from "../types/protocol.js" */
 
-/** A roster holds every sheet, so a large table asks for it less often. */
-const ROSTER_PAUSE_MS_PER_CASTER = 5;
 const BEHIND = { tries: 8, pauseMs: 250 };
 
 /**
@@ -23,8 +21,8 @@ export class Table {
   /** @type {Map<string, Set<(detail: any) => void>>} */
   #listeners = new Map();
   #stops;
-  #roster = { wanted: false, busy: false };
-  #closed = false;
+  /** Sheets to read after the reading that is under way, if one is. @type {Set<string> | undefined} */
+  #outdated;
 
   /**
    * @param {Connection} connection Signed in at least once.
@@ -39,7 +37,7 @@ export class Table {
     ];
     this.#signedIn(this.welcome);
     // Foundry's connection may have been welcomed hours ago.
-    this.refresh();
+    this.readRoster();
   }
 
   get welcome() {
@@ -86,23 +84,7 @@ export class Table {
     return this.request({ type: "submit", by: this.by, actor, command, ...details });
   }
 
-  /** Read every sheet again. Calls that come close together share one request. */
-  async refresh() {
-    this.#roster.wanted = true;
-    if (this.#roster.busy) return;
-    this.#roster.busy = true;
-    while (this.#roster.wanted && !this.#closed) {
-      this.#roster.wanted = false;
-      // A lost connection is shown in the header, and the next welcome brings the roster.
-      const roster = await this.connection.request({ type: "roster" }).catch(() => null);
-      if (roster) this.#take(roster);
-      await pause(this.casters.size * ROSTER_PAUSE_MS_PER_CASTER);
-    }
-    this.#roster.busy = false;
-  }
-
   close() {
-    this.#closed = true;
     for (const stop of this.#stops) stop();
     this.#listeners.clear();
   }
@@ -117,28 +99,46 @@ export class Table {
     this.#emit("waiting", undefined);
   }
 
-  /** @param {Welcome | Casters} roster */
-  #take({ system, time, casters }) {
-    const before = this.casters.keys();
-    Object.assign(this, { system, time, casters: new Map(casters.map((caster) => [caster.actor, caster])) });
-    this.#emit("casters", [...new Set([...before, ...this.casters.keys()])]);
+  /** @param {string[]} [actors] Everyone, if left out. */
+  async readRoster(actors) {
+    // A lost connection is shown in the header, and the next welcome brings the roster.
+    const roster = await this.connection.request({ type: "roster", actors }).catch(() => null);
+    if (roster) this.#take(roster, actors);
+  }
+
+  /** Rulings that come close together share one request. @param {string[]} actors */
+  async #readSheets(actors) {
+    const busy = Boolean(this.#outdated);
+    this.#outdated = new Set([...(this.#outdated ?? []), ...actors]);
+    if (busy) return;
+    do {
+      const batch = [...this.#outdated];
+      this.#outdated.clear();
+      await this.readRoster(batch);
+    } while (this.#outdated.size);
+    this.#outdated = undefined;
+  }
+
+  /**
+   * @param {Welcome | Casters} roster
+   * @param {string[]} [only] The actors that were asked for, if not everyone.
+   */
+  #take({ system, time, casters }, only) {
+    const changed = new Set(only ?? this.casters.keys());
+    if (!only) this.casters.clear();
+    for (const caster of casters) (this.casters.set(caster.actor, caster), changed.add(caster.actor));
+    Object.assign(this, { system, time });
+    this.#emit("casters", [...changed]);
   }
 
   /** @param {Ruling} ruling */
   #ruled(ruling) {
-    const touched = [];
-    for (const update of ruling.updates ?? []) {
-      const caster = this.casters.get(update.actor);
-      if (!caster) continue;
-      caster.update = update;
-      touched.push(update.actor);
-    }
-    this.#emit("casters", touched);
     this.#emit("ruling", ruling);
     const waits = ["held", "asking"].includes(ruling.outcome) || Boolean((ruling.secret ?? ruling.card)?.question);
     if (waits) this.waiting.set(ruling.root, ruling);
     if (waits || this.waiting.delete(ruling.root)) this.#emit("waiting", undefined);
-    this.refresh();
+    if (ruling.kind === "configure") this.readRoster();
+    else this.#readSheets((ruling.updates ?? []).map((update) => update.actor));
   }
 
   /**

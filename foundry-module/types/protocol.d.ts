@@ -506,6 +506,7 @@ export interface Rest {
 export interface Roster {
   type: "roster";
   id: string;
+  actors?: Array<string> | null;
 }
 
 export interface Row {

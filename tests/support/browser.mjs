@@ -163,7 +163,10 @@ export function practiceTables() {
       );
     });
     const gm = await open(server.practiceLink);
-    await gm.panel.locator("[data-action=cast]").first().waitFor();
+    await shows(gm.page.locator("body"), /Fireball/).catch((error) => {
+      const failures = server.log.filter((line) => line.level === "error");
+      throw new Error(`The practice table did not open: ${JSON.stringify([gm.faults, failures])}`, { cause: error });
+    });
     return { server, gm, open };
   };
 }

@@ -11,6 +11,8 @@ import { appearance, renderHealth, renderMagic, renderName } from "../caster.mjs
 import { askDialog } from "../dialogs.mjs";
 import { emptyState, redrawer, searchBox, titleCase } from "../parts.mjs";
 
+/** A sheet can reach the server without a ruling, and nobody is told of that. */
+const POLL_MS = 5000;
 const CONDITIONS =
   "blinded charmed deafened frightened grappled incapacitated invisible paralyzed petrified poisoned prone restrained stunned unconscious";
 
@@ -69,6 +71,11 @@ export const castersTab = {
     container.append(toolbar, grid, empty);
     table.on("casters", draw);
     draw([...table.casters.keys()]);
+    const poll = setInterval(() => {
+      if (!container.isConnected) clearInterval(poll);
+      else if (!container.hidden && !document.hidden) table.readRoster();
+    }, POLL_MS);
+    return { onShow: () => void table.readRoster() };
   },
 };
 

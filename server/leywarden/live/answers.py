@@ -43,7 +43,7 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
         case requests.Overlap():
             return replies.Suppress(request.id, tuple(_suppressed(table, request.effects)))
         case requests.Roster():
-            return replies.Casters(request.id, table.rules.system, table.memory.time, table.casters())
+            return replies.Casters(request.id, table.rules.system, table.memory.time, table.casters(request.actors))
         case requests.History():
             return await table.ledger.scan(history.page, table.info.key, table.memory.head, request)
         case requests.Fetch() | requests.Waiting():

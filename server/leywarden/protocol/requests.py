@@ -114,6 +114,7 @@ class Roster(_Request, frozen=True):
     """Reply: Casters."""
 
     id: Id
+    actors: tuple[Name, ...] | None = None  # only these
 
 
 class History(_Request, frozen=True):

@@ -180,8 +180,9 @@ class Table:
         update = viewing.update(actor, last, seat, self.rules, self.memory.time)
         return Caster(actor, replace(seat.sheet, applied=last), seat.state.system, seat.state.own_system, update)
 
-    def casters(self) -> tuple[Caster, ...]:
-        return tuple(map(self.caster, self.memory.seats))
+    def casters(self, only: tuple[str, ...] | None = None) -> tuple[Caster, ...]:
+        seats = self.memory.seats
+        return tuple(self.caster(actor) for actor in dict.fromkeys(seats if only is None else only) if actor in seats)
 
 
 def now() -> int:
