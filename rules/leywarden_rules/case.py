@@ -9,7 +9,7 @@ from leywarden_rules.commands import Command, Value, Visibility
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.state import Event, State
-from leywarden_rules.views import Card, Deltas, Dice, Field, Outcome, Plan, Row
+from leywarden_rules.views import Button, Card, Deltas, Dice, Field, Outcome, Plan, Row
 
 
 class Seat(Struct, frozen=True):
@@ -55,6 +55,13 @@ class Change(Struct, frozen=True):
     deltas: Deltas
 
 
+class Cover(Struct, frozen=True, omit_defaults=True):
+    """What players see on a card whose true rows would betray an earlier ruling's hidden number."""
+
+    rows: tuple[Row, ...] = ()
+    buttons: tuple[Button, ...] = ()
+
+
 class Decision(Struct, frozen=True):
     outcome: Outcome
     changes: tuple[Change, ...]
@@ -69,4 +76,4 @@ class Decision(Struct, frozen=True):
     deciding: str = ""  # the purpose of the check that set the outcome
     leaning: Outcome | None = None  # the outcome so far, while a question is open
     overreach: bool = False  # it went beyond what the system counts as safe
-    cover: tuple[Row, ...] | None = None  # the rows for players, where the true ones would betray a hidden number
+    cover: Cover | None = None

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from leywarden_rules import simulated, srd
-from leywarden_rules.case import Case, Change, Decision, Seat
+from leywarden_rules.case import Case, Change, Cover, Decision, Seat
 from leywarden_rules.commands import Act, Cast, Rest
 from leywarden_rules.dice import DiceCup, Face
 from leywarden_rules.draft import DEATH, Asking, Draft, Hearing, Held, Refused
@@ -33,11 +33,11 @@ def _covered(case: Case, decision: Decision) -> Decision:
     if decision.card is None:
         return decision
     seeming = _decide(replace(case, seat=Seat(case.seat.sheet, without_veiled(case.seat.state))), _one, decision.dice)
-    true, shown = _open_rows(decision), _open_rows(seeming)
+    true, shown = _open_part(decision), _open_part(seeming)
     if shown == true:
         return decision
     if _result(seeming) != _result(decision):
-        shown = tuple(row for row in true if row in shown)
+        shown = Cover(tuple(row for row in true.rows if row in shown.rows), true.buttons)
     return replace(decision, cover=shown)
 
 
@@ -45,8 +45,9 @@ def _one(_size: int) -> int:
     return 1
 
 
-def _open_rows(decision: Decision) -> tuple[Row, ...]:
-    return tuple(row for row in decision.card.rows if not row.gm) if decision.card else ()
+def _open_part(decision: Decision) -> Cover:
+    card = decision.card
+    return Cover(tuple(row for row in card.rows if not row.gm), card.buttons) if card else Cover()
 
 
 def _result(decision: Decision) -> object:

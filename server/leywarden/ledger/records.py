@@ -6,12 +6,12 @@ from msgspec import Struct
 
 from leywarden.protocol.replies import Control
 from leywarden.protocol.requests import User
-from leywarden_rules.case import NO_TWEAKS, Seat, Tweaks
+from leywarden_rules.case import NO_TWEAKS, Cover, Seat, Tweaks
 from leywarden_rules.commands import Command, Value, Visibility, kind_of
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.state import Event, State, fold
-from leywarden_rules.views import Card, Deltas, Dice, Outcome, Plan, Row
+from leywarden_rules.views import Card, Deltas, Dice, Outcome, Plan
 
 
 class Correction(Struct, frozen=True):
@@ -75,7 +75,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     reason: str = ""
     document: dict[str, Any] | None = None
     confirmed: int = 0  # how far Foundry had applied the ledger
-    cover: tuple[Row, ...] | None = None  # the rows that players see in place of the card's
+    cover: Cover | None = None
 
     @property
     def kind(self) -> str:

@@ -121,6 +121,10 @@ def _cost(options: Options, usual: int) -> int:
 
 def _corrected(tweaks: Tweaks, values: Mapping[str, Value], old: Decision) -> Tweaks:
     was = {field.key: field.value for field in old.fields}
+    for field in old.fields:
+        value = values.get(field.key, field.value)
+        if field.kind != "choices" and type(value) is not type(field.value):
+            _reject(say("{value} is the wrong kind of value for {label}.", value=str(value), label=field.label))
     return replace(tweaks, facts=tweaks.facts | {key: value for key, value in values.items() if was.get(key) != value})
 
 

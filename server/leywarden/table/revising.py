@@ -81,7 +81,7 @@ class Revision:
             parts=tuple(replace(part, events=(), deltas=simulated.NO_DELTAS) for part in current.parts),
             card=card
             and replace(card, outcome=outcome, buttons=(), question=None, rows=card.rows * bool(current.position)),
-            cover=current.cover if current.position else None,
+            cover=replace(current.cover, buttons=()) if current.cover and current.position else None,
             plan=None,
             leaning=None,
             controls=(way_back,),

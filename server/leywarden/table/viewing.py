@@ -20,9 +20,11 @@ def public_card(record: Record) -> Card | None:
     card = record.card
     if card is None:
         return None
-    rows = tuple([row for row in card.rows if not row.gm]) if record.cover is None else record.cover
+    if cover := record.cover:
+        card = replace(card, rows=cover.rows, buttons=cover.buttons, veiled=True)
+    rows = tuple([row for row in card.rows if not row.gm])
     if record.visibility == "public":
-        return card if rows == card.rows else replace(card, rows=rows, veiled=True)
+        return card if len(rows) == len(card.rows) else replace(card, rows=rows, veiled=True)
     # That the GM is being asked, or how and why they overrode it, would betray the roll.
     for_gm = card.question is not None and card.question.who == "gm"
     return replace(
