@@ -7,6 +7,7 @@
 import { button, el, fill, uniqueId } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
 import { icon, sigil } from "./icons.mjs";
+import { labTab } from "./lab.mjs";
 import { emptyState } from "./parts.mjs";
 import { Table } from "./table.mjs";
 import { browsersTab } from "./tabs/browsers.mjs";
@@ -30,7 +31,7 @@ import { waitingTab } from "./tabs/waiting.mjs";
  */
 
 /** @type {Tab[]} */
-const TABS = [playTab, castersTab, rulingsTab, waitingTab, houseRulesTab, exportTab, browsersTab];
+const TABS = [playTab, castersTab, rulingsTab, waitingTab, houseRulesTab, labTab, exportTab, browsersTab];
 
 /** @returns {Record<Status, string>} */
 const statuses = () => ({

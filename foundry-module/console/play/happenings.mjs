@@ -1,6 +1,7 @@
 /** What Foundry would report besides casts: damage, healing, rests, time and attacks. */
 
 /** @import { Clock, Effect, Submit } from "../../types/protocol.js" */
+/** @import { Child } from "../../views/dom.mjs" */
 /** @import { Seat } from "./seat.mjs" */
 
 import { button, el, problemLine } from "../../views/dom.mjs";
@@ -76,28 +77,26 @@ export function happenings(seat) {
     clock.textContent = t("Day {day}, {time}", { day: Math.floor(table.time / DAY) + 1, time });
   }
 
-  const row = (/** @type {import("../../views/dom.mjs").Child[]} */ ...children) =>
-    el("div", { class: "lw-buttons" }, children);
+  const row = (/** @type {Child[]} */ ...children) => el("div", { class: "lw-buttons" }, children);
   const hurt = () => ({ amount: points(), attack: attack.checked, magical: magical.checked });
   const node = box(
-    t("At the table"),
+    t("Damage, rest and time"),
     row(
       amount,
       sends(t("Take damage"), "damage", () => ({ kind: "damage", ...hurt() })),
-      sends(t("Be healed"), "heal", () => ({ kind: "heal", amount: points() })),
-    ),
-    row(
-      el("label", { class: "lw-check" }, attack, t("From an attack")),
+      sends(t("Heal"), "heal", () => ({ kind: "heal", amount: points() })),
+      el("label", { class: "lw-check" }, attack, t("Attack")),
       el("label", { class: "lw-check" }, magical, t("Magical")),
     ),
     triggers,
-    el("h3", { class: "lw-eyebrow" }, t("Rest and time")),
     row(
       sends(t("Short rest"), "short-rest", () => ({ kind: "rest", length: "short", new_day: false })),
       sends(t("Long rest"), "long-rest", () => ({ kind: "rest", length: "long" })),
+      passes(t("+1 round"), "round", ROUND),
+      passes(t("+1 hour"), "hour", HOUR),
+      passes(t("+1 day"), "day", DAY),
+      clock,
     ),
-    row(passes(t("+1 round"), "round", ROUND), passes(t("+1 hour"), "hour", HOUR), passes(t("+1 day"), "day", DAY)),
-    clock,
     problem.node,
   );
   node.classList.add("lw-happenings");

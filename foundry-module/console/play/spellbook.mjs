@@ -36,7 +36,7 @@ export function spellbook(seat) {
 
   /** @param {Spell} spell */
   function entry(spell) {
-    const marks = [spell.attack && t("attack"), spell.concentration && t("concentration"), spell.ritual && t("ritual")];
+    const marks = [spell.attack && t("attack"), spell.concentration && t("conc."), spell.ritual && t("ritual")];
     const label = [el("span", null, spell.name), " ", el("small", null, marks.filter(Boolean).join(", "))];
     return button(label, "cast", () => problem.attempt(() => cast(spell)), { "data-value": spell.id });
   }

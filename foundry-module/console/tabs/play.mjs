@@ -27,13 +27,7 @@ export const playTab = {
     seat.onChange = () => parts.forEach((part) => part.draw());
     table.on("casters", seat.onChange);
     seat.onChange();
-    const own = el(
-      "div",
-      { class: "lw-play-own" },
-      party,
-      el("div", { class: "lw-play-sheet" }, sheet, events),
-      spells,
-    );
+    const own = el("div", { class: "lw-play-own" }, party, sheet, el("div", { class: "lw-play-turn" }, spells, events));
     container.append(systems, el("div", { class: "lw-play" }, own, chatLog(seat)));
   },
 };

@@ -1,0 +1,169 @@
+/** One measure of the balance lab as a chart: lines over the levels, or bars for a single level. */
+
+/** @import { Measure, Series } from "../types/protocol.js" */
+
+import { el, fill } from "../views/dom.mjs";
+import { percent } from "../views/odds.mjs";
+import { t, words } from "../views/text.mjs";
+
+/** Shape and dashes tell series apart without colour. @typedef {{index: number, dashed: boolean}} Look */
+/** @typedef {{series: Series, look: Look}} Line */
+
+const SIZE = { width: 340, height: 200 };
+const PLOT = { left: 40, right: 328, top: 16, bottom: 164 };
+const MARKS = [
+  "m-3.2 0a3.2 3.2 0 106.4 0a3.2 3.2 0 10-6.4 0",
+  "m-3-3h6v6h-6z",
+  "m0-4l3.8 7h-7.6z",
+  "m0-4l4 4-4 4-4-4z",
+  "m0 4l3.8-7h-7.6z",
+  "m-1.3-4h2.6v2.7h2.7v2.6h-2.7v2.7h-2.6v-2.7h-2.7v-2.6h2.7z",
+];
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number | boolean>} attrs
+ * @param {Array<Node | string>} children
+ */
+function svg(tag, attrs, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attrs)) node.setAttribute(name, String(value));
+  node.append(...children);
+  return node;
+}
+
+/** @type {(look: Look, ...children: Node[]) => SVGElement} */
+const styled = ({ index, dashed }, ...children) =>
+  svg("g", { class: "lw-series", "data-hue": index % MARKS.length, "data-dashed": dashed }, ...children);
+
+/** @type {(look: Look, x: number, y: number) => SVGElement} */
+const mark = ({ index }, x, y) => svg("path", { class: "lw-mark", d: `M${x} ${y}${MARKS[index % MARKS.length]}` });
+
+/** @type {(text: string | number, x: number, y: number, anchor?: string) => SVGElement} */
+const label = (text, x, y, anchor = "middle") => svg("text", { x, y, "text-anchor": anchor }, String(text));
+
+/** @param {Look} look */
+export function swatch(look) {
+  const sample = styled(look, svg("path", { class: "lw-curve", d: "M0 6H28" }), mark(look, 14, 6));
+  return svg("svg", { class: "lw-swatch", viewBox: "0 0 28 12", "aria-hidden": true }, sample);
+}
+
+/**
+ * @param {Measure} measure
+ * @param {number} value
+ */
+export function figure(measure, value) {
+  if (measure.share) return percent(value);
+  return value > 0 && value < 0.005 ? "<0.01" : String(Number(value.toFixed(value < 1 ? 2 : 1)));
+}
+
+/**
+ * Round numbers from 0 to at least `most`.
+ * @param {number} most
+ */
+function ticks(most) {
+  const unit = 10 ** Math.floor(Math.log10(most / 5));
+  const step = unit * ([1, 2, 5].find((times) => 5 * times * unit >= most) ?? 10);
+  return Array.from({ length: Math.ceil(most / step - 1e-9) + 1 }, (_, nth) => nth * step);
+}
+
+/**
+ * @param {Measure} measure
+ * @param {Line[]} lines At least one.
+ */
+export function renderChart(measure, lines) {
+  const title = words(measure.label);
+  const valuesOf = (/** @type {Line} */ line) => line.series.points.map((point) => point.values[measure.key]);
+  const most = Math.max(...lines.flatMap(valuesOf));
+  const node = el(
+    "figure",
+    { class: "lw-box lw-chart", "data-measure": measure.key },
+    el("figcaption", { class: "lw-eyebrow" }, title),
+  );
+  if (!most) {
+    node.append(el("p", { class: "lw-hint" }, t("None, on any day.")));
+    return node;
+  }
+
+  const levels = lines[0].series.points.map((point) => point.level);
+  const scale = ticks(most);
+  const y = (/** @type {number} */ value) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * value) / scale[scale.length - 1];
+  const x = (/** @type {number} */ nth, of = levels.length) =>
+    PLOT.left + ((PLOT.right - PLOT.left) * (nth + 0.5)) / of;
+  const tickText = (/** @type {number} */ value) =>
+    measure.share ? `${Number((value * 100).toPrecision(3))}%` : Number(value.toPrecision(3));
+
+  /** @param {Line} line */
+  function curve(line) {
+    const places = valuesOf(line).map((value, nth) => [x(nth), y(value)]);
+    const path = svg("path", { class: "lw-curve", d: `M${places.join("L")}` });
+    return styled(line.look, path, ...places.map(([across, down]) => mark(line.look, across, down)));
+  }
+
+  /** @type {(line: Line, nth: number) => SVGElement} */
+  function bar(line, nth) {
+    const [value] = valuesOf(line);
+    const [middle, width] = [x(nth, lines.length), Math.min(44, 220 / lines.length)];
+    return styled(
+      line.look,
+      svg("rect", { class: "lw-bar-fill", x: middle - width / 2, y: y(value), width, height: PLOT.bottom - y(value) }),
+      label(figure(measure, value), middle, y(value) - 4),
+      mark(line.look, middle, PLOT.bottom + 11),
+    );
+  }
+
+  const single = levels.length === 1;
+  const cursor = svg("path", { class: "lw-cursor" });
+  const description = t("{title}, by level. The arrow keys read out each level.", { title });
+  const drawing = svg(
+    "svg",
+    { viewBox: `0 0 ${SIZE.width} ${SIZE.height}`, role: "img", "aria-label": description, tabindex: 0 },
+    ...scale.flatMap((value) => [
+      svg("path", { class: "lw-grid", d: `M${PLOT.left} ${y(value)}H${PLOT.right}` }),
+      label(tickText(value), PLOT.left - 6, y(value) + 4, "end"),
+    ]),
+    ...(single ? [] : levels).flatMap((level, nth) =>
+      levels.length > 12 && nth % 2 ? [] : label(level, x(nth), PLOT.bottom + 16),
+    ),
+    label(single ? t("Level {level}", { level: levels[0] }) : t("Level"), x(0, 1), SIZE.height - 4),
+    cursor,
+    ...lines.map(single ? bar : curve),
+  );
+
+  const readout = el("div", { class: "lw-readout", "aria-live": "polite" });
+  let current = -1;
+  /** @param {number} nth A level's place, or -1 for none. */
+  function point(nth) {
+    if (nth === current) return;
+    current = nth;
+    cursor.setAttribute("d", nth < 0 || single ? "" : `M${x(nth)} ${PLOT.top}V${PLOT.bottom}`);
+    readout.dataset.side = nth < levels.length / 2 ? "right" : "left";
+    const row = (/** @type {Line} */ line) =>
+      el(
+        "p",
+        null,
+        swatch(line.look),
+        words(line.series.label),
+        " ",
+        el("b", null, figure(measure, valuesOf(line)[nth])),
+      );
+    fill(readout, nth >= 0 && [el("b", null, t("Level {level}", { level: levels[nth] })), lines.map(row)]);
+  }
+  const within = (/** @type {number} */ nth) => Math.max(0, Math.min(nth, levels.length - 1));
+  drawing.addEventListener("focus", () => point(within(current)));
+  for (const leaving of ["blur", "pointerleave"]) drawing.addEventListener(leaving, () => point(-1));
+  drawing.addEventListener("pointermove", ({ clientX }) => {
+    const { left, width } = drawing.getBoundingClientRect();
+    const across = ((clientX - left) * SIZE.width) / width;
+    point(within(Math.floor(((across - PLOT.left) * levels.length) / (PLOT.right - PLOT.left))));
+  });
+  drawing.addEventListener("keydown", (event) => {
+    const next = { ArrowRight: current + 1, ArrowLeft: current - 1, Home: 0, End: levels.length }[event.key];
+    if (next === undefined) return;
+    event.preventDefault();
+    event.stopPropagation();
+    point(within(next));
+  });
+  node.append(drawing, readout);
+  return node;
+}

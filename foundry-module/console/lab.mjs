@@ -1,0 +1,74 @@
+/** The Balance lab tab: adventuring days played through the table's rules. */
+
+/** @import { Progress, Simulated } from "../types/protocol.js" */
+/** @import { Tab } from "./console.mjs" */
+
+import { button, el, fill, problemLine } from "../views/dom.mjs";
+import { t } from "../views/text.mjs";
+import { experimentForm } from "./lab-form.mjs";
+import { renderReport } from "./lab-report.mjs";
+import { emptyState } from "./parts.mjs";
+
+/** @type {Tab} */
+export const labTab = {
+  id: "lab",
+  icon: "scales",
+  label: () => t("Balance lab"),
+  mount(container, { table }) {
+    let latest = 0;
+    const problem = problemLine();
+    const bar = el("progress", { "aria-label": t("Days played") });
+    const count = el("span", { class: "lw-hint" });
+    const status = el("p", { class: "lw-hint", role: "status" });
+    const start = button(t("Play the days"), "simulate", () => form.node.requestSubmit(), { class: "lw-primary" });
+    const running = el("div", { class: "lw-lab-running", hidden: true }, bar, count, button(t("Stop"), "stop", stop));
+    const advice = t("Pick a caster and see what a day of magic costs them, in each system or under your house rules.");
+    const results = el("div", { class: "lw-lab-results" }, emptyState(t("Nothing played yet"), advice));
+    const form = experimentForm(table, run, [start, running, problem.node, status]);
+
+    /** @param {Pick<Progress, "done" | "total">} progress */
+    function showProgress({ done, total }) {
+      if (total) Object.assign(bar, { max: total, value: done });
+      else bar.removeAttribute("value");
+      const numbers = { done: done.toLocaleString(), total: total.toLocaleString() };
+      count.textContent = total ? t("{done} of {total} days", numbers) : t("Waiting for the lab…");
+    }
+
+    /** @param {boolean} busy */
+    function showBusy(busy) {
+      if (!busy && running.contains(running.ownerDocument.activeElement)) start.focus();
+      running.hidden = !busy;
+      results.setAttribute("aria-busy", String(busy));
+    }
+
+    async function run() {
+      const turn = ++latest;
+      problem.show();
+      status.textContent = "";
+      try {
+        const asking = form.read();
+        showProgress({ done: 0, total: 0 });
+        showBusy(true);
+        /** @type {Simulated} */
+        const { report } = await table.request(asking, { onPart: (part) => turn === latest && showProgress(part) });
+        if (turn !== latest) return;
+        fill(results, renderReport(report));
+        status.textContent = t("The results are ready.");
+        results.firstElementChild?.scrollIntoView({ block: "nearest" });
+      } catch (error) {
+        if (turn !== latest) return;
+        problem.show(error);
+      }
+      showBusy(false);
+    }
+
+    function stop() {
+      latest++;
+      showBusy(false);
+      status.textContent = t("The experiment was stopped.");
+      return problem.attempt(() => table.request({ type: "simulate" }));
+    }
+
+    container.append(el("div", { class: "lw-lab" }, form.node, results));
+  },
+};
