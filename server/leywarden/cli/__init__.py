@@ -8,17 +8,18 @@ from leywarden import __version__
 from leywarden.ledger.database import LedgerError
 
 app = App(name="leywarden", help="A referee for homebrew D&D 5e magic in Foundry VTT.", version=__version__)
-app.command("leywarden.cli.serve:serve", name="serve")
-app.command("leywarden.cli.pair:pair", name="pair")
-app.command("leywarden.cli.install_module:install_module", name="install-module")
-app.command("leywarden.cli.play:play", name="play")
-app.command("leywarden.cli.rules:rules", name="rules")
-app.command("leywarden.cli.tables:tables", name="tables")
-app.command("leywarden.cli.backups:backup", name="backup")
-app.command("leywarden.cli.backups:restore", name="restore")
-app.command("leywarden.cli.transfer:export", name="export")
-app.command("leywarden.cli.transfer:import_table", name="import")
-app.command("leywarden.cli.verify:verify", name="verify")
+app.command("leywarden.cli.serve:serve", name="serve", help="Run the server.")
+app.command("leywarden.cli.pair:pair", name="pair", help="Print a pairing code.")
+app.command("leywarden.cli.install_module:install_module", name="install-module", help="Copy the module into Foundry.")
+app.command("leywarden.cli.play:play", name="play", help="Play scenario files.")
+app.command("leywarden.cli.rules:rules", name="rules", help="Print a system's settings.")
+app.command("leywarden.cli.simulate:simulate", name="simulate", help="Play adventuring days in the balance lab.")
+app.command("leywarden.cli.tables:tables", name="tables", help="List the tables.")
+app.command("leywarden.cli.backups:backup", name="backup", help="Copy all tables into one file.")
+app.command("leywarden.cli.backups:restore", name="restore", help="Go back to a backup.")
+app.command("leywarden.cli.transfer:export", name="export", help="Write one table or its recap to a file.")
+app.command("leywarden.cli.transfer:import_table", name="import", help="Add one table from a file.")
+app.command("leywarden.cli.verify:verify", name="verify", help="Check the ledger for damage.")
 
 
 def main() -> None:

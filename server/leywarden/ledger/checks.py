@@ -69,10 +69,6 @@ def _applied(db: Connection, table: TableInfo) -> Iterator[str]:
 
 
 def _snapshot(db: Connection, table: TableInfo) -> Iterator[str]:
-    try:
-        reached = queries.snapshot(db, table.key).head
-    except (ValueError, RecursionError) as error:
-        yield f"the snapshot cannot be read: {error}"
-        return
+    reached = queries.snapshot(db, table.key).head
     if reached > (head := queries.head(db, table.key)):
         yield f"the snapshot includes ruling {reached}, but the rulings end at {head}."
