@@ -4,6 +4,7 @@ from typing import Any
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.simulated import MOST_EXHAUSTION
+from leywarden_rules.state import Counted
 from leywarden_rules.text import say
 from leywarden_rules.views import Deltas, Gauge
 
@@ -43,7 +44,14 @@ def add_to_resource(r: Draft[Any], key: str, amount: int) -> None:
         _note(r, gauge)
     else:
         wanted = max(0, gauge.value + amount)
+        state, earlier = r.state, len(r.events)
         set_resource(r, key, wanted if gauge.max is None else min(wanted, gauge.max))
+        match r.events[earlier:]:
+            case [Counted(name, value, "set")]:
+                # As a step, it follows an override of an earlier ruling and leaves what that one hid hidden.
+                r.state = state
+                r.events.pop()
+                r.count(name, value - r.counter(name))
 
 
 def _find(r: Draft[Any], key: str) -> Gauge:

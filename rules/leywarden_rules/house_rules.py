@@ -152,10 +152,12 @@ def _section(value: object, kind: type[Settings], path: str) -> Document:
     for written, layers in _items(value, path):
         if (scope := slug(written)) not in SCOPES:
             continue
+        seen = {key.casefold() for key in section.get(scope, ())}
         for name, layer in _items(layers, f"{path}.{scope}"):
             key = name.strip() if scope == "caster" else srd.usual_id(slug(name)) if scope == "spell" else slug(name)
-            if not key or key in section.get(scope, ()):
+            if not key or key.casefold() in seen:
                 raise RuleError(f'{path}.{scope}: the name "{name}" is empty or appears twice')
+            seen.add(key.casefold())
             if clean := _layer(layer, kind, f"{path}.{scope}.{name}", scope):
                 section.setdefault(scope, {})[key] = clean
     return section

@@ -1,5 +1,6 @@
 """Reading a scenario file, and building the sheets that it describes."""
 
+from collections.abc import Collection
 from typing import Annotated, Any
 
 import msgspec
@@ -21,6 +22,8 @@ GEAR = (
 )
 # Under these keys stand users' own names, which keep their letter case.
 _NAMED = ("casters", "others", "house_rules")
+# Under these stands one of a few fixed words.
+_WORDS = ("do", "action", "visibility", "source", "running", "event", "system", "invest", "result", "tier")
 # Not tuple[Small, Small]: in a union with a bounded int, that crashes msgspec 0.23 at the next garbage collection.
 _Pair = Annotated[tuple[Small, ...], Meta(min_length=2, max_length=2)]
 
@@ -73,11 +76,19 @@ def checked(value: Any, kind: Any) -> Any:
         raise ScenarioError(str(error).replace("`$.", "`")) from error
 
 
+def only_keys(keys: Collection[str], known: Collection[str]) -> None:
+    if unknown := set(keys) - set(known):
+        raise ScenarioError(f"unknown key {', '.join(sorted(unknown))}")
+
+
 def _lower_keys(value: Any, keep: bool = False) -> Any:
     if isinstance(value, list):
         return [_lower_keys(item) for item in value]
     if not isinstance(value, dict):
         return value
+    value = {
+        key: item.lower() if key.lower() in _WORDS and isinstance(item, str) else item for key, item in value.items()
+    }
     return {
         key if keep else key.lower(): item if key.lower() == "house_rules" else _lower_keys(item, key.lower() in _NAMED)
         for key, item in value.items()
@@ -103,7 +114,7 @@ def first_sheet(name: str, spec: CasterSpec, edition: Edition) -> Sheet:
 
 def changed_sheet(sheet: Sheet, spec: CasterSpec) -> Sheet:
     if spec.class_id or spec.level:
-        class_id = slug(spec.class_id or sheet.classes[0].id)
+        class_id = slug(spec.class_id or next((taken.id for taken in sheet.classes), ""))
         new = first_sheet(sheet.name, CasterSpec(class_id, spec.level or sheet.level), sheet.edition)
         derived = ("level", "proficiency", "ability", "slots", "classes", "rolls")
         sheet = replace(sheet, **{field: getattr(new, field) for field in derived})
@@ -121,6 +132,7 @@ def changed_sheet(sheet: Sheet, spec: CasterSpec) -> Sheet:
         for spell in (find_spell(name, sheet.edition) for name in names):
             spells[spell.id] = KnownSpell(spell.id, spell.name, spell.level, method, spell.summons)
     sheet = replace(sheet, spells=tuple(spells.values()))
+    only_keys(spec.sheet, Sheet.__struct_fields__)
     return checked(msgspec.to_builtins(sheet) | spec.sheet, Sheet)  # type: ignore[no-any-return]
 
 

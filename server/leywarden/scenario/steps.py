@@ -11,7 +11,7 @@ from leywarden.errors import Rejected
 from leywarden.ledger.records import Record
 from leywarden.plain_text import card_lines
 from leywarden.scenario import format as scenario_format
-from leywarden.scenario.format import FIRST_CASTER, CasterSpec, Scenario, ScenarioError, checked, find_spell
+from leywarden.scenario.format import FIRST_CASTER, CasterSpec, Scenario, ScenarioError, checked, find_spell, only_keys
 from leywarden.scenario.stage import Stage
 from leywarden_rules.commands import (
     Act,
@@ -28,6 +28,7 @@ from leywarden_rules.commands import (
     Values,
     Visibility,
 )
+from leywarden_rules.formulas import FormulaError
 from leywarden_rules.house_rules import RuleError, slug, system_id
 from leywarden_rules.sheet import DAY, HOUR, MINUTE, ROUND, Count, Spell
 from leywarden_rules.state import NO_SYSTEM
@@ -71,7 +72,7 @@ class Player:
         for number, written in enumerate(self.scenario.step, 1):
             try:
                 await self._step(number, written)
-            except (Rejected, ScenarioError) as error:
+            except (Rejected, ScenarioError, FormulaError) as error:
                 raise ScenarioError(f"step {number} ({written.get('do', 'no do')}): {error}") from error
 
     async def _set_up(self) -> None:
@@ -121,9 +122,11 @@ class Player:
             case "wait":
                 return await self._wait(step.who, checked(keys, _Wait))
             case "sheet":
+                only_keys(keys, ["set"])
                 sheet = scenario_format.changed_sheet(stage.sheet(step.who), checked(keys.get("set", {}), CasterSpec))
                 return await stage.submit(step.who, Sync(), sheet=sheet)
             case "undo" | "redo" | "override":
+                only_keys(keys, ["step", "action", "with"] if do == "override" else ["step"])
                 action = str(keys.get("action", "")) if do == "override" else do
                 return await stage.amend(self._root(keys.get("step")), action, _options(keys.get("with", {})))
             case "trigger":
@@ -135,7 +138,7 @@ class Player:
             case "cast":
                 spell = msgspec.to_builtins(find_spell(keys.pop("spell", ""), self.scenario.edition))
                 facts = checked(keys.pop("facts", {}), dict)
-                _only(facts, Spell)
+                only_keys(facts, Spell.__struct_fields__)
                 keys |= {"spell": spell | facts, "options": _options(keys.pop("with", {}))}
                 for crowd in ("targets", "observers"):
                     keys[crowd] = [
@@ -161,7 +164,7 @@ class Player:
         return Act(action, _options(checked(keys.pop("with", {}), dict) | keys), about)
 
     def _root(self, step: object) -> int:
-        if not isinstance(step, int) or step not in self.roots:
+        if type(step) is not int or step not in self.roots:
             raise ScenarioError(f"`step` must be the number of an earlier step that made a ruling, not {step}")
         return self.roots[step]
 
@@ -178,10 +181,11 @@ class Player:
 
     async def _trigger(self, who: str, keys: dict[str, Any]) -> Record | None:
         item = keys.pop("item", None)
+        command = _strict(keys | {"effect": ""}, Trigger)
         record = None
         for entry in self.stage.table.memory.seats[who].state.entries:
             if entry.watch == keys.get("event") and item in (None, entry.item):
-                record = await self.stage.submit(who, _strict(keys | {"effect": entry.id}, Trigger)) or record
+                record = await self.stage.submit(who, replace(command, effect=entry.id)) or record
         return record
 
     def _observed(self, who: str, record: Record | None, expect: dict[str, Any]) -> dict[str, Any]:
@@ -209,13 +213,8 @@ def _learned(step: dict[str, Any]) -> list[str]:
     return [str(name) for name in spells] if isinstance(spells, list) else []
 
 
-def _only(keys: dict[str, Any], kind: type[Struct]) -> None:
-    if unknown := keys.keys() - set(kind.__struct_fields__):
-        raise ScenarioError(f"unknown key {', '.join(sorted(unknown))}")
-
-
 def _strict(keys: dict[str, Any], kind: Any) -> Command:
-    _only(keys, kind)
+    only_keys(keys, kind.__struct_fields__)
     command: Command = checked(keys, kind)
     return command
 
@@ -251,4 +250,6 @@ def _mismatches(expected: dict[str, Any], observed: Any, path: str = "") -> Iter
 def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
+    if isinstance(value, bool):  # or true would pass for 1
+        return str(value)
     return value.casefold() if isinstance(value, str) else value
