@@ -43,6 +43,7 @@ export function offerPoolBar(poolOf) {
         return { pool: poolOf(this.parent) };
       },
     });
-    CONFIG.Actor.trackableAttributes?.[type]?.bar.push(POOL_ATTRIBUTE);
+    // dnd5e makes its list during setup.
+    Hooks.once("setup", () => CONFIG.Actor.trackableAttributes?.[type]?.bar.push(POOL_ATTRIBUTE));
   }
 }

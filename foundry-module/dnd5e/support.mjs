@@ -1,7 +1,8 @@
 /** What the adapter relies on in dnd5e, in a form that the self-check can test. */
 
+import { need } from "./fields.mjs";
 import { readSheet } from "./sheet.mjs";
-import { castingActivities, readCast, sourceOfUse } from "./spell.mjs";
+import { readCast, sourceOfUse } from "./spell.mjs";
 
 export const OLDEST = { core: 13, dnd5e: "5.3.0" };
 
@@ -35,14 +36,15 @@ function lineage(type) {
 /**
  * Reads all that a cast would read.
  * @param {Actor} actor
- * @returns {import("../types/protocol.js").Cast[]} One for each of its spells.
+ * @returns {import("../types/protocol.js").Cast[]} One for each way of casting each of its spells.
  * @throws {import("./fields.mjs").MissingField}
  */
 export function readEverything(actor) {
   readSheet(actor);
-  return actor.items.contents.flatMap((/** @type {Item} */ item) => {
-    const activity = item.type === "spell" && (castingActivities(item)[0] ?? item.system.activities?.contents[0]);
-    const source = activity && sourceOfUse(activity, {});
+  const spells = actor.items.filter((/** @type {Item} */ item) => item.type === "spell");
+  const activities = spells.flatMap((/** @type {Item} */ item) => need(item, "system.activities", "object").contents);
+  return activities.flatMap((/** @type {Activity} */ activity) => {
+    const source = activity.type !== "forward" && sourceOfUse(activity, {});
     return source && source !== "follow-up" ? [readCast(activity, source)] : [];
   });
 }

@@ -73,7 +73,7 @@ function ownCasters() {
 
 function fields() {
   const casters = ownCasters();
-  const spells = casters.flatMap(readEverything).length;
+  const spells = new Set(casters.flatMap(readEverything).map(({ item }) => item)).size;
   return t("Sheets read: {casters}. Spells read: {spells}.", { casters: casters.length, spells });
 }
 

@@ -263,7 +263,7 @@ export class Table {
 
   /** The open part of each ruling in the chat, with its message's `id` and the `text` that this user sees. */
   cards(client = this.gm, { minor = false } = {}) {
-    const posted = client.game.messages.filter((message) => message.flags.leywarden?.ruling && message.visible);
+    const posted = [...client.game.messages].filter((message) => message.flags.leywarden?.ruling && message.visible);
     const cards = posted.map(({ id, flags }) => ({
       ...JSON.parse(flags.leywarden.ruling),
       id,
@@ -278,7 +278,7 @@ export class Table {
 
   /** dnd5e's own cards, one for each time that a spell or item went off. */
   usages(client = this.gm) {
-    return client.game.messages.filter((message) => message.type === "usage");
+    return [...client.game.messages].filter((message) => message.type === "usage");
   }
 
   panel(actor, client = this.gm) {

@@ -69,6 +69,18 @@ class DamagingActivity extends Activity {
   }
 }
 
+class SaveActivity extends DamagingActivity {
+  get _rollActions() {
+    return ["rollSave", ...super._rollActions];
+  }
+
+  /** There is no canvas to select tokens on, so the user's own character saves. */
+  async _onChatAction(action, event, card) {
+    if (action !== "rollSave") return super._onChatAction(action, event, card);
+    return game.user.character?.rollSavingThrow({ event, ability: this.save.ability.first() });
+  }
+}
+
 class DamageActivity extends DamagingActivity {
   _triggerSubsequentActions({ event }, results) {
     this.rollDamage({ event }, {}, fromCard(results));
@@ -123,7 +135,7 @@ class AttackActivity extends DamagingActivity {
     const fromAmmunition = config.ammunition && this._damageRoll(config.ammunition.system.damage.base);
     if (fromAmmunition?.parts.length) process.rolls.splice(1, 0, fromAmmunition);
     const bonus = this.actor.system.bonuses[this.actionType].damage;
-    if (bonus) process.rolls[0]?.parts.push(bonus);
+    process.rolls[0]?.parts.push(...[bonus, this.item.system.damageBonus].filter(Boolean));
     return process;
   }
 
@@ -225,7 +237,7 @@ class ForwardActivity extends Activity {
 
 const BASES = {
   ...{ attack: AttackActivity, cast: CastActivity, damage: DamageActivity },
-  ...{ forward: ForwardActivity, heal: HealActivity, save: DamagingActivity },
+  ...{ forward: ForwardActivity, heal: HealActivity, save: SaveActivity },
 };
 
 function activityType(type) {

@@ -16,8 +16,8 @@ export class ChatMessage5e extends ChatMessage {
   }
 
   getAssociatedItem() {
-    const { uuid, id } = this.flags.dnd5e?.item ?? {};
-    const spent = this.system.deltas?.deleted?.find((data) => data._id === id);
+    const { uuid, id, data } = this.flags.dnd5e?.item ?? {};
+    const spent = data ?? this.system.deltas?.deleted?.find((deleted) => deleted._id === id);
     return fromUuidSync(uuid) ?? (spent && new Item.implementation(spent, { parent: this.speakerActor }));
   }
 

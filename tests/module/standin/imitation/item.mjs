@@ -226,6 +226,10 @@ export class Item5e extends Item {
     if (!this.actor?._isPreparing) this.system.prepareFinalData?.();
   }
 
+  prepareFinalAttributes() {
+    this.system.prepareFinalData?.();
+  }
+
   async use({ chooseActivity, ...usage } = {}, dialog = {}, message = {}) {
     if (this.pack) return undefined;
     const usable = this.system.activities?.filter((activity) => activity.canUse) ?? [];

@@ -1,0 +1,160 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { openTable } from "./table.mjs";
+
+const summaries = (client) =>
+  client.game.messages.filter((message) => message.flags.leywarden?.summary && message.visible);
+
+/** After Burnout, Mira has 19 of 32 hit points and outside healing is halved. */
+async function burntOut(t) {
+  const table = await openTable(t, { system: "mana-check" });
+  table.dice({ 20: [2] });
+  await table.cast(table.users.Ann, "Mira", "Fireball", { answers: ["burnout"] });
+  return table;
+}
+
+test("casts and rests made with the server away settle in order, with one summary", async (t) => {
+  const table = await openTable(t);
+  const { GM: gm, Ann: ann } = table.users;
+  await table.stopServer();
+
+  const declined = await table.cast(ann, "Mira", "Haste", { away: "cancel" });
+  const { result } = await table.cast(ann, "Mira", "Shield", { away: "anyway" });
+  await table.rest(ann, "Mira");
+  await table.cast(ann, "Mira", "Fireball", { away: "anyway" });
+  assert.equal(declined.result, undefined);
+  assert.match(ann.card(result.message.id).textContent, /Unsettled/);
+  assert.deepEqual(
+    table.queue("Mira").map(({ command }) => command.kind),
+    ["cast", "rest", "cast"],
+  );
+
+  await table.startServer();
+
+  assert.deepEqual([table.points("Mira"), table.queue("Mira"), table.slots("Mira").spell3], [4, [], 2]);
+  assert.deepEqual(
+    table.cards().map(({ kind, unsettled }) => [kind, unsettled]),
+    [
+      ["cast", true],
+      ["rest", true],
+      ["cast", true],
+    ],
+  );
+  assert.doesNotMatch(ann.card(result.message.id).textContent, /Unsettled/);
+  assert.doesNotMatch(table.lastCard(ann).text, /Cast it now/);
+  assert.deepEqual([summaries(gm).length, summaries(ann).length], [1, 0]);
+
+  await gm.click('.lw-summary [data-action="undo"]');
+  await gm.click('.lw-window-override [data-action="apply"]');
+  await table.closed(gm, "override");
+  await table.quiet();
+  assert.equal(table.points("Mira"), 5);
+});
+
+test("with no GM the player is told so, and the next GM settles it", async (t) => {
+  const table = await openTable(t);
+  const { GM: gm, Ann: ann } = table.users;
+  gm.close();
+  await table.world.settle();
+
+  const casting = ann.actor("Mira").items.getName("Shield").use();
+  await ann.find(".lw-window-away", "No GM is connected");
+  await table.attend(ann, casting, { away: "anyway" });
+  await gm.reload();
+  await table.connected();
+
+  assert.deepEqual([table.points("Mira"), table.cards().length, table.usages().length], [4, 1, 1]);
+});
+
+test("a silent server is given up on within three seconds, and its late ruling is charged once", async (t) => {
+  const table = await openTable(t, { system: "londolon" });
+  const { Ann: ann } = table.users;
+  const full = table.points("Mira");
+  table.dice({ 20: [15, 15] });
+
+  for (const away of ["anyway", "cancel"]) {
+    const casting = ann.actor("Mira").items.getName("Fireball").use();
+    await ann.find(".lw-window-form .lw-form");
+    table.server.signal("SIGSTOP");
+    const began = Date.now();
+    await ann.click('.lw-window-form [data-action="submit"]');
+    await ann.find(".lw-window-away .lw-form");
+    assert.ok(Date.now() - began < 3000);
+    await ann.click(`.lw-window-away [data-action="${away}"]`);
+    await casting;
+    table.server.signal("SIGCONT");
+    await table.connected();
+  }
+
+  assert.deepEqual([table.points("Mira"), table.usages().length, table.queue("Mira")], [full - 6, 1, []]);
+  assert.deepEqual(
+    table.cards(ann).map(({ text }) => text.includes("Cast it now")),
+    [false, true],
+  );
+});
+
+test("a reload between the ruling and the spell leaves the one-shot button", async (t) => {
+  const table = await openTable(t);
+  const { GM: gm, Ann: ann } = table.users;
+  gm.onWrite = () => ann.close();
+
+  ann.actor("Mira").items.getName("Shield").use();
+  await table.world.until(() => table.points("Mira") === 4);
+  gm.onWrite = null;
+  await ann.reload();
+  await table.quiet();
+  await table.press(ann, table.lastCard(ann), "claim");
+
+  assert.deepEqual([table.points("Mira"), table.usages().length], [4, 1]);
+});
+
+test("an unsettled cast that dnd5e aborts is never charged", async (t) => {
+  const table = await openTable(t);
+  const { Ann: ann } = table.users;
+  await table.stopServer();
+  ann.Hooks.once("dnd5e.activityConsumption", () => false);
+
+  await table.cast(ann, "Mira", "Shield", { away: "anyway" });
+  await table.startServer();
+
+  assert.deepEqual([table.points("Mira"), table.cards().length, table.queue("Mira")], [5, 0, []]);
+});
+
+test("healing and damage that landed as they came are netted out when ruled on", async (t) => {
+  const table = await burntOut(t);
+  const mira = table.users.Ann.actor("Mira");
+  await table.stopServer();
+
+  await mira.applyDamage(-10);
+  await mira.applyDamage(3);
+  await table.quiet();
+  assert.deepEqual(table.hp("Mira"), [26, 32]);
+  await table.startServer();
+
+  assert.deepEqual([table.hp("Mira"), table.queue("Mira")], [[21, 32], []]);
+});
+
+test("healing that landed is netted out even if the server had ruled on it after all", async (t) => {
+  const table = await burntOut(t);
+  table.server.signal("SIGSTOP");
+
+  await table.users.Ann.actor("Mira").applyDamage(-10);
+  await table.world.until(() => table.hp("Mira")[0] === 29);
+  table.server.signal("SIGCONT");
+  await table.connected();
+
+  assert.deepEqual([table.hp("Mira"), table.queue("Mira")], [[24, 32], []]);
+});
+
+test("damage from before a long rest is not taken again after it", async (t) => {
+  const table = await burntOut(t);
+  const { Ann: ann } = table.users;
+  await table.stopServer();
+
+  await ann.actor("Mira").applyDamage(8);
+  await table.quiet();
+  await table.rest(ann, "Mira");
+  await table.startServer();
+
+  assert.deepEqual([table.hp("Mira"), table.queue("Mira")], [[32, 32], []]);
+});

@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { caster, plain, spell } from "./standin/index.mjs";
+import { openTable } from "./table.mjs";
+
+const lastMessage = (client) => client.game.messages.contents.at(-1);
+
+/** A natural 20 in Mana Check, with this row of its table chosen. */
+async function critical(t, row, data) {
+  const table = await openTable(t, { system: "mana-check", party: { Ann: caster({ spells: [data] }) } });
+  table.dice({ 20: [20] });
+  const { result } = await table.cast(table.users.Ann, "Mira", data.name, { answers: [row] });
+  return { table, ann: table.users.Ann, card: result.message };
+}
+
+test("a damage multiplier holds for a roll made after a reload", async (t) => {
+  const { table, ann, card } = await critical(t, "1", spell("Fireball"));
+  await ann.reload();
+
+  ann.dice.push(...Array(8).fill(3));
+  await table.press(ann, card, "rollDamage");
+
+  assert.equal(lastMessage(ann).rolls[0].total, 48);
+});
+
+test("range and target multipliers change the copy that is cast, and not the spell on the sheet", async (t) => {
+  const bless = spell("Bless", { target: { affects: { type: "creature", count: "3" } } });
+  const table = await openTable(t, { system: "mana-check", party: { Ann: caster({ spells: [bless] }) } });
+  const { Ann: ann } = table.users;
+  const reach = ({ range, target }) => [Number(range.value), Number(target.affects.count)];
+  const cast = [];
+  ann.Hooks.on("dnd5e.postUseActivity", (activity) => void cast.push(reach(activity)));
+
+  for (const row of ["2", "3"]) {
+    table.dice({ 20: [20] });
+    await table.cast(ann, "Mira", "Bless", { answers: [row] });
+  }
+
+  assert.deepEqual(cast, [
+    [30, 6],
+    [60, 3],
+  ]);
+  assert.deepEqual(reach(ann.actor("Mira").items.getName("Bless").system), [30, 3]);
+});
+
+test("the server's die stands as the attack roll, once", async (t) => {
+  const table = await openTable(t, { system: "candlebre", party: { Ann: caster({ spells: ["Scorching Ray"] }) } });
+  const { Ann: ann } = table.users;
+  const attacks = () => ann.game.messages.filter(({ flags }) => flags.dnd5e?.roll?.type === "attack");
+  table.dice({ 20: [20] });
+
+  const { result } = await table.cast(ann, "Mira", "Scorching Ray", { answers: ["decline"] });
+  ann.dice.push(4);
+  await table.press(ann, result.message, "rollAttack");
+
+  const rolls = attacks().map(({ rolls: [roll] }) => [roll.total, roll.isCritical]);
+  assert.deepEqual(plain(rolls), [
+    [26, true],
+    [10, false],
+  ]);
+});
+
+test("a larger damage die, a save at disadvantage and bought-off concentration all reach dnd5e", async (t) => {
+  const table = await openTable(t, { system: "candlebre", party: { Ann: caster({ spells: ["Moonbeam"] }) } });
+  const { GM: gm, Ann: ann } = table.users;
+  await gm.game.user.update({ character: gm.actor("Mira").id });
+  table.dice({ 20: [10, 10] });
+
+  const first = await table.cast(ann, "Mira", "Moonbeam", { options: { augment: ["damage-die", "disadvantage"] } });
+  await table.press(ann, first.result.message, "rollDamage");
+  assert.equal(lastMessage(ann).rolls[0].formula, "2d12");
+  await table.press(gm, first.result.message, "rollSave");
+  assert.equal(lastMessage(gm).rolls[0].hasDisadvantage, true);
+
+  await ann.actor("Mira").endConcentration();
+  await table.cast(ann, "Mira", "Moonbeam", { options: { augment: ["no-concentration"] } });
+  assert.deepEqual([table.usages().length, ann.actor("Mira").concentration.effects.size], [2, 0]);
+});
+
+test("an invested spell's effect gets no time limit", async (t) => {
+  const ward = { _id: "mageArmorEffect0", name: "Mage Armor", transfer: false, duration: { seconds: 28_800 } };
+  const table = await openTable(t, {
+    party: { Ann: caster({ spells: [{ ...spell("Mage Armor"), effects: [ward] }] }) },
+  });
+  const { GM: gm, Ann: ann } = table.users;
+  const source = gm.actor("Mira").items.getName("Mage Armor").effects.get(ward._id);
+  const applied = async () => {
+    const data = { ...source.toObject(), origin: source.uuid };
+    const [{ _source }] = await gm.actor("Mira").createEmbeddedDocuments("ActiveEffect", [data]);
+    return _source.duration.seconds ?? _source.duration.value ?? null;
+  };
+
+  await table.cast(ann, "Mira", "Mage Armor");
+  assert.equal(await applied(), 28_800);
+  await table.cast(ann, "Mira", "Mage Armor", { options: { invest: "points" } });
+  assert.equal(await applied(), null);
+});

@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { caster, createWorld } from "./standin/index.mjs";
+import { moduleFile, openTable } from "./table.mjs";
+
+const light = (client) => client.document.querySelector(".lw-light").textContent;
+const told = (client) => client.notifications.map(({ message }) => message).join("\n");
+
+test("one window pairs, picks the system and enrols the casters", async (t) => {
+  const party = { Ann: caster(), Bob: caster({ name: "Brak", class: "fighter", spells: [] }) };
+  const table = await openTable(t, { system: null, party });
+  const { GM: gm, Ann: ann } = table.users;
+  assert.match(told(gm), /not set up yet/);
+  assert.match(light(ann), /not paired/);
+
+  await table.setUp(gm, { code: table.server.code, system: "veylantia", address: `127.0.0.1:${table.server.port}` });
+
+  assert.deepEqual([table.points("Mira", undefined, ann), table.panel("Brak")], [5, null]);
+  assert.match(light(gm) + light(ann), /connected.*connected/);
+  await table.stopServer();
+  assert.match(light(ann), /server away/);
+});
+
+test("a wrong code is explained and stores nothing", async (t) => {
+  const table = await openTable(t, { system: null });
+  const { gm } = table;
+  table.api().openSetup();
+
+  await gm.fill('[name="address"]', table.server.page);
+  await gm.fill('[name="code"]', "AAAAA-AAAAA");
+
+  assert.match((await gm.find(".lw-window-setup .lw-problem:not([hidden])")).textContent, /code/i);
+  assert.deepEqual([gm.game.settings.get("leywarden", "table"), gm.game.settings.get("leywarden", "keys")], ["", ""]);
+});
+
+test("the typed address is honoured, and an https page explains a remote ws:// before trying it", async (t) => {
+  const world = createWorld({ test: t });
+  const urlIn = async (origin) =>
+    (await (await world.join("GM", { gm: true, origin })).import(moduleFile("core/pairing.mjs"))).socketUrl;
+  const [onHttp, onHttps] = [await urlIn("http://localhost:30000"), await urlIn("https://foundry.example")];
+
+  assert.equal(onHttp("http://box.example:9000"), "ws://box.example:9000/ws");
+  assert.equal(onHttp("https://box.example/magic/"), "wss://box.example/magic/ws");
+  assert.equal(onHttp(" wss://box.example/ws "), "wss://box.example/ws");
+  assert.equal(onHttp("localhost"), "ws://localhost:8765/ws");
+  assert.equal(onHttps("http://127.0.0.1:8765/module.json"), "ws://127.0.0.1:8765/ws");
+  assert.throws(() => onHttps("ws://box.example:8765"), /https page/);
+  assert.throws(() => onHttp("ftp://box.example"), /not an address/);
+});
+
+test("a revoked browser says not paired and stops trying", async (t) => {
+  const table = await openTable(t, { gms: ["GM", "Co-GM"] });
+  const other = table.users["Co-GM"];
+  const { browsers } = await table.request({ type: "browsers" });
+
+  await table.request({ type: "browsers", revoke: browsers.find(({ own }) => !own).id });
+  await other.find(".lw-light", "not paired");
+  await table.quiet();
+
+  assert.match(told(other), /not paired any more/);
+  assert.equal(other.sockets.length, 0);
+});
+
+test("an unenrolled caster, an unknown class and a rival module each get a notice", async (t) => {
+  const modules = [moduleFile(""), { id: "dnd5e-spellpoints", title: "Spell Points" }];
+  const table = await openTable(t, { party: { Ann: caster({ class: "witch" }) }, world: { modules } });
+  const { GM: gm, Ann: ann } = table.users;
+  await table.world.addActor(caster({ name: "Orin" }), { owners: ["Ann"] });
+
+  await table.cast(ann, "Orin", "Fireball");
+
+  assert.match(told(ann), /Orin is not enrolled/);
+  assert.equal(table.slots("Orin").spell3, 1);
+  assert.match(told(gm), /Mira's class Witch/);
+  assert.match(told(gm), /Spell Points also changes what spells cost/);
+});
