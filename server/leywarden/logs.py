@@ -1,7 +1,9 @@
 """Logging: readable on a terminal, one JSON object a line otherwise. No token is ever passed to it."""
 
-import asyncio
+import atexit
 import sys
+import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -27,6 +29,8 @@ with _hidden("rich"):
     import structlog
 
 log = structlog.get_logger()
+_MOST_UNWRITTEN = 50_000  # lines; beyond that the oldest are dropped
+_GATHER_SECONDS = 0.02
 
 
 def set_up() -> None:
@@ -36,35 +40,52 @@ def set_up() -> None:
             structlog.processors.TimeStamper("%H:%M:%S", utc=False),
             # The default traceback prints local variables, and a token may be among them.
             structlog.dev.ConsoleRenderer(sort_keys=False, exception_formatter=structlog.dev.plain_traceback),
+            lambda *a: a[2].encode(),
         ]
-        factory: Any = structlog.WriteLoggerFactory()
     else:
         encode = msgspec.json.Encoder(enc_hook=repr).encode
         steps += [structlog.processors.TimeStamper(), structlog.processors.format_exc_info, lambda *a: encode(a[2])]
-        factory = lambda *_: _Lines()  # noqa: E731
+    lines = _Lines()
     structlog.configure(
-        steps, structlog.make_filtering_bound_logger("info"), logger_factory=factory, cache_logger_on_first_use=True
+        steps,
+        structlog.make_filtering_bound_logger("info"),
+        logger_factory=lambda *_: lines,
+        cache_logger_on_first_use=True,
     )
 
 
 class _Lines:
-    """The lines of one turn of the event loop go out in one write."""
+    """Written by a thread, since a paused terminal or an unread pipe would otherwise stop every table."""
 
     def __init__(self) -> None:
-        self._lines: list[bytes] = []
+        self._lines: deque[bytes] = deque(maxlen=_MOST_UNWRITTEN)
+        self._news = threading.Event()
+        self._ending = threading.Event()
+        self._thread = threading.Thread(target=self._write, name="log-writer", daemon=True)
+        self._thread.start()
+        atexit.register(self._end)
 
     def info(self, line: bytes) -> None:
         self._lines.append(line)
-        if len(self._lines) == 1:
-            try:
-                asyncio.get_running_loop().call_soon(self._flush)
-            except RuntimeError:
-                self._flush()
+        if not self._news.is_set():
+            self._news.set()
 
     warning = error = info
 
-    def _flush(self) -> None:
-        lines, self._lines = self._lines, []
-        with suppress(OSError):  # a full disk or a closed pipe under the log must not stop a game
-            sys.stdout.buffer.write(b"\n".join(lines) + b"\n")
-            sys.stdout.buffer.flush()
+    def _write(self) -> None:
+        # Not sys.stdout, whose lock the interpreter needs in order to exit.
+        out = open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115
+        while self._lines or not self._ending.is_set():
+            self._news.wait()
+            if not self._ending.is_set():
+                self._news.clear()
+            lines = [self._lines.popleft() for _ in range(len(self._lines))]
+            with suppress(OSError):  # a full disk or a closed pipe under the log must not stop a game
+                out.write(b"\n".join([*lines, b""]))
+                out.flush()
+            self._ending.wait(_GATHER_SECONDS)
+
+    def _end(self) -> None:
+        self._ending.set()
+        self._news.set()
+        self._thread.join(1)
