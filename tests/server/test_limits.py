@@ -24,7 +24,9 @@ async def test_a_message_may_fill_the_size_limit_and_one_byte_more_closes(gm):
     assert str(limits.MESSAGE_BYTES) in gm.socket.close_reason
 
 
-@pytest.mark.parametrize("field", ['"type":"readtable","roll_table"', '"type":"simulate","experiment"'])
+@pytest.mark.parametrize(
+    "field", ['"type":"readtable","roll_table"', f'"type":"configure","by":{json.dumps(GM)},"document"']
+)
 @pytest.mark.parametrize("depth", [limits.NESTING + 1, 500, 100_000])
 async def test_nesting_past_the_limit_is_refused_by_name(gm, field, depth):
     await gm.socket.send(f'{{"id":"deep",{field}:' + '{"a":' * depth + "1" + "}" * (depth + 1))
@@ -125,6 +127,17 @@ async def test_the_process_may_open_a_file_for_every_connection(unstarted):
         resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
 
     assert resource.prlimit(site.process.pid, resource.RLIMIT_NOFILE)[0] > limits.CONNECTIONS
+
+
+async def test_a_log_that_nobody_reads_stops_no_table(unstarted):
+    site = await unstarted.spawn(read_log=False)
+    gm, actor = await site.table(), "\U0001f525" * 250  # a kilobyte in each line of the log
+    await gm.play({"kind": "enrol"}, actor)
+
+    for _ in range(500):
+        await gm.submit(cast("fire-bolt"), actor)
+
+    assert gm.numbers()[-1] == 503
 
 
 def bulky(name):

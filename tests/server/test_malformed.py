@@ -5,6 +5,7 @@ import copy
 import itertools
 import json
 import os
+from collections import Counter
 
 import msgspec
 import pytest
@@ -41,6 +42,7 @@ class Bench:
     def __init__(self, data, system):
         self.runner, self.site, self.system = asyncio.Runner(), Site(data), system
         self.runner.run(self.site.start(face=lambda size: next(_fresh) * 7 % size + 1))
+        self.answers = Counter()
         self.gm = self.runner.run(self.site.table(system))
 
     async def valid_messages(self):
@@ -75,17 +77,14 @@ class Bench:
             preview = await gm.amend(ruling, action, preview=True)
             values = {field["key"]: field["value"] for field in preview["fields"]}
             overrides.append(amend | {"action": action, "values": values, "preview": False})
-        defaults = {key: each["default"] for key, each in house_rules.schema(self.system)["properties"].items()}
+        defaults = [(key, each["default"]) for key, each in house_rules.schema(self.system)["properties"].items()][::4]
         effect = {"id": "e", "spell": "bless", "caster": "ilsa", "level": 1, "bonus": 2.5}
         applied = {"number": ruling["number"], "actor": "ilsa", "deltas": {"hp": -1, "slots": {"spell1": 1}}}
         return [
             *({"type": "submit", "command": each, "unsettled": False, **asked} for each in commands),
             *({"type": "quote", "command": each, **asked, "by": PLAYER} for each in played[:3]),
             *overrides,
-            *(
-                {"type": "configure", "by": GM, "document": {self.system: {k: v}}}
-                for k, v in list(defaults.items())[::4]
-            ),
+            *({"type": "configure", "by": GM, "document": {self.system: {k: v}}} for k, v in defaults),
             {"type": "configure", "by": GM, "toml": "[all.caster.Ilsa]\nhold_all = true", "system": self.system},
             {"type": "confirm", "through": ruling["number"], "applied": [applied]},
             {"type": "overlap", "effects": [effect, effect | {"id": "f"}]},
@@ -96,6 +95,14 @@ class Bench:
             {"type": "browsers", "revoke": "nobody"},
             {"type": "spellbook", "actor": "ilsa"},
         ]
+
+    async def up_to_date(self, message):
+        """Or the first message to be accepted would make all the others stale."""
+        if "sheet" in message:
+            message["sheet"]["applied"] = (await self.gm.casters())[0]["update"]["previous"]
+        if "revision" in message:
+            message["revision"] = (await self.gm.ask("fetch", rulings=[message["ruling"]]))["rulings"][0]["number"]
+        return message
 
     async def check(self, frame, *, text=None):
         gm, site = self.gm, self.site
@@ -115,6 +122,7 @@ class Bench:
             assert [error["code"] for error in errors] in (["malformed"], ["limit"])
         if errors:
             assert site.sql(count) == before
+        self.answers.update(message.get("code", message["type"]) for message in gm.heard[start:])
         await gm.confirm(max(gm.numbers()))
         assert len(await gm.casters()) >= 1
         del gm.heard[:start]
@@ -169,9 +177,11 @@ def test_mutated_messages(bench):
     def run(chance):
         for _ in range(4):
             for message in chance.sample(bench.runner.run(bench.valid_messages()), 8):
-                bench.runner.run(bench.check(mutated(message, chance), text=True))
+                fresh = bench.runner.run(bench.up_to_date(message))
+                bench.runner.run(bench.check(mutated(fresh, chance), text=True))
 
     run()
+    assert min(bench.answers["ruled"], bench.answers["malformed"]) >= 20, bench.answers
     bench.runner.run(bench.finish())
 
 

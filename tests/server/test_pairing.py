@@ -141,10 +141,10 @@ async def test_no_token_or_invitation_reaches_the_disk_or_the_log(unstarted):
     await (await site.connect(ELSEWHERE)).hello(gm.token)
     await (await site.connect()).hello(gm.token, role="no such role")
 
-    log = await site.kill()
+    log = await site.kill(gently=True)
 
     written = log.encode() + b"".join(file.read_bytes() for file in site.data.iterdir())
-    assert gm.welcome["table"] in log
+    assert log.count(gm.welcome["table"]) >= 3
     assert not [secret for secret in (gm.token, code, code.replace("-", "")) if secret.encode() in written]
 
 

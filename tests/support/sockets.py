@@ -162,7 +162,7 @@ class Site:
         self.port = self.server.port
         return self
 
-    async def spawn(self):
+    async def spawn(self, *, read_log=True):
         self.data.mkdir(exist_ok=True)
         command = (sys.executable, "-m", "leywarden", "serve", "--port", "0", "--data", str(self.data))
         self.process = await asyncio.create_subprocess_exec(
@@ -170,15 +170,16 @@ class Site:
         )
         self._stack.push_async_callback(self.kill)
         self.port = json.loads(await asyncio.wait_for(self.process.stdout.readline(), PATIENCE))["port"]
-        self._log = asyncio.create_task(self.process.stdout.read())
+        self._log = asyncio.create_task(self.process.stdout.read()) if read_log else None
         return self
 
-    async def kill(self):
+    async def kill(self, *, gently=False):
         """Gives the process's log."""
         if self.process.returncode is None:
-            self.process.kill()
+            self.process.terminate() if gently else self.process.kill()
+        log = await (self._log or self.process.stdout.read())
         await self.process.wait()
-        return (await self._log).decode()
+        return log.decode(errors="replace")
 
     async def stop(self):
         await self._stack.aclose()
