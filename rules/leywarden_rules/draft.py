@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 from msgspec.structs import replace
 
-from leywarden_rules import formulas
+from leywarden_rules import formulas, simulated
 from leywarden_rules import state as events
 from leywarden_rules.body import Body
 from leywarden_rules.case import Case, Seat
@@ -125,6 +125,14 @@ class Draft(Generic[S]):
     def ritual(self) -> bool:
         """It is cast as a ritual, and rituals are free."""
         return self.hearing.ritual and self.rules.free_rituals
+
+    @property
+    def drained(self) -> Sheet:
+        """The sheet less the Constitution that this ruling takes, which is what its deltas will land on."""
+        lost = events.drain_of(self.state, "con")
+        if lost and lost > events.drain_of(self.before, "con"):
+            return simulated.with_effects(self.sheet, self.before, self.state)
+        return self.sheet
 
     @property
     def party(self) -> Mapping[str, Seat]:

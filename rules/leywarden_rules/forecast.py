@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
+from leywarden_rules import simulated
 from leywarden_rules.case import Case
 from leywarden_rules.dice import Roll
 from leywarden_rules.draft import DEATH, Draft, Hearing, Refused
@@ -11,7 +12,7 @@ from leywarden_rules.formulas import FormulaError
 from leywarden_rules.procedure import REPEAT, RITUAL, hear
 from leywarden_rules.sheet import Bonus
 from leywarden_rules.text import say
-from leywarden_rules.views import Form, Odds
+from leywarden_rules.views import Deltas, Form, Odds
 
 MOST_PATHS = 3000
 MOST_TOTALS = 1600  # of one roll: 256d6 and 16d100 fit
@@ -125,7 +126,7 @@ def _endings(r: Draft[Any]) -> Iterator[_Ending]:
     """The body's last wound is still unrolled, and the rules will not look at it again."""
     body, sheet = r.body, r.body.unhurt
     dead = (body.spent and sheet.exhaustion > r.sheet.exhaustion) or (r.entry(DEATH) is not None and r.sheet.hp > 0)
-    had = r.sheet.hp + r.sheet.temp_hp
+    had, drained = r.sheet.hp + r.sheet.temp_hp, r.drained
     amounts: Outcomes[int] = [(0, 1.0)]
     weight = 1.0
     if body.wound:
@@ -133,6 +134,10 @@ def _endings(r: Draft[Any]) -> Iterator[_Ending]:
         amounts, weight = (roll.outcomes, roll.weight) if isinstance(roll, _Unrolled) else ([(roll.value, 1.0)], 1.0)
     for amount, chance in amounts:
         hp, max_hp, temp_hp = body.wound.left(sheet, amount) if body.wound else (sheet.hp, sheet.max_hp, sheet.temp_hp)
+        if drained is not r.sheet:
+            deltas = Deltas(hp - r.sheet.hp, max_hp - r.sheet.max_hp)
+            landed = simulated.with_deltas(drained, deltas)
+            hp, max_hp = landed.hp, landed.max_hp
         dies = dead or (r.sheet.max_hp > 0 and not max_hp)
         harm = max(0, had - (0 if dies else hp) - temp_hp)
         yield _Ending(chance / weight, harm, dies or (r.sheet.hp > 0 and not hp), dies)

@@ -108,6 +108,8 @@ def _must_hold(case: Case) -> bool:
 
 def _change(r: Draft[Any]) -> Change:
     sheet = r.body.sheet
+    if (drained := r.drained) is not r.sheet:
+        sheet = simulated.with_deltas(drained, simulated.difference(r.sheet, sheet))
     if sheet is not r.sheet:
         if r.sheet.max_hp and not sheet.max_hp:
             r.die(say("Their maximum hit points fell to 0."))

@@ -38,13 +38,22 @@ def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
         for name, score in sheet.abilities.items()
     }
     drained = replace(sheet, abilities=scores)
-    # A monster's maximum is written down, not derived from its Constitution.
-    per_level = 0 if sheet.npc else drained.modifier("con") - sheet.modifier("con")
-    max_hp = _within(sheet.max_hp + per_level * sheet.level)
+    max_hp = _within(sheet.max_hp + _derived_hp(drained) - _derived_hp(sheet))
     spell_dc = _within(sheet.spell_dc + drained.modifier() - sheet.modifier(), _MOST_SMALL)
     # dnd5e only caps the stored hit points, so a creature at its lowered maximum is whole again when that lifts.
     hp = max_hp if sheet.hp and sheet.hp == sheet.max_hp else min(sheet.hp, max_hp)
     return replace(drained, max_hp=max_hp, hp=hp, spell_dc=spell_dc)
+
+
+def _derived_hp(sheet: Sheet) -> int:
+    """At average rolls, and at least 1 for each level. A monster's maximum is written down, not derived."""
+    if sheet.npc:
+        return 0
+    con = sheet.modifier("con")
+    rolled = [taken.hit_die // 2 + 1 for taken in sheet.classes for _ in range(taken.level)]
+    if not rolled:
+        return con * sheet.level
+    return sum([max(1, roll + con) for roll in (sheet.classes[0].hit_die, *rolled[1:])])
 
 
 def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:

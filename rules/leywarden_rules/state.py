@@ -221,5 +221,10 @@ def drains(state: State) -> dict[str, int]:
     return total
 
 
+def drain_of(state: State, ability: Ability) -> int:
+    lost = state.counters.get(DRAIN + ability, 0)
+    return lost + sum([entry.drain.get(ability, 0) for entry in state.entries]) if state.entries else lost
+
+
 def statuses(state: State) -> set[str]:
     return {status for entry in state.entries if not entry.released for status in entry.statuses}

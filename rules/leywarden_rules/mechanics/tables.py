@@ -96,7 +96,8 @@ def draw(
 ) -> TableRow | None:
     """Roll on a table, or let the `chooser` roll or choose, and put the row on the card. A GM can pick another.
 
-    `matters` names the rows that can change the odds. A forecast takes all the others as one path, with no row.
+    `matters` names the rows that can change the odds, besides those that mend what this ruling has hurt. A forecast
+    takes all the others as one path, with no row.
     """
     if not table.rows:
         text = say("{table}: this table is empty, so the GM decides the effect.", table=label)
@@ -113,7 +114,9 @@ def draw(
     if not number:
         roll = r.roll(1, table.die, purpose, colour=colour)
         if matters and hearing.forecast:
-            faces = {face for row in rows if matters(row) for face in range(row.low, row.high + 1)}
+            hurt = r.body.wound or r.body.unhurt is not r.sheet
+            counted = [row for row in rows if matters(row) or (hurt and _mends(row))]
+            faces = {face for row in counted for face in range(row.low, row.high + 1)}
             if not roll.test(faces.__contains__):
                 return None
         number = next(n for n, row in enumerate(rows, 1) if roll.test(range(row.low, row.high + 1).__contains__))
@@ -125,6 +128,10 @@ def draw(
 def harms(row: TableRow) -> bool:
     """Enacting it can cost hit points or life."""
     return bool(row.damage) or row.exhaustion > 0
+
+
+def _mends(row: TableRow) -> bool:
+    return bool(row.healing or row.temp_hp) or row.exhaustion < 0
 
 
 def enact(r: Draft[Any], row: TableRow, kind: str) -> None:

@@ -72,7 +72,7 @@ def choose(r: Draft[Rules], cost: int, available: int) -> Burn:
     if _cause_of_death(r, burn):
         r.hint(say("This burn will kill {name}.", name=name))
     elif "con" in abilities:
-        r.hint(say("Lower Constitution also lowers maximum hit points, which the odds leave out."))
+        r.hint(say("Lower Constitution also lowers maximum hit points."))
     return burn
 
 

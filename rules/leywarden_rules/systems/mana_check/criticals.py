@@ -31,18 +31,18 @@ def reward(r: Draft[Rules], attempt: Attempt) -> None:
     # A question, or the wait for its answer, would give a hidden roll away.
     who = _CHOOSERS.get(r.rules.critical_chooser) if r.hearing.case.visibility == "public" else None
     reroll = r.rules.reroll_idle_reopening and depletion.depleted_from(r) == depletion.LEVELS
+
+    def matters(row: TableRow) -> bool:
+        return harms(row) or (reroll and row.effect == "reopen")
+
     for _ in range(_MOST_DRAWS):
-        row = draw(r, table, "critical", _LABEL, chooser=who, tone="good", rule=_RULE, matters=_touches_body)
+        row = draw(r, table, "critical", _LABEL, chooser=who, tone="good", rule=_RULE, matters=matters)
         if not (reroll and row and row.effect == "reopen"):
             break
         r.note(say("No level is depleted, so it is rolled again."))
         who = None
     if row:
         take_effect(r, row, attempt, EFFECTS)
-
-
-def _touches_body(row: TableRow) -> bool:
-    return harms(row) or bool(row.healing or row.temp_hp)
 
 
 def _damage(r: Draft[Rules], _row: TableRow, _attempt: Attempt) -> None:

@@ -75,7 +75,8 @@ def backlash(caster: Caster, result: Check, *, asked: int, cost: int, paid: int)
     _wound(caster, cost)
     if damage:
         # Last, so that the odds can take all of its totals at once.
-        r.body.hurt(damage, lower_max=True, least_max=rules.least_max_hp)
+        given = r.sheet.max_hp - r.drained.max_hp  # with the Constitution that paid for it
+        r.body.hurt(damage, lower_max=True, least_max=rules.least_max_hp and rules.least_max_hp + given)
 
 
 def fatal_wounds(caster: Caster) -> int:
