@@ -249,6 +249,23 @@ export interface Error {
   message: string | Text;
 }
 
+export interface Experiment {
+  systems: Array<string>;
+  rules?: "both" | "defaults" | "house";
+  caster_class?: string;
+  score?: number;
+  constitution?: number;
+  edition?: "2014" | "2024";
+  lowest_level?: number;
+  highest_level?: number;
+  spell?: string;
+  style?: "cautious" | "reckless";
+  short_rests?: number;
+  most_casts?: number;
+  days?: number;
+  seed?: number;
+}
+
 export interface Export {
   type: "export";
   id: string;
@@ -356,6 +373,13 @@ export interface Lease {
   head: number;
 }
 
+export interface Measure {
+  key: string;
+  label: string | Text;
+  share?: boolean;
+  charted?: boolean;
+}
+
 export interface Note {
   key: string;
   label: string | Text;
@@ -435,6 +459,14 @@ export interface Plan {
   save_disadvantage?: boolean;
 }
 
+export interface Point {
+  level: number;
+  values: { [key: string]: number };
+  casts_margin: number;
+  spells: Array<string>;
+  note?: string | Text;
+}
+
 export interface Pong {
   type: "pong";
   id: string;
@@ -494,6 +526,14 @@ export interface ReadTable {
   id: string;
   csv?: string | null;
   roll_table?: { [key: string]: any } | null;
+}
+
+export interface Report {
+  experiment: Experiment;
+  title: string | Text;
+  method: Array<string | Text>;
+  measures: Array<Measure>;
+  series: Array<Series>;
 }
 
 export interface Rest {
@@ -567,6 +607,14 @@ export interface Ruling {
   updates?: Array<Update>;
 }
 
+export interface Series {
+  system: string;
+  label: string | Text;
+  defaults: boolean;
+  track: string | Text;
+  points: Array<Point>;
+}
+
 export interface Sheet {
   name: string;
   edition: "2014" | "2024";
@@ -595,13 +643,14 @@ export interface Sheet {
 export interface Simulate {
   type: "simulate";
   id: string;
-  experiment: { [key: string]: any };
+  experiment?: Experiment | null;
+  actor?: string;
 }
 
 export interface Simulated {
   type: "simulated";
   id: string;
-  report: { [key: string]: any };
+  report: Report;
 }
 
 export type Slot = [key: string, level: number, value: number, max: number];

@@ -9,6 +9,8 @@ MESSAGE_BURST = 5000
 BACKLOG_BYTES = 16 << 20  # sent to a browser and not yet read
 TURN_SECONDS = 0.005  # after this long on one connection's messages, the others go first
 SLOW_REQUESTS = 16  # history pages, exports and the like under way for one connection
+LAB_PROCESSES = 2  # balance lab experiments at once; others wait their turn
+LAB_SECONDS = 15 * 60  # for one of them
 
 CONNECTIONS = 4000
 CONNECTIONS_PER_TABLE = 100

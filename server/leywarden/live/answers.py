@@ -65,6 +65,10 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
             return replies.Invitation(request.id, code, limits.CODE_SECONDS)
         case requests.Spellbook():
             return _spellbook(table, request)
+        case requests.Simulate():
+            from leywarden.live import lab
+
+            return await lab.simulate(hub, table, client, request)
     raise Rejected("invalid", say("This browser has already signed in."))
 
 

@@ -25,7 +25,7 @@ from leywarden_rules.text import say
 
 _decode = msgspec.json.Decoder(Request).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError)
-_FREE_FORM = {Configure, ReadTable, Simulate}
+_FREE_FORM = {Configure, ReadTable}
 
 
 class _Named(msgspec.Struct):

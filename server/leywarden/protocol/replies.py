@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from leywarden.protocol.requests import User
 from leywarden_rules.commands import Visibility
+from leywarden_rules.lab.experiment import Report
 from leywarden_rules.sheet import Sheet, Spell
 from leywarden_rules.text import Words
 from leywarden_rules.views import Card, Deltas, Effect, Field, Form, Outcome, Panel, Plan
@@ -254,12 +255,12 @@ class Spells(_Reply, frozen=True):
 class Progress(_Reply, frozen=True):
     id: str
     done: int
-    total: int
+    total: int  # 0 until the work has begun
 
 
 class Simulated(_Reply, frozen=True):
     id: str
-    report: dict[str, Any]
+    report: Report
 
 
 Reply = (

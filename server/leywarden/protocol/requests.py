@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from leywarden_rules.commands import Act, Cast, Command, Values, Visibility
+from leywarden_rules.lab.experiment import Experiment
 from leywarden_rules.sheet import Name, Sheet
 from leywarden_rules.views import Deltas, SpellEffect
 
@@ -200,7 +201,8 @@ class Simulate(_Request, frozen=True):
     """Run the balance lab; a new one ends this connection's last. Reply: any number of Progress, then Simulated."""
 
     id: Id
-    experiment: dict[str, Any]
+    experiment: Experiment | None = None  # without one it only ends the last, and the reply is Done
+    actor: Name = ""  # one of the table's casters, in place of the experiment's class and levels
 
 
 Request = (

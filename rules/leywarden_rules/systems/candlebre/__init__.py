@@ -17,5 +17,6 @@ SYSTEM = System(
     settle=recovery.settle,
     pools=resources.pools,
     gauges=limits.gauges,
+    corruption=corruption.gauge,
     readout=lambda r: {"corruptions": corruption.tiers(r), "over_limit": limits.attempts_beyond(r)},
 )

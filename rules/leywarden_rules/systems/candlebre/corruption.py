@@ -6,6 +6,7 @@ from leywarden_rules.state import Entry
 from leywarden_rules.system import Action
 from leywarden_rules.systems.candlebre.settings import Rules
 from leywarden_rules.text import Text, Words, say
+from leywarden_rules.views import Gauge
 
 _KIND = "corruption"
 _TIERS: dict[str, Words] = {
@@ -37,6 +38,10 @@ def _mark(r: Draft[Rules], tier: str, rule: Words) -> None:
 
 def tiers(r: Draft[Rules]) -> tuple[str, ...]:
     return tuple(str(entry.data["tier"]) for entry in r.entries(_KIND))
+
+
+def gauge(r: Draft[Rules]) -> Gauge:
+    return Gauge(_KIND, say("Corruptions"), len(r.entries(_KIND)), editable=False)
 
 
 def _inflict(r: Draft[Rules]) -> None:

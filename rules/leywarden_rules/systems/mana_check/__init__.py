@@ -49,6 +49,7 @@ SYSTEM = System(
     trigger=harm.attacked,
     settle=lingering.reincarnate,
     gauges=lambda r: (depletion.gauge(r), corruption.gauge(r)),
+    corruption=corruption.gauge,
     adjust=adjust,
     readout=readout,
 )

@@ -84,5 +84,6 @@ SYSTEM = System(
     settle=enchanting.follow_maker,
     pools=lambda r: [Caster(r).pool],
     gauges=gauges,
+    corruption=lambda r: Gauge(WOUNDS, _WOUNDS, r.counter(WOUNDS)),
     readout=readout,
 )

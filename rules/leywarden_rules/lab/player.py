@@ -1,0 +1,153 @@
+"""A simulated player, who knows only what forms, remedies and questions tell any player."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from leywarden_rules import forecast, referee, simulated
+from leywarden_rules.case import Case, Decision, Seat, Tweaks
+from leywarden_rules.commands import Act, Cast, Clock, Command, Enrol, Value
+from leywarden_rules.dice import Face
+from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.lab.experiment import Style, Subject
+from leywarden_rules.procedure import REPEAT, RITUAL
+from leywarden_rules.sheet import KnownSpell, Spell
+from leywarden_rules.state import State
+from leywarden_rules.text import Words
+from leywarden_rules.views import Field, Question
+
+NERVE = 0.5  # a reckless caster takes any risk whose chance of dropping them is below this
+MOST_REMEDIES = 10  # before one cast
+_APPROVED = Tweaks(approved=True)
+
+
+class Moment(NamedTuple):
+    seat: Seat
+    time: int = 0
+    passed: int = 0  # how many spells, from the best down, the player has given up on for now
+
+
+class Choice(NamedTuple):
+    command: Command | None
+    passed: int
+
+
+class Player:
+    def __init__(self, subject: Subject, system: str, rules: HouseRules, style: Style) -> None:
+        self.actor = subject.actor
+        self.rules = rules
+        self._sheet = subject.sheet
+        self._system = system
+        self._reckless = style == "reckless"
+
+    def enrol(self, spells: Sequence[Spell]) -> Moment:
+        """The start of a day, with these spells on the sheet."""
+        sheet, had = self._sheet, {known.id for known in self._sheet.spells}
+        added = tuple(KnownSpell(spell.id, spell.name, spell.level) for spell in spells if spell.id not in had)
+        start = Moment(Seat(replace(sheet, spells=sheet.spells + added), State()))
+        return self.play(start, Enrol(self._system), _middling)[0]
+
+    def cast(self, spell: Spell) -> Cast:
+        return Cast(spell, caster_class=self._sheet.main_class)
+
+    def refusal(self, moment: Moment, cast: Cast) -> Words:
+        return next(iter(forecast.quote(self._case(moment, cast)).refusals), "")
+
+    def choose(self, moment: Moment, casts: Sequence[Cast]) -> Choice:
+        """The first of these casts that the player can and will make, or a remedy that leads towards it."""
+        for index, cast in enumerate(casts[moment.passed :], moment.passed):
+            case = self._case(moment, cast)
+            trial = referee.decide(case, _middling)
+            if trial.outcome != "refused":
+                if not trial.overreach or (self._reckless and _bearable(case)):
+                    return Choice(cast, index)
+            elif self._reckless and (way := self._way_round(moment, case, cast)):
+                return Choice(way, index)
+        return Choice(None, len(casts))
+
+    def _way_round(self, moment: Moment, refused: Case, cast: Cast) -> Cast | Act | None:
+        """One option or remedy on the form that gets past a refusal."""
+        form = forecast.quote(refused)
+        attempts = [replace(cast, options={key: value}) for key, value in _boldest(form.fields)]
+        for attempt in attempts:
+            if _bearable(replace(refused, command=attempt)):
+                return attempt
+        for button in form.remedies:
+            remedy = Act(button.action, button.values)
+            if button.who != "gm" and self._leads_to(moment, remedy, [cast, *attempts]):
+                return remedy
+        return None
+
+    def _leads_to(self, moment: Moment, remedy: Act, casts: Sequence[Cast]) -> bool:
+        """Whether taking the remedy, as often as the player dares and with middling luck, opens one of the casts."""
+        for _ in range(MOST_REMEDIES):
+            if not _bearable(self._case(moment, remedy)):
+                break
+            moment = self.play(moment, remedy, _middling)[0]
+            if any(_bearable(self._case(moment, cast)) for cast in casts):
+                return True
+        return False
+
+    def play(self, moment: Moment, command: Command, face: Face) -> tuple[Moment, Decision]:
+        """Rule on a command, with every hold approved and every question answered."""
+        case = self._case(moment, command)
+        decision = referee.decide(case, face)
+        while decision.card and (question := decision.card.question):
+            case = _answered(case, question, self._answer(case, decision, question))
+            decision = referee.decide(case, face, decision.dice)
+        return moment._replace(seat=self._seat_after(case, decision)), decision
+
+    def _answer(self, case: Case, asking: Decision, question: Question) -> str:
+        """The default, unless a reckless caster can save a failed spell and stay standing."""
+        if self._reckless and question.who == "owner" and asking.leaning == "failure":
+            for choice in question.choices:
+                trial = referee.decide(_answered(case, question, choice.value), _middling, asking.dice)
+                if (trial.leaning or trial.outcome) == "success" and self._seat_after(case, trial).sheet.hp:
+                    return choice.value
+        return question.default
+
+    def _case(self, moment: Moment, command: Command) -> Case:
+        seat = moment.seat
+        if (sheet := simulated.before(seat.sheet, command)) is not seat.sheet:
+            seat = Seat(sheet, seat.state)
+        actor, own = ("", None) if isinstance(command, Clock) else (self.actor, seat)
+        number = _unused_number(seat.state)
+        return Case(command, actor, own, {self.actor: seat}, self.rules, moment.time, number, tweaks=_APPROVED)
+
+    def _seat_after(self, case: Case, decision: Decision) -> Seat:
+        for change in decision.changes:
+            seat = change.seat
+            return Seat(simulated.after(seat.sheet, seat.state, change.state, change.deltas), change.state)
+        return case.party[self.actor]
+
+
+def _middling(size: int) -> int:
+    """For trying something out. Gates come before dice, so the face cannot change what is allowed."""
+    return (size + 1) // 2
+
+
+def _bearable(case: Case) -> bool:
+    form = forecast.quote(case)
+    return not form.refusals and (form.odds.drop < NERVE if form.odds else not forecast.could_be_lethal(case))
+
+
+def _boldest(fields: Sequence[Field]) -> Iterator[tuple[str, Value]]:
+    for field in fields:
+        if field.kind == "flag" and not field.value and field.key not in (REPEAT, RITUAL):
+            yield field.key, True
+        elif field.kind == "number" and field.max is not None and field.value != field.max:
+            yield field.key, field.max
+
+
+def _answered(case: Case, question: Question, answer: str) -> Case:
+    return replace(case, tweaks=replace(case.tweaks, answers={**case.tweaks.answers, question.key: answer}))
+
+
+def _unused_number(state: State) -> int:
+    """Entries take their ids from it. The lowest that is free makes equal situations look equal."""
+    if not state.entries:
+        return 1
+    taken = {entry.id.rpartition("-")[2] for entry in state.entries}
+    return next(number for number in count(1) if str(number) not in taken)

@@ -1,0 +1,175 @@
+import re
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from cyclopts import Parameter
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from leywarden.cli import lab_charts
+from leywarden.cli.common import DataOption, find_table, ledger_file
+from leywarden.ledger import database
+from leywarden.table import memory
+from leywarden_rules import systems
+from leywarden_rules.house_rules import HouseRules, RuleError
+from leywarden_rules.lab import casters
+from leywarden_rules.lab.experiment import Compared, Experiment, LabError, Report, Style, Subject
+from leywarden_rules.lab.running import run
+from leywarden_rules.rule_files import from_toml
+from leywarden_rules.sheet import Edition
+from leywarden_rules.text import Text, english
+
+_USUAL = Experiment(())
+_OPTIONS = {"caster_class": "--class", "lowest_level": "--levels", "highest_level": "--levels", "systems": "SYSTEM"}
+
+
+def simulate(
+    *system: str,
+    caster_class: Annotated[str, Parameter(name="--class")] = _USUAL.caster_class,
+    levels: str = f"{_USUAL.lowest_level}-{_USUAL.highest_level}",
+    score: int = _USUAL.score,
+    constitution: int = _USUAL.constitution,
+    edition: Edition = _USUAL.edition,
+    spell: str = "",
+    style: Style = _USUAL.style,
+    short_rests: int = _USUAL.short_rests,
+    most_casts: int = _USUAL.most_casts,
+    days: int = _USUAL.days,
+    seed: int = _USUAL.seed,
+    house_rules: Path | None = None,
+    rules: Compared | None = None,
+    table: str = "",
+    caster: str = "",
+    data: DataOption = None,
+    json: Annotated[bool, Parameter(negative="")] = False,
+) -> None:
+    """Play adventuring days through the real rules, and chart what they cost.
+
+    Parameters
+    ----------
+    system
+        The systems to compare. By default the one that the house rules name, or else all.
+    caster_class
+        The caster's class.
+    levels
+        One level, or a range such as 1-10.
+    score
+        The casting ability's score.
+    constitution
+        The Constitution score.
+    edition
+        Whose spells and exhaustion to use.
+    spell
+        An SRD spell to cast all day. By default, the best available.
+    style
+        A reckless caster goes past the system's limits and pays with their body.
+    short_rests
+        Short rests in a day.
+    most_casts
+        A day ends after this many casts, since some systems set no limit.
+    days
+        Days to play at each level of each system.
+    seed
+        The same seed gives the same figures.
+    house_rules
+        A house-rules file.
+    rules
+        Play the house rules, the defaults, or both. By default both if there are house rules.
+    table
+        The id or name of a table, whose house rules are used unless a file is given.
+    caster
+        The name of one of that table's casters, in place of a class and levels.
+    json
+        Print the report as JSON.
+    """
+    in_force, own = _from_table(data, table, caster)
+    if house_rules:
+        in_force = _from_file(house_rules)
+    lowest, highest = _levels(levels)
+    experiment = _checked(
+        Experiment(
+            system or ((in_force.system,) if in_force.system else systems.ids()),
+            rules or ("both" if in_force.document.keys() - {"system"} else "defaults"),
+            caster_class,
+            score,
+            constitution,
+            edition,
+            lowest,
+            highest,
+            spell,
+            style,
+            short_rests,
+            most_casts,
+            days,
+            seed,
+        )
+    )
+    report = _run(experiment, in_force, own)
+    if json:
+        sys.stdout.buffer.write(msgspec.json.encode(_in_english(report)) + b"\n")
+    else:
+        lab_charts.show(report, Console(markup=False, emoji=False, highlight=False))
+
+
+def _run(experiment: Experiment, rules: HouseRules, own: Subject | None) -> Report:
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    try:
+        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("Playing days", total=None)
+            return run(experiment, rules, own, lambda done, total: bar.update(task, completed=done, total=total))
+    except LabError as error:
+        raise SystemExit(str(error)) from error
+
+
+def _levels(written: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,3})\s*(?:-\s*(\d{1,3})\s*)?", written)):
+        raise SystemExit(f'--levels must be a level or a range such as 1-10, not "{written}".')
+    return int(found[1]), int(found[2] or found[1])
+
+
+def _checked(experiment: Experiment) -> Experiment:
+    """By the same bounds as an experiment from a browser."""
+    try:
+        return msgspec.convert(msgspec.structs.asdict(experiment), Experiment)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$.")
+        field = re.split(r"\W", place)[0]
+        option = _OPTIONS.get(field, f"--{field.replace('_', '-')}")
+        raise SystemExit(f"{option} is out of range. {cause.replace('`int`', 'a number')}.") from error
+
+
+def _from_file(path: Path) -> HouseRules:
+    try:
+        return HouseRules.check(from_toml(path.read_text("utf-8")))
+    except (RuleError, UnicodeDecodeError) as error:
+        raise SystemExit(f"{path}: {error}") from error
+
+
+def _from_table(data: Path | None, table: str, caster: str) -> tuple[HouseRules, Subject | None]:
+    if not table:
+        if caster:
+            raise SystemExit("--caster needs --table. `leywarden tables` lists them.")
+        return HouseRules({}), None
+    with database.reading(ledger_file(data)) as db:
+        loaded = memory.load(db, find_table(db, table).key)
+    rules, seats = HouseRules(loaded.document), loaded.seats
+    if not caster:
+        return rules, None
+    found = [
+        actor for actor, seat in seats.items() if caster == actor or caster.casefold() == seat.sheet.name.casefold()
+    ]
+    if len(found) != 1:
+        listing = "".join(f"\n  {actor}  {seat.sheet.name}" for actor, seat in seats.items())
+        raise SystemExit(f'{"More than one" if found else "No"} caster is called "{caster}". The table has:{listing}')
+    return rules, casters.rested(found[0], seats[found[0]])
+
+
+def _in_english(value: Any) -> Any:
+    if isinstance(value, Text):
+        return english(value)
+    if isinstance(value, msgspec.Struct):
+        return {key: _in_english(item) for key, item in msgspec.structs.asdict(value).items()}
+    return list(map(_in_english, value)) if isinstance(value, tuple) else value
