@@ -99,6 +99,18 @@ async def test_a_held_cast_that_was_cast_anyway_is_charged_once(tmp_path):
         assert (game.now("points"), game.table.memory.waiting, game.heard[-1].delivery) == (13, set(), "live")
 
 
+async def test_a_cast_that_was_approved_and_also_cast_anyway_loses_its_button(tmp_path):
+    async with Game.open(tmp_path, "veylantia", hold_all=True) as game:
+        held = await game.do(FIREBALL, by=PLAYER)
+        anyway = replace(game.last_request, unsettled=True)
+        await game.amend(held, "approve")
+        for _ in range(2):
+            await game.send(anyway)
+        async with rejected("conflict"):
+            await game.amend(held, "claim", by=PLAYER)
+        assert game.now("points") == 4
+
+
 async def test_a_question_survives_a_restart_and_is_answered_once(tmp_path):
     async with Game.open(tmp_path, "mana-check") as game:
         asking = await game.do(FIREBALL, by=PLAYER, d20=[2])

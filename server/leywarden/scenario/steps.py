@@ -78,7 +78,7 @@ class Player:
     async def _set_up(self) -> None:
         scenario = self.scenario
         rules = {key: value for key, value in scenario.house_rules.items() if slug(key) != "system"}
-        await self.stage.configure(rules | {"system": scenario.system})
+        await self.stage.configure(rules | {"system": system_id(scenario.system)})
         for actor, spec in {FIRST_CASTER: scenario.caster, **scenario.casters}.items():
             casts = (
                 s for s in scenario.step if slug(str(s.get("do"))) == "cast" and s.get("who", FIRST_CASTER) == actor

@@ -47,7 +47,9 @@ async def settle(table: Table, request: Submit, repeat: Ruled, *, holder: bool) 
         versions, timeline, applied = await table.ledger.read(_context, table.info.key, repeat.ruling.root)
         current = versions[-1]
         same_cast = isinstance(current.command, Cast) and current.actor == request.actor
-        if current.position or current.unsettled or not (same_cast and (holder or table.info.practice)):
+        # One that was allowed meanwhile is paid for, but its button would cast the spell a second time.
+        owed = not current.position or (current.plan is not None and current.gone is None)
+        if not owed or current.unsettled or not (same_cast and (holder or table.info.practice)):
             return repeat
         settling = Amend(f"{request.id}/settled", request.by, repeat.ruling.root, "settle")
         revision = await _revision(table, settling, versions, timeline, applied)

@@ -64,6 +64,8 @@ class Revision:
                 return replace(current, gone=None)
             case "claim":
                 return replace(current, gone="claimed")
+            case "settle" if current.position:
+                return replace(current, gone="live")
             case "redo":
                 undone = next(v for v in reversed(self.versions) if v.outcome not in ("undone", "withdrawn"))
                 restored = replace(undone, gone=current.gone)
