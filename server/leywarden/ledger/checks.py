@@ -51,7 +51,7 @@ def _rulings(db: Connection, table: TableInfo) -> Iterator[str]:
         head = number
         try:
             record = _decode(stored[-1])
-        except (ValueError, RecursionError) as error:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             yield f"ruling {number} cannot be read: {error}"
             continue
         if queries.row(table.key, record)[:-1] != stored[:-1]:
@@ -64,7 +64,7 @@ def _applied(db: Connection, table: TableInfo) -> Iterator[str]:
     for number, deltas in db.execute("SELECT number, deltas FROM applied WHERE tbl = ?", (table.key,)):
         try:
             msgspec.json.decode(deltas, type=Deltas)
-        except ValueError as error:
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
             yield f"what Foundry applied of ruling {number} cannot be read: {error}"
 
 
