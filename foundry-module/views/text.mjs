@@ -12,6 +12,7 @@ export function setTranslator(translator) {
 
 /**
  * Translate a template and fill its {placeholders}. Pass a double-quoted literal, so that it can be collected.
+ * "(s)" is a plural ending, left out when the value before it is 1.
  * @param {string} template
  * @param {Record<string, Words | number>} [values]
  * @returns {string}
@@ -19,9 +20,11 @@ export function setTranslator(translator) {
 export function t(template, values = {}) {
   // Foundry reads a dot in a key as nesting.
   const translated = lookUp(template.replaceAll(".", "_"));
-  return (typeof translated === "string" ? translated : template).replace(/\{(\w+)\}/g, (whole, name) =>
-    Object.hasOwn(values, name) ? words(values[name]) : whole,
-  );
+  let last = "";
+  return (typeof translated === "string" ? translated : template).replace(/\{(\w+)\}|\(s\)/g, (whole, name) => {
+    if (name === undefined) return last === "1" ? "" : "s";
+    return (last = Object.hasOwn(values, name) ? words(values[name]) : whole);
+  });
 }
 
 /**

@@ -6,7 +6,10 @@ from msgspec import Struct
 
 
 class Text(Struct, frozen=True, array_like=True):
-    """An English template, which is also its translation key, and the values of its {placeholders}."""
+    """An English template, which is also its translation key, and the values of its {placeholders}.
+
+    "(s)" in a template is a plural ending, left out when the value before it is 1.
+    """
 
     template: str
     values: "dict[str, int | str | Text]" = {}
@@ -15,7 +18,7 @@ class Text(Struct, frozen=True, array_like=True):
 # A plain string is a user's own text and is shown as it is.
 Words = str | Text
 
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PLACEHOLDER = re.compile(r"\{(\w+)\}|\(s\)")
 
 
 def say(template: str, /, **values: int | Words) -> Text:
@@ -26,4 +29,13 @@ def say(template: str, /, **values: int | Words) -> Text:
 def english(words: int | Words) -> str:
     if not isinstance(words, Text):
         return str(words)
-    return _PLACEHOLDER.sub(lambda match: english(words.values.get(match[1], match[0])), words.template)
+    last = ""
+
+    def fill(match: re.Match[str]) -> str:
+        nonlocal last
+        if match[1] is None:
+            return "" if last == "1" else "s"
+        last = english(words.values.get(match[1], match[0]))
+        return last
+
+    return _PLACEHOLDER.sub(fill, words.template)

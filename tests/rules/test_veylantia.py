@@ -599,7 +599,7 @@ def test_a_homebrew_spell_is_priced_from_its_material_text():
 
     table.rule(Cast(Spell("ward", "Ward", 1, material="a ruby worth 120+ GP")))
 
-    assert english(table.panel.entries[0].detail) == "Returns at a long rest in 21 day(s)."
+    assert english(table.panel.entries[0].detail) == "Returns at a long rest in 21 days."
 
 
 # Overrides and secrets

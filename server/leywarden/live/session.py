@@ -18,7 +18,7 @@ from leywarden.live.hub import Hub
 from leywarden.live.room import Room
 from leywarden.logs import log
 from leywarden.protocol.replies import Error, Reply, Ruled
-from leywarden.protocol.requests import Configure, Confirm, Hello, Pair, ReadTable, Request, Simulate
+from leywarden.protocol.requests import Configure, Confirm, Hello, Pair, ReadTable, Request, Simulate, Submit
 from leywarden_rules.house_rules import RuleError
 from leywarden_rules.rule_files import check_depth
 from leywarden_rules.text import say
@@ -127,6 +127,8 @@ class Session:
                 client.kept_waiting = True
                 await self._answer(request, answers.answer(self.hub, room, client, request))
                 client.kept_waiting = False
+                if isinstance(request, Submit):  # it waited for the ledger, so the others have had their turn
+                    turn_began = time.monotonic()
 
     def _answer_aside(self, room: Room, request: Request) -> None:
         """A long read must not hold up this browser's casts."""

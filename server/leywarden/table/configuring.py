@@ -17,7 +17,8 @@ from leywarden_rules.formulas import FormulaError
 from leywarden_rules.house_rules import EVERY_SYSTEM, HouseRules
 from leywarden_rules.rule_files import check_depth, from_toml
 from leywarden_rules.state import NO_SYSTEM
-from leywarden_rules.text import english, say
+from leywarden_rules.system import system_of
+from leywarden_rules.text import Text, Words, english, say
 from leywarden_rules.views import Card, Row
 
 _MOST_ROWS = 30
@@ -44,7 +45,7 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
         if request.preview:
             return RulesPreview(request.id, rules.document, tuple(changed))
         number, memory = table.memory.head + 1, table.memory
-        card = Card(say("House rules changed"), "", "done", _rows(table.rules.document, rules.document), minor=True)
+        card = Card(say("House rules changed"), "", "done", _rows(table, rules), minor=True)
         record = Record(
             number, request.id, number, request.id, number, now(), memory.time, request.by, "", None, number, "done",
             tuple(parts), card, document=rules.document,
@@ -90,17 +91,36 @@ def _effect_on_party(table: Table, rules: HouseRules) -> tuple[list[Part], list[
     return parts, changed
 
 
-def _rows(old: dict[str, Any], new: dict[str, Any], path: str = "") -> tuple[Row, ...]:
-    rows: list[Row] = []
-    for key in old | new:
-        was, now_is = old.get(key), new.get(key)
-        if was == now_is:
-            continue
-        if isinstance(was or now_is, dict):
-            rows += _rows(was or {}, now_is or {}, f"{path}{key}.")
-        elif now_is is None:
-            rows.append(Row(say("{setting} is back at its default.", setting=path + key), gm=True))
-        else:
-            shown = str(now_is) if len(str(now_is)) <= 80 else say("changed")
-            rows.append(Row(say("{setting}: {value}", setting=path + key, value=shown), gm=True))
-    return tuple(rows[:_MOST_ROWS])
+def _rows(table: Table, new: HouseRules) -> tuple[Row, ...]:
+    old = table.rules
+    lines = [say("Magic system: {name}", name=system_of(new.system).name)] if old.system != new.system else []
+    was, now_is = _settings(old.document), _settings(new.document)
+    for place in (place for place in was | now_is if was.get(place) != now_is.get(place)):
+        section, scope, key = place
+        known = section == EVERY_SYSTEM or systems.exists(section)
+        name: Words = Text(house_rules.schema(section)["properties"][key]["title"]) if known else key
+        if scope:
+            seat = table.memory.seats.get(scope)
+            name = say("{setting}, for {whom}", setting=name, whom=seat.sheet.name if seat else scope)
+        if section not in (EVERY_SYSTEM, new.system):
+            name = say("{setting}, in {system}", setting=name, system=system_of(section).name)
+        lines.append(say("{setting}: {value}", setting=name, value=_shown(now_is.get(place))))
+    return tuple(Row(line, gm=True) for line in lines[:_MOST_ROWS])
+
+
+def _settings(document: dict[str, Any]) -> dict[tuple[str, str, str], Any]:
+    """By section, class or caster or spell, and setting."""
+    flat: dict[tuple[str, str, str], Any] = {}
+    for name, section in document.items():
+        for key, value in section.items() if name != "system" else ():
+            layers = value if key in house_rules.SCOPES else {"": {key: value}}
+            flat |= {(name, scope, each): held for scope, layer in layers.items() for each, held in layer.items()}
+    return flat
+
+
+def _shown(value: object) -> Words:
+    if value is None:
+        return say("back at its default")
+    if isinstance(value, bool):
+        return say("on") if value else say("off")
+    return str(value) if isinstance(value, int | str) else say("changed")
