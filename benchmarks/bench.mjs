@@ -78,7 +78,11 @@ async function firstAnswer(start, join, workload, then = () => {}) {
   const server = await start(workload);
   const player = await join(server, workload, 0, 1);
   await player.step();
-  const figures = { start: performance.now() - server.startedAt, megabytes: server.megabytes(), ...(await then(player)) };
+  const figures = {
+    start: performance.now() - server.startedAt,
+    megabytes: server.megabytes(),
+    ...(await then(player)),
+  };
   await player.close();
   await server.stop();
   return figures;

@@ -11,7 +11,10 @@ class Browser {
   #answer;
 
   async open(port, path) {
-    this.socket = new WebSocket(`ws://127.0.0.1:${port}${path}`, { perMessageDeflate: false, skipUTF8Validation: true });
+    this.socket = new WebSocket(`ws://127.0.0.1:${port}${path}`, {
+      perMessageDeflate: false,
+      skipUTF8Validation: true,
+    });
     this.socket.on("message", (data) => this.#answer?.(data));
     await once(this.socket, "open");
     return this;
@@ -91,7 +94,7 @@ class TablePlayer extends Player {
     if (!found) throw new Error(reply.toString());
     this.root = this.head = this.applied[line.actor] = Number(found[1]);
     this.outcome = found[2];
-    for (let outcome = found[2]; outcome === "asking"; ) outcome = (await this.amend("answer")).ruling.outcome;
+    for (let outcome = found[2]; outcome === "asking";) outcome = (await this.amend("answer")).ruling.outcome;
     return line.command.kind === "cast" && found[2] !== "refused";
   }
 
