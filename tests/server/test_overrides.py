@@ -185,11 +185,11 @@ async def test_an_override_that_draws_in_another_actor_keeps_that_ones_later_rul
         await game.act("pact", giver=BO, level=1)
         await game.do(Adjust(set={"slots": 1}))
         graze = await game.do(Damage(1))
-        await game.do(Rest("long"), BO)
+        second = await game.act("pact", giver=BO, level=2)
         await game.do(Adjust(set={"temp_slots": 2}), BO)
         await game.amend(graze, "fact", {"amount": 20})
-        assert (game.now("temp_slots"), game.now("temp_slots", actor=BO)) == (0, 2)
-        assert not any(entry.label and "Lent" in english(entry.label) for entry in game.state(BO).entries)
+        assert (game.now("temp_slots"), game.now("temp_slots", actor=BO)) == (1, 2)
+        assert [entry.id for entry in game.state(BO).entries] == [f"pact-{second.root}"]
 
 
 async def test_the_gm_is_shown_later_rulings_that_would_not_have_been_legal(table):
