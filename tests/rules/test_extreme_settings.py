@@ -14,8 +14,16 @@ from support.game import Game
 
 EXAMPLES = int(os.environ.get("LEYWARDEN_EXAMPLES", "10"))
 HARSH_ROW = {
-    "low": 1, "high": 1000, "text": "", "damage": "99d999", "healing": "9999", "temp_hp": "9999", "points": -1000,
-    "exhaustion": 6, "condition": "unconscious", "rounds": 1_000_000,
+    "low": 1,
+    "high": 1000,
+    "text": "",
+    "damage": "99d999",
+    "healing": "9999",
+    "temp_hp": "9999",
+    "points": -1000,
+    "exhaustion": 6,
+    "condition": "unconscious",
+    "rounds": 1_000_000,
 }
 
 
