@@ -54,7 +54,7 @@ export function swatch(look) {
  */
 export function figure(measure, value) {
   if (measure.share) return percent(value);
-  return value > 0 && value < 0.005 ? "<0.01" : String(Number(value.toFixed(value < 1 ? 2 : 1)));
+  return value > 0 && value < 0.005 ? "<0.01" : String(Number(value.toFixed(value < 1 ? 2 : value < 100 ? 1 : 0)));
 }
 
 /**

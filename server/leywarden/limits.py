@@ -1,5 +1,7 @@
 """Stated limits. Each is far above what a table needs; docs/hosting.md lists them."""
 
+import os
+
 from leywarden_rules import rule_files
 
 MESSAGE_BYTES = 1 << 20
@@ -9,7 +11,7 @@ MESSAGE_BURST = 5000
 BACKLOG_BYTES = 16 << 20  # sent to a browser and not yet read
 TURN_SECONDS = 0.005  # after this long on one connection's messages, the others go first
 SLOW_REQUESTS = 16  # history pages, exports and the like under way for one connection
-LAB_PROCESSES = 2  # balance lab experiments at once; others wait their turn
+LAB_PROCESSES = 2 if (os.cpu_count() or 1) > 2 else 1  # experiments at once, leaving a core free; others wait
 LAB_SECONDS = 15 * 60  # for one of them
 
 CONNECTIONS = 4000

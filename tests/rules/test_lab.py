@@ -61,6 +61,12 @@ def test_mana_check_ends_at_the_first_failure_or_the_cast_limit():
     assert (endless["casts"], endless["capped"]) == (25, 1)
 
 
+def test_the_report_warns_of_days_cut_short():
+    asked = Experiment(("veylantia", "mana-check"), lowest_level=20, highest_level=20, most_casts=10, days=10)
+    warnings = [line for line in map(english, run(asked, HouseRules({})).method) if line.startswith("Many days")]
+    assert warnings == ["Many days of Mana Check were cut short, so longer days would raise its figures."]
+
+
 def test_the_best_available_spell_falls_with_the_pool():
     """16 points buy five fireballs and one spell of level 1."""
     found = point("londolon", {"check_exempt": True})

@@ -92,5 +92,5 @@ MEASURES = (
     Measure("corrupted", say("Days with corruption"), share=True, charted=True),
     Measure("downed", say("Days ending at 0 HP"), share=True),
     Measure("deaths", say("Deaths"), share=True, charted=True),
-    Measure("capped", say("Days at the cast limit"), share=True),
+    Measure("capped", say("Days cut short"), share=True),
 )

@@ -18,6 +18,7 @@ Progress = Callable[[int, int], object]  # days played, and days in all
 
 _DAYS_PER_REPORT = 20
 _SPELLS_TRIED = 4  # of one level, to find one that the system does not bar
+_OFTEN = 0.25  # of days
 _Z_95 = 1.96
 
 
@@ -47,7 +48,9 @@ def run(
         results = [_point(experiment, Player(s, system, in_force, experiment.style), s, played) for s in subjects]
         label = _label(systems.get(system).name, defaults, experiment)
         series.append(Series(system, label, defaults, results[0][1], tuple(point for point, _ in results)))
-    return Report(experiment, _title(experiment, subjects[0], own), tuple(_method(experiment)), MEASURES, tuple(series))
+    return Report(
+        experiment, _title(experiment, subjects[0], own), tuple(_method(experiment, series)), MEASURES, tuple(series)
+    )
 
 
 def _systems(experiment: Experiment) -> list[str]:
@@ -117,10 +120,10 @@ def _title(experiment: Experiment, first: Subject, own: Subject | None) -> Words
     )
 
 
-def _method(experiment: Experiment) -> Iterator[Words]:
+def _method(experiment: Experiment, series: Sequence[Series]) -> Iterator[Words]:
     yield say(
         "A day starts fully rested and unmarked, and has {rests} short rest(s). It ends when the caster cannot or will "
-        "not cast, falls to 0 hit points, or has made {most} casts: some systems set no limit of their own.",
+        "not cast or falls to 0 hit points, and is cut short after {most} casts, since some systems set no limit.",
         rests=experiment.short_rests,
         most=experiment.most_casts,
     )
@@ -141,3 +144,8 @@ def _method(experiment: Experiment) -> Iterator[Words]:
     yield say(
         "Each figure is the average of {days} days, with seed {seed}.", days=experiment.days, seed=experiment.seed
     )
+    for each in series:
+        if any(point.values["capped"] > _OFTEN for point in each.points):
+            yield say(
+                "Many days of {series} were cut short, so longer days would raise its figures.", series=each.label
+            )

@@ -4,14 +4,25 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
 
 NICENESS = 10
 _PROGRESS_SECONDS = 0.2
 
 
-def main() -> None:
+def _give_way() -> None:
+    """On Windows the server sets the priority as it starts the process."""
     if sys.platform != "win32":
         os.nice(NICENESS)
+    if sys.platform == "linux":
+        # A process that is only nice may finish its time slice before the server wakes. An idle one yields at once.
+        with suppress(OSError):  # some sandboxes have no such policy
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
+def main() -> None:
+    _give_way()
+    if sys.platform != "win32":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # if the server is killed, the next report ends this process
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server too, which then ends it
 

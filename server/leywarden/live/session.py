@@ -61,6 +61,7 @@ class Session:
                 self.room.leave(client)
                 await self.room.fill_lease()
                 hub.release(self.room)
+            await asyncio.gather(*self._slow, return_exceptions=True)  # so that no lab process is left half ended
 
     async def _sign_in(self) -> Room | None:
         strangers, origin = self.hub.strangers, self.client.origin
