@@ -41,6 +41,18 @@ class Asking(Exception):
 class Hearing:
     """What the actors of one ruling share: its dice, options, card and outcome."""
 
+    # Most rulings leave most of these alone, so they are not set on each.
+    title: Words = ""
+    deciding = ""
+    spell: Spell | None = None
+    outcome: Outcome | None = None
+    question: Question | None = None
+    cost: int | None = None
+    unit: Words = ""
+    paid: int | None = None  # net of refunds, where that differs from the cost
+    regained = 0  # hit points that come back with a long rest's Constitution
+    withheld = minor = free = ritual = checked = forecast = overreach = False
+
     def __init__(self, case: Case, dice: DiceSource) -> None:
         command = case.command
         self.case = case
@@ -58,16 +70,10 @@ class Hearing:
         self.purposes: dict[str, int] = {}
         self.facts: dict[str, Value] = {}
         self.plan: dict[str, Any] = {}
-        self.title: Words = ""
-        self.deciding = ""
-        self.spell: Spell | None = None
-        self.outcome: Outcome | None = None
-        self.question: Question | None = None
-        self.cost: int | None = None
-        self.unit: Words = ""
-        self.paid: int | None = None  # net of refunds, where that differs from the cost
-        self.regained = 0  # hit points that come back with a long rest's Constitution
-        self.withheld = self.minor = self.free = self.ritual = self.checked = self.forecast = self.overreach = False
+
+    def adjourn(self) -> None:
+        """Drafts and their hearing refer to each other. Parted, they are freed at once, not by the cycle collector."""
+        self.drafts.clear()
 
     def pass_gates(self) -> None:
         """Runs before any roll or question, and at the end."""
@@ -86,10 +92,13 @@ class Hearing:
 class Draft(Generic[S]):
     """One actor's side of a ruling. Nothing done to it counts if the command is then refused or held."""
 
-    __slots__ = ("actor", "before", "body", "caster_rules", "events", "hearing", "rules", "sheet", "state", "system")
+    __slots__ = (
+        "actor", "before", "body", "caster_rules", "events", "hearing", "options", "rules", "sheet", "state", "system",
+    )  # fmt: skip
 
     def __init__(self, hearing: Hearing, actor: str, seat: Seat, system: "System[Any] | None" = None) -> None:
         self.hearing = hearing
+        self.options: Options = hearing.options
         self.actor = actor
         self.sheet: Sheet = seat.sheet  # as it came; `body.sheet` has this ruling's changes
         self.before: State = seat.state
@@ -110,10 +119,6 @@ class Draft(Generic[S]):
     @property
     def time(self) -> int:
         return self.hearing.case.time
-
-    @property
-    def options(self) -> Options:
-        return self.hearing.options
 
     @property
     def spell(self) -> Spell:

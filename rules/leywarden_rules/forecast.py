@@ -167,6 +167,8 @@ def _odds(case: Case, first: Hearing, path: _Path, untaken: list[list[int]]) -> 
             worst_harm = max(worst_harm, ending.harm)
         if not untaken:
             return Odds(_tidy(success), _tidy(drop), _tidy(death), cost, worst_cost, harm, worst_harm)
+        if hearing is not first:
+            hearing.adjourn()
         path = _Path(untaken.pop(), untaken)
         hear(hearing := _hearing(case, path))
     raise _TooMany
@@ -198,6 +200,7 @@ def quote(case: Case, *, gm: bool = True) -> Form:
         fields = [field for field in fields if field.key not in (REPEAT, RITUAL) or field.value]  # free either way
     dc = hearing.facts.get("dc")
     shown = odds and (gm or hearing.drafts[case.actor].rules.show_odds)
+    hearing.adjourn()
     return Form(
         hearing.title,
         tuple(fields),

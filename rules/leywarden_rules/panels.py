@@ -23,11 +23,16 @@ _HIDDEN = say("Hidden effect")
 
 def reading(actor: str, seat: Seat, rules: HouseRules, time: int = 0) -> Draft[Any]:
     """A draft for looking at a caster through its system's eyes, with no command and no dice."""
-    return Draft(Hearing(Case(Sync(), actor, seat, {}, rules, time), DiceCup(_no_dice)), actor, seat)
+    r: Draft[Any] = Draft(Hearing(Case(_NO_COMMAND, actor, seat, {}, rules, time), _NO_DICE), actor, seat)
+    r.hearing.adjourn()
+    return r
 
 
 def _no_dice(_size: int) -> int:
     raise RuntimeError("describing a caster must not roll dice")
+
+
+_NO_COMMAND, _NO_DICE = Sync(), DiceCup(_no_dice)
 
 
 def as_players_see(state: State) -> State:

@@ -57,6 +57,13 @@ def _result(decision: Decision) -> object:
 def _decide(case: Case, face: Face, kept: Mapping[str, Dice]) -> Decision:
     cup = DiceCup(face, kept)
     hearing = Hearing(case, cup)
+    decision = _conclude(hearing, cup)
+    hearing.adjourn()
+    return decision
+
+
+def _conclude(hearing: Hearing, cup: DiceCup) -> Decision:
+    case = hearing.case
     outcome: Outcome
     try:
         if _must_hold(case):

@@ -1,5 +1,6 @@
 """The `leywarden` command. Each subcommand is imported only when it runs, to keep the start quick."""
 
+import gc
 import sqlite3
 
 from cyclopts import App
@@ -23,6 +24,8 @@ app.command("leywarden.cli.verify:verify", name="verify", help="Check the ledger
 
 
 def main() -> None:
+    # Rulings make many objects and hardly any cycles, so the usual eagerness to look for them is wasted.
+    gc.set_threshold(50_000, 10, 10)
     try:
         app()
     except BrokenPipeError:

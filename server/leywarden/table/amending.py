@@ -27,7 +27,7 @@ async def amend(table: Table, request: Amend, *, holder: bool = False) -> Ruled 
     async def rule() -> Ruled | Previewed:
         memory = table.memory
         confirmed = max(table.confirmed, min(request.confirmed, memory.head)) if holder else table.confirmed
-        versions, timeline, applied = await table.ledger.read(_context, table.info.key, request.ruling)
+        versions, timeline, applied = await _context(table, request.ruling)
         _check_permission(request, versions[-1])
         _check_timing(request, versions, confirmed)
         revision = await _revision(table, request, versions, timeline, applied)
@@ -44,7 +44,7 @@ async def settle(table: Table, request: Submit, repeat: Ruled, *, holder: bool) 
     """A player cast anyway without hearing that it was refused or held. It happened, so it is charged now."""
     async with table.lock:
         await table.catch_up()
-        versions, timeline, applied = await table.ledger.read(_context, table.info.key, repeat.ruling.root)
+        versions, timeline, applied = await _context(table, repeat.ruling.root)
         current = versions[-1]
         same_cast = isinstance(current.command, Cast) and current.actor == request.actor
         # One that was allowed meanwhile is paid for, but its button would cast the spell a second time.
@@ -59,14 +59,25 @@ async def settle(table: Table, request: Submit, repeat: Ruled, *, holder: bool) 
 _Context = tuple[list[Record], Timeline, dict[tuple[int, str], Deltas]]
 
 
-def _context(db: Connection, table: int, root: int) -> _Context:
+async def _context(table: Table, root: int) -> _Context:
+    newest = table.newest
+    # A question is usually answered at once. With nothing after it and no deltas, the ledger has nothing to add.
+    if newest and newest.root == root == table.memory.head and all(part.sent == NO_DELTAS for part in newest.parts):
+        return [newest], Timeline([newest] if newest.position else [], _sole_actor(newest)), {}
+    return await table.ledger.read(_stored_context, table.info.key, root)
+
+
+def _sole_actor(record: Record) -> str:
+    """Deciding an action again may draw in another actor."""
+    return record.actor if len(record.parts) == 1 and not isinstance(record.command, Act | Clock) else ""
+
+
+def _stored_context(db: Connection, table: int, root: int) -> _Context:
     versions = queries.versions(db, table, root)
     if not versions:
         raise Rejected("invalid", say("There is no ruling {number}.", number=root))
     current = versions[-1]
-    # Deciding an action again may draw in another actor.
-    alone = len(current.parts) == 1 and not isinstance(current.command, Act | Clock)
-    timeline = Timeline(db, table, current.position or NEVER, current.actor if alone else "")
+    timeline = Timeline.read(db, table, current.position or NEVER, _sole_actor(current))
     return versions, timeline, queries.applied(db, table, (version.number for version in versions))
 
 
@@ -78,7 +89,7 @@ async def _revision(
     revision = Revision(table, request, versions, timeline, applied, rules)
     if timeline.actors and current.position and len(revision.record.parts) > 1:
         # It drew in another actor, as when a cast now spends a borrowed slot, so that one's past is needed too.
-        everyone = await table.ledger.read(Timeline, table.info.key, current.position, "")
+        everyone = await table.ledger.read(Timeline.read, table.info.key, current.position, "")
         return Revision(table, request, versions, everyone, applied, rules)
     return revision
 

@@ -38,6 +38,7 @@ class Table:
         self.publish: Callable[[Ruled, Record], None] = lambda _ruled, _record: None
         # Faces that a preview had to roll, by revision and die size, so that applying it gives what the GM saw.
         self.previewed: dict[int, dict[int, list[int]]] = {}
+        self.newest: Record | None = None
         self._since_snapshot = 0
         self._in_doubt = False
         # A browser reports once, so what the ledger could not take is kept until it can.
@@ -46,7 +47,12 @@ class Table:
 
     @classmethod
     async def load(cls, ledger: Ledger, info: TableInfo, face: Face) -> "Table":
-        return cls(ledger, info, await ledger.read(memory.load, info.key), face)
+        loaded = await ledger.read(queries.snapshot, info.key)
+        saved_at = loaded.head
+        table = cls(ledger, info, await ledger.read(memory.load, info.key, loaded), face)
+        # Or a server that never runs for long would never save one, and load more slowly each time.
+        table._since_snapshot = table.memory.head - saved_at
+        return table
 
     @property
     def confirmed(self) -> int:
@@ -64,7 +70,8 @@ class Table:
         """
         async with self.lock:
             try:
-                await self.catch_up()
+                if self._in_doubt:
+                    await self.catch_up()
                 result = await rule()
             except (Rejected, LedgerError):
                 if repeat := await self._repeat(request_id):
@@ -97,7 +104,7 @@ class Table:
                     return ruled
             raise
         memory.take_in(self.memory, record, seats)
-        self.rules = rules
+        self.rules, self.newest = rules, record
         self.publish(ruled, record)
         self._since_snapshot += 1
         if self._since_snapshot >= _SNAPSHOT_EVERY + 10 * len(self.memory.seats):

@@ -27,17 +27,21 @@ def standing(records: Iterable[Record]) -> list[Record]:
 class Timeline:
     """Starts early enough that no amendment in it reaches back past its start, so `Part.before` there still holds."""
 
-    def __init__(self, db: Connection, table: int, position: int, actor: str) -> None:
+    def __init__(self, records: list[Record], actor: str) -> None:
         """With an actor it answers for that one only; with "" for all."""
+        self._records = records
+        self.actors = [actor] if actor else []
+        self.rulings = standing(records)
+
+    @classmethod
+    def read(cls, db: Connection, table: int, position: int, actor: str) -> "Timeline":
         records: list[Record] = []
         start, before = position, NEVER
         while start < before:
             earlier = [r for r in queries.between(db, table, start, before, actor) if not actor or r.part(actor)]
             records[:0] = earlier
             start, before = min([start, *(record.position for record in earlier if record.position)]), start
-        self._records = records
-        self.actors = [actor] if actor else []
-        self.rulings = standing(records)
+        return cls(records, actor)
 
     def state(self, actor: str, live: State, before: int) -> State:
         """The actor's state just before a position."""
