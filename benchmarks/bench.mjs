@@ -131,6 +131,15 @@ if (wanted("latency")) {
   report("latency", ours, floor, "ms");
   report("quote", quote, cast, "ms", "cast");
 }
+if (flags.only?.includes("million")) {
+  const players = await seat(joinTable, server, workload, SINGLE);
+  const stored = () => players.reduce((sum, player) => sum + player.head, 0);
+  results.megabytes_by_100k = [];
+  for (let next = 100_000; next <= 1_000_000; next += 100_000) {
+    while (stored() < next) await perSecond(players, 1);
+    results.megabytes_by_100k.push(Math.round(server.megabytes()));
+  }
+}
 await Promise.all([echo.stop(), server.stop()]);
 
 if (wanted("start")) {

@@ -21,7 +21,7 @@ from leywarden.protocol.requests import Configure, Confirm, Pair, Submit, User
 from leywarden.table import configuring, submitting
 from leywarden.table.table import Table
 from leywarden_rules import srd, systems
-from leywarden_rules.commands import Cast, Command, Enrol, Rest
+from leywarden_rules.commands import Adjust, Cast, Command, Enrol, Rest
 from leywarden_rules.sheet import Sheet
 
 GM = User("gm", "GM", gm=True)
@@ -72,8 +72,13 @@ async def fill(ledger: Ledger, index: int, casters: int, rulings: int) -> dict[s
     for actor, system in zip(sheets, islice(cycle(systems.SHIPPED), index, None), strict=False):
         await submit(actor, Enrol(system))
     day = [*islice(cycle(casts()), CASTS_PER_REST), Rest("long")]
-    for command, actor in islice(((command, actor) for command in cycle(day) for actor in sheets), rulings):
+    for command, actor in ((command, actor) for command in cycle(day) for actor in sheets):
+        if memory.head >= rulings:
+            break
         await submit(actor, command)
+        # The GM cures lasting marks, or these casters would gather a thousand lifetimes' worth.
+        if isinstance(command, Rest) and (marks := memory.seats[actor].state.entries):
+            await submit(actor, Adjust(end=tuple(mark.id for mark in marks)))
     await table.confirm(Confirm(memory.head))
     return {"token": paired.token, "sheets": sheets}
 

@@ -1,6 +1,7 @@
 """Text that the browser can translate."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -29,13 +30,19 @@ def say(template: str, /, **values: int | Words) -> Text:
 def english(words: int | Words) -> str:
     if not isinstance(words, Text):
         return str(words)
+    text, holes = _cut(words.template)
     last = ""
+    for name, following in holes:
+        if name is None:
+            text += following if last == "1" else "s" + following
+        else:
+            last = english(words.values.get(name, f"{{{name}}}"))
+            text += last + following
+    return text
 
-    def fill(match: re.Match[str]) -> str:
-        nonlocal last
-        if match[1] is None:
-            return "" if last == "1" else "s"
-        last = english(words.values.get(match[1], match[0]))
-        return last
 
-    return _PLACEHOLDER.sub(fill, words.template)
+@lru_cache(maxsize=4096)
+def _cut(template: str) -> tuple[str, tuple[tuple[str | None, str], ...]]:
+    """Its opening text, then each placeholder's name (None for a plural ending) with the text that follows."""
+    opening, *rest = _PLACEHOLDER.split(template)
+    return opening, tuple(zip(rest[::2], rest[1::2], strict=True))
