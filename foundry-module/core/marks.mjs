@@ -34,3 +34,27 @@ export function enchantmentsBy(caster, actor) {
   const effects = [...bearers].flatMap((bearer) => bearer.items.contents).flatMap((item) => item.effects.contents);
   return effects.filter((effect) => markOf(effect)?.caster === caster);
 }
+
+/**
+ * Ties one of dnd5e's own effects to one of the caster's, so that it ends with it.
+ * @param {string} caster
+ * @param {string} key
+ */
+export function tieChange(caster, key) {
+  return { flags: { [MODULE]: { tie: JSON.stringify({ table: tableId(), caster, key }) } } };
+}
+
+/**
+ * @param {string} caster
+ * @param {string[]} running The keys of its effects.
+ * @returns {ActiveEffect[]} Those on any actor or item in play that are tied to some other.
+ */
+export function looseEnds(caster, running) {
+  const bearers = actorsInPlay().flatMap((actor) => [actor, ...actor.items]);
+  return bearers
+    .flatMap((bearer) => bearer.effects.contents)
+    .filter((effect) => {
+      const tie = parseFlag(effect.flags?.[MODULE]?.tie);
+      return tie?.caster === caster && tie.table === tableId() && !running.includes(tie.key);
+    });
+}

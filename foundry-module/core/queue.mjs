@@ -19,6 +19,8 @@ import { tableId } from "./pairing.mjs";
  * @property {Submit["visibility"]} [visibility]
  * @property {string} [caster] For a trigger, whose effect it is.
  * @property {Landed} [landed] What damage or healing already did to the sheet.
+ * @property {boolean} [early] Its browser is about to send it. It is settled from here only if that never happens.
+ * @property {boolean} [ruled] Its ruling is on the sheet.
  * @property {{action: "missed" | "abort", key: string, claim?: string}} [report] In place of a command: the spell
  *   of the ruling with this key never went off. `claim` is the id of the request that used its button.
  */
@@ -71,8 +73,9 @@ export function worldTime() {
  * How the queue bears on the ruling with this id.
  * @param {Actor} actor
  * @param {string} id
- * @returns {{entry?: Entry, landed: Landed, staying: Landed, rests: string[]}} `landed` is all that is on the sheet
- *   unruled, `staying` is that without the entry's own share, and `rests` are the lengths of those taken since.
+ * @returns {{entry?: Entry, landed: Landed, staying: Landed, rests: string[], top?: Entry}} `landed` is all that is on
+ *   the sheet unruled, `staying` is that without the entry's own share, and `top` is the last entry in `staying`.
+ *   `rests` are the lengths of those that dnd5e has finished and the ledger will put after this ruling.
  */
 export function unsettledAround(actor, id) {
   const entries = queueOf(actor);
@@ -84,6 +87,26 @@ export function unsettledAround(actor, id) {
     hp: some.reduce((total, { landed }) => total + (Number(landed?.hp) || 0), 0),
     temp_hp: some.reduce((total, { landed }) => total + (Number(landed?.temp_hp) || 0), 0),
   });
-  const rests = entry ? entries.slice(entries.indexOf(entry) + 1).flatMap(restOf) : [];
-  return { entry, landed: sum(standing), staying: sum(standing.filter((each) => each !== entry)), rests };
+  const later = entries.slice(entry ? entries.indexOf(entry) + 1 : 0);
+  const rests = later.filter(({ ruled }) => !ruled).flatMap(restOf);
+  const others = standing.filter((each) => each !== entry);
+  return { entry, landed: sum(standing), staying: sum(others), rests, top: others.findLast(({ landed }) => landed) };
+}
+
+/**
+ * @param {Entry} entry
+ * @param {Partial<Entry>} changes
+ */
+export function entryChange(entry, changes) {
+  return { [`flags.${MODULE}.queue.${entry.id}`]: JSON.stringify({ ...entry, ...changes }) };
+}
+
+/**
+ * Keeps the queue's sum equal to what is really on the sheet unruled, so that all of it can be taken back out.
+ * @param {{top?: Entry}} around
+ * @param {Landed} [cut] What the sheet's bounds changed about the part that stays.
+ */
+export function cutChange({ top }, cut) {
+  if (!top?.landed || !(cut?.hp || cut?.temp_hp)) return {};
+  return entryChange(top, { landed: { hp: top.landed.hp + cut.hp, temp_hp: top.landed.temp_hp + cut.temp_hp } });
 }

@@ -26,7 +26,7 @@ export function hitPointsBefore(body, landed) {
  * @param {Actor} body
  * @param {Deltas} deltas
  * @param {{landed?: Landed, staying?: Landed}} [away] All that has landed unruled, and the part that stays on top.
- * @returns {{changes: Record<string, number>, applied: Deltas}}
+ * @returns {{changes: Record<string, number>, applied: Deltas, cut?: Landed}} `cut`: how the bounds changed `staying`.
  */
 export function bodyChanges(body, deltas, { landed = NOTHING_LANDED, staying = NOTHING_LANDED } = {}) {
   const [now, before] = [readHitPoints(body), hitPointsBefore(body, landed)];
@@ -47,7 +47,8 @@ export function bodyChanges(body, deltas, { landed = NOTHING_LANDED, staying = N
   if (shownTemp !== now.temp_hp) changes[`${HP}.temp`] = shownTemp;
   if (exhaustion !== tired) changes[EXHAUSTION] = exhaustion;
   const applied = { hp: hp - before.hp, max_hp: max - before.max_hp, temp_hp: temp - before.temp_hp };
-  return { changes, applied: { ...applied, exhaustion: exhaustion - tired } };
+  const cut = { hp: shownHp - hp - staying.hp, temp_hp: shownTemp - temp - staying.temp_hp };
+  return { changes, applied: { ...applied, exhaustion: exhaustion - tired }, cut };
 }
 
 /**
@@ -69,6 +70,19 @@ export function slotChanges(actor, deltas) {
 }
 
 /**
+ * Takes away all that marks a creature as dead. Doing it twice does no harm.
+ * @param {Actor} body
+ */
+export async function revive(body) {
+  for (const status of ["dead", "unconscious"]) await body.toggleStatusEffect(status, { active: false });
+  if (body.system.attributes.death?.failure)
+    await body.update({ "system.attributes.death": { success: 0, failure: 0 } });
+  for (const combat of game.combats)
+    for (const each of combat.combatants)
+      if (each.defeated && each.actor === body) await each.update({ defeated: false });
+}
+
+/**
  * @param {Item} item
  * @param {number} delta
  */
@@ -87,4 +101,13 @@ export async function updateActor(actor, changes, { hurt = false } = {}) {
   // The stored exhaustion can be out of step with the effect that dnd5e reads it from, so it must not be diffed away.
   await actor.update(changes, { dnd5e: { concentrationCheck: hurt }, ...(tires && { diff: false }) });
   if (tires) await until(() => actor.system.attributes.exhaustion === changes[EXHAUSTION], 1000);
+}
+
+/**
+ * dnd5e reads exhaustion from an effect, which the tab that stored the level writes next, unless it closes first.
+ * @param {Actor} actor
+ */
+export async function finishExhaustion(actor) {
+  const stored = actor._source.system.attributes.exhaustion ?? 0;
+  if (stored !== (actor.system.attributes.exhaustion ?? 0)) await updateActor(actor, { [EXHAUSTION]: stored });
 }

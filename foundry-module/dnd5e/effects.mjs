@@ -46,11 +46,13 @@ export function readSpellEffect(effect) {
     const { flat, dice } = splitBonus(value, () => ({}));
     return dice.reduce((sum, [count, size]) => sum + (count * (size + 1)) / 2, flat);
   };
+  // dnd5e 6 records only the scaling.
+  const { spellLevel, scaling = 0 } = effect.flags?.dnd5e ?? {};
   return {
     id: effect.id,
     spell: identifierOf(item),
     caster: item.actor?.uuid ?? "",
-    level: whole(effect.flags?.dnd5e?.spellLevel ?? item.system.level, 0, 9),
+    level: whole(spellLevel ?? item.system.level + scaling, 0, 9),
     bonus: changesOf(effect).reduce((sum, change) => sum + average(change), 0),
     name: short(effect.name),
   };

@@ -1,8 +1,8 @@
 /** dnd5e's chat messages. 5.3 keeps their facts in flags, and 6 in `system`. */
 
 /**
- * @param {Message} message
- * @returns {{activity?: {type: string}, item?: {type: string, uuid: string}}}
+ * @param {Message} message Or the data for one.
+ * @returns {{activity?: {type: string}, item?: {type: string, uuid: string, data?: object}}}
  */
 export function subjectOf(message) {
   const { flags, system } = message ?? {};

@@ -17,6 +17,9 @@ export function followPlans(castingFor) {
   /** @type {(config: any, message: any) => Partial<Plan>} Healing goes through the damage hooks too. */
   const damagePlan = (config, message) => (config.subject?.type === "heal" ? {} : planFor(config, message));
 
+  for (const hook of ["dnd5e.preRollAttackV2", "dnd5e.preRollDamageV2"])
+    Hooks.on(hook, (config, _dialog, message) => rollWith(planFor(config, message).ability, config));
+
   Hooks.on("dnd5e.preRollAttackV2", (config, dialog, message) => {
     const card = cardOfRoll(config, message);
     const casting = castingFor(card, config.subject?.item);
@@ -48,6 +51,16 @@ export function followPlans(castingFor) {
   Hooks.on("dnd5e.preRollSavingThrowV2", (config, _dialog, message) => {
     if (planFor(config, message).save_disadvantage) config.disadvantage = true;
   });
+}
+
+/**
+ * A card's buttons roll from the spell on the sheet, which still has its class's ability.
+ * @param {Plan["ability"]} ability
+ * @param {any} config
+ */
+function rollWith(ability, { subject, rolls }) {
+  if (!ability || !subject?.isSpell || subject.ability !== subject.spellcastingAbility) return;
+  for (const roll of rolls) roll.data = { ...roll.data, mod: subject.actor.system.abilities[ability].mod };
 }
 
 /**

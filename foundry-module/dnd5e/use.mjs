@@ -9,7 +9,7 @@ import { MODULE, find } from "../core/ids.mjs";
 import { t } from "../views/text.mjs";
 import { bodyOf, originalOf } from "./bodies.mjs";
 import { identifierOf } from "./fields.mjs";
-import { visibilityOf } from "./messages.mjs";
+import { subjectOf, visibilityOf } from "./messages.mjs";
 import { baseLevel, castingActivities, isSupplied } from "./spell.mjs";
 
 const OWN_CHOICES = ["summon", "enchant", "transform"];
@@ -99,6 +99,7 @@ export class Use {
     if (plan.concentration === false && usage.concentration) usage.concentration.begin = false;
     if (plan.attack === "skip" && this.activity.type === "attack") usage.subsequentActions = false;
     this.#reshape(plan, level);
+    this.castWith(plan.ability);
     watchConsumption(this.activity);
     approved.set(usage, onOutcome);
   }
@@ -124,10 +125,20 @@ export class Use {
       Object.assign(changes, { "flags.dnd5e.spellLevel.value": level, "flags.dnd5e.scaling": level - baseLevel(item) });
     }
     // The card's buttons find a spell that is not on the sheet here.
-    if (!this.actor.items.has(item.id)) {
-      foundry.utils.setProperty(this.message, "data.flags.dnd5e.item.data", item.toObject());
-    }
-    if (!Object.keys(changes).length) return;
+    const described = subjectOf(this.message.data).item;
+    if (described && !this.actor.items.has(item.id)) described.data = item.toObject();
+    if (Object.keys(changes).length) this.#changeCopy(changes);
+  }
+
+  /** @param {Plan["ability"]} ability Sets the save DC on the card, and the rolls that follow at once. */
+  castWith(ability) {
+    if (ability && this.item.type === "spell" && ability !== this.activity.spellcastingAbility)
+      this.#changeCopy({ "system.ability": ability });
+  }
+
+  /** @param {Record<string, unknown>} changes */
+  #changeCopy(changes) {
+    const { item } = this;
     // As dnd5e does when it scales the copy.
     this.actor._embeddedPreparation = true;
     item.updateSource(changes);

@@ -5,10 +5,10 @@
 import { isAway, messageOf } from "../core/errors.mjs";
 import { MODULE, find, parseFlag } from "../core/ids.mjs";
 import { tableId } from "../core/pairing.mjs";
-import { dequeueChange, unsettledAround } from "../core/queue.mjs";
+import { cutChange, dequeueChange, entryChange, unsettledAround } from "../core/queue.mjs";
 import { actorFor, stateChange, stateOf } from "../core/state.mjs";
 import { bodyOf, slotKeeper } from "../dnd5e/bodies.mjs";
-import { bodyChanges, quantityChange, slotChanges, updateActor } from "../dnd5e/deltas.mjs";
+import { bodyChanges, finishExhaustion, quantityChange, revive, slotChanges, updateActor } from "../dnd5e/deltas.mjs";
 import { notify } from "../ui/notices.mjs";
 import { t } from "../views/text.mjs";
 import { writeCard } from "./chat.mjs";
@@ -33,6 +33,11 @@ export async function applyRuling(ruling, cause, guard) {
   if (behind.length && ruling.kind !== "enrol") throw new Stale(behind.map(({ actor }) => actor.name));
 
   if (ruling.card) await withoutStalling(() => writeCard(ruling, cause, guard));
+  for (const { actor, update } of shares) {
+    if (!update.deltas?.exhaustion || stateOf(actor)?.applied !== number) continue;
+    await guard();
+    await finishExhaustion(bodyOf(actor));
+  }
   for (const { actor, update } of due) await applyUpdate(actor, update, ruling, guard);
 
   return shares.flatMap(({ actor, update }) => {
@@ -51,6 +56,7 @@ async function applyUpdate(actor, update, ruling, guard) {
   const enchants =
     (await withoutStalling(() => reconcileEffects(actor, update.actor, update.effects ?? [], guard))) ?? true;
   await guard();
+  if (update.deltas?.revive) await revive(bodyOf(actor)).then(guard);
   // The last holder's final write may have arrived meanwhile.
   if ((stateOf(actor)?.applied ?? 0) >= ruling.number) return;
 
@@ -69,11 +75,12 @@ async function applyUpdate(actor, update, ruling, guard) {
 
   const [body, keeper] = [bodyOf(actor), slotKeeper(actor)];
   const slots = slotChanges(keeper, deltas.slots ?? {});
+  /** @type {ReturnType<typeof bodyChanges>} */
   const hurts =
     update.deltas || around.entry?.landed ? bodyChanges(body, deltas, around) : { changes: {}, applied: {} };
   let changes = { ...hurts.changes, ...slots.changes };
   /** @type {Deltas} */
-  let applied = { ...hurts.applied, slots: slots.applied, items };
+  let applied = { ...hurts.applied, slots: slots.applied, items, revive: update.deltas?.revive };
   if (body !== actor) {
     const moved = keeper === body ? changes : hurts.changes;
     applied = await writeOnce(body, mark, { changes: moved, applied }, hurt);
@@ -83,8 +90,10 @@ async function applyUpdate(actor, update, ruling, guard) {
   const bounded = stateOf(actor)?.bounded ?? [];
   if (update.deltas && differ(applied, update.deltas)) bounded.push([ruling.number, applied]);
   const state = { caster: update.actor, applied: ruling.number, panel: update.panel, enchants };
-  const netted = around.entry?.landed && {
-    [`flags.${MODULE}.queue.${ruling.key}`]: JSON.stringify({ ...around.entry, landed: undefined }),
+  const netted = {
+    ...(around.entry &&
+      (around.entry.early ? dequeueChange(ruling.key) : entryChange(around.entry, { landed: undefined, ruled: true }))),
+    ...cutChange(around, hurts.cut),
   };
   const flags = stateChange(actor, { ...state, bounded: bounded.slice(-BOUNDED_KEPT) });
   await updateActor(actor, { ...changes, ...netted, ...flags }, { hurt });
@@ -121,9 +130,14 @@ async function withoutStalling(write) {
 export async function dequeue(actor, id, { keepLanded }) {
   const around = unsettledAround(actor, id);
   const body = bodyOf(actor);
-  const { changes } = around.entry?.landed && !keepLanded ? bodyChanges(body, {}, around) : { changes: {} };
+  const takenBack = around.entry?.landed && !keepLanded ? bodyChanges(body, {}, around) : undefined;
+  const changes = takenBack?.changes ?? {};
   if (body !== actor) await writeOnce(body, id, { changes, applied: null });
-  await updateActor(actor, { ...(body === actor && changes), ...dequeueChange(id) });
+  await updateActor(actor, {
+    ...(body === actor && changes),
+    ...cutChange(around, takenBack?.cut),
+    ...dequeueChange(id),
+  });
 }
 
 /**

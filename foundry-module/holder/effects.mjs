@@ -3,7 +3,7 @@
 /** @import { Effect } from "../types/protocol.js" */
 
 import { MODULE, derivedId, find } from "../core/ids.mjs";
-import { enchantmentsBy, markOf } from "../core/marks.mjs";
+import { enchantmentsBy, looseEnds, markOf } from "../core/marks.mjs";
 import { tableId } from "../core/pairing.mjs";
 import { stateOf } from "../core/state.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
@@ -46,6 +46,8 @@ export async function reconcileEffects(actor, caster, effects, guard) {
     const ours = shape.effects.filter((/** @type {ActiveEffect} */ effect) => effect.flags?.[MODULE]?.effect);
     await match(shape, ours, onActor);
   }
+  // Most casters had nothing running that could have ended, and are spared the search.
+  if (stateOf(actor)?.panel?.entries?.length) await removeLooseEnds(caster, effects, guard);
   if (!onItems.length && !stateOf(actor)?.enchants) return false;
 
   const copies = enchantmentsBy(caster, actor);
@@ -62,4 +64,18 @@ export async function reconcileEffects(actor, caster, effects, guard) {
     );
   }
   return onItems.length > 0;
+}
+
+/**
+ * @param {string} caster
+ * @param {Effect[]} effects
+ * @param {() => Promise<void>} guard
+ */
+async function removeLooseEnds(caster, effects, guard) {
+  const running = effects.map(({ key }) => key);
+  for (const effect of looseEnds(caster, running)) {
+    await guard();
+    // dnd5e may have removed it along with an earlier one.
+    if (effect.parent.effects.has(effect.id)) await effect.delete();
+  }
 }

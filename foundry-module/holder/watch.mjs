@@ -4,7 +4,9 @@
 /** @import { Lease } from "./lease.mjs" */
 
 import { newId } from "../client/connection.mjs";
+import { isAway } from "../core/errors.mjs";
 import { MODULE, derivedId, find, parseFlag } from "../core/ids.mjs";
+import { tableId } from "../core/pairing.mjs";
 import { worldTime } from "../core/queue.mjs";
 import { actorFor, asUser, casterId, panelOf, stateChange, stateOf } from "../core/state.mjs";
 import { debounceEach } from "../core/timing.mjs";
@@ -15,6 +17,7 @@ import { lastSent, submit, untilCurrent } from "./referee.mjs";
 import { inBackground } from "./turns.mjs";
 
 const SYNC_MS = 150;
+const DROPPED = `flags.${MODULE}.dropped`;
 
 export function watchSheets() {
   const syncSoon = debounceEach(
@@ -54,11 +57,12 @@ async function syncEach(lease, [caster, ...others]) {
 /**
  * @param {Lease} lease
  * @param {string} caster
+ * @param {number} [time]
  */
-async function sync(lease, caster) {
+async function sync(lease, caster, time) {
   const actor = actorFor(caster);
   if (!panelOf(actor) || JSON.stringify(readSheet(actor)) === lastSent.get(caster)) return;
-  await submit(lease, { by: asUser(game.user), actor, command: { kind: "sync" } });
+  await submit(lease, { by: asUser(game.user), actor, command: { kind: "sync" }, time });
 }
 
 export function watchClock() {
@@ -79,20 +83,56 @@ export function watchClock() {
   link.on("lease", timePassed);
 }
 
+/** @param {unknown} error One unreadable sheet must not stop the table's clock, and its own sync reports it. */
+function rethrowIfAway(error) {
+  if (isAway(error)) throw error;
+}
+
+/** The world time of this browser's last clock. @type {number | undefined} */
+let lastTick;
+
 /** @param {Omit<Clock, "kind">} clock */
 function tick(clock, id = newId()) {
   const message = { id, by: asUser(game.user), actor: "", time: worldTime() };
+  // At the old time, since a sheet sent at the new one would end effects before the clock has paid what they owe.
+  const before = lastTick;
+  lastTick = message.time;
   inBackground(async (lease) => {
     if (![...lease.panels.values()].some(Boolean)) return;
+    // A clock carries no sheets, so a blow just before it must reach the server first.
+    for (const [caster, panel] of before === undefined ? [] : lease.panels)
+      if (panel?.entries?.length) await sync(lease, caster, before).catch(rethrowIfAway);
     await untilCurrent(lease, null, () => ({ type: "submit", ...message, command: { kind: "clock", ...clock } }));
   });
 }
 
+/** The mark outlasts an absent server or GM. Any user may drop a token, as by a summoning. */
+export function markDroppedCasters() {
+  Hooks.on("preCreateToken", (token) => {
+    const base = game.actors.get(token.actorId);
+    if (tableId() && base?.type === "npc" && (stateOf(base) || isCaster(base)))
+      token.updateSource({ [DROPPED]: tableId() });
+  });
+}
+
+/** @param {Token} token */
+function isNewlyDropped(token) {
+  return foundry.utils.getProperty(token, DROPPED) === tableId();
+}
+
 export function watchTokens() {
+  /** @type {(token: Token, former?: ReturnType<typeof formerShape>) => void} */
+  const welcome = (token, former) =>
+    inBackground(async (lease) => {
+      await (former ? carryOver(lease, token, former) : enrolDropped(lease, token));
+      if (isNewlyDropped(token) && token.parent.tokens.has(token.id)) await token.update({ [DROPPED]: "" });
+    });
+  link.on("lease", () => {
+    for (const scene of game.scenes) for (const token of scene.tokens.filter(isNewlyDropped)) welcome(token);
+  });
   Hooks.on("createToken", (token) => {
     if (!link.lease || (token.actor?.type !== "npc" && token.actorLink)) return;
-    const former = formerShape(token);
-    inBackground((lease) => (former ? carryOver(lease, token, former) : enrolDropped(lease, token)));
+    welcome(token, formerShape(token));
   });
 }
 

@@ -10,8 +10,8 @@ import { MODULE } from "../core/ids.mjs";
 import { tableId } from "../core/pairing.mjs";
 import { enqueue } from "../core/queue.mjs";
 import { panelOf, stateOf } from "../core/state.mjs";
+import { listenForBareSpells, plainActivity } from "../dnd5e/bare.mjs";
 import { userTargets } from "../dnd5e/creatures.mjs";
-
 import { isCaster, readSheet } from "../dnd5e/sheet.mjs";
 import { levelAskedFor, readCast, sourceOfUse } from "../dnd5e/spell.mjs";
 import { listenForUses } from "../dnd5e/use.mjs";
@@ -19,7 +19,7 @@ import { askToCastAnyway } from "../ui/dialogs.mjs";
 import { notify, notifyOnce, notifyFailure } from "../ui/notices.mjs";
 import { t } from "../views/text.mjs";
 import { withChoices } from "./actions.mjs";
-import { lastCasting, noteCasting, running } from "./castings.mjs";
+import { lastCasting, noteCasting, noteFollowUp, running } from "./castings.mjs";
 import { answerQuestions, goesOff, quote, submit } from "./commands.mjs";
 import { Owed } from "./owed.mjs";
 import { allowRuled, paidFor } from "./plans.mjs";
@@ -28,13 +28,15 @@ import { allowRuled, paidFor } from "./plans.mjs";
 
 export function listenForCasts() {
   listenForUses(stopOnError(intercept), stopOnError(mayGoUnruled));
+  listenForBareSpells(stopOnError(activityToRuleOn));
 }
 
 /**
  * Foundry logs a listener's error and carries on, which would make the cast free.
  * @template {any[]} Args
- * @param {(...args: Args) => boolean} listener
- * @returns {(...args: Args) => boolean}
+ * @template Result
+ * @param {(...args: Args) => Result} listener
+ * @returns {(...args: Args) => Result | false}
  */
 function stopOnError(listener) {
   return (...args) => {
@@ -56,6 +58,15 @@ function governedSource(activity, usage) {
   const panel = panelOf(activity.item.actor);
   const source = panel && sourceOfUse(activity, usage);
   return source === "follow-up" || (source && (panel.governs ?? ["spell"]).includes(source)) ? source : null;
+}
+
+/**
+ * @param {Item} spell One with no usable activity.
+ * @param {any} usage
+ */
+function activityToRuleOn(spell, usage) {
+  const activity = panelOf(spell.actor) && plainActivity(spell);
+  return activity && (paidFor(usage) || governedSource(activity, usage)) ? activity : null;
 }
 
 /** @param {Use} use */
@@ -121,7 +132,7 @@ function remindOfEnrolment({ actor, item }) {
 function followOwnWay(use) {
   const casting = lastCasting(use.item.uuid);
   if (!casting) return;
-  noteCasting(use, { ...casting, followUp: true });
+  noteFollowUp(use, casting);
   use.follow(casting.level);
 }
 
@@ -217,7 +228,7 @@ class Attempt {
     // A house rule can also leave one item's spell to dnd5e, which is then a casting of its own.
     const follows = this.#command.source === "spell" || this.#command.running !== "no";
     const casting = follows ? lastCasting(use.item.uuid) : undefined;
-    if (casting) noteCasting(use, { ...casting, followUp: true });
+    if (casting) noteFollowUp(use, casting);
     use.allow({ level: casting?.level ?? levelAskedFor(use.activity, use.usage), concentration: !follows });
     return true;
   }

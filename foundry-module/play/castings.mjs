@@ -7,7 +7,6 @@ import { postedFor } from "../core/cards.mjs";
 import { MODULE, parseFlag } from "../core/ids.mjs";
 import { worldTime } from "../core/queue.mjs";
 import { actorFor, owns } from "../core/state.mjs";
-import { endlessChange, itemUuidBehind } from "../dnd5e/effects.mjs";
 import { subjectOf } from "../dnd5e/messages.mjs";
 
 /**
@@ -39,6 +38,15 @@ export function noteCasting(use, details) {
   const casting = { item: use.item.uuid, time: worldTime(), at: Date.now(), ...details };
   use.flagCard("casting", JSON.stringify(casting));
   return () => void latest.set(casting.item, casting);
+}
+
+/**
+ * @param {Use} use A further dart or turn.
+ * @param {Casting} casting
+ */
+export function noteFollowUp(use, casting) {
+  use.castWith(postedFor(casting.id)?.plan?.ability);
+  return noteCasting(use, { ...casting, followUp: true });
 }
 
 /**
@@ -94,17 +102,4 @@ export function running(use, spell) {
   const passed = worldTime() - casting.time;
   const runs = lasts ? passed <= lasts : passed <= INSTANT.seconds && Date.now() - casting.at < INSTANT.wallMs;
   return runs ? "recent" : "no";
-}
-
-/** Effects that come from a casting made permanent get no time limit, whoever applies them. */
-export function keepPermanentEffects() {
-  const permanent = (/** @type {ActiveEffect} */ effect) => {
-    const uuid = itemUuidBehind(effect);
-    return uuid && planBehind(undefined, { uuid })?.plan.permanent;
-  };
-  Hooks.on("preCreateActiveEffect", (effect) => void (permanent(effect) && effect.updateSource(endlessChange())));
-  // dnd5e restarts an effect that the target already has.
-  Hooks.on("preUpdateActiveEffect", (effect, changes) => {
-    if (changes.disabled === false && permanent(effect)) foundry.utils.mergeObject(changes, endlessChange());
-  });
 }

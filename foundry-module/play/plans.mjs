@@ -11,7 +11,7 @@ import { MODULE } from "../core/ids.mjs";
 import { actorFor } from "../core/state.mjs";
 import { rollModeFor } from "../dnd5e/messages.mjs";
 import { usePlanned } from "../dnd5e/use.mjs";
-import { noteCasting } from "./castings.mjs";
+import { noteCasting, noteFollowUp } from "./castings.mjs";
 import { amend, answerQuestions, goesOff } from "./commands.mjs";
 import { Owed } from "./owed.mjs";
 
@@ -27,7 +27,7 @@ const paid = new Map();
  */
 export function allowRuled(use, ruling, owed, earlier) {
   const plan = /** @type {Plan} */ (ruling.plan);
-  const wentOff = noteCasting(use, earlier ? { ...earlier, followUp: true } : { id: ruling.key, level: plan.level });
+  const wentOff = earlier ? noteFollowUp(use, earlier) : noteCasting(use, { id: ruling.key, level: plan.level });
   use.allow(plan, (went) => (went ? (wentOff(), owed.close()) : owed.report("abort")));
 }
 

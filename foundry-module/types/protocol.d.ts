@@ -203,6 +203,7 @@ export interface Deltas {
   exhaustion?: number;
   slots?: { [key: string]: number };
   items?: { [key: string]: number };
+  revive?: boolean;
 }
 
 export interface Dice {
@@ -450,6 +451,8 @@ export interface Plan {
   source?: string;
   concentration?: boolean;
   permanent?: boolean;
+  lasts_with?: string;
+  ability?: "cha" | "con" | "dex" | "int" | "str" | "wis" | null;
   attack?: "given" | "roll" | "skip";
   attack_roll?: Row | null;
   damage_multiplier?: number;

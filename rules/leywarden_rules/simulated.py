@@ -9,6 +9,7 @@ from leywarden_rules.views import Deltas
 
 MOST_EXHAUSTION = 6
 NO_DELTAS = Deltas()
+_FALLEN = ("dead", "unconscious")
 _MOST_SMALL, _MOST_COUNT = 100, 1_000_000  # a sheet beyond its types' bounds could not be stored
 
 
@@ -66,6 +67,7 @@ def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:
         max_hp_change=max(-_MOST_COUNT, min(sheet.max_hp_change + max_hp - sheet.max_hp, _MOST_COUNT)),
         hp=_within(sheet.hp + deltas.hp, max_hp),
         temp_hp=_within(sheet.temp_hp + deltas.temp_hp),
+        conditions=tuple(c for c in sheet.conditions if c not in _FALLEN) if deltas.revive else sheet.conditions,
         exhaustion=_within(sheet.exhaustion + deltas.exhaustion, max(MOST_EXHAUSTION, sheet.exhaustion)),
         slots=tuple(
             replace(slot, value=_within(slot.value + deltas.slots.get(slot.key, 0), max(slot.max, slot.value)))
@@ -88,6 +90,7 @@ def difference(old: Sheet, new: Sheet) -> Deltas:
         new.exhaustion - old.exhaustion,
         {a.key: b.value - a.value for a, b in zip(old.slots, new.slots, strict=True) if a.value != b.value},
         {a.id: b.quantity - a.quantity for a, b in zip(old.gear, new.gear, strict=True) if a.quantity != b.quantity},
+        "dead" in old.conditions and "dead" not in new.conditions,
     )
 
 

@@ -149,6 +149,7 @@ class Deltas(_View, frozen=True):
     exhaustion: Signed = 0
     slots: dict[str, Signed] = {}
     items: dict[str, Signed] = {}  # quantity, by Gear.id
+    revive: bool = False  # clear the marks of death; an override does not put them back
 
 
 class Effect(_View, frozen=True):
@@ -176,6 +177,8 @@ class Plan(_View, frozen=True):
     source: str = ""
     concentration: bool = True  # False: begin none, even if the spell asks for it
     permanent: bool = False  # its effects last until dismissed
+    lasts_with: str = ""  # with `permanent`: the key of the caster's Effect whose end removes them
+    ability: Ability | None = None  # casts with this in place of the one that dnd5e would use
     attack: Literal["roll", "given", "skip"] = "roll"  # skip: no attack roll follows
     attack_roll: Row | None = None  # with "given": the dice and total that stand as the attack roll
     damage_multiplier: int = 1

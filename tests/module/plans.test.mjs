@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { lastMessage, lastRoll } from "./playing.mjs";
 import { caster, plain, spell } from "./standin/index.mjs";
 import { openTable } from "./table.mjs";
-
-const lastMessage = (client) => client.game.messages.contents.at(-1);
 
 /** A natural 20 in Mana Check, with this row of its table chosen. */
 async function critical(t, row, data) {
@@ -94,4 +93,26 @@ test("an invested spell's effect gets no time limit", async (t) => {
   assert.equal(await applied(), 28_800);
   await table.cast(ann, "Mira", "Mage Armor", { options: { invest: "points" } });
   assert.equal(await applied(), null);
+});
+
+test("the plan's ability sets attacks, save DCs and modifiers, at once and from the card", async (t) => {
+  const spells = ["Guiding Bolt", "Cure Wounds", "Moonbeam"];
+  const mira = caster({ classes: { cleric: 3, wizard: 2 }, abilities: { wis: 12, int: 18 }, spells });
+  const table = await openTable(t, { party: { Ann: mira } });
+  const { Ann: ann } = table.users;
+  const bonus = () => lastRoll(ann).total - lastRoll(ann).dice[0].total;
+  const dcOn = ({ result }) => ann.card(result.message.id).querySelector("[data-dc]").dataset.dc;
+
+  for (const [name, button, expected] of [
+    ["Guiding Bolt", "rollAttack", 7],
+    ["Cure Wounds", "rollHealing", 4],
+  ]) {
+    const { result } = await table.cast(ann, "Mira", name);
+    assert.equal(bonus(), expected);
+    await table.press(ann, result.message, button);
+    assert.equal(bonus(), expected);
+  }
+  assert.equal(dcOn(await table.cast(ann, "Mira", "Moonbeam")), "15");
+  assert.equal(dcOn(await table.cast(ann, "Mira", "Moonbeam", { options: { repeat: true } })), "15");
+  assert.equal(ann.actor("Mira").items.getName("Moonbeam").system.ability ?? "", "");
 });

@@ -182,12 +182,11 @@ def test_lists_of_classes_that_the_srd_gives_none(class_id, rules, surgeable):
     assert {s for s in ("bless", "shield") if not table.quote(Act("surge", {"spell": s})).refusals} == surgeable
 
 
-def test_a_multiclass_caster_is_told_to_use_the_best_ability():
+def test_a_multiclass_caster_casts_with_the_best_ability():
     classes = (ClassLevel("wizard", 3, "full", "int"), ClassLevel("cleric", 2, "full", "wis"))
     table = Table(replace(WIZARD, classes=classes))
 
-    assert "apply +3" in text_of(table.rule(Cast(SPELLS["guiding-bolt"], caster_class="cleric")))
-    assert "apply" not in text_of(table.rule(Cast(SPELLS["fireball"], caster_class="wizard")))
+    assert table.rule(Cast(SPELLS["guiding-bolt"], caster_class="cleric")).plan.ability == "int"
 
 
 def test_armour_needs_proficiency():

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from leywarden.ledger.records import Record
 from leywarden.table.timeline import TakenRest
 from leywarden_rules.simulated import NO_DELTAS
@@ -39,7 +41,8 @@ def correction(
     part = versions[-1].part(actor)
     old, new = _amounts(part.deltas if part else NO_DELTAS), _amounts(ruled)
     wanted = _after(new, rests)
-    return _deltas({key: wanted.get(key, 0) - stands.get(key, 0) for key in old | new if old.get(key) != new.get(key)})
+    changed = {key: wanted.get(key, 0) - stands.get(key, 0) for key in old | new if old.get(key) != new.get(key)}
+    return replace(_deltas(changed), revive=ruled.revive and not (part and part.deltas.revive))
 
 
 def between(old: Deltas, new: Deltas) -> Deltas:

@@ -76,7 +76,7 @@ def reincarnate(r: Draft[Rules]) -> None:
         r.end(entry)
     # Whatever killed the old body must not kill the new one.
     old = r.body.sheet
-    r.body.change(Deltas(max_hp=max(0, -old.max_hp_change), exhaustion=-old.exhaustion))
+    r.body.change(Deltas(max_hp=max(0, -old.max_hp_change), exhaustion=-old.exhaustion, revive=True))
     hp = max(1, r.body.sheet.max_hp * r.rules.reincarnation_hp // 100)
     r.body.change(Deltas(hp=hp - r.body.sheet.hp))
     r.hearing.minor = False
@@ -84,8 +84,7 @@ def reincarnate(r: Draft[Rules]) -> None:
     r.note(text, rule=say("A critical success promised reincarnation."), tone="good")
     bodies = r.rules.bodies_2014 if r.sheet.edition == "2014" else r.rules.bodies_2024
     draw(r, bodies, "reincarnation", say("New body"), tone="good", colour=True)
-    text = say("Swap the species on the sheet, as for Reincarnate, and clear the Dead marker if the token has one.")
-    r.note(text, tone="instruction")
+    r.note(say("Swap the species on the sheet, as for Reincarnate."), tone="instruction")
 
 
 def _dead(r: Draft[Rules]) -> bool:

@@ -13,14 +13,6 @@ from leywarden_rules.systems.veylantia.settings import Rules
 from leywarden_rules.text import say
 
 POINTS = say("Magic Points")
-_ABILITY_NAMES = {
-    "str": say("Strength"),
-    "dex": say("Dexterity"),
-    "con": say("Constitution"),
-    "int": say("Intelligence"),
-    "wis": say("Wisdom"),
-    "cha": say("Charisma"),
-}
 
 
 class Caster:
@@ -63,20 +55,6 @@ class Caster:
         if unlisted and r.caster_rules.unlisted_casters == "every-list":
             return None
         return frozenset((*classes, *map(slug, named)))
-
-
-def name_ability(caster: Caster, caster_class: str) -> None:
-    """dnd5e rolls with the ability of the spell's class, which need not be the caster's best."""
-    r, sheet = caster.r, caster.r.sheet
-    rolled = next((taken.ability for taken in sheet.classes if taken.id == caster_class), None) or sheet.ability
-    if change := sheet.modifier(caster.ability) - sheet.modifier(rolled):
-        text = say(
-            "Cast with {best}: unless the spell is already set to it, apply {change} to its attack roll, its save DC "
-            "and any modifier that it adds.",
-            best=_ABILITY_NAMES[caster.ability],
-            change=f"{change:+}",
-        )
-        r.note(text, rule=say("A caster uses their best casting ability for every spell."), tone="instruction")
 
 
 def on_lists(spell_lists: Collection[str], open_lists: frozenset[str] | None) -> bool:

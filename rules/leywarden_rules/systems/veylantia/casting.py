@@ -5,7 +5,7 @@ from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.gates import require_armor_training
 from leywarden_rules.systems.veylantia import investing, learning, objects, payment, storing, surging
-from leywarden_rules.systems.veylantia.caster import Caster, name_ability
+from leywarden_rules.systems.veylantia.caster import Caster
 from leywarden_rules.systems.veylantia.settings import Rules
 from leywarden_rules.systems.veylantia.tags import Rarity, local_name, rarity
 from leywarden_rules.text import say
@@ -50,9 +50,9 @@ def cast_spell(caster: Caster, command: Cast, *, surge: bool = False, store: boo
     result = surging.attempt(caster, usual) if surge else None
     cost = surging.final_cost(caster, result, asked) if result else asked
     paid = payment.pay(caster, price, cost + (price - asked if r.succeeds else 0), investment, lock_days)
-    r.shape(level=level)
+    r.shape(level=level, ability=caster.ability)
     if r.succeeds:
-        _take_effect(caster, command, investment)
+        _take_effect(r, investment)
     if result:
         surging.backlash(caster, result, asked=asked, cost=cost, paid=paid)
 
@@ -82,17 +82,14 @@ def _investment(r: Draft[Rules], command: Cast, level: int, *, surge: bool, stor
     return None
 
 
-def _take_effect(caster: Caster, command: Cast, investment: payment.Investment | None) -> None:
-    r = caster.r
+def _take_effect(r: Draft[Rules], investment: payment.Investment | None) -> None:
     if investment and investment.entry.kind == investing.STORED:
         storing.seal(r, investment.entry)
         return
     if investment:
-        investing.make_permanent(r)
+        investing.make_permanent(r, investment.entry)
     if r.spell.id == "detect-magic":
         objects.note_detectable(r)
-    if r.spell.attack or r.spell.save or r.spell.healing:
-        name_ability(caster, command.caster_class)
 
 
 def _require_reserve(caster: Caster) -> None:

@@ -40,8 +40,8 @@ def read(r: Draft[Rules]) -> Investment | None:
     return Investment(entry, paying == "constitution")
 
 
-def make_permanent(r: Draft[Rules]) -> None:
-    r.shape(permanent=True, concentration=r.rules.invested_concentration)
+def make_permanent(r: Draft[Rules], entry: Entry) -> None:
+    r.shape(permanent=True, lasts_with=entry.id, concentration=r.rules.invested_concentration)
     r.note(say("It lasts until it is dismissed."), rule=say("Investing makes a long spell permanent."), tone="good")
     if r.spell.concentration and r.rules.invested_concentration:
         r.note(say("Dismiss it from the panel if concentration is lost."), tone="instruction")
@@ -59,7 +59,8 @@ def end(r: Draft[Rules], entry: Entry) -> None:
     elif entry.points or entry.drain:
         r.note(_RETURNS, rule=say("An investment returns only once its magic has ended."))
     if entry.kind == LASTING:
-        r.note(say("Remove the spell's own effects from whoever or whatever has them."), tone="instruction")
+        text = say("Its active effects end with it. Remove anything else that it made, such as a summon.")
+        r.note(text, tone="instruction")
 
 
 def _dismissible(r: Draft[Rules]) -> list[Entry]:

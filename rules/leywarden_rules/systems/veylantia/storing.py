@@ -6,7 +6,7 @@ from leywarden_rules.sheet import Spell
 from leywarden_rules.state import Entry
 from leywarden_rules.system import Action
 from leywarden_rules.systems.veylantia import investing, objects
-from leywarden_rules.systems.veylantia.caster import Caster, name_ability
+from leywarden_rules.systems.veylantia.caster import Caster
 from leywarden_rules.systems.veylantia.investing import STORED
 from leywarden_rules.systems.veylantia.payment import Investment
 from leywarden_rules.systems.veylantia.picking import at_work, pick_entry
@@ -48,7 +48,6 @@ def read(r: Draft[Rules], command: Cast, level: int, *, optional: bool) -> Inves
             "area": int(spell.area),
             "ammunition": int(ammunition),
             "loose": 0,
-            "class": command.caster_class,
             # How the module finds the spell again.
             "sheet_id": command.spell.id,
             "item": command.item,
@@ -123,7 +122,7 @@ def _go_off(r: Draft[Rules], entry: Entry, where: Words) -> None:
         return
     r.shape(spell=data["sheet_id"], item=data["item"], activity=data["activity"], attack="skip", concentration=False)
     r.note(where, rule=_RULE, tone="instruction")
-    name_ability(Caster(r), data["class"])
+    r.shape(ability=Caster(r).ability)
     investing.end(r, entry)
 
 

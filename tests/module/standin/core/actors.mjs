@@ -15,7 +15,12 @@ export class Actor extends Document {
 
   static cleanData(source, options) {
     const data = super.cleanData(source, options);
-    data.prototypeToken = foundry.utils.deepClone({ ...PROTOTYPE_TOKEN, texture: {}, ...data.prototypeToken });
+    data.prototypeToken = foundry.utils.deepClone({
+      ...PROTOTYPE_TOKEN,
+      texture: {},
+      sight: {},
+      ...data.prototypeToken,
+    });
     return data;
   }
 

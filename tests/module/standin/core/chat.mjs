@@ -54,6 +54,7 @@ export class ChatMessage extends Document {
   }
 
   static getSpeaker({ actor, token = actor?.token, alias } = {}) {
+    if (!actor && !token) actor = game.user.character;
     return {
       scene: token?.parent.id ?? null,
       token: token?.id ?? null,

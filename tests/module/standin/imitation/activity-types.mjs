@@ -2,11 +2,12 @@
 import { Item } from "../core/actors.mjs";
 import { Activity, ActivityUsageDialog } from "./activity.mjs";
 import { isLegacy, staticId } from "./config.mjs";
+import { originPath, subjectData } from "./layout.mjs";
 import { D20Roll, DamageRoll } from "./rolls.mjs";
 import { ACTIVITY_SCHEMAS } from "./schemas.mjs";
 
 const { mergeObject } = foundry.utils;
-const fromCard = (results) => ({ data: { "flags.dnd5e.originatingMessage": results.message?.id } });
+const fromCard = (results) => ({ data: { [originPath()]: results.message?.id } });
 
 function scaledFormula({ number, denomination, bonus, custom, scaling }, increase) {
   const steps = { whole: increase, half: Math.floor(increase / 2) }[scaling.mode] ?? 0;
@@ -30,9 +31,14 @@ class DamagingActivity extends Activity {
   }
 
   _rollMessage(type, message) {
-    const flags = { dnd5e: { ...this.messageFlags, messageType: "roll", roll: { type } } };
     const speaker = ChatMessage.getSpeaker({ actor: this.actor });
-    return mergeObject({ create: true, data: { flavor: `${this.item.name} - ${type}`, flags, speaker } }, message);
+    return mergeObject(
+      {
+        create: true,
+        data: { flavor: `${this.item.name} - ${type}`, ...subjectData(this.messageFlags, type), speaker },
+      },
+      message,
+    );
   }
 
   _damageRoll(part, scaling) {
@@ -70,6 +76,10 @@ class DamagingActivity extends Activity {
 }
 
 class SaveActivity extends DamagingActivity {
+  get _dc() {
+    return this.actor.system.abilities[this.spellcastingAbility]?.dc;
+  }
+
   get _rollActions() {
     return ["rollSave", ...super._rollActions];
   }

@@ -4,6 +4,7 @@ import { activityCard } from "../screens/cards.mjs";
 import { templatePreviews, usageDialog } from "../screens/dialogs.mjs";
 import { applyUsageUpdates, refundUpdates, usageUpdates } from "./consumption.mjs";
 import { prepareCasting, prepareUses } from "./item.mjs";
+import { isSix, subjectData } from "./layout.mjs";
 import { BasicRoll } from "./rolls.mjs";
 import { ACTIVITY_SCHEMAS, activitySchema, fieldsFor } from "./schemas.mjs";
 
@@ -122,7 +123,7 @@ export class Activity extends DataModel {
     let activity = item.system.activities.get(this.id);
     const config = activity._prepareUsageConfig(usage);
     const dialogConfig = mergeObject({ configure: true, applicationClass: this.metadata.usage.dialog }, dialog);
-    const data = { flags: { dnd5e: this.messageFlags }, system: {} };
+    const data = subjectData(this.messageFlags);
     const messageConfig = mergeObject({ create: true, data, hasConsumption: config.hasConsumption }, message);
 
     if (!Hooks.call("dnd5e.preUseActivity", activity, config, dialogConfig, messageConfig)) return undefined;
@@ -198,7 +199,7 @@ export class Activity extends DataModel {
     if (scrollLevel) config.scaling = Math.max(0, scrollLevel.value - scrollLevel.base);
     else if (slotLevel) {
       config.scaling = slotLevel - this.item.system.level;
-      setProperty(messageConfig, "data.system.spellLevel", slotLevel);
+      if (!isSix()) setProperty(messageConfig, "data.system.spellLevel", slotLevel);
     }
     if (!config.scaling) return;
     setProperty(messageConfig, "data.system.scaling", config.scaling);
@@ -236,7 +237,10 @@ export class Activity extends DataModel {
     const actions = [...this._rollActions];
     if (this.target.template.type) actions.push("placeTemplate");
     if (given.hasConsumption) actions.push("consumeResource", "refundResource");
-    const buttons = actions.map((action) => ({ label: action, dataset: { action } }));
+    const buttons = actions.map((action) => ({
+      label: action,
+      dataset: { action, dc: action === "rollSave" && this._dc },
+    }));
     const content = activityCard({ item: this.item, buttons });
     const data = { type: "usage", content, speaker: ChatMessage.getSpeaker({ actor: this.actor }) };
     const config = mergeObject({ data, rollMode: BasicRoll.getMessageMode() }, given);

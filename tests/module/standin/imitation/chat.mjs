@@ -1,12 +1,14 @@
 import { Item } from "../core/actors.mjs";
 import { TypeDataModel } from "../core/data-model.mjs";
 import { ObjectField } from "../core/fields.mjs";
+import { factsOf } from "./layout.mjs";
 import { fieldsFor } from "./schemas.mjs";
 
 export class UsageMessageData extends TypeDataModel {
   static defineSchema() {
     const deltas = new ObjectField({ nullable: true });
-    return fieldsFor({ cause: "", concentration: "", deltas, scaling: 0, spellLevel: null });
+    const subject = { activity: new ObjectField(), item: new ObjectField() };
+    return fieldsFor({ cause: "", concentration: "", deltas, scaling: 0, spellLevel: null, ...subject });
   }
 }
 
@@ -16,23 +18,22 @@ export class ChatMessage5e extends ChatMessage {
   }
 
   getAssociatedItem() {
-    const { uuid, id, data } = this.flags.dnd5e?.item ?? {};
+    const { uuid, id, data } = factsOf(this).item ?? {};
     const spent = data ?? this.system.deltas?.deleted?.find((deleted) => deleted._id === id);
     return fromUuidSync(uuid) ?? (spent && new Item.implementation(spent, { parent: this.speakerActor }));
   }
 
   getAssociatedActivity() {
-    return this.getAssociatedItem()?.system.activities?.get(this.flags.dnd5e.activity?.id);
+    return this.getAssociatedItem()?.system.activities?.get(factsOf(this).activity?.id);
   }
 
   getOriginatingMessage() {
-    return game.messages.get(this.flags.dnd5e?.originatingMessage) ?? this;
+    return game.messages.get(factsOf(this).origin) ?? this;
   }
 
   getAssociatedRolls(type) {
-    const isMine = ({ originatingMessage, roll } = {}) =>
-      originatingMessage === this.id && (!type || roll?.type === type);
-    return game.messages.filter((message) => isMine(message.flags.dnd5e));
+    const isMine = ({ origin, roll }) => origin === this.id && (!type || roll === type);
+    return game.messages.filter((message) => isMine(factsOf(message)));
   }
 
   async renderHTML(options) {
@@ -53,7 +54,7 @@ export class ChatMessage5e extends ChatMessage {
       button.hidden = !mayUse || Boolean(hidden[action]);
       button.addEventListener("click", (event) => {
         const scaled = this.getAssociatedItem().clone({ "flags.dnd5e.scaling": this.system.scaling }, { keepId: true });
-        return scaled.system.activities.get(this.flags.dnd5e.activity.id)._onChatAction(action, event, this);
+        return scaled.system.activities.get(factsOf(this).activity.id)._onChatAction(action, event, this);
       });
     }
   }

@@ -7,7 +7,7 @@ export const MANIFEST = {
   documentTypes: {
     ActiveEffect: types("enchantment"),
     Actor: types("character npc group vehicle encounter"),
-    ChatMessage: types("request rest usage"),
+    ChatMessage: types("request rest usage attack damage healing"),
     Item: types("weapon equipment consumable tool loot race background class subclass spell feat container"),
   },
 };

@@ -1,5 +1,6 @@
 // dnd5e's three kinds of roll and the hooks around them.
 import { buildRolls, rollDialog } from "../screens/dialogs.mjs";
+import { originPath } from "./layout.mjs";
 
 const { expandObject, setProperty } = foundry.utils;
 
@@ -26,7 +27,7 @@ export class BasicRoll extends Roll {
 
     message.data = expandObject(message.data ?? {});
     const cardId = config.event?.target?.closest("[data-message-id]")?.dataset.messageId;
-    if (cardId) setProperty(message.data, "flags.dnd5e.originatingMessage", cardId);
+    if (cardId) setProperty(message.data, originPath(), cardId);
     const { ammunition } = rolls[0].options;
     if (ammunition) setProperty(message.data, "flags.dnd5e.roll.ammunition", ammunition);
     if (message.create === false) return rolls;

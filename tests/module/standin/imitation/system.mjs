@@ -11,7 +11,13 @@ import { ActiveEffect5e, EnchantmentData } from "./effect.mjs";
 import { Item5e, ITEM_MODELS } from "./item.mjs";
 import { BasicRoll, D20Roll, DamageRoll } from "./rolls.mjs";
 
-const SETTINGS = { rulesVersion: "modern", restVariant: "normal", disableConcentration: false, bloodied: "player" };
+const SETTINGS = {
+  rulesVersion: "modern",
+  restVariant: "normal",
+  disableConcentration: false,
+  bloodied: "player",
+  messageLayout: 5,
+};
 const lists = [];
 
 const spellLists = {

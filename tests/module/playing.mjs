@@ -1,0 +1,106 @@
+/** What users do at a `Table` besides calling the module: clicks on sheets, targets, attacks and the damage tray. */
+
+import { npcCaster } from "./standin/index.mjs";
+
+/** Clicks an item on the actor's sheet. `replies` are those of `Table#attend`. Gives dnd5e's card, if it went off. */
+export async function useFromSheet(table, client, actor, itemName, replies) {
+  const { sheet, items } = client.actor(actor);
+  const item = items.getName(itemName);
+  const { element } = await sheet.render(true);
+  // The sheet drops the promise, and nothing else tells when the use is over.
+  const used = new Promise((resolve) => {
+    item.use = (...args) => (delete item.use, resolve(item.use(...args)));
+  });
+  element.querySelector(`[data-item-id="${item.id}"] [data-action="use"]`).click();
+  const { result } = await table.attend(client, used, replies);
+  await sheet.close();
+  return result?.message;
+}
+
+/** Clicks one of the panel's actions, and waits for its card. */
+export async function actFromSheet(table, client, actor, action, replies) {
+  const { sheet } = client.actor(actor);
+  const cards = table.cards().length;
+  await sheet.render(true);
+  await client.click(`.lw-on-sheet [data-action="${action}"]`);
+  const posted = table.world.until(() => table.cards().length > cards, { timeout: 15_000 });
+  await table.attend(client, posted, replies);
+  await sheet.close();
+}
+
+export function target(client, actor) {
+  client.game.user.targets.clear();
+  if (actor) client.game.user.targets.add({ name: client.actor(actor).name, actor: client.actor(actor) });
+}
+
+/** Drops a creature with armour class 10 and no magic, and gives its actor's uuid. */
+export async function dropCreature(table, name, { abilities, ...token } = {}) {
+  const id = await table.world.addActor(npcCaster({ name, level: 0, spells: [], abilities }));
+  return table.gm.fromUuidSync(await table.world.addToken(id, token)).actor.uuid;
+}
+
+export const activityOf = (client, actor, item) =>
+  client.actor(actor).items.getName(item).system.activities.contents[0];
+
+export const lastMessage = (client) => client.game.messages.contents.at(-1);
+
+export const lastRoll = (client) => client.game.messages.contents.findLast(({ rolls }) => rolls.length).rolls[0];
+
+export async function attack(table, client, actor, weapon, face) {
+  client.dice.push(face);
+  await activityOf(client, actor, weapon).rollAttack();
+  await table.quiet();
+}
+
+/** Rolls an item's damage or healing with these faces, and has the GM apply it to `victim` as dnd5e's tray does. */
+export async function strike(table, client, actor, item, faces, victim) {
+  client.dice.push(...faces);
+  await activityOf(client, actor, item).rollDamage();
+  await table.world.settle();
+  await applyFromTray(table, lastMessage(table.gm), victim);
+}
+
+export async function applyFromTray(table, message, victim) {
+  const { gm } = table;
+  const damages = message.rolls.map(({ total, options }) => ({
+    value: total,
+    type: options.type,
+    properties: new gm.window.Set(options.properties),
+  }));
+  const options = () => ({ isDelta: true, multiplier: 1, originatingMessage: message });
+  // The tray shows a preview first.
+  gm.actor(victim).calculateDamage(damages, options());
+  await gm.actor(victim).applyDamage(damages, options());
+  await table.quiet();
+}
+
+/** Puts a spell's effect on an actor, as the tray on its card does. */
+export async function applyEffect(table, card, victim) {
+  const { system } = table.gm.game.messages.get(card.id);
+  const item = table.gm.game.messages.get(card.id).getAssociatedItem();
+  const [effect] = item.effects;
+  const origin = (item.actor.effects.get(system.concentration) ?? effect).uuid;
+  const dnd5e = { dependentOn: origin, scaling: system.scaling, spellLevel: system.spellLevel };
+  const data = { ...effect.toObject(), origin, flags: { dnd5e } };
+  const [applied] = await table.gm.actor(victim).createEmbeddedDocuments("ActiveEffect", [data]);
+  await table.quiet();
+  return applied;
+}
+
+/** A spell's data with an effect that adds to Strength for eight hours. */
+export function withEffect(spell, strength = 1) {
+  const changes = [{ key: "system.abilities.str.value", mode: 2, value: String(strength) }];
+  const effect = { _id: "spellEffect00000", name: spell.name, transfer: false, duration: { seconds: 28_800 }, changes };
+  return { ...spell, effects: [effect] };
+}
+
+/** Every command that the holder submits from now on. */
+export async function recordCommands(table) {
+  const { connection } = await table.link();
+  const [sent, send] = [[], connection.send.bind(connection)];
+  connection.send = (message) => {
+    if (message.type === "submit") sent.push(JSON.parse(JSON.stringify(message.command)));
+    return send(message);
+  };
+  return sent;
+}
