@@ -2,6 +2,7 @@
 
 /** @import { Damage, Heal, Rest } from "../types/protocol.js" */
 
+import { newId } from "../client/connection.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { originalOf } from "./bodies.mjs";
 import { whole } from "./fields.mjs";
@@ -72,11 +73,23 @@ function healing(amount, actor, message) {
 
 /**
  * Sheet, group and requested rests all end here, once for each actor, in the browser that ran them.
- * @param {(actor: Actor, rest: Rest) => void} onRest
+ * @param {(actor: Actor, rest: Rest, id: string) => object | undefined} changesFor Stored with dnd5e's own update.
+ * @param {(actor: Actor, rest: Rest, id: string) => void} onRest Gets the same id.
  */
-export function listenForRests(onRest) {
-  Hooks.on("dnd5e.restCompleted", (actor, result, config) => {
+export function listenForRests(changesFor, onRest) {
+  /** @type {WeakMap<object, string>} */
+  const ids = new WeakMap();
+  /** @type {(result: any, config: any) => Rest} */
+  const restOf = (result, config) => {
     const length = result.type === "long" || result.longRest ? "long" : "short";
-    onRest(actor, { kind: "rest", length, minutes: whole(config?.duration), new_day: Boolean(result.newDay) });
+    return { kind: "rest", length, minutes: whole(config?.duration), new_day: Boolean(result.newDay) };
+  };
+  Hooks.on("dnd5e.preRestCompleted", (actor, result, config) => {
+    const id = newId();
+    ids.set(result, id);
+    Object.assign(result.updateData, changesFor(actor, restOf(result, config), id));
   });
+  Hooks.on("dnd5e.restCompleted", (actor, result, config) =>
+    onRest(actor, restOf(result, config), ids.get(result) ?? newId()),
+  );
 }

@@ -25,9 +25,16 @@ export const abandoned = new Set();
 /** Kept across a lost lease, so that an interrupted run still ends in one summary. @type {Settled[]} */
 const unreported = [];
 
-/** @param {Lease} lease */
-export async function settleQueues(lease) {
-  for (let next; (next = oldestEntry());) {
+/** By the id of an early entry, whether its browser has had its time. @type {Map<string, boolean>} */
+const overdue = new Map();
+const EARLY_MS = 4000;
+
+/**
+ * @param {Lease} lease
+ * @param {() => void} again Asks for another run.
+ */
+export async function settleQueues(lease, again) {
+  for (let next; (next = oldestEntry(again));) {
     const { actor, entry } = next;
     let keepLanded = false;
     try {
@@ -52,12 +59,30 @@ export async function settleQueues(lease) {
   if (unreported.length) await postSummary(unreported.splice(0));
 }
 
-function oldestEntry() {
+/**
+ * @param {Actor} actor
+ * @param {Entry} entry
+ * @param {() => void} again
+ */
+function isOverdue(actor, { id }, again) {
+  if (overdue.has(id)) return overdue.get(id);
+  overdue.set(id, false);
+  setTimeout(() => {
+    if (!queueOf(actor).some((entry) => entry.id === id)) return void overdue.delete(id);
+    overdue.set(id, true);
+    waiting.add(actor);
+    again();
+  }, EARLY_MS);
+  return false;
+}
+
+/** @param {() => void} again */
+function oldestEntry(again) {
   const heads = [];
   for (const actor of waiting) {
-    const [entry] =
+    const [entry, behind] =
       actor.token?.parent?.tokens.has(actor.token.id) || game.actors.get(actor.id) === actor ? queueOf(actor) : [];
-    if (entry) heads.push({ actor, entry });
+    if (entry && (!entry.early || behind || isOverdue(actor, entry, again))) heads.push({ actor, entry });
     else waiting.delete(actor);
   }
   return heads.sort((a, b) => a.entry.at - b.entry.at)[0];

@@ -23,7 +23,7 @@ const line = new Line();
 export function inTurn(lease, task) {
   return line.join(async () => {
     await lease.caughtUp();
-    await settleQueues(lease);
+    await settleQueues(lease, () => inBackground(() => {}));
     return task();
   });
 }

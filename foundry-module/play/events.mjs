@@ -32,12 +32,10 @@ const landings = new Line();
  * Sends a command about something that has happened, and queues it if nobody answers.
  * @param {Actor} actor
  * @param {Submit["command"]} command
- * @param {{caster?: string, queue?: (actor: Actor, entry: NewEntry) => Promise<unknown>}} [options]
+ * @param {{id?: string, caster?: string, queue?: (actor: Actor, entry: NewEntry) => Promise<unknown>}} [options]
  */
-export async function report(actor, command, { caster, queue = enqueue } = {}) {
-  const id = newId();
-  /** @type {Submit["visibility"]} These are not the user's own rolls, so they are never blind. */
-  const visibility = visibilityOf() === "public" ? "public" : "private";
+export async function report(actor, command, { id = newId(), caster, queue = enqueue } = {}) {
+  const visibility = eventVisibility();
   const send = async () => {
     try {
       return await submit(actor, command, { id, visibility, caster });
@@ -51,8 +49,27 @@ export async function report(actor, command, { caster, queue = enqueue } = {}) {
   return sendAndFollow(actor, id, send);
 }
 
+/** @returns {Submit["visibility"]} These are not the user's own rolls, so they are never blind. */
+function eventVisibility() {
+  return visibilityOf() === "public" ? "public" : "private";
+}
+
+/**
+ * Notes a rest in the very update that restores the sheet, so that no earlier ruling lands on top of it unawares.
+ * @param {Actor} actor
+ * @param {Submit["command"]} command
+ * @param {string} id
+ */
+function restNote(actor, command, id) {
+  if (!panelOf(actor) || actor !== originalOf(actor)) return undefined;
+  return queueChange(actor, { id, command, visibility: eventVisibility(), early: true });
+}
+
 export function listenForEvents() {
-  listenForRests((actor, rest) => void (panelOf(actor) && report(actor, rest).catch(notifyFailure)));
+  listenForRests(
+    restNote,
+    (actor, rest, id) => void (panelOf(actor) && report(actor, rest, { id }).catch(notifyFailure)),
+  );
   listenForHarm((actor) => actor.isOwner && (panelOf(actor)?.intercept ?? "none") !== "none", reportHarm);
   listenForTriggers();
 }

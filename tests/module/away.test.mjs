@@ -158,3 +158,67 @@ test("damage from before a long rest is not taken again after it", async (t) => 
 
   assert.deepEqual([table.hp("Mira"), table.queue("Mira")], [[32, 32], []]);
 });
+
+test("unruled healing that a ruling pushes against the maximum is still netted out in full", async (t) => {
+  const table = await burntOut(t);
+  const mira = table.users.Ann.actor("Mira");
+  await table.stopServer();
+
+  for (const amount of [-8, 10, -15]) {
+    await mira.applyDamage(amount);
+    await table.quiet();
+  }
+  await table.startServer();
+
+  assert.deepEqual(table.hp("Mira"), [19 + 4 - 10 + 7, 32]);
+});
+
+test("a ruling that was left unapplied takes nothing after a long rest that followed it", async (t) => {
+  const table = await openTable(t);
+  const { GM: gm, Ann: ann } = table.users;
+  gm.closeAtWrite(1, { lands: false });
+  table.api().adjust(gm.actor("Mira"), { add: { hp: -5 } });
+  await table.world.until(() => gm.isClosed);
+  await table.world.settle();
+
+  await table.rest(ann, "Mira");
+  await gm.reload();
+  await table.connected();
+
+  assert.deepEqual(
+    [table.hp("Mira"), table.cards().map(({ kind }) => kind)],
+    [
+      [32, 32],
+      ["adjust", "rest"],
+    ],
+  );
+});
+
+test("a rest that is still on its way keeps an earlier ruling from landing on top of it", async (t) => {
+  const table = await openTable(t);
+  const { GM: gm, Ann: ann } = table.users;
+  table.server.signal("SIGSTOP");
+  table.api().adjust(gm.actor("Mira"), { add: { hp: -5 } });
+  await table.world.settle();
+
+  await ann.actor("Mira").longRest({ dialog: false, chat: false });
+  await table.world.settle();
+  table.server.signal("SIGCONT");
+  await table.quiet();
+
+  assert.deepEqual([table.hp("Mira"), table.queue("Mira"), summaries(gm).length], [[32, 32], [], 0]);
+  assert.deepEqual([table.lastCard().kind, table.lastCard().unsettled], ["rest", undefined]);
+});
+
+test("a rest whose tab closes before reporting it is still ruled on", async (t) => {
+  const table = await openTable(t);
+  const { Ann: ann } = table.users;
+  await table.cast(ann, "Mira", "Shield");
+  ann.closeAtWrite(1);
+
+  ann.actor("Mira").longRest({ dialog: false, chat: false });
+  await table.world.until(() => table.lastCard().kind === "rest", { timeout: 15_000 });
+  await table.quiet();
+
+  assert.deepEqual([table.points("Mira"), table.queue("Mira")], [5, []]);
+});

@@ -107,3 +107,16 @@ test("the next holder reports what the last one really applied, so that undo is 
   assert.ok(gm.isClosed);
   assert.deepEqual(table.hp("Mira"), [2, 32]);
 });
+
+test("exhaustion that a closing tab stored but did not show is finished by the next holder", async (t) => {
+  const table = await openTable(t, SURGER);
+  const { GM: gm, "Co-GM": other } = table.users;
+  gm.closeAtWrite(2);
+  table.gm = other;
+
+  await table.api().adjust(other.actor("Mira"), { add: { exhaustion: 2 } });
+  await table.connected();
+
+  assert.ok(gm.isClosed);
+  assert.equal(other.actor("Mira").system.attributes.exhaustion, 2);
+});

@@ -55,7 +55,7 @@ export async function requestUpdate(Type, updates, given) {
     if (!(await isAllowed("Update", target, [changes], options))) continue;
     const { _id, ...wanted } = changes;
     const difference = target.updateSource(wanted, { dryRun: true, recursive: options.recursive });
-    if (!options.diff || !isEmpty(difference)) entries.push({ ...difference, _id });
+    if (!options.diff || !isEmpty(difference)) entries.push({ ...(options.diff ? difference : wanted), _id });
   }
   return request("update", Type, entries, options);
 }
@@ -71,6 +71,8 @@ export async function requestDelete(Type, ids, given) {
 
 const embeddedKey = (parent, documentName) => EMBEDDED[parent?.documentName]?.[documentName];
 
+const onlyModuleFlags = ({ _id, flags, ...rest }) => flags && !flags.dnd5e && !flags.core && isEmpty(rest);
+
 /** Each changes the stored data and returns the documents concerned. */
 const STORE = {
   create(Type, parent, entries) {
@@ -85,7 +87,8 @@ const STORE = {
     return entries.map((changes) => {
       const target = requireDocument(Type, parent, changes._id);
       applyChanges(target._source, changes);
-      if (!embeddedKey(parent, Type.documentName)) target.reset();
+      if (host.quickFlags && onlyModuleFlags(changes)) target.flags = deepClone(target._source.flags);
+      else if (!embeddedKey(parent, Type.documentName)) target.reset();
       return target;
     });
   },

@@ -87,6 +87,7 @@ export class Client {
     const services = {
       ...{ dice, answers, clipboard, downloads, systemDialogs, missingTranslations, lang, renderChat, sheet },
       generation: options.generation,
+      quickFlags: options.quickFlags,
       packs: options.packs,
       system: loadable(this.#world.system),
       modules: this.#world.modules.map(loadable),
