@@ -236,6 +236,19 @@ async def test_a_snapshot_is_only_a_cache(site, gm, damage):
     assert await (await site.join(gm.token)).casters() == casters
 
 
+async def test_a_table_that_is_never_up_for_long_still_gets_a_snapshot(site, gm, monkeypatch):
+    monkeypatch.setattr("leywarden.table.table._SNAPSHOT_EVERY", 5)
+    for _ in range(2):
+        await site.stop()
+        site.sql("DELETE FROM snapshots")  # as after a kill
+        await site.start()
+        gm = await site.join(gm.token)
+        for _ in range(8):
+            await gm.play({"kind": "adjust", "add": {"temp_hp": 1}}, sheet=None)
+
+    assert site.sql("SELECT count(*) FROM snapshots") == [(1,)]
+
+
 async def test_numbers_pushed_to_their_bounds_are_stored_and_load_again(site, gm):
     most = 1_000_000
     brim = sheet(applied=2, temp_hp=most, max_hp=most, hp=most, max_hp_change=-most)

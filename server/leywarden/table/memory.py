@@ -31,8 +31,9 @@ def take_in(memory: Snapshot, record: Record, seats: list[Seat] | None = None) -
         memory.waiting.discard(record.root)
 
 
-def load(db: Connection, table: int) -> Snapshot:
-    memory = queries.snapshot(db, table)
+def load(db: Connection, table: int, snapshot: Snapshot | None = None) -> Snapshot:
+    """`snapshot` is the stored one, if the caller has read it already."""
+    memory = snapshot or queries.snapshot(db, table)
     for record in queries.since(db, table, memory.head + 1):
         take_in(memory, record)
     memory.confirmed = max(memory.confirmed, queries.table(db, table).confirmed)
