@@ -33,3 +33,10 @@ install_package() {
     fail "The installation failed for the reason above. It needs the internet; run this again to retry."
   printf '%s\n' "$wanted" >"$stamp"
 }
+
+install_for_tests() {
+  node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null ||
+    fail "The tests need Node 20 or later, and found $(node --version 2>/dev/null || echo none)."
+  install_package "[test]"
+  [ "$root/node_modules/.package-lock.json" -nt "$root/package-lock.json" ] || (cd "$root" && npm ci --no-audit --no-fund >&2)
+}

@@ -72,8 +72,14 @@ export class Table {
     return client.game.modules.get("leywarden").api;
   }
 
+  /** A file of the module that this world runs, which may be a copy. */
+  #file(path) {
+    const [folder] = this.world.options.modules;
+    return folder instanceof URL ? new URL(path, folder) : moduleFile(path);
+  }
+
   async link(gm = this.gm) {
-    return (await gm.import(moduleFile("holder/link.mjs"))).link;
+    return (await gm.import(this.#file("holder/link.mjs"))).link;
   }
 
   /** Sends a protocol message over a GM's own connection. */
@@ -146,7 +152,7 @@ export class Table {
       await this.world.settle();
       const holder = await this.holder();
       const lease = holder && (await this.link(holder)).lease;
-      if (lease) await (await holder.import(moduleFile("holder/turns.mjs"))).inTurn(lease, () => {}).catch(() => {});
+      if (lease) await (await holder.import(this.#file("holder/turns.mjs"))).inTurn(lease, () => {}).catch(() => {});
       await this.world.settle();
       return [lease?.epoch, lease?.progress, ...this.#awake().map((client) => client.writes)].join();
     };

@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const PYTHON = process.env.LEYWARDEN_PYTHON ?? join(ROOT, ".venv/bin/python");
+export const PYTHON = process.env.LEYWARDEN_PYTHON ?? join(ROOT, ".venv/bin/python");
 
 export class Server {
   data = mkdtempSync(join(tmpdir(), "leywarden-"));

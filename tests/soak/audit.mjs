@@ -1,0 +1,140 @@
+/** Compares what was witnessed at a settled table with its ledger. */
+
+import { createHash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { plain } from "../module/standin/index.mjs";
+import { SheetModel } from "./sheet-model.mjs";
+import { gist, parsed, sameVitals, vitalsOf } from "./witness.mjs";
+
+const CLICKED = ["cast", "act", "rest", "damage", "heal"];
+const digest = (text) => createHash("sha1").update(text).digest("base64");
+
+export class Audit {
+  /** The ledger has been checked up to this number. */
+  head = 0;
+  #gists = new Set();
+  /** By key: `{kind, played, wentOff, posted}`. */
+  #rulings = new Map();
+  #sheets = new Map();
+
+  /** `viewer` is a tab that stays open. */
+  constructor(witness, viewer, fault) {
+    Object.assign(this, { witness, viewer, fault });
+  }
+
+  check({ head, rulings, casters }) {
+    const latest = new Map(rulings.map((ruling) => [ruling.key, ruling]));
+    this.#takeIn(rulings);
+    this.#checkHeard();
+    this.#checkClicks(rulings, latest);
+    this.#checkCards(latest);
+    this.#checkWrites();
+    for (const [actor, updates] of Object.entries(casters)) this.#checkCaster(actor, updates);
+    for (const error of this.witness.world.errors.splice(0)) this.fault("diverged", error.message);
+    this.head = head;
+  }
+
+  #takeIn(rulings) {
+    for (const ruling of rulings) {
+      const { key, kind, number, root, amendment } = ruling;
+      this.#gists.add(digest(gist(ruling)));
+      if (number === root && this.#rulings.has(key)) this.fault("duplicated", `command ${key} was ruled on twice.`);
+      if (number === root) this.#rulings.set(key, { number, wentOff: 0, posted: 0 });
+      this.#rulings.get(key).played ||= ruling.played;
+      for (const actor of Object.keys(ruling.deltas)) this.#sheet(actor).due.push(ruling);
+      this.witness.count(amendment ? `amended: ${amendment}` : `ruled: ${kind}`);
+      if (!amendment && ruling.unsettled) this.witness.count("ruled unsettled");
+      if (!amendment && ruling.visibility) this.witness.count(`ruled ${ruling.visibility}`);
+    }
+  }
+
+  #sheet(actor) {
+    const fault = (kind, text) => this.fault(kind, `${this.viewer.actor(actor).name}: ${text}`);
+    if (!this.#sheets.has(actor))
+      this.#sheets.set(actor, new SheetModel(actor, fault, (name) => this.witness.count(name)));
+    return this.#sheets.get(actor);
+  }
+
+  #checkHeard() {
+    for (const heard of this.witness.heard) {
+      if (!this.#gists.has(digest(heard))) this.fault("lost", `the ledger lacks ${heard.slice(0, 200)}`);
+    }
+    this.witness.heard.clear();
+  }
+
+  #checkClicks(rulings, latest) {
+    const asked = new Set();
+    for (const { kind, ids, wentOff, isOwed } of this.witness.clicks.splice(0)) {
+      // A refused cast that went off anyway is ruled on again under a second id.
+      const keys = [...ids].flatMap((id) => [id, `${id}-anyway`]);
+      for (const key of keys) asked.add(key);
+      const found = keys.map((key) => this.#rulings.get(key)).filter(Boolean);
+      const charged = found.filter(({ played }) => played);
+      const about = `a ${kind} (${[...ids]}, rulings ${found.map(({ number }) => number)})`;
+      if (charged.length > 1) this.fault("duplicated", `${about} was charged ${charged.length} times.`);
+      if ((wentOff || isOwed) && !charged.length) this.fault("lost", `${about} happened without a ruling.`);
+      if (!wentOff || !charged.length) continue;
+      this.witness.count("spells gone off");
+      if ((charged[0].wentOff += wentOff) > 1) this.fault("duplicated", `${about} went off twice.`);
+    }
+    for (const { key, kind, number, root } of rulings) {
+      if (number === root && CLICKED.includes(kind) && !asked.has(key))
+        this.fault("duplicated", `nobody asked for the ${kind} of ruling ${number}.`);
+    }
+    for (const { key, number, delivery } of latest.values()) {
+      if (delivery && delivery !== "ready" && !this.#rulings.get(key).wentOff)
+        this.fault("lost", `ruling ${number} is paid for, but its spell never went off and its card has no button.`);
+    }
+  }
+
+  #checkCards(latest) {
+    for (const key of this.witness.posted.splice(0)) {
+      const ruling = this.#rulings.get(key);
+      if (!ruling) this.fault("lost", `the ledger lacks the ruling of card ${key}.`);
+      else if (++ruling.posted > 1) this.fault("duplicated", `the card of ruling ${ruling.number} was posted twice.`);
+    }
+    const messages = this.witness.world.database.all("ChatMessage");
+    const cards = new Map(
+      messages.map(({ flags }) => parsed(flags?.leywarden?.ruling)).map((card) => [card?.key, card]),
+    );
+    const face = ({ number, card, plan, delivery }) => plain({ number, card, plan, delivery });
+    for (const ruling of latest.values()) {
+      const posted = cards.get(ruling.key);
+      if (!ruling.card || (posted && isDeepStrictEqual(face(posted), face(ruling)))) continue;
+      this.fault("diverged", `the card of ruling ${ruling.number} is ${posted ? `at ${posted.number}` : "missing"}.`);
+    }
+  }
+
+  #checkWrites() {
+    for (const event of this.witness.sheetEvents.splice(0)) this.#sheet(event.actor).write(event);
+    for (const { due, fault } of this.#sheets.values()) {
+      for (const { number } of due.splice(0)) fault("lost", `ruling ${number} was never applied.`);
+    }
+  }
+
+  /** `updates` are what the ledger's last ruling for it may have shown. */
+  #checkCaster(uuid, updates) {
+    const [actor, model] = [this.viewer.actor(uuid), this.#sheet(uuid)];
+    const { applied, panel } = parsed(actor.flags.leywarden?.state) ?? {};
+    const [{ previous, effects = [] }] = updates;
+    const differs = (what, found, expected) =>
+      model.fault("diverged", `at ruling ${previous}, ${what}: ${JSON.stringify({ found, expected })}`);
+
+    if (applied !== previous) differs("the applied number", applied, previous);
+    if (!updates.some((update) => isDeepStrictEqual(update.panel, panel)))
+      differs("the panel", panel, updates[0].panel);
+    const vitals = vitalsOf(actor.system);
+    const expected = { ...model.vitals, hp: Math.min(model.vitals.hp, actor.system.attributes.hp.effectiveMax) };
+    if (!sameVitals(vitals, expected)) differs("the sheet", vitals, expected);
+
+    const marks = [actor, ...actor.items]
+      .flatMap((bearer) => bearer.effects.contents)
+      .filter((each) => each.flags.leywarden?.effect);
+    const found = marks.map(({ flags, statuses }) => {
+      const { key, abilities } = parsed(flags.leywarden.effect);
+      return JSON.stringify([key, abilities, [...statuses]]);
+    });
+    const wanted = effects.map(({ key, abilities, statuses = [] }) => JSON.stringify([key, abilities, statuses]));
+    if (found.sort().join() !== wanted.sort().join()) differs("the effects", found, wanted);
+  }
+}

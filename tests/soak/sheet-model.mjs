@@ -1,0 +1,94 @@
+/** What an actor's hit points, exhaustion and slots should be, from the ledger's deltas and dnd5e's own writes. */
+
+import { keysOf, sameVitals } from "./witness.mjs";
+
+const MOST_EXHAUSTION = 6;
+const clamp = (value, most) => Math.max(0, Math.min(value, most));
+
+function withDeltas(vitals, { hp = 0, max_hp = 0, temp_hp = 0, exhaustion = 0, slots = {} }, bounds) {
+  const next = { ...vitals };
+  next.tempmax = max_hp ? Math.max(-bounds.hp, vitals.tempmax + max_hp) : vitals.tempmax;
+  if (hp || max_hp) next.hp = clamp(clamp(vitals.hp, bounds.hp + vitals.tempmax) + hp, bounds.hp + next.tempmax);
+  next.temp = Math.max(0, vitals.temp + temp_hp);
+  next.exhaustion = clamp(vitals.exhaustion + exhaustion, MOST_EXHAUSTION);
+  for (const [key, delta] of Object.entries(slots)) {
+    next[key] = clamp((vitals[key] ?? 0) + delta, Math.max(vitals[key] ?? 0, bounds.slots[key] ?? 0));
+  }
+  return next;
+}
+
+/** A rest that the ledger puts after a ruling has already given back what that ruling took. */
+function outlasting(deltas, rests) {
+  if (rests.includes("long")) return { exhaustion: deltas.exhaustion };
+  return rests.length ? { ...deltas, slots: { ...deltas.slots, pact: 0 } } : deltas;
+}
+
+export class SheetModel {
+  /** Leaves out damage and healing that landed unruled, which count once the ledger has them. */
+  vitals;
+  /** The ledger's rulings for this actor that no write has carried yet. */
+  due = [];
+  applied = 0;
+  /** The lengths of rests that dnd5e has finished and whose rulings are not applied yet. */
+  #rests = [];
+  #lastWriterWasGM = true;
+  #crossed = false;
+
+  constructor(actor, fault, count) {
+    Object.assign(this, { actor, fault, count });
+  }
+
+  #rest({ rest, bounds }) {
+    this.#rests.push(rest);
+    const restored =
+      rest === "long" ? { hp: bounds.hp, temp: 0, tempmax: 0, ...bounds.slots } : { pact: bounds.slots.pact };
+    this.vitals = { ...this.vitals, ...restored };
+  }
+
+  write(event) {
+    const { before, after, bounds, isBehind, byGM, byModule, number, unruledHarm } = event;
+    this.vitals ??= before;
+    // Foundry stores whole values and the last writer wins, so of two writes that cross one is lost with any module.
+    if (isBehind && !(byGM && this.#lastWriterWasGM)) this.#crossed = true;
+    this.#lastWriterWasGM = byGM;
+    if (event.rest) this.#rest(event);
+
+    const earlier = this.vitals;
+    let twice;
+    if (number > this.applied) twice = this.#applyThrough(number, event);
+    else if (number < this.applied) this.fault("duplicated", `ruling ${number} was written after ${this.applied}.`);
+    else if (!byModule) this.#followSystem(event);
+    if (unruledHarm) return;
+
+    const shown = (vitals) => ({ ...vitals, hp: clamp(vitals.hp, bounds.hp + vitals.tempmax) });
+    if (sameVitals(shown(this.vitals), shown(after)));
+    else if (this.#crossed) this.count("writes that crossed");
+    else {
+      const repeated = number && (!twice || sameVitals(twice, after));
+      const story = JSON.stringify({ earlier, expected: this.vitals, before, after, bounds: bounds.hp });
+      this.fault(repeated ? "duplicated" : "diverged", `at ruling ${this.applied}, ${story}`);
+    }
+    [this.vitals, this.#crossed] = [after, false];
+  }
+
+  /** Gives what the sheet would be if the ruling landed twice. */
+  #applyThrough(number, { bounds }) {
+    while (this.due[0]?.number < number) this.fault("lost", `ruling ${this.due.shift().number} was never applied.`);
+    this.applied = number;
+    if (this.due[0]?.number !== number) return void this.fault("lost", `the ledger lacks ruling ${number}.`);
+    const ruling = this.due.shift();
+    if (ruling.kind === "rest" && ruling.root === number) this.#rests.shift();
+    const deltas = outlasting(ruling.deltas[this.actor], this.#rests);
+    if (Object.keys(ruling.deltas[this.actor]).length) this.count("rulings with deltas");
+    this.vitals = withDeltas(this.vitals, deltas, bounds);
+    return withDeltas(this.vitals, deltas, bounds);
+  }
+
+  /** dnd5e's own damage, healing and rests. In a GM's tab it only keeps exhaustion in step with its effect. */
+  #followSystem({ before, after, byGM, bounds, rest, unruledHarm }) {
+    const changed = byGM ? [] : keysOf(before, after).filter((key) => before[key] !== after[key]);
+    const hp = this.vitals.hp + after.hp - before.hp;
+    this.vitals = { ...this.vitals, ...Object.fromEntries(changed.map((key) => [key, after[key] ?? 0])) };
+    if (changed.includes("hp") && unruledHarm && !rest) this.vitals.hp = clamp(hp, bounds.hp + after.tempmax);
+  }
+}
