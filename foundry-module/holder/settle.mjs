@@ -109,11 +109,8 @@ async function settle(lease, holder, entry) {
   const actor = subjectOf({ isGM: false }, holder, command, entry.caster);
   const by = authorOf(holder, entry);
   const order = { id: entry.id, by, actor, command, visibility: entry.visibility, time: entry.time, unsettled: true };
-  let reply = await submit(lease, order);
-  // It was refused before its player gave up waiting and cast it anyway, so it is still unpaid.
-  if (reply.type === "ruled" && reply.ruling.outcome === "refused" && !reply.ruling.unsettled) {
-    reply = await submit(lease, { ...order, id: `${entry.id}-anyway` });
-  }
+  // Always under its own id: the server charges a cast that it had refused or held, and only once.
+  const reply = await submit(lease, order);
   if (command.kind === "cast") await markSettled(entry.id);
   if (reply.type !== "ruled" || reply.ruling.actor !== casterId(actor)) return;
   const { ruling } = reply;

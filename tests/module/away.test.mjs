@@ -222,3 +222,26 @@ test("a rest whose tab closes before reporting it is still ruled on", async (t) 
 
   assert.deepEqual([table.points("Mira"), table.queue("Mira")], [5, []]);
 });
+
+test("a refused cast that went off anyway is charged once, even if it is settled twice", async (t) => {
+  const table = await openTable(t, { system: "mana-check", gms: ["GM", "Co-GM"] });
+  const { GM: gm, Ann: ann } = table.users;
+  await table.api().adjust(gm.actor("Mira"), { set: { pool: 0 } });
+  await table.quiet();
+  ann.game.socket.emit = ((emit) => (channel, message) => {
+    if (message.request?.type === "submit") table.server.signal("SIGSTOP");
+    emit(channel, message);
+  })(ann.game.socket.emit);
+  gm.onWrite = ({ entries }) => JSON.stringify(entries).includes('unsettled":false') && gm.close();
+
+  const casting = ann.actor("Mira").items.getName("Fireball").use({}, { configure: false });
+  await ann.click('.lw-window-away [data-action="anyway"]');
+  await casting;
+  table.server.signal("SIGCONT");
+  await table.world.until(() => gm.isClosed);
+  table.gm = table.users["Co-GM"];
+  await table.connected();
+
+  const casts = table.cards().filter(({ kind }) => kind === "cast");
+  assert.deepEqual([casts.map(({ amendment }) => amendment), table.queue("Mira")], [["settle"], []]);
+});

@@ -65,12 +65,11 @@ export class Audit {
   #checkClicks(rulings, latest) {
     const asked = new Set();
     for (const { kind, ids, wentOff, isOwed } of this.witness.clicks.splice(0)) {
-      // A refused cast that went off anyway is ruled on again under a second id.
-      const keys = [...ids].flatMap((id) => [id, `${id}-anyway`]);
+      const keys = [...ids];
       for (const key of keys) asked.add(key);
       const found = keys.map((key) => this.#rulings.get(key)).filter(Boolean);
       const charged = found.filter(({ played }) => played);
-      const about = `a ${kind} (${[...ids]}, rulings ${found.map(({ number }) => number)})`;
+      const about = `a ${kind} (${keys}, rulings ${found.map(({ number }) => number)})`;
       if (charged.length > 1) this.fault("duplicated", `${about} was charged ${charged.length} times.`);
       if ((wentOff || isOwed) && !charged.length) this.fault("lost", `${about} happened without a ruling.`);
       if (!wentOff || !charged.length) continue;
