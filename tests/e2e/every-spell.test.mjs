@@ -40,8 +40,8 @@ for (const [edition, count] of Object.entries({ 2014: 319, 2024: 340 })) {
     const casts = plain((await gm.import(moduleFile("dnd5e/support.mjs"))).readEverything(library));
     const sheet = plain((await gm.import(moduleFile("dnd5e/sheet.mjs"))).readSheet(library));
     const send = await practiceTable(table);
-    /** By spell, the id of an activity that casts it. */
-    const casting = new Map();
+    /** The activities that are castings, as `spell/id`. */
+    const castings = new Set();
 
     for (const [system, forbidden] of Object.entries(FORBIDDEN)) {
       await t.test(`${system} rules on each, for a rested caster who knows it`, async () => {
@@ -63,7 +63,7 @@ for (const [edition, count] of Object.entries({ 2014: 319, 2024: 340 })) {
           }
           // A ruling without a card is a follow-up, which dnd5e had marked as a casting.
           if (!ruling.card) return;
-          casting.set(command.spell.id, command.activity);
+          castings.add(`${command.spell.id}/${command.activity}`);
           if (ruling.plan) return void cast.add(command.spell.id);
           assert.equal(ruling.card.rows[0].text[0], forbidden, `${command.spell.name}: ${JSON.stringify(ruling.card)}`);
           refused.add(command.spell.id);
@@ -84,7 +84,9 @@ for (const [edition, count] of Object.entries({ 2014: 319, 2024: 340 })) {
         const items = await mira.createEmbeddedDocuments("Item", batch);
         for (const item of items) {
           table.dice({ 20: [15, 15] });
-          const activity = item.system.activities.get(casting.get(item.identifier));
+          const activity = item.system.activities.find(
+            ({ id, canUse }) => canUse && castings.has(`${item.identifier}/${id}`),
+          );
           const results = await activity.use({ create: false, subsequentActions: false }, { configure: false });
           assert.ok(results?.message.flags.leywarden?.casting, item.name);
           await mira.endConcentration();
