@@ -13,7 +13,7 @@ import { tableStatus } from "./play/presence.mjs";
 import { openConsole } from "./ui/gm-windows.mjs";
 import { selfCheck } from "./ui/self-check.mjs";
 import { openSetup } from "./ui/setup.mjs";
-import { t } from "./views/text.mjs";
+import { t, words } from "./views/text.mjs";
 
 /** @typedef {Actor | Token | string} Who An actor, a token, or the uuid of either. */
 
@@ -42,7 +42,10 @@ export const api = Object.freeze({
   panel: (who) => panelOf(actorOf(who)),
 
   /** @param {Who} who */
-  pool: (who) => panelOf(actorOf(who))?.gauges[0] ?? null,
+  pool(who) {
+    const gauge = panelOf(actorOf(who))?.gauges[0];
+    return gauge ? { ...gauge, label: words(gauge.label) } : null;
+  },
 
   /**
    * @param {Who} who

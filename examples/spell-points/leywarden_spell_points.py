@@ -33,7 +33,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     highest = max((slot.level for slot in r.sheet.slots if slot.max), default=0)
     r.require(spell.level <= highest, say("{spell} is above the caster's level.", spell=spell.name))
     rank = r.options.number("level", say("Level"), spell.level, highest if spell.level else 0)
-    cost = r.price(r.formula(r.rules.cost, rank=rank) if rank and not r.ritual else 0, POINTS)
+    cost = r.price(r.formula(r.rules.cost, rank=rank) if rank and not r.ritual else 0, say("point(s)"))
     r.require(cost <= points.available, say("It costs {cost} points, which is more than are left.", cost=cost))
 
     points.pay(cost)

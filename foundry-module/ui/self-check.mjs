@@ -13,7 +13,7 @@ import { link } from "../holder/link.mjs";
 import { quote } from "../play/commands.mjs";
 import { explain, tableStatus } from "../play/presence.mjs";
 import { button, el, fill } from "../views/dom.mjs";
-import { t, words } from "../views/text.mjs";
+import { t, unitOf } from "../views/text.mjs";
 import { sheetOf } from "./dialogs.mjs";
 import { ownConnection } from "./gm-windows.mjs";
 import { openWindow } from "./window.mjs";
@@ -111,7 +111,7 @@ async function dryRun() {
     const cast = casts.find(({ spell }) => spell.level === 1) ?? casts[0];
     if (!cast) continue;
     const form = await quote(actor, cast);
-    const price = `${form.cost ?? 0} ${words(form.unit)}`.trim();
+    const price = `${form.cost ?? 0} ${unitOf(form.cost ?? 0, form.unit)}`.trim();
     return t("{spell} would cost {price}. Nothing was charged.", { spell: cast.spell.name, price });
   }
   throw new Error(t("You own no enrolled caster with a spell to try."));

@@ -126,7 +126,7 @@ function heading(card, { visibility, unsettled }) {
       card.caster && el("span", null, card.caster),
       visibility === "blind" && tag(t("Blind"), t("Only GMs see the dice.")),
       visibility === "private" && tag(t("Private"), t("Other players do not see this.")),
-      unsettled && tag(t("Unsettled"), t("This happened while the server or the GM was away.")),
+      unsettled && tag(t("Settled late"), t("This happened while the server or the GM was away.")),
     ),
   );
 }

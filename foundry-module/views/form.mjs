@@ -6,7 +6,7 @@
 import { button, dialogKeys, el, fill, problemLine } from "./dom.mjs";
 import { Fields } from "./fields.mjs";
 import { renderOdds } from "./odds.mjs";
-import { t, words } from "./text.mjs";
+import { t, unitOf, words } from "./text.mjs";
 
 /**
  * @typedef {object} FormOptions
@@ -90,7 +90,7 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
     fill(
       heading,
       el("h3", { class: "lw-title" }, words(title)),
-      cost != null && figure("cost", t("Cost"), cost, words(unit)),
+      cost != null && figure("cost", t("Cost"), cost, unitOf(cost, unit)),
       dc != null && figure("dc", t("DC"), dc),
     );
     fill(

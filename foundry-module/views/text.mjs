@@ -15,12 +15,13 @@ export function setTranslator(translator) {
  * "(s)" is a plural ending, left out when the value before it is 1.
  * @param {string} template
  * @param {Record<string, Words | number>} [values]
+ * @param {number} [count] Decides a plural ending that no value comes before.
  * @returns {string}
  */
-export function t(template, values = {}) {
+export function t(template, values = {}, count) {
   // Foundry reads a dot in a key as nesting.
   const translated = lookUp(template.replaceAll(".", "_"));
-  let last = "";
+  let last = String(count ?? "");
   return (typeof translated === "string" ? translated : template).replace(/\{(\w+)\}|\(s\)/g, (whole, name) => {
     if (name === undefined) return last === "1" ? "" : "s";
     return (last = Object.hasOwn(values, name) ? words(values[name]) : whole);
@@ -33,4 +34,13 @@ export function t(template, values = {}) {
  */
 export function words(text) {
   return Array.isArray(text) ? t(text[0], text[1]) : String(text ?? "");
+}
+
+/**
+ * What an amount is counted in, singular if the amount is 1.
+ * @param {number} amount
+ * @param {Words | undefined} text The unit's name.
+ */
+export function unitOf(amount, text) {
+  return Array.isArray(text) ? t(text[0], text[1], amount) : words(text);
 }

@@ -10,7 +10,9 @@ const sitDown = practiceTables();
 test("Veylantia: a surge shows its odds, hurts, and a long rest mends it", async (t) => {
   const { gm, server } = await sitDown(t);
   await gm.press("cast", "wall-of-fire");
+  await shows(gm.dialog.locator("[data-figure=cost]"), /1 Magic Point$/);
   await gm.set({ surge: true });
+  await shows(gm.dialog.locator("[data-figure=cost]"), /4 Magic Points$/);
   // +4 against DC 19 needs a 15.
   await shows(gm.dialog.locator("[data-figure=dc]"), /19/);
   await shows(gm.dialog.locator("[data-odds=success]"), /30%/);

@@ -159,3 +159,11 @@ test("a house-rules file is previewed, imported and exported", async (t) => {
   assert.match(download.suggestedFilename(), /\.toml$/);
   assert.match(await readFile(await download.path(), "utf8"), /\[veylantia\][^]*pool_size = "20"/);
 });
+
+test("a setting is found by words of its name and its key, in any order", async (t) => {
+  const { gm } = await openRules(t);
+  await gm.press("section", "londolon");
+  await input(gm, "search").fill("table Surge");
+  await setting(gm, "pool").waitFor({ state: "hidden" });
+  assert.ok(await setting(gm, "surge_table").isVisible());
+});

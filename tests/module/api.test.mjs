@@ -12,6 +12,7 @@ test("a player's mana potion is one line, for their own actor only", async (t) =
   await api.addPoints(ann.actor("Mira"), 3, "Mana potion");
 
   assert.equal(api.pool(ann.actor("Mira").uuid).value, 4);
+  assert.equal(api.pool(ann.actor("Mira")).label, "Magic Points");
   assert.match(table.lastCard().text, /Mana potion/);
   await assert.rejects(api.addPoints(ann.actor("Orin"), 3), /You do not own Orin/);
   await assert.rejects(api.adjust(ann.actor("Mira"), { add: { hp: 9 } }), /Only a GM/);
@@ -60,7 +61,7 @@ test("the self-check passes, charges nothing, and its report holds no token", as
 
   const [report] = gm.clipboard;
   assert.doesNotMatch(report, /FAIL/);
-  assert.match(report, /dnd5e 5\.3.*Magic Missile would cost 1/s);
+  assert.match(report, /dnd5e 5\.3.*Magic Missile would cost 1 Magic Point\./s);
   assert.equal(report.includes(token) || report.includes(String(table.server.port)), false);
   assert.deepEqual([table.points("Mira"), table.cards().length], [5, 0]);
   assert.equal((await table.api(table.users.Ann).selfCheck()).ok, true);

@@ -41,7 +41,8 @@ test("casts and rests made with the server away settle in order, with one summar
     ],
   );
   assert.doesNotMatch(ann.card(result.message.id).textContent, /Unsettled/);
-  assert.doesNotMatch(table.lastCard(ann).text, /Cast it now/);
+  assert.doesNotMatch(table.lastCard(ann).text, /Cast it now|Unsettled/);
+  assert.match(table.lastCard(ann).text, /Settled late/);
   assert.deepEqual([summaries(gm).length, summaries(ann).length], [1, 0]);
 
   await gm.click('.lw-summary [data-action="undo"]');

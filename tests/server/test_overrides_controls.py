@@ -75,7 +75,7 @@ async def test_the_card_says_who_overrode_it_and_why(tmp_path):
         ruling = await game.do(FIREBALL, d20=[2])
         await game.amend(ruling, "succeed", reason="Bless")
         await game.amend(ruling, "undo", by=OTHER_GM)
-        assert list(map(english, game.heard[-1].card.history)) == ["Force success, by Gwen: Bless", "Undo, by Hal"]
+        assert list(map(english, game.heard[-1].card.history)) == ["Success forced by Gwen: Bless", "Undone by Hal"]
 
 
 @pytest.mark.parametrize(

@@ -129,8 +129,8 @@ class RulesPage {
   #narrow() {
     const items = /** @type {HTMLElement[]} */ ([...this.#settings.children]);
     for (const item of items) {
-      const text = `${item.dataset.key} ${item.firstElementChild?.textContent}`;
-      item.hidden = !text.toLowerCase().includes(this.#wanted);
+      const text = `${item.dataset.key} ${item.firstElementChild?.textContent}`.toLowerCase();
+      item.hidden = !this.#wanted.split(" ").every((word) => text.includes(word));
     }
     this.#settings.hidden = items.every((item) => item.hidden);
     this.#nothing.hidden = !this.#settings.hidden;

@@ -18,20 +18,20 @@ _HIGHEST_COST = 10_000
 _ALL_DICE = "all"
 
 TITLES: Mapping[str, Words] = {
-    "undo": say("Undo"),
-    "redo": say("Redo"),
-    "reroll": say("Reroll"),
-    "die": say("Set a die"),
-    "succeed": say("Force success"),
-    "fail": say("Force failure"),
-    "cost": say("Change the cost"),
-    "row": say("Pick another row"),
-    "fact": say("Correct a fact"),
-    "reveal": say("Reveal"),
-    "allow": say("Let it through"),
-    "approve": say("Approve"),
-    "deny": say("Deny"),
-    "answer": say("Answer"),
+    "undo": say("Undone"),
+    "redo": say("Restored"),
+    "reroll": say("Rerolled"),
+    "die": say("Die set"),
+    "succeed": say("Success forced"),
+    "fail": say("Failure forced"),
+    "cost": say("Cost changed"),
+    "row": say("Row picked"),
+    "fact": say("Fact corrected"),
+    "reveal": say("Revealed"),
+    "allow": say("Let through"),
+    "approve": say("Approved"),
+    "deny": say("Denied"),
+    "answer": say("Answered"),
 }
 
 

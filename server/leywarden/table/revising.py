@@ -223,9 +223,9 @@ def _history(card: Card | None, request: Amend) -> tuple[Words, ...]:
     if title is None or request.action == "answer":
         return lines
     if request.reason:
-        line = say("{action}, by {name}: {reason}", action=title, name=request.by.name, reason=request.reason)
+        line = say("{action} by {name}: {reason}", action=title, name=request.by.name, reason=request.reason)
     else:
-        line = say("{action}, by {name}", action=title, name=request.by.name)
+        line = say("{action} by {name}", action=title, name=request.by.name)
     return (*lines, line)[-_MOST_HISTORY:]
 
 

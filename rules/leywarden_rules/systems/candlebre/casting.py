@@ -4,7 +4,7 @@ from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
 from leywarden_rules.systems.candlebre import burn, corruption, crafting, limits, results, spell_check, timing
 from leywarden_rules.systems.candlebre.preparation import is_unprepared
-from leywarden_rules.systems.candlebre.resources import POINTS, highest_slot, points
+from leywarden_rules.systems.candlebre.resources import highest_slot, points
 from leywarden_rules.systems.candlebre.settings import Rules
 from leywarden_rules.text import say
 
@@ -74,11 +74,11 @@ def _require_castable(r: Draft[Rules], command: Cast) -> None:
 def _price(r: Draft[Rules], command: Cast, made: crafting.Craft) -> int:
     crafting.note_extras(r, made)
     if r.ritual:
-        return r.price(made.extras, POINTS)
+        return r.price(made.extras, say("spell point(s)"))
     surcharge = 0
     if is_unprepared(r, command):
         surcharge = max(0, r.formula(r.rules.unprepared_surcharge, base=made.base, extras=made.extras))
         text = say("Not prepared: {points} more points", points=surcharge)
         r.hint(text)
         r.note(text, rule=_UNPREPARED_RULE)
-    return r.price(made.base + made.extras + surcharge, POINTS)
+    return r.price(made.base + made.extras + surcharge, say("spell point(s)"))

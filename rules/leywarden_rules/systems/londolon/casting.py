@@ -44,7 +44,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     attack = r.options.fact("attack", _HAS_ATTACK, spell.attack)
 
     usual_cost = (0 if r.ritual else r.formula(rules.cost, rank=rank)) + (improvisation.cost if improvisation else 0)
-    cost = r.price(usual_cost, caster.POINTS)
+    cost = r.price(usual_cost, say("spell point(s)"))
     # A GM who raises the price after the fact takes what there is, and does not reopen the cast.
     shortfall = max(0, min(cost, usual_cost) - points.available)
     if shortfall:

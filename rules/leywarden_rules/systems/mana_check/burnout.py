@@ -10,7 +10,7 @@ from leywarden_rules.text import say
 BURNOUT = "burnout"
 REACTION = "reaction"
 
-_HIT_POINTS = say("hit points")
+_HIT_POINTS = say("hit point(s)")
 _RULE = say("Burnout comes straight off hit points; temporary hit points and resistances do not help.")
 _HEALING_RULE = say("After Burnout, outside healing is reduced until a long rest.")
 _CHOICES = {BURNOUT: say("Take Burnout"), "decline": say("Let it fizzle")}

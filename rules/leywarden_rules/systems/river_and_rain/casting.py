@@ -8,7 +8,7 @@ from leywarden_rules.systems.river_and_rain.settings import Rules
 from leywarden_rules.systems.river_and_rain.slots import Stock
 from leywarden_rules.text import Words, say
 
-_UNIT = say("Spell slots")
+_UNIT = say("spell slot(s)")
 _LEVEL = say("Slot level")
 _WHICH = say("Slot to spend")
 _NO_SLOT = say("No slot is spent.")

@@ -20,8 +20,8 @@ class Rules(Settings, frozen=True):
         _of_caster(
             "A damage die's highest face",
             "Ignored follows the author's example, and leaves a rested level 20 wizard immune to most weapons. "
-            "Always-hits takes a slot whenever a die shows its highest face. "
-            "Raises-threshold lifts the threshold to the size of the largest die.",
+            "Always hits takes a slot whenever a die shows its highest face. "
+            "Raises threshold lifts the threshold to the size of the largest die.",
             "ours",
         ),
     ] = "ignored"

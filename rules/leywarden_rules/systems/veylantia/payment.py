@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from leywarden_rules.sheet import DAY
 from leywarden_rules.state import Entry
-from leywarden_rules.systems.veylantia.caster import POINTS, Caster
+from leywarden_rules.systems.veylantia.caster import Caster
 from leywarden_rules.systems.veylantia.tags import local_name
 from leywarden_rules.text import Words, say
 
@@ -27,7 +27,7 @@ def name_price(caster: Caster, cost: int, investment: Investment | None) -> int:
     """Price it, and require that the caster can pay."""
     r = caster.r
     if not (investment and investment.constitution):
-        price = r.price(cost, POINTS)
+        price = r.price(cost, say("Magic Point(s)"))
         if price > caster.pool.available:
             r.require(False, say("It costs {cost} Magic Point(s), more than are left.", cost=price), "cannibalize")
         return price
