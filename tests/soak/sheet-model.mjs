@@ -7,7 +7,8 @@ const clamp = (value, most) => Math.max(0, Math.min(value, most));
 
 function withDeltas(vitals, { hp = 0, max_hp = 0, temp_hp = 0, exhaustion = 0, slots = {} }, bounds) {
   const next = { ...vitals };
-  next.tempmax = max_hp ? Math.max(-bounds.hp, vitals.tempmax + max_hp) : vitals.tempmax;
+  // A burned Constitution may already have taken the maximum below zero.
+  next.tempmax = Math.max(Math.min(-bounds.hp, vitals.tempmax), vitals.tempmax + max_hp);
   if (hp || max_hp) next.hp = clamp(clamp(vitals.hp, bounds.hp + vitals.tempmax) + hp, bounds.hp + next.tempmax);
   next.temp = Math.max(0, vitals.temp + temp_hp);
   next.exhaustion = clamp(vitals.exhaustion + exhaustion, MOST_EXHAUSTION);
