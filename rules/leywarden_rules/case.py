@@ -12,12 +12,12 @@ from leywarden_rules.state import Event, State
 from leywarden_rules.views import Button, Card, Deltas, Dice, Field, Outcome, Plan, Row
 
 
-class Seat(Struct, frozen=True):
+class Seat(Struct, frozen=True, gc=False):
     sheet: Sheet
     state: State
 
 
-class Tweaks(Struct, frozen=True, omit_defaults=True):
+class Tweaks(Struct, frozen=True, gc=False, omit_defaults=True):
     """What people have decided about a command, over and above the dice."""
 
     outcome: Literal["success", "failure"] | None = None
@@ -32,7 +32,7 @@ class Tweaks(Struct, frozen=True, omit_defaults=True):
 NO_TWEAKS = Tweaks()
 
 
-class Case(Struct, frozen=True):
+class Case(Struct, frozen=True, gc=False):
     command: Command
     actor: str
     seat: Seat | None  # None for a Clock
@@ -45,7 +45,7 @@ class Case(Struct, frozen=True):
     tweaks: Tweaks = NO_TWEAKS
 
 
-class Change(Struct, frozen=True):
+class Change(Struct, frozen=True, gc=False):
     """One actor's share of a decision."""
 
     actor: str
@@ -55,14 +55,14 @@ class Change(Struct, frozen=True):
     deltas: Deltas
 
 
-class Cover(Struct, frozen=True, omit_defaults=True):
+class Cover(Struct, frozen=True, gc=False, omit_defaults=True):
     """What players see on a card whose true rows would betray an earlier ruling's hidden number."""
 
     rows: tuple[Row, ...] = ()
     buttons: tuple[Button, ...] = ()
 
 
-class Decision(Struct, frozen=True):
+class Decision(Struct, frozen=True, gc=False):
     outcome: Outcome
     changes: tuple[Change, ...]
     card: Card | None

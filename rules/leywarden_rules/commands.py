@@ -14,7 +14,7 @@ RestKind = Literal["short", "long"]
 Visibility = Literal["public", "private", "blind"]
 
 
-class Creature(Struct, frozen=True, omit_defaults=True):
+class Creature(Struct, frozen=True, gc=False, omit_defaults=True):
     """A target or an onlooker. Its numbers are for GMs only."""
 
     actor: Name
@@ -27,7 +27,7 @@ class Creature(Struct, frozen=True, omit_defaults=True):
 Creatures = Annotated[tuple[Creature, ...], Meta(max_length=200)]
 
 
-class _Command(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag=str.lower):
+class _Command(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="kind", tag=str.lower):
     pass
 
 
@@ -45,7 +45,7 @@ class Cast(_Command, frozen=True):
     observers: Creatures = ()  # sent only when the panel watches "observers"
 
 
-class Casting(Struct, frozen=True):
+class Casting(Struct, frozen=True, gc=False):
     """An earlier cast that an action is about."""
 
     number: int
@@ -112,7 +112,7 @@ class Enrol(_Command, frozen=True):
     system: Name = ""  # "" follows the table's system; "none" returns the actor to plain dnd5e
 
 
-class Affliction(Struct, frozen=True, omit_defaults=True):
+class Affliction(Struct, frozen=True, gc=False, omit_defaults=True):
     """An effect of the GM's own making."""
 
     label: Name

@@ -15,7 +15,7 @@ Small = Annotated[int, Meta(ge=0, le=100)]
 SpellLevel = Annotated[int, Meta(ge=0, le=9)]
 
 
-class ClassLevel(Struct, frozen=True, omit_defaults=True):
+class ClassLevel(Struct, frozen=True, gc=False, omit_defaults=True):
     id: Name
     level: Small
     progression: Name = "none"  # none, full, half, third, artificer or pact
@@ -23,14 +23,14 @@ class ClassLevel(Struct, frozen=True, omit_defaults=True):
     hit_die: Small = 8
 
 
-class Slot(Struct, frozen=True, array_like=True):
+class Slot(Struct, frozen=True, gc=False, array_like=True):
     key: Name  # spell1 to spell9, or pact
     level: SpellLevel
     value: Small
     max: Small
 
 
-class Bonus(Struct, frozen=True, omit_defaults=True):
+class Bonus(Struct, frozen=True, gc=False, omit_defaults=True):
     """What a d20 roll gets besides its ability modifier and exhaustion, both of which the rules add."""
 
     flat: Signed = 0  # proficiency included
@@ -42,7 +42,7 @@ class Bonus(Struct, frozen=True, omit_defaults=True):
     ability: Ability | None = None  # a skill's ability, where it is not the usual one
 
 
-class KnownSpell(Struct, frozen=True, array_like=True):
+class KnownSpell(Struct, frozen=True, gc=False, array_like=True):
     """A spell on the sheet. Those that only an item supplies are left out."""
 
     id: Name
@@ -53,14 +53,14 @@ class KnownSpell(Struct, frozen=True, array_like=True):
     lists: tuple[Name, ...] = ()
 
 
-class Gear(Struct, frozen=True, array_like=True):
+class Gear(Struct, frozen=True, gc=False, array_like=True):
     id: Name  # the item's uuid
     name: Name
     kind: Literal["melee", "ranged", "ammunition", "consumable"]
     quantity: Count = 1
 
 
-class Sheet(Struct, frozen=True, omit_defaults=True):
+class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     name: Name
     edition: Edition
     level: Small  # character level, or a monster's caster level
@@ -97,7 +97,7 @@ class Sheet(Struct, frozen=True, omit_defaults=True):
         return best
 
 
-class Spell(Struct, frozen=True, omit_defaults=True):
+class Spell(Struct, frozen=True, gc=False, omit_defaults=True):
     id: Name  # dnd5e's identifier, never a translated name
     name: Name
     level: SpellLevel

@@ -19,7 +19,7 @@ NO_SYSTEM = "none"
 DRAIN = "drain."
 
 
-class Entry(Struct, frozen=True, omit_defaults=True):
+class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     """A hold, an effect or a lasting fact, with the conditions on which it ends."""
 
     id: str  # beginning another with the same id replaces it
@@ -55,7 +55,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
         return max((time - self.began) // DAY, self.days_rested)
 
 
-class State(Struct, frozen=True, omit_defaults=True):
+class State(Struct, frozen=True, gc=False, omit_defaults=True):
     system: str = NO_SYSTEM
     own_system: bool = False  # chosen for this caster, not taken from the table
     counters: dict[str, int] = {}  # never negative; zeros are left out
@@ -64,7 +64,7 @@ class State(Struct, frozen=True, omit_defaults=True):
     shelf: "dict[str, State]" = {}  # what it had under other systems, for when it returns to one
 
 
-class _Event(Struct, frozen=True, omit_defaults=True, tag_field="event", tag=str.lower):
+class _Event(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="event", tag=str.lower):
     pass
 
 

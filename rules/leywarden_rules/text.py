@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 
-class Text(Struct, frozen=True, array_like=True):
+class Text(Struct, frozen=True, gc=False, array_like=True):
     """An English template, which is also its translation key, and the values of its {placeholders}.
 
     "(s)" in a template is a plural ending, left out when the value before it is 1.

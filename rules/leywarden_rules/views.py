@@ -14,7 +14,7 @@ Tone = Literal["plain", "good", "bad", "instruction"]
 Intercept = Literal["none", "adjust", "replace"]
 
 
-class _View(Struct, frozen=True, omit_defaults=True):
+class _View(Struct, frozen=True, gc=False, omit_defaults=True):
     pass
 
 

@@ -14,7 +14,7 @@ from leywarden_rules.state import Event, State, fold
 from leywarden_rules.views import Card, Deltas, Dice, Outcome, Plan
 
 
-class Correction(Struct, frozen=True):
+class Correction(Struct, frozen=True, gc=False):
     """What an amendment does to the present."""
 
     sheet: Sheet  # just before it
@@ -22,7 +22,7 @@ class Correction(Struct, frozen=True):
     deltas: Deltas
 
 
-class Part(Struct, frozen=True, omit_defaults=True):
+class Part(Struct, frozen=True, gc=False, omit_defaults=True):
     """One actor's share of a record."""
 
     actor: str
@@ -43,7 +43,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
         return self.correction.deltas if self.correction else self.deltas
 
 
-class Record(Struct, frozen=True, omit_defaults=True):
+class Record(Struct, frozen=True, gc=False, omit_defaults=True):
     """One version of a ruling. An amendment repeats all of its ruling, so the latest version stands alone."""
 
     number: int
@@ -98,7 +98,7 @@ class Snapshot(Struct):
     waiting: set[int] = set()  # roots that are held or asking
 
 
-class TableInfo(Struct, frozen=True):
+class TableInfo(Struct, frozen=True, gc=False):
     key: int  # local to one ledger file
     id: str
     name: str
@@ -106,7 +106,7 @@ class TableInfo(Struct, frozen=True):
     confirmed: int
 
 
-class PairedBrowser(Struct, frozen=True):
+class PairedBrowser(Struct, frozen=True, gc=False):
     id: str
     table: int
     origin: str

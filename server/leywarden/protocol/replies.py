@@ -32,7 +32,7 @@ ErrorCode = Literal[
 ]
 
 
-class _Data(Struct, frozen=True, omit_defaults=True):
+class _Data(Struct, frozen=True, gc=False, omit_defaults=True):
     pass
 
 
@@ -107,7 +107,7 @@ class Browser(_Data, frozen=True):
     own: bool
 
 
-class _Reply(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=str.lower):
+class _Reply(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="type", tag=str.lower):
     pass
 
 

@@ -14,7 +14,7 @@ Number = Annotated[int, Meta(ge=0, le=2**53)]
 WorldTime = Annotated[int, Meta(ge=-(2**53), le=2**53)]
 
 
-class User(Struct, frozen=True):
+class User(Struct, frozen=True, gc=False):
     """Who asked, as Foundry told the GM's browser."""
 
     id: Name
@@ -22,7 +22,9 @@ class User(Struct, frozen=True):
     gm: bool
 
 
-class _Request(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="type", tag=str.lower):
+class _Request(
+    Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True, tag_field="type", tag=str.lower
+):
     pass
 
 
@@ -91,7 +93,7 @@ class Amend(_Request, frozen=True):
     confirmed: Number = 0
 
 
-class Applied(Struct, frozen=True):
+class Applied(Struct, frozen=True, gc=False):
     number: Number
     actor: Name
     deltas: Deltas
