@@ -88,7 +88,7 @@ FORMULAS = st.recursive(
 def test_any_text_gives_a_whole_number_in_range_or_a_formula_error(source):
     try:
         formulas.try_out(source, [])
-        value = work_out(source, level=5, mod=3)
+        value = work_out(source, **dict.fromkeys(["spell_level", *formulas.SHEET_VARIABLES], 3))
     except FormulaError as error:
         value = len(str(error))
     assert type(value) is int

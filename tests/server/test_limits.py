@@ -8,9 +8,10 @@ from types import SimpleNamespace
 import pytest
 
 from leywarden import limits
+from leywarden.live import answers
 from leywarden.table import history
 from leywarden_rules.house_rules import HouseRules
-from support.sockets import GM, PATIENCE, cast, hurt, sheet, until, words
+from support.sockets import GM, PATIENCE, cast, sheet, until, words
 
 
 async def test_a_message_may_fill_the_size_limit_and_one_byte_more_closes(gm):
@@ -214,11 +215,12 @@ async def test_checking_house_rules_holds_up_no_other_table(site, gm, gate, monk
 async def test_a_queue_of_one_browsers_messages_lets_others_take_turns(site, gm, monkeypatch):
     monkeypatch.setattr(limits, "TURN_SECONDS", -1)
     console = await site.join(gm.token, "console")
+    order, answer = [], answers.answer
+    monkeypatch.setattr(answers, "answer", lambda *args: (order.append(type(args[-1]).__name__), answer(*args))[1])
     for n in range(300):
         await gm.send("roster", id=f"queued-{n}")
 
-    await console.submit(hurt(), sheet=None)
+    await console.ask("waiting")
     await gm.ask("ping")
 
-    kinds = [message["type"] for message in gm.heard]
-    assert "casters" in kinds[len(kinds) - kinds[::-1].index("ruled") :]
+    assert "Roster" in order[order.index("Waiting") :]

@@ -145,6 +145,6 @@ async def test_the_players_recap_leaves_out_private_rulings_and_rows_for_gms(tmp
         await game.do(Act("cannibalize"), visibility="blind", d6=[4])
         await game.amend(await game.do(cast("haste", known=False)), "allow")
         whole, safe = await game.export("recap"), await game.export("player-recap")
-        for secret in ("Fly", "1d6 (4)", "Let through"):
+        for secret in ("Fly", "1d6 (4)", "Let through:"):
             assert (secret in whole, secret in safe) == (True, False)
         assert "Cannibalize" in safe

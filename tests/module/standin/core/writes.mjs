@@ -71,7 +71,8 @@ export async function requestDelete(Type, ids, given) {
 
 const embeddedKey = (parent, documentName) => EMBEDDED[parent?.documentName]?.[documentName];
 
-const onlyModuleFlags = ({ _id, flags, ...rest }) => flags && !flags.dnd5e && !flags.core && isEmpty(rest);
+const onlyModuleFlags = ({ flags, ...rest }) =>
+  flags && !flags.dnd5e && !flags.core && Object.keys(rest).every((key) => key === "_id");
 
 /** Each changes the stored data and returns the documents concerned. */
 const STORE = {
