@@ -52,9 +52,7 @@ async def test_the_paired_browser_signs_in_and_plays_on(gm):
 
 
 async def test_cards_keep_their_history_and_their_secrets(gm):
-    assert [words(line).partition(", ")[2] for line in (await ruling(gm, 8))["card"]["history"]] == [
-        "by Greta: A ley line"
-    ]
+    assert [words(line) for line in (await ruling(gm, 8))["card"]["history"]] == ["Cost changed by Greta: A ley line"]
     blind = await ruling(gm, 17)
     assert not any(row.get("dice") for row in blind["card"].get("rows", ()))
     assert any(row.get("dice") for row in blind["secret"]["rows"])
