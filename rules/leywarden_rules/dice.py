@@ -1,6 +1,7 @@
 """Dice are handed in. Rules ask for a roll and put questions to it, so the same code can be played or forecast."""
 
 from collections.abc import Callable, Mapping
+from itertools import accumulate
 from typing import Generic, Protocol, TypeVar
 
 from leywarden_rules.sheet import Bonus
@@ -78,3 +79,9 @@ def step_die(size: int, steps: int, chain: tuple[int, ...] = DIE_CHAIN) -> int:
     """Move along a chain of die sizes, stopping at its ends."""
     sizes = sorted({*chain, size})
     return sizes[max(0, min(sizes.index(size) + steps, len(sizes) - 1))]
+
+
+def add_die(ways: list[int], size: int) -> list[int]:
+    """`ways` counts how each total can come up, from the lowest total on. Gives the same with one more die."""
+    sums = [0, *accumulate(ways)]
+    return [sums[min(end, len(ways))] - sums[max(0, end - size)] for end in range(1, len(ways) + size)]

@@ -1,135 +1,137 @@
 """A ruling in the making: the one object through which a system reads the situation and says what happens."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, Literal, NoReturn, Protocol, TypeVar
 
 from msgspec.structs import replace
 
 from leywarden_rules import formulas, simulated
 from leywarden_rules import state as events
 from leywarden_rules.body import Body
-from leywarden_rules.case import Case, Seat
-from leywarden_rules.commands import Act, Cast, RestKind, Value
-from leywarden_rules.dice import MOST_DICE, DiceSource, Roll
+from leywarden_rules.commands import Command, RestKind, Value
+from leywarden_rules.dice import MOST_DICE, Roll
 from leywarden_rules.options import Options, listed
+from leywarden_rules.ruling.case import CasterSnapshot
+from leywarden_rules.ruling.context import Asking, Refused, RulingContext
 from leywarden_rules.settings import Settings
 from leywarden_rules.sheet import Sheet, Spell
 from leywarden_rules.state import Entry, Event, State
-from leywarden_rules.system import system_of
 from leywarden_rules.text import Words, say
-from leywarden_rules.views import Button, Field, Outcome, Question, Row, Tone
-
-if TYPE_CHECKING:
-    from leywarden_rules.system import System
+from leywarden_rules.views import Button, Question, Row, Tone
 
 S = TypeVar("S", bound=Settings, covariant=True)
 DEATH = "death"
 
 
-class Refused(Exception):
-    pass
+class SystemInPlay(Protocol):
+    """What a draft needs of its `System`, whose own module imports this one."""
 
+    @property
+    def id(self) -> str: ...
 
-class Held(Exception):
-    pass
+    @property
+    def pools(self) -> Callable[["Draft[Any]"], Sequence[Any]]: ...
 
-
-class Asking(Exception):
-    pass
-
-
-class Hearing:
-    """What the actors of one ruling share: its dice, options, card and outcome."""
-
-    # Most rulings leave most of these alone, so they are not set on each.
-    title: Words = ""
-    deciding = ""
-    spell: Spell | None = None
-    outcome: Outcome | None = None
-    question: Question | None = None
-    cost: int | None = None
-    unit: Words = ""
-    paid: int | None = None  # net of refunds, where that differs from the cost
-    regained = 0  # hit points that come back with a long rest's Constitution
-    withheld = minor = free = ritual = checked = forecast = overreach = False
-
-    def __init__(self, case: Case, dice: DiceSource) -> None:
-        command = case.command
-        self.case = case
-        self.dice = dice
-        self.drafts: dict[str, Draft[Any]] = {}
-        self.refusals: list[Words] = []
-        given = command.options if isinstance(command, Cast | Act) else {}
-        self.options = Options(given, case.tweaks.facts, self.refusals.append)
-        self.remedies: list[Button] = []
-        self.holds: list[Words] = []
-        self.hints: list[Words] = []
-        self.rows: list[Row] = []
-        self.buttons: list[Button] = []
-        self.tables: list[Field] = []
-        self.purposes: dict[str, int] = {}
-        self.facts: dict[str, Value] = {}
-        self.plan: dict[str, Any] = {}
-
-    def adjourn(self) -> None:
-        """Drafts and their hearing refer to each other. Parted, they are freed at once, not by the cycle collector."""
-        self.drafts.clear()
-
-    def pass_gates(self) -> None:
-        """Runs before any roll or question, and at the end."""
-        if self.refusals and not (self.case.tweaks.allowed or self.case.unsettled):
-            raise Refused
-        if self.holds and not (self.forecast or self.case.tweaks.approved or self.case.unsettled):
-            raise Held
-
-    def purpose(self, name: str) -> str:
-        """Clear a roll to go ahead, and give it a name that finds the same dice in an override."""
-        self.pass_gates()
-        nth = self.purposes[name] = self.purposes.get(name, 0) + 1
-        return name if nth == 1 else f"{name}#{nth}"
+    def button(self, action_id: str) -> Button: ...
 
 
 class Draft(Generic[S]):
     """One actor's side of a ruling. Nothing done to it counts if the command is then refused or held."""
 
     __slots__ = (
-        "actor", "before", "body", "caster_rules", "events", "hearing", "options", "rules", "sheet", "state", "system",
+        "actor",
+        "before",
+        "body",
+        "caster_rules",
+        "context",
+        "events",
+        "options",
+        "rules",
+        "sheet",
+        "state",
+        "system",
     )  # fmt: skip
 
-    def __init__(self, hearing: Hearing, actor: str, seat: Seat, system: "System[Any] | None" = None) -> None:
-        self.hearing = hearing
-        self.options: Options = hearing.options
+    def __init__(
+        self, context: RulingContext, actor: str, snapshot: CasterSnapshot, system: SystemInPlay | None = None
+    ) -> None:
+        self.context = context
+        self.options: Options = context.options
         self.actor = actor
-        self.sheet: Sheet = seat.sheet  # as it came; `body.sheet` has this ruling's changes
-        self.before: State = seat.state
-        self.state: State = seat.state
+        self.sheet: Sheet = snapshot.sheet  # as it came; `body.sheet` has this ruling's changes
+        self.before: State = snapshot.state
+        self.state: State = snapshot.state
         self.events: list[Event] = []
-        self.body: Body = Body(seat.sheet)
-        self.adopt(system or system_of(seat.state.system))
-        hearing.drafts[actor] = self
+        self.body: Body = Body(snapshot.sheet)
+        self.adopt(system or context.case.rules.system_named(snapshot.state.system))
+        context.drafts[actor] = self
 
-    def adopt(self, system: "System[Any]") -> None:
-        self.system: System[Any] = system
+    def adopt(self, system: SystemInPlay) -> None:
+        self.system = system
         # `rules` gains a spell's own house rules in `take_up`. Pools and the like go by `caster_rules`.
-        self.caster_rules: S = self.hearing.case.rules.settings(system, self.sheet, self.actor)
+        self.caster_rules: S = self.rules_for()
         self.rules: S = self.caster_rules
 
     # The situation
 
     @property
     def time(self) -> int:
-        return self.hearing.case.time
+        return self.context.case.time
+
+    @property
+    def command(self) -> Command:
+        return self.context.case.command
+
+    @property
+    def bystander(self) -> bool:
+        """The command is another actor's, and this one was drawn into it."""
+        return self.actor != self.context.case.actor
+
+    @property
+    def public(self) -> bool:
+        """Players see the dice. Otherwise a plan, a question or a visible change must not betray them."""
+        return self.context.case.visibility == "public"
+
+    @property
+    def unsettled(self) -> bool:
+        """It already happened, while the server or the GM was away, so no gate or check can stop it."""
+        return self.context.case.unsettled
+
+    @property
+    def forecasting(self) -> bool:
+        """This run is for the form and the odds, so whatever only fills the card can be skipped."""
+        return self.context.forecast
+
+    @property
+    def forced(self) -> Literal["success", "failure"] | None:
+        """The outcome that a GM has set."""
+        return self.context.case.tweaks.outcome
+
+    @property
+    def corrected(self) -> bool:
+        """A GM has changed the cost, an option or a fact."""
+        tweaks = self.context.case.tweaks
+        return tweaks.cost is not None or bool(tweaks.corrections)
+
+    @property
+    def as_ritual(self) -> bool:
+        return self.context.ritual
+
+    def rules_for(self, caster_class: str = "", spell: str = "") -> S:
+        """This caster's settings for one of their classes, or for one spell."""
+        rules: S = self.context.case.rules.settings(self.system, self.sheet, self.actor, caster_class, spell)
+        return rules
 
     @property
     def spell(self) -> Spell:
-        if self.hearing.spell is None:
+        if self.context.spell is None:
             raise AttributeError("this command has no spell")
-        return self.hearing.spell
+        return self.context.spell
 
     @property
     def ritual(self) -> bool:
         """It is cast as a ritual, and rituals are free."""
-        return self.hearing.ritual and self.rules.free_rituals
+        return self.context.ritual and self.rules.free_rituals
 
     @property
     def drained(self) -> Sheet:
@@ -140,18 +142,18 @@ class Draft(Generic[S]):
         return self.sheet
 
     @property
-    def party(self) -> Mapping[str, Seat]:
-        return self.hearing.case.party
+    def party(self) -> Mapping[str, CasterSnapshot]:
+        return self.context.case.party
 
     def other(self, actor: str) -> "Draft[Any]":
         """Another member of the party, whose changes become part of this ruling."""
-        return self.hearing.drafts.get(actor) or Draft(self.hearing, actor, self.party[actor])
+        return self.context.drafts.get(actor) or type(self)(self.context, actor, self.party[actor])
 
     def take_up(self, spell: Spell, caster_class: str = "") -> None:
         """Make this the spell that goes off on a success."""
-        hearing = self.hearing
-        hearing.spell, hearing.title, hearing.checked = spell, spell.name, True
-        self.rules = hearing.case.rules.settings(self.system, self.sheet, self.actor, caster_class, spell.id)
+        context = self.context
+        context.spell, context.title, context.checked = spell, spell.name, True
+        self.rules = self.rules_for(caster_class, spell.id)
         if self.rules.hold_all:
             self.hold(say("The GM approves these casts."))
 
@@ -161,7 +163,7 @@ class Draft(Generic[S]):
             if name in variables:
                 values.append(variables[name])
             elif name == "spell_level":
-                values.append(self.hearing.spell.level if self.hearing.spell else 0)
+                values.append(self.context.spell.level if self.context.spell else 0)
             else:
                 values.append(formulas.SHEET_VARIABLES[name](self.sheet))
         return formulas.evaluate(source, tuple(values))
@@ -171,31 +173,35 @@ class Draft(Generic[S]):
     def require(self, condition: object, reason: Words, remedy: str = "") -> None:
         """A gate that a GM can waive, so the code after it must cope. `remedy` names an action to offer."""
         if not condition:
-            self.hearing.refusals.append(reason)
-            if remedy and (button := self.system.action(remedy).button) not in self.hearing.remedies:
-                self.hearing.remedies.append(button)
+            self.context.refusals.append(reason)
+            if remedy and (button := self.system.button(remedy)) not in self.context.remedies:
+                self.context.remedies.append(button)
 
     def refuse(self, reason: Words) -> NoReturn:
         """Stop where there is no way to go on."""
-        self.hearing.refusals.append(reason)
+        self.context.refusals.append(reason)
         raise Refused
 
     def hold(self, reason: Words) -> None:
         """Wait for a GM's approval. Call it before the first roll."""
-        self.hearing.holds.append(reason)
+        self.context.holds.append(reason)
 
     def overreach(self) -> None:
         """Mark a cast as over the limit, which a table may choose to hold."""
-        self.hearing.overreach = True
+        self.context.overreach = True
         if self.rules.hold_overreach:
             self.hold(say("It is over the caster's limit."))
 
     def price(self, cost: int, unit: Words) -> int:
         """Name the cost, and get back what to charge: a GM may have changed it."""
-        hearing = self.hearing
-        changed = hearing.case.tweaks.cost
-        hearing.cost, hearing.unit = max(0, cost if changed is None else changed), unit
-        return hearing.cost
+        context = self.context
+        changed = context.case.tweaks.cost
+        context.cost, context.unit = max(0, cost if changed is None else changed), unit
+        return context.cost
+
+    def record_payment(self, paid: int) -> None:
+        """Say what was really taken, for the odds. A `Pool` does this by itself."""
+        self.context.paid = paid
 
     # Dice and decisions
 
@@ -203,36 +209,40 @@ class Draft(Generic[S]):
         """`colour` promises that the result bears on neither success, cost, hit points nor life."""
         if count > MOST_DICE:
             self.refuse(say("That would roll {count} dice; the limit is {most}.", count=count, most=MOST_DICE))
-        return self.hearing.dice.total(self.hearing.purpose(purpose), max(0, count), size, colour)
+        return self.context.dice.total(self.context.purpose(purpose), max(0, count), size, colour)
 
     def ask(self, key: str, text: Words, choices: Mapping[str, Words], default: str, *, gm: bool = False) -> str:
         """Pause for an answer. All done so far takes effect; with the answer, the rules run again on the same dice."""
-        hearing = self.hearing
-        hearing.pass_gates()
-        answer = hearing.case.tweaks.answers.get(key)
+        context = self.context
+        context.stop_if_blocked()
+        answer = context.case.tweaks.answers.get(key)
         if answer is not None and answer in choices:
             return answer
-        if hearing.forecast or hearing.case.unsettled:
+        if context.forecast or context.case.unsettled:
             return default
-        hearing.question = Question(key, text, listed(choices), default, "gm" if gm else "owner")
+        context.question = Question(key, text, listed(choices), default, "gm" if gm else "owner")
         raise Asking
 
     @property
     def succeeds(self) -> bool:
         """True unless the deciding check failed or a GM forced a failure."""
-        return (self.hearing.outcome or self.hearing.case.tweaks.outcome) != "failure"
+        return (self.context.outcome or self.forced) != "failure"
 
     def conclude(self, success: bool) -> None:
         """Set the outcome after the deciding check, as when a failed spell is rescued."""
-        self.hearing.outcome = "success" if success else "failure"
+        self.context.outcome = "success" if success else "failure"
+
+    def let_gm_force(self) -> None:
+        """Give the card the Succeed and Fail controls, where no deciding check does."""
+        self.context.checked = True
 
     def shape(self, **plan: Any) -> None:
         """Set fields of the Plan, such as `level`."""
-        self.hearing.plan.update(plan)
+        self.context.plan.update(plan)
 
     def withhold(self) -> None:
         """It succeeds, but no spell goes off now."""
-        self.hearing.withheld = True
+        self.context.withheld = True
 
     # The card and the form
 
@@ -240,22 +250,29 @@ class Draft(Generic[S]):
         self, text: Words, *, roll: Roll[int] | None = None, rule: Words = "", tone: Tone = "plain", gm: bool = False
     ) -> None:
         """Add a row. Every roll belongs on one, which shows its total, so the text need not."""
-        if not self.hearing.forecast:
+        if not self.context.forecast:
             dice, total = (roll.dice, roll.value) if roll else ((), None)
-            self.hearing.rows.append(Row(text, dice, 0, total, rule, tone, gm))
+            self.context.rows.append(Row(text, dice, 0, total, rule, tone, gm))
+
+    def set_title(self, title: Words) -> None:
+        self.context.title = title
+
+    def tell_players(self) -> None:
+        """Post a full card, even for a command whose card is usually a small one for GMs."""
+        self.context.minor = False
 
     def hint(self, text: Words) -> None:
         """Add a line to the form."""
-        self.hearing.hints.append(text)
+        self.context.hints.append(text)
 
     def offer(self, action: str, label: Words = "", **values: Value) -> None:
         """Put a button for one of the system's actions on the card. Its label and values are public."""
-        button = self.system.action(action).button
-        self.hearing.buttons.append(replace(button, label=label or button.label, values=values))
+        button = self.system.button(action)
+        self.context.buttons.append(replace(button, label=label or button.label, values=values))
 
-    def report(self, **facts: Value) -> None:
-        """State facts of this ruling that a scenario may expect."""
-        self.hearing.facts.update(facts)
+    def report(self, **results: Value) -> None:
+        """Name results of this ruling that a scenario may expect."""
+        self.context.reported.update(results)
 
     # Magic state
 
@@ -269,7 +286,7 @@ class Draft(Generic[S]):
     def count(self, name: str, amount: int, *, cap: int | None = None, secret: bool = False) -> None:
         """Add to a counter, which stays at 0 or more. `secret` hides the change unless the cast is public."""
         if amount:
-            self.emit(events.Counted(name, amount, "add", cap, secret and self.hearing.case.visibility != "public"))
+            self.emit(events.Counted(name, amount, "add", cap, secret and not self.public))
 
     def set(self, name: str, value: int) -> None:
         """Reset a counter even if it already has the value: an override may put something before this ruling."""
@@ -286,11 +303,11 @@ class Draft(Generic[S]):
 
     def new_id(self, kind: str) -> str:
         """An id that no other ruling makes and that an override of this one makes again."""
-        return f"{kind}-{self.hearing.case.number}"
+        return f"{kind}-{self.context.case.number}"
 
     def begin(self, entry: Entry) -> None:
         """`Entry.secret` takes effect only if the cast is blind or private."""
-        secret = entry.secret and self.hearing.case.visibility != "public"
+        secret = entry.secret and not self.public
         self.emit(events.Begun(replace(entry, began=self.time, secret=secret)))
 
     def revise(

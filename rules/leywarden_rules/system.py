@@ -1,22 +1,17 @@
 """What a magic system is: its settings, and a function for each thing that can happen to a caster."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
-from leywarden_rules import systems
 from leywarden_rules.commands import Cast, Clock, Damage, Heal, Rest, Trigger, Value
+from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.pools import Pool
 from leywarden_rules.settings import Settings
-from leywarden_rules.state import NO_SYSTEM, Entry
-from leywarden_rules.text import Words, say
+from leywarden_rules.state import Entry
+from leywarden_rules.text import Words
 from leywarden_rules.views import Button, Gauge, Intercept, SpellEffect
-
-if TYPE_CHECKING:
-    from leywarden_rules.draft import Draft
-    from leywarden_rules.mechanics.pools import Pool
 
 S = TypeVar("S", bound=Settings)
 
@@ -68,7 +63,7 @@ class System(Generic[S]):
     # The sheet changed outside a ruling. Emit nothing unless something needs doing.
     sync: Callable[[Draft[S]], None] = _nothing
     # Runs last, after every kind of command, for what must always hold.
-    settle: Callable[[Draft[S]], None] = _nothing
+    after_command: Callable[[Draft[S]], None] = _nothing
 
     # The panel: the pools, then the other gauges.
     pools: Callable[[Draft[S]], Sequence[Pool]] = _nothing
@@ -85,23 +80,5 @@ class System(Generic[S]):
     overlap: Callable[[S, Sequence[SpellEffect]], Sequence[str]] | None = None
     fault: Words = ""  # why it cannot be played, on the stand-in for a system that is not installed
 
-    def action(self, action_id: str) -> Action[S]:
-        return {action.id: action for action in self.actions}[action_id]
-
-
-PLAIN: System[Settings] = System(
-    NO_SYSTEM,
-    "dnd5e",
-    say("Plain dnd5e."),
-    Settings,
-    cast=lambda r, _: r.refuse(say("{name} has no magic system.", name=r.sheet.name)),
-)
-
-
-def system_of(system_id: str) -> System[Any]:
-    if system_id == NO_SYSTEM:
-        return PLAIN
-    if systems.exists(system_id):
-        return systems.get(system_id)
-    fault = say("{cause}. Install it again and restart the server, or pick another.", cause=systems.absence(system_id))
-    return replace(PLAIN, id=system_id, name=system_id, fault=fault)
+    def button(self, action_id: str) -> Button:
+        return {action.id: action for action in self.actions}[action_id].button

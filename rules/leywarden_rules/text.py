@@ -46,3 +46,8 @@ def _cut(template: str) -> tuple[str, tuple[tuple[str | None, str], ...]]:
     """Its opening text, then each placeholder's name (None for a plural ending) with the text that follows."""
     opening, *rest = _PLACEHOLDER.split(template)
     return opening, tuple(zip(rest[::2], rest[1::2], strict=True))
+
+
+def slug(text: str) -> str:
+    """The form in which names that users type are compared."""
+    return re.sub(r"[\W_]+", "-", re.sub("['\u2019]", "", text.casefold())).strip("-")

@@ -2,7 +2,7 @@
 
 import os
 
-from leywarden_rules import rule_files
+from leywarden_rules.house_rules import files as rule_files
 
 MESSAGE_BYTES = 1 << 20
 NESTING = rule_files.DEEPEST  # of the free-form data in a message; the rest has a fixed shape

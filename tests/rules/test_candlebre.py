@@ -7,12 +7,12 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
-from leywarden_rules import panels, simulated, srd
-from leywarden_rules.case import Case, Decision, Seat, Tweaks
+from leywarden_rules import house_rules, simulated, srd
 from leywarden_rules.commands import Cast, Creature
-from leywarden_rules.forecast import quote
-from leywarden_rules.house_rules import HouseRules
-from leywarden_rules.referee import decide
+from leywarden_rules.engine import panels
+from leywarden_rules.engine.forecast import quote
+from leywarden_rules.engine.referee import decide
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, Tweaks
 from leywarden_rules.sheet import Bonus, ClassLevel, Sheet
 from leywarden_rules.srd.classes import CLASSES, new_sheet
 from leywarden_rules.state import State
@@ -62,10 +62,10 @@ def override(step: int, action: str, expect: str, values: str = "") -> str:
 def case(
     spell: str, sheet: Sheet = WIZARD, *, counters: dict[str, int] | None = None, rules: Any = None, **command: Any
 ) -> Case:
-    seat = Seat(sheet, State("candlebre", counters=counters or {}))
+    seat = CasterSnapshot(sheet, State("candlebre", counters=counters or {}))
     found = srd.find(spell, sheet.edition)
     assert found
-    return Case(Cast(found, **command), "a", seat, {"a": seat}, HouseRules.check({"candlebre": rules or {}}))
+    return Case(Cast(found, **command), "a", seat, {"a": seat}, house_rules.check({"candlebre": rules or {}}))
 
 
 def rolled(situation: Case, face: int) -> Decision:
@@ -73,7 +73,7 @@ def rolled(situation: Case, face: int) -> Decision:
 
 
 def points_of(sheet: Sheet) -> object:
-    return panels.readout("a", Seat(sheet, State("candlebre")), HouseRules.check({}), 0)["max_points"]
+    return panels.readout("a", CasterSnapshot(sheet, State("candlebre")), house_rules.check({}), 0)["max_points"]
 
 
 REFUSED, SUCCESS, FAILURE = 'outcome = "refused"', 'outcome = "success"', 'outcome = "failure"'
@@ -331,14 +331,16 @@ class TestResults:
         dice, start = random.Random(1), case("fireball", rules={"casting_limit": False, "fumbles": fumbles})
 
         def day() -> int:
-            seat, casts = start.seat, 0
+            seat, casts = start.snapshot, 0
             while True:
-                situation = replace(start, seat=seat, number=casts, tweaks=Tweaks(answers={"retarget": "decline"}))
+                situation = replace(start, snapshot=seat, number=casts, tweaks=Tweaks(answers={"retarget": "decline"}))
                 decision = decide(situation, lambda size: dice.randint(1, size))
                 if decision.outcome == "refused":
                     return casts
                 change, casts = decision.changes[0], casts + 1
-                seat = Seat(simulated.after(seat.sheet, seat.state, change.state, change.deltas), change.state)
+                seat = CasterSnapshot(
+                    simulated.after(seat.sheet, seat.state, change.state, change.deltas), change.state
+                )
 
         assert mean(day() for _ in range(300)) == pytest.approx(fireballs, abs=0.7)
 

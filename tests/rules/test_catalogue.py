@@ -7,14 +7,15 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from leywarden_rules import forecast, referee, srd, systems
-from leywarden_rules.case import Case, Seat
+from leywarden_rules import srd, systems
 from leywarden_rules.commands import Cast, Enrol
-from leywarden_rules.house_rules import HouseRules, slug
+from leywarden_rules.engine import forecast, referee
+from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.sheet import KnownSpell
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import State
-from leywarden_rules.text import english
+from leywarden_rules.text import english, slug
 
 DATA = Path(__file__).parents[3] / "shared/data"
 EDITIONS = ("2014", "2024")
@@ -29,9 +30,9 @@ def enrolled(system, edition, rules):
     sheet = new_sheet("Ana", "wizard", 20, edition, {"int": 20, "con": 14})
     spells = tuple(KnownSpell(s.id, s.name, s.level, summons=s.summons) for s in srd.spells(edition).values())
     # Veylantia's pool of 7 is short of the reserve for the two highest levels.
-    seat = Seat(replace(sheet, spells=spells, extra_points=2 if system == "veylantia" else 0), State())
+    seat = CasterSnapshot(replace(sheet, spells=spells, extra_points=2 if system == "veylantia" else 0), State())
     change = referee.decide(Case(Enrol(system), "ana", seat, {}, rules), lambda _: 1).changes[0]
-    return Seat(seat.sheet, change.state)
+    return CasterSnapshot(seat.sheet, change.state)
 
 
 @pytest.mark.parametrize("edition", EDITIONS)
@@ -48,7 +49,7 @@ def test_a_level_20_caster_can_cast_every_spell_that_no_rule_forbids(system, edi
             assert decision.outcome == "refused"
             assert any(rule in english(form.refusals[0]) for rule in FORBIDDEN.get(system, ())), spell.id
             continue
-        assert (decision.leaning or decision.outcome, decision.cost) == ("success", form.cost), spell.id
+        assert (decision.provisional_outcome or decision.outcome, decision.cost) == ("success", form.cost), spell.id
         assert decision.plan is None or decision.plan.level >= spell.level
         cast += 1
     assert cast > 270

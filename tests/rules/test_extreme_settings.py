@@ -8,7 +8,7 @@ import pytest
 
 from leywarden.errors import Rejected
 from leywarden_rules import house_rules, systems
-from leywarden_rules.house_rules import HouseRules, RuleError
+from leywarden_rules.house_rules import RuleError
 from support import random_play
 from support.game import Game
 
@@ -48,7 +48,7 @@ def extremes(setting):
 
 def allowed(system, values):
     try:
-        HouseRules.check({system: values})
+        house_rules.check({system: values})
     except RuleError:
         return False
     return True

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from leywarden_rules import house_rules, systems
 from leywarden_rules.house_rules import HouseRules, RuleError
-from leywarden_rules.rule_files import from_toml, to_toml
+from leywarden_rules.house_rules.files import from_toml, to_toml
 from support.command_line import leywarden
 from support.game import ANA, Game, cast, caster, rejected
 
@@ -17,7 +17,7 @@ LONDOLON = systems.get("londolon")
 
 
 def read(text):
-    return HouseRules.check(from_toml(text))
+    return house_rules.check(from_toml(text))
 
 
 def test_later_layers_win():
@@ -158,7 +158,7 @@ def documents(draw):
 @given(documents())
 def test_any_document_is_refused_or_survives_a_file(document):
     try:
-        clean = HouseRules.check(document).document
+        clean = house_rules.check(document).document
     except RuleError:
         return
     assert read(to_toml(clean)).document == clean

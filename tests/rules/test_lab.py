@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from leywarden_rules import srd, systems
-from leywarden_rules.case import Seat
+from leywarden_rules import house_rules, srd, systems
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.lab import casters
 from leywarden_rules.lab.days import Adventure
 from leywarden_rules.lab.experiment import MEASURES, Experiment, LabError
 from leywarden_rules.lab.player import Player
 from leywarden_rules.lab.running import run
+from leywarden_rules.ruling.case import CasterSnapshot
 from leywarden_rules.sheet import KnownSpell
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import State
@@ -23,7 +23,7 @@ from leywarden_rules.text import english
 
 def point(system, rules=None, level=5, days=40, **experiment):
     asked = Experiment((system,), lowest_level=level, highest_level=level, days=days, **experiment)
-    return run(asked, HouseRules.check({system: rules} if rules else {})).series[0].points[0]
+    return run(asked, house_rules.check({system: rules} if rules else {})).series[0].points[0]
 
 
 def day(*args, **more):
@@ -127,7 +127,7 @@ def test_every_class_casts_in_every_system(caster_class, edition):
 def test_a_seed_gives_the_same_figures_whatever_else_is_compared():
     asked = Experiment(("londolon", "mana-check"), "both", lowest_level=2, highest_level=3, days=30)
     seen = []
-    report = run(asked, HouseRules.check({"londolon": {"check_dc": "30"}}), None, lambda *both: seen.append(both))
+    report = run(asked, house_rules.check({"londolon": {"check_dc": "30"}}), None, lambda *both: seen.append(both))
     harder, usual, untouched, default = report.series
     assert [english(series.label) for series in (harder, usual)] == ["Londolon, house rules", "Londolon, defaults"]
     assert harder.points[0].values["failures"] == harder.points[0].values["casts"] > usual.points[0].values["failures"]
@@ -140,8 +140,8 @@ def test_a_seed_gives_the_same_figures_whatever_else_is_compared():
 def test_a_tables_own_caster_is_rested_and_keeps_their_spells_and_house_rules():
     spells = (KnownSpell("shield", "Shield", 1), KnownSpell("ilsas-ire", "Ilsa's Ire", 2))
     sheet = replace(new_sheet("Ilsa", "wizard", 5), hp=0, exhaustion=4, conditions=("unconscious",), spells=spells)
-    own = casters.rested("Actor.1", Seat(sheet, State("londolon", counters={"points.spent": 16})))
-    rules = HouseRules.check({"londolon": {"check_exempt": True, "caster": {"Ilsa": {"pool": "7"}}}})
+    own = casters.rested("Actor.1", CasterSnapshot(sheet, State("londolon", counters={"points.spent": 16})))
+    rules = house_rules.check({"londolon": {"check_exempt": True, "caster": {"Ilsa": {"pool": "7"}}}})
     (found,) = run(Experiment(("londolon",), days=3), rules, own).series[0].points
     assert (found.level, found.spells, found.values["casts"]) == (5, ("Ilsa's Ire", "Shield"), 4)
 

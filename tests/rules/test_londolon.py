@@ -6,11 +6,11 @@ import pytest
 from msgspec.structs import replace
 
 from leywarden.table.viewing import public_card
-from leywarden_rules import forecast, panels, simulated, srd
-from leywarden_rules.case import Case, Seat, Tweaks
+from leywarden_rules import house_rules, simulated, srd
 from leywarden_rules.commands import Act, Cast, Casting, Creature, Rest
-from leywarden_rules.house_rules import HouseRules
-from leywarden_rules.referee import decide
+from leywarden_rules.engine import forecast, panels
+from leywarden_rules.engine.referee import decide
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Tweaks
 from leywarden_rules.sheet import ClassLevel, KnownSpell
 from leywarden_rules.srd.classes import CLASSES, new_sheet
 from leywarden_rules.state import State
@@ -43,10 +43,12 @@ class Game:
     """One caster and one onlooker, ruled on with the given dice and no others."""
 
     def __init__(self, sheet=None, spent=0, onlooker=None, **rules):
-        self.rules = HouseRules.check({"londolon": rules})
+        self.rules = house_rules.check({"londolon": rules})
         self.party = {
-            "caster": Seat(sheet or sheet_of(), State("londolon", counters={"points.spent": spent} if spent else {})),
-            "dull": onlooker or Seat(sheet_of("fighter"), State()),
+            "caster": CasterSnapshot(
+                sheet or sheet_of(), State("londolon", counters={"points.spent": spent} if spent else {})
+            ),
+            "dull": onlooker or CasterSnapshot(sheet_of("fighter"), State()),
         }
         self.number = 0
 
@@ -62,8 +64,8 @@ class Game:
         decision = decide(self.case(command, **how), lambda _: left.pop(0))
         assert not left
         for change in decision.changes:
-            sheet = simulated.after(change.seat.sheet, change.seat.state, change.state, change.deltas)
-            self.party[change.actor] = Seat(sheet, change.state)
+            sheet = simulated.after(change.snapshot.sheet, change.snapshot.state, change.state, change.deltas)
+            self.party[change.actor] = CasterSnapshot(sheet, change.state)
         return decision
 
     def identify(self, *faces, number=1, **how):
@@ -114,13 +116,13 @@ def test_every_kind_of_caster_plays_with_no_set_up(sheet, points, rank, surges):
 
     decision = game.do(spell("sleep"), 1, *[1] * surges)
 
-    assert (game["max_points"], game["max_rank"], decision.facts["surged"]) == (points, rank, surges)
+    assert (game["max_points"], game["max_rank"], decision.reported["surged"]) == (points, rank, surges)
 
 
 def test_a_multiclass_caster_follows_the_class_of_the_spell():
     game = Game(sheet_of(classes=(ClassLevel("wizard", 3, "full", "int"), ClassLevel("cleric", 2, "full", "wis"))))
 
-    assert not game.do(spell("bless", caster_class="cleric"), 1).facts["surged"]
+    assert not game.do(spell("bless", caster_class="cleric"), 1).reported["surged"]
     assert game.do(spell("bless", caster_class="cleric"), 5).outcome == "failure"
     assert game.do(spell("sleep", caster_class="wizard"), 5).outcome == "success"
 
@@ -146,9 +148,9 @@ def test_short_rests(class_id, rules, points):
 def test_the_manuals_house_rules_are_valid():
     blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/systems/londolon.md").read_text("utf-8"), re.DOTALL)
     game = Game(replace(sheet_of(), abilities=sheet_of().abilities | {"wis": 14}))
-    game.rules = HouseRules.check(tomllib.loads("".join(blocks)))
+    game.rules = house_rules.check(tomllib.loads("".join(blocks)))
 
-    assert not game.do(spell("fireball")).facts["checked"]
+    assert not game.do(spell("fireball")).reported["checked"]
     assert game["max_points"] == 18
 
 
@@ -170,7 +172,7 @@ def test_the_manuals_house_rules_are_valid():
     ],
 )
 def test_a_refusal_gives_its_reason_and_changes_nothing(game, command, facts, reason):
-    decision = game.do(command, facts=facts)
+    decision = game.do(command, corrections=facts)
 
     assert (decision.outcome, decision.changes[0].events) == ("refused", ())
     assert reason in said(decision)
@@ -198,7 +200,7 @@ def test_a_ritual_is_free_checked_and_at_its_base_rank():
 
     decision = game.do(spell("alarm", {"ritual": True, "level": 3}), 3)
 
-    assert (decision.cost, decision.facts["dc"], decision.plan.level) == (0, 9, 1)
+    assert (decision.cost, decision.reported["dc"], decision.plan.level) == (0, 9, 1)
     assert "whole casting time" in said(decision)
 
 
@@ -236,7 +238,7 @@ def test_a_depleted_cast_waits_for_the_gm():
 def test_depleted_casting_can_have_a_fixed_price():
     game = Game(spent=15, depleted_casting="allow", depleted_dc="shortfall", depleted_exhaustion="1")
 
-    assert game.do(spell("fireball"), 10).facts["dc"] == 13
+    assert game.do(spell("fireball"), 10).reported["dc"] == 13
     assert game.sheet.exhaustion == 1
 
 
@@ -251,9 +253,9 @@ def test_the_gm_prices_an_improvisation():
     command = spell("fireball", {"improvised": True, "modification": "cold, not fire"})
 
     assert game.do(command).outcome == "held"
-    decision = game.do(command, 10, approved=True, facts={"extra_dc": 2})
+    decision = game.do(command, 10, approved=True, corrections={"extra_dc": 2})
 
-    assert (decision.facts["dc"], decision.plan.level, game["points"]) == (13, 3, 12)
+    assert (decision.reported["dc"], decision.plan.level, game["points"]) == (13, 3, 12)
     assert "cold, not fire" in said(decision)
 
 
@@ -262,7 +264,7 @@ def test_forcing_an_outcome_or_a_cost():
 
     assert game.do(spell("acid-arrow"), outcome="failure").plan is None
     rescued = game.do(spell("fireball"), 1, outcome="success", cost=0)
-    assert (rescued.plan.level, rescued.facts["surged"], game["points"]) == (3, False, 14)
+    assert (rescued.plan.level, rescued.reported["surged"], game["points"]) == (3, False, 14)
     assert (game.do(spell("sleep"), 10, cost=50).outcome, game["points"]) == ("success", 0)
 
 
@@ -289,8 +291,8 @@ def test_the_surge_table_is_a_d100():
 
 
 def test_other_arcane_casters_surge_only_by_house_rule():
-    assert not Game(caster_type="other-arcane").do(spell("sleep"), 1).facts["surged"]
-    assert Game(caster_type="other-arcane", who_surges=["other-arcane"]).do(spell("sleep"), 1, 1).facts["surged"]
+    assert not Game(caster_type="other-arcane").do(spell("sleep"), 1).reported["surged"]
+    assert Game(caster_type="other-arcane", who_surges=["other-arcane"]).do(spell("sleep"), 1, 1).reported["surged"]
 
 
 def test_a_1_on_an_attack_can_surge_by_house_rule():
@@ -308,7 +310,7 @@ def test_a_blind_surge_shows_players_neither_its_name_nor_its_points():
         game.do(spell("sleep"), 1, next(row.low for row in WILD_SURGES.rows if row.name == name), visibility="blind")
     seat = game.party["caster"]
 
-    seen = panels.describe("caster", Seat(seat.sheet, panels.as_players_see(seat.state)), game.rules, 0)
+    seen = panels.describe("caster", CasterSnapshot(seat.sheet, panels.as_players_see(seat.state)), game.rules, 0)
 
     assert (game["points"], seen.gauges[0].value) == (4, 6)
     assert [english(note.label) for note in seen.entries] == ["Hidden effect"]
@@ -353,12 +355,14 @@ def subtly(spell_id="sleep", observers=(*GUARDS, SENTRY)):
 def test_only_the_gm_learns_who_noticed():
     decision = Game().do(subtly(), 10, 12)
 
-    assert decision.facts["noticed_by"] == ("Near",)
+    assert decision.reported["noticed_by"] == ("Near",)
     assert not re.search("Near|Dull|Far|Perception", said(decision, gm=False))
 
 
 def test_the_gm_corrects_who_is_watching():
-    assert Game().do(subtly(), 10, 12, facts={"observer_1": False, "observer_3": True}).facts["noticed_by"] == ("Far",)
+    assert Game().do(subtly(), 10, 12, corrections={"observer_1": False, "observer_3": True}).reported[
+        "noticed_by"
+    ] == ("Far",)
 
 
 @pytest.mark.parametrize(
@@ -372,7 +376,7 @@ def test_the_gm_corrects_who_is_watching():
     ],
 )
 def test_readings_of_subtle_casting(rules, faces, names):
-    assert Game(**rules).do(subtly(), 10, 12, *faces).facts["noticed_by"] == names
+    assert Game(**rules).do(subtly(), 10, 12, *faces).reported["noticed_by"] == names
 
 
 def test_an_obvious_effect_is_perceived_although_the_casting_is_hidden():
@@ -393,7 +397,7 @@ def test_a_hidden_casting_cannot_be_identified_unless_the_gm_says_it_was_noticed
     game.do(subtly(), 10, 12)
 
     assert game.identify().outcome == "refused"
-    assert game.identify(10, facts={"noticed": True}).outcome == "success"
+    assert game.identify(10, corrections={"noticed": True}).outcome == "success"
 
 
 def test_trying_to_identify_gives_nothing_away():
@@ -431,13 +435,13 @@ def test_tries_do_not_pile_up_and_never_come_back():
     ],
 )
 def test_who_recognises_a_spell_without_a_check(spent, rules, faces):
-    rival = Seat(
+    rival = CasterSnapshot(
         sheet_of(spells=(KnownSpell("sleep", "Sleep", 1),)), State("londolon", counters={"points.spent": spent})
     )
 
     decision = Game(onlooker=rival, **rules).identify(*faces)
 
-    assert (decision.outcome, decision.facts["checked"]) == ("success", bool(faces))
+    assert (decision.outcome, decision.reported["checked"]) == ("success", bool(faces))
 
 
 # Stacking

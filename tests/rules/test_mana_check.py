@@ -6,12 +6,13 @@ import pytest
 from msgspec.structs import replace
 
 from leywarden.table.viewing import public_card
-from leywarden_rules import panels, simulated, srd
-from leywarden_rules.case import Case, Decision, Seat, Tweaks
+from leywarden_rules import house_rules, simulated, srd
 from leywarden_rules.commands import Act, Adjust, Cast, Clock, Command, Creature, Damage, Heal, Rest, Sync, Trigger
-from leywarden_rules.forecast import quote
-from leywarden_rules.house_rules import HouseRules, RuleError
-from leywarden_rules.referee import decide
+from leywarden_rules.engine import panels
+from leywarden_rules.engine.forecast import quote
+from leywarden_rules.engine.referee import decide
+from leywarden_rules.house_rules import RuleError
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, Tweaks
 from leywarden_rules.sheet import Bonus, Edition
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import State
@@ -35,11 +36,11 @@ class Wizard:
         sheet = new_sheet("Ilse", "wizard", 3, abilities={"wis": 8})
         self.sheet = replace(sheet, hp=20, max_hp=20, rolls={**sheet.rolls, "skill.arc": Bonus(5)})
         self.state = State("mana-check")
-        self.rules = HouseRules.check({"mana-check": rules})
+        self.rules = house_rules.check({"mana-check": rules})
         self.time = self.number = 0
 
     def case(self, command: Command, **how: Any) -> Case:
-        seat = Seat(simulated.before(self.sheet, command), self.state)
+        seat = CasterSnapshot(simulated.before(self.sheet, command), self.state)
         actor = ("", None) if isinstance(command, Clock) else (ME, seat)
         return Case(command, *actor, {ME: seat}, self.rules, self.time, self.number, **how)
 
@@ -50,7 +51,7 @@ class Wizard:
         decision = decide(self.case(command, **how), lambda _size: left.pop(0))
         assert not left
         for change in decision.changes:
-            self.sheet = simulated.after(change.seat.sheet, self.state, change.state, change.deltas)
+            self.sheet = simulated.after(change.snapshot.sheet, self.state, change.state, change.deltas)
             self.state = change.state
         return decision
 
@@ -73,12 +74,12 @@ class Wizard:
 
     def panel(self, *, gm: bool = True) -> Panel:
         state = self.state if gm else panels.as_players_see(self.state)
-        panel = panels.describe(ME, Seat(self.sheet, state), self.rules, self.time)
+        panel = panels.describe(ME, CasterSnapshot(self.sheet, state), self.rules, self.time)
         assert panel
         return panel
 
     def __getitem__(self, key: str) -> Any:
-        return panels.readout(ME, Seat(self.sheet, self.state), self.rules, self.time)[key]
+        return panels.readout(ME, CasterSnapshot(self.sheet, self.state), self.rules, self.time)[key]
 
 
 def answer(**answers: str) -> Tweaks:

@@ -3,11 +3,11 @@
 import pytest
 from msgspec.structs import asdict, replace
 
-from leywarden_rules import panels, referee, simulated, srd
-from leywarden_rules.case import Case, Seat
+from leywarden_rules import house_rules, simulated, srd
 from leywarden_rules.commands import Act, Cast
-from leywarden_rules.forecast import quote
-from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.engine import panels, referee
+from leywarden_rules.engine.forecast import quote
+from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.sheet import Bonus, KnownSpell, Slot
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import Entry, State, drains
@@ -27,9 +27,9 @@ def case(system, what, options=None, *, rules=None, counters=None, entries=(), c
     made = new_sheet("Ilsa", caster, level, edition, scores)
     spell = srd.find(what, edition)
     known = (KnownSpell(spell.id, spell.name, spell.level),) if spell else ()
-    seat = Seat(replace(made, spells=known, **sheet), State(system, counters=counters or {}, entries=entries))
+    seat = CasterSnapshot(replace(made, spells=known, **sheet), State(system, counters=counters or {}, entries=entries))
     command = Cast(spell, options or {}, caster_class=caster) if spell else Act(what, options or {})
-    return Case(command, "ilsa", seat, {"ilsa": seat}, HouseRules.check({system: rules or {}}), number=1)
+    return Case(command, "ilsa", seat, {"ilsa": seat}, house_rules.check({system: rules or {}}), number=1)
 
 
 def table(*rows):
@@ -221,7 +221,7 @@ class TestConstitution:
 
     def after(self, situation, face):
         decision = referee.decide(situation, face)
-        seat, (change,) = situation.seat, decision.changes
+        seat, (change,) = situation.snapshot, decision.changes
         return simulated.after(seat.sheet, seat.state, change.state, change.deltas)
 
     def test_each_level_keeps_one_hit_point_as_in_dnd5e(self):

@@ -6,12 +6,12 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
-from leywarden_rules import panels, simulated, srd
-from leywarden_rules.case import Case, Decision, Seat, Tweaks
+from leywarden_rules import house_rules, simulated, srd
 from leywarden_rules.commands import Act, Adjust, Cast, Command, Damage, Heal, Rest, Sync, Value
-from leywarden_rules.forecast import quote
-from leywarden_rules.house_rules import HouseRules
-from leywarden_rules.referee import decide
+from leywarden_rules.engine import panels
+from leywarden_rules.engine.forecast import quote
+from leywarden_rules.engine.referee import decide
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, Tweaks
 from leywarden_rules.sheet import ClassLevel, Edition, Gear, KnownSpell, Sheet, Slot
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import State
@@ -46,8 +46,10 @@ class Party:
     """The rules without a server, so that a test can read holds, forms and GM rows. The first caster is "me"."""
 
     def __init__(self, me: Sheet = WIZARD, others: dict[str, Sheet] | None = None, **settings: Any) -> None:
-        self.seats = {actor: Seat(sheet, State(SYSTEM)) for actor, sheet in ({"me": me} | (others or {})).items()}
-        self.rules = HouseRules.check({SYSTEM: settings})
+        self.seats = {
+            actor: CasterSnapshot(sheet, State(SYSTEM)) for actor, sheet in ({"me": me} | (others or {})).items()
+        }
+        self.rules = house_rules.check({SYSTEM: settings})
         self.number = 0
 
     def do(self, command: Command, who: str = "me", face: int = 2, tweaks: Tweaks = APPROVED, **how: Any) -> Decision:
@@ -56,8 +58,8 @@ class Party:
         case = Case(command, who, seat, self.seats, self.rules, number=self.number, tweaks=tweaks, **how)
         decision = decide(case, lambda _: face)
         for change in decision.changes:
-            sheet = simulated.after(change.seat.sheet, change.seat.state, change.state, change.deltas)
-            self.seats[change.actor] = Seat(sheet, change.state)
+            sheet = simulated.after(change.snapshot.sheet, change.snapshot.state, change.state, change.deltas)
+            self.seats[change.actor] = CasterSnapshot(sheet, change.state)
         return decision
 
     def edit(self, sheet: Sheet, who: str = "me") -> Decision:
@@ -104,7 +106,7 @@ def test_a_cast_takes_the_lowest_fitting_slot_unless_upcast() -> None:
     plans = [party.do(cast("magic-missile", level=2)).plan, party.do(cast("shield")).plan]
     assert ([plan.level for plan in plans if plan], party.left()) == ([2, 1], [0, 1])
     assert party.do(cast("shield", level=1)).outcome == "refused"
-    assert party.do(cast("shield")).facts["level"] == 2
+    assert party.do(cast("shield")).reported["level"] == 2
 
 
 def test_a_cast_with_nothing_to_choose_shows_no_dialog() -> None:
@@ -128,7 +130,7 @@ def test_a_temporary_slot_is_spent_first_unless_another_is_chosen() -> None:
 
 def test_a_cast_let_through_or_settled_late_pays_what_it_can() -> None:
     party = Party()
-    assert party.do(cast("fireball"), tweaks=Tweaks(allowed=True)).facts["level"] == 3
+    assert party.do(cast("fireball"), tweaks=Tweaks(allowed=True)).reported["level"] == 3
     assert party.left() == [3, 2]
     party.edit(with_slots(WIZARD, 0, 2))
     assert party.do(cast("shield", level=1), unsettled=True).outcome == "success"

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from leywarden_rules import forecast, panels, referee, srd
-from leywarden_rules.case import Case, Seat
+from leywarden_rules import house_rules, srd
 from leywarden_rules.commands import Act, Cast, Enrol, Sync, Trigger
-from leywarden_rules.house_rules import HouseRules, RuleError
+from leywarden_rules.engine import forecast, panels, referee
+from leywarden_rules.house_rules import RuleError
+from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.sheet import ClassLevel, Gear, KnownSpell, Spell
 from leywarden_rules.srd.classes import CLASSES, new_sheet
 from leywarden_rules.state import State
@@ -71,8 +72,8 @@ class Table:
     """One caster before the bare rules, for forms, buttons and panels. Every die shows 2."""
 
     def __init__(self, sheet=WIZARD, **rules):
-        self.rules = HouseRules.check({"system": "veylantia", "veylantia": rules})
-        self.seat = Seat(sheet, State())
+        self.rules = house_rules.check({"system": "veylantia", "veylantia": rules})
+        self.seat = CasterSnapshot(sheet, State())
         self.numbers = itertools.count()
         self.rule(Enrol())
 
@@ -435,7 +436,7 @@ def test_a_class_cannot_hide_a_grant_that_a_caster_holds():
     layers = {"class": {"wizard": {"grants": {}}}, "caster": {"Ila": {"held_grants": {"Seer": {}}}}}
 
     with pytest.raises(RuleError, match="no grant"):
-        HouseRules.check({"veylantia": {"grants": {"Seer": {"points": 1}}, **layers}})
+        house_rules.check({"veylantia": {"grants": {"Seer": {"points": 1}}, **layers}})
 
 
 def test_the_manuals_house_rules_work():

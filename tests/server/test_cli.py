@@ -8,8 +8,7 @@ import tomllib
 import pytest
 
 from leywarden import limits, module_files
-from leywarden_rules import systems
-from leywarden_rules.house_rules import HouseRules
+from leywarden_rules import house_rules, systems
 from support.command_line import ROOT, lay_fixture, leywarden
 from support.sockets import PATIENCE, cast
 
@@ -66,9 +65,9 @@ def test_rules_lists_the_systems():
 @pytest.mark.parametrize("system", systems.SHIPPED)
 def test_printed_rules_change_nothing_and_are_valid_once_uncommented(system):
     printed = leywarden("rules", systems.get(system).name)
-    assert HouseRules.check(tomllib.loads(printed)).document == {"system": system}
+    assert house_rules.check(tomllib.loads(printed)).document == {"system": system}
     uncommented = re.sub(r"(?m)^# ", "", printed.partition("\n")[2])
-    section = HouseRules.check(tomllib.loads(uncommented)).document[system]
+    section = house_rules.check(tomllib.loads(uncommented)).document[system]
     assert section.keys() >= set(systems.get(system).settings.__struct_fields__)
 
 

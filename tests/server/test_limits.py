@@ -10,7 +10,7 @@ import pytest
 from leywarden import limits
 from leywarden.live import answers
 from leywarden.table import history
-from leywarden_rules.house_rules import HouseRules
+from leywarden_rules import house_rules
 from support.sockets import GM, PATIENCE, cast, sheet, until, words
 
 
@@ -201,7 +201,7 @@ async def test_long_searches_are_limited_and_hold_up_no_cast_override_or_sign_in
 
 async def test_checking_house_rules_holds_up_no_other_table(site, gm, gate, monkeypatch):
     other = await site.table()
-    monkeypatch.setattr(HouseRules, "check", gate.before(HouseRules.check))
+    monkeypatch.setattr(house_rules, "check", gate.before(house_rules.check))
     configuring = asyncio.create_task(gm.ask("configure", by=GM, system="londolon"))
     await until(gate.entered)
 

@@ -13,7 +13,8 @@ from leywarden.errors import Rejected
 from leywarden.ledger import queries
 from leywarden.ledger.records import Snapshot
 from leywarden.table import memory
-from leywarden_rules import panels, simulated, systems
+from leywarden_rules import simulated, systems
+from leywarden_rules.engine import panels
 from leywarden_rules.state import State, drains, fold
 from support import random_play
 from support.game import Game

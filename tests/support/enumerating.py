@@ -7,8 +7,9 @@ from unittest.mock import patch
 
 from msgspec.structs import replace
 
-from leywarden_rules import referee, simulated
+from leywarden_rules import simulated
 from leywarden_rules.dice import DiceCup
+from leywarden_rules.engine import referee
 from leywarden_rules.views import Odds
 
 
@@ -74,7 +75,7 @@ def rulings(case):
 
 def odds(case, paid):
     """`paid` reads a ruling's cost off the seats before and after it."""
-    before = case.seat
+    before = case.snapshot
     success = drop = death = cost = harm = Fraction(0)
     costs, harms = [], []
     for chance, decision in rulings(case):

@@ -15,8 +15,9 @@ from leywarden.protocol.requests import Amend, Applied, Configure, Confirm, Quot
 from leywarden.scenario.format import GEAR
 from leywarden.table import amending, configuring, exports, submitting
 from leywarden.table.table import Table
-from leywarden_rules import panels, simulated, srd
+from leywarden_rules import simulated, srd
 from leywarden_rules.commands import Act, Cast, Enrol, Rest, Sync
+from leywarden_rules.engine import panels
 from leywarden_rules.sheet import KnownSpell
 from leywarden_rules.srd.classes import new_sheet
 

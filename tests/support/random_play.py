@@ -4,7 +4,7 @@ from leywarden.table import viewing
 from leywarden_rules import srd, systems
 from leywarden_rules.commands import Act, Adjust, Affliction, Cast, Clock, Creature, Damage, Heal, Rest, Trigger
 from leywarden_rules.sheet import DAY, HOUR, ROUND
-from leywarden_rules.system import system_of
+from leywarden_rules.systems import system_of
 from support.game import ANA, BO, GM, PLAYER, caster
 
 NPC = "Actor.npc"

@@ -7,14 +7,13 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from leywarden_rules import simulated, srd
-from leywarden_rules.case import Seat
 from leywarden_rules.commands import Rest
-from leywarden_rules.house_rules import slug
 from leywarden_rules.lab.experiment import Experiment, LabError, Subject
+from leywarden_rules.ruling.case import CasterSnapshot
 from leywarden_rules.sheet import Bonus, Sheet, Spell
 from leywarden_rules.srd import classes
 from leywarden_rules.state import State
-from leywarden_rules.text import say
+from leywarden_rules.text import say, slug
 
 CLASSES = tuple(name for name, taken in classes.CLASSES.items() if taken.progression != "none")
 _BORROWED_LIST = "wizard"  # for a class that has none in the SRD
@@ -34,9 +33,9 @@ def made(experiment: Experiment, level: int) -> Subject:
     return Subject("lab", replace(sheet, rolls=sheet.rolls | {"skill.arc": Bonus(sheet.proficiency)}))
 
 
-def rested(actor: str, seat: Seat) -> Subject:
+def rested(actor: str, snapshot: CasterSnapshot) -> Subject:
     """One of a table's casters, as if their magic had never cost them anything."""
-    sheet = simulated.before(simulated.with_effects(seat.sheet, seat.state, State()), Rest("long"))
+    sheet = simulated.before(simulated.with_effects(snapshot.sheet, snapshot.state, State()), Rest("long"))
     return Subject(actor, replace(sheet, exhaustion=0, conditions=()))
 
 

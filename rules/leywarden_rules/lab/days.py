@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from leywarden_rules import panels
 from leywarden_rules.commands import Cast, Clock, Rest
 from leywarden_rules.dice import Face
 from leywarden_rules.draft import DEATH
+from leywarden_rules.engine import panels
 from leywarden_rules.lab.player import MOST_REMEDIES, Choice, Moment, Player
 from leywarden_rules.sheet import HOUR, MINUTE
 from leywarden_rules.views import Gauge
@@ -59,7 +59,7 @@ class _Situation:
 
     def __init__(self, moment: Moment) -> None:
         self.moment = moment
-        self.standing = moment.seat.sheet.hp > 0
+        self.standing = moment.snapshot.sheet.hp > 0
         self.choice: Choice | None = None
         self.corruption: int | None = None
         self.next: dict[int, _Die | _Step] = {}  # by whether the caster rests
@@ -77,7 +77,7 @@ class Adventure:
         self._dawn = self._situation(start)
 
     def track(self, moment: Moment) -> Gauge | None:
-        r = panels.reading(self._player.actor, moment.seat, self._player.rules, moment.time)
+        r = panels.reading(self._player.actor, moment.snapshot, self._player.rules, moment.time)
         return r.system.corruption(r)
 
     def day(self, face: Face, most_casts: int, short_rests: int) -> Day:
@@ -101,9 +101,9 @@ class Adventure:
                 failures += failed
                 spell_levels += levels
                 hp_lost += lost
-        seat, corruption = now.moment.seat, self._corruption(now) - self._corruption(self._dawn)
-        dead = not now.standing and any(entry.id == DEATH for entry in seat.state.entries)
-        body = (hp_lost, seat.sheet.exhaustion, corruption, corruption > 0, not now.standing, dead)
+        snapshot, corruption = now.moment.snapshot, self._corruption(now) - self._corruption(self._dawn)
+        dead = not now.standing and any(entry.id == DEATH for entry in snapshot.state.entries)
+        body = (hp_lost, snapshot.sheet.exhaustion, corruption, corruption > 0, not now.standing, dead)
         return Day(casts, failures, spell_levels, *body, casts == most_casts)
 
     def forget(self) -> None:
@@ -158,12 +158,12 @@ class Adventure:
         assert command
         after, decision = self._player.play(moment, command, face)
         # A random table can bring anything back, so the player then starts from the best spell again.
-        after = Moment(after.seat, after.time, 0 if decision.tables else choice.passed)
-        old, new = moment.seat.sheet, after.seat.sheet
+        after = Moment(after.snapshot, after.time, 0 if decision.random_tables else choice.passed)
+        old, new = moment.snapshot.sheet, after.snapshot.sheet
         lost = max(0, old.hp + old.temp_hp - new.hp - new.temp_hp)
         # The clock moves only while something is timed, so that a situation can come round again.
-        if new.hp and any(entry.seconds is not None or entry.turn for entry in after.seat.state.entries):
-            later = Moment(after.seat, after.time + (HOUR if choice is _SHORT_REST else BETWEEN_CASTS))
+        if new.hp and any(entry.seconds is not None or entry.turn for entry in after.snapshot.state.entries):
+            later = Moment(after.snapshot, after.time + (HOUR if choice is _SHORT_REST else BETWEEN_CASTS))
             actor = self._player.actor
             after = self._player.play(later, Clock(ended=actor, started=actor), face)[0]
         cast = isinstance(command, Cast) and decision.outcome != "refused"

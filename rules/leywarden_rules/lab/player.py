@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from leywarden_rules import forecast, referee, simulated
-from leywarden_rules.case import Case, Decision, Seat, Tweaks
+from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Cast, Clock, Command, Enrol, Value
 from leywarden_rules.dice import Face
+from leywarden_rules.engine import forecast, referee
+from leywarden_rules.engine.procedure import REPEAT, RITUAL
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.lab.experiment import Style, Subject
-from leywarden_rules.procedure import REPEAT, RITUAL
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, Tweaks
 from leywarden_rules.sheet import KnownSpell, Spell
 from leywarden_rules.state import State
 from leywarden_rules.text import Words
@@ -24,7 +25,7 @@ _APPROVED = Tweaks(approved=True)
 
 
 class Moment(NamedTuple):
-    seat: Seat
+    snapshot: CasterSnapshot
     time: int = 0
     passed: int = 0  # how many spells, from the best down, the player has given up on for now
 
@@ -46,7 +47,7 @@ class Player:
         """The start of a day, with these spells on the sheet."""
         sheet, had = self._sheet, {known.id for known in self._sheet.spells}
         added = tuple(KnownSpell(spell.id, spell.name, spell.level) for spell in spells if spell.id not in had)
-        start = Moment(Seat(replace(sheet, spells=sheet.spells + added), State()))
+        start = Moment(CasterSnapshot(replace(sheet, spells=sheet.spells + added), State()))
         return self.play(start, Enrol(self._system), _middling)[0]
 
     def cast(self, spell: Spell) -> Cast:
@@ -97,29 +98,33 @@ class Player:
         while decision.card and (question := decision.card.question):
             case = _answered(case, question, self._answer(case, decision, question))
             decision = referee.decide(case, face, decision.dice)
-        return moment._replace(seat=self._seat_after(case, decision)), decision
+        return moment._replace(snapshot=self._snapshot_after(case, decision)), decision
 
     def _answer(self, case: Case, asking: Decision, question: Question) -> str:
         """The default, unless a reckless caster can save a failed spell and stay standing."""
-        if self._reckless and question.who == "owner" and asking.leaning == "failure":
+        if self._reckless and question.who == "owner" and asking.provisional_outcome == "failure":
             for choice in question.choices:
                 trial = referee.decide(_answered(case, question, choice.value), _middling, asking.dice)
-                if (trial.leaning or trial.outcome) == "success" and self._seat_after(case, trial).sheet.hp:
+                if (trial.provisional_outcome or trial.outcome) == "success" and self._snapshot_after(
+                    case, trial
+                ).sheet.hp:
                     return choice.value
         return question.default
 
     def _case(self, moment: Moment, command: Command) -> Case:
-        seat = moment.seat
-        if (sheet := simulated.before(seat.sheet, command)) is not seat.sheet:
-            seat = Seat(sheet, seat.state)
-        actor, own = ("", None) if isinstance(command, Clock) else (self.actor, seat)
-        number = _unused_number(seat.state)
-        return Case(command, actor, own, {self.actor: seat}, self.rules, moment.time, number, tweaks=_APPROVED)
+        snapshot = moment.snapshot
+        if (sheet := simulated.before(snapshot.sheet, command)) is not snapshot.sheet:
+            snapshot = CasterSnapshot(sheet, snapshot.state)
+        actor, own = ("", None) if isinstance(command, Clock) else (self.actor, snapshot)
+        number = _unused_number(snapshot.state)
+        return Case(command, actor, own, {self.actor: snapshot}, self.rules, moment.time, number, tweaks=_APPROVED)
 
-    def _seat_after(self, case: Case, decision: Decision) -> Seat:
+    def _snapshot_after(self, case: Case, decision: Decision) -> CasterSnapshot:
         for change in decision.changes:
-            seat = change.seat
-            return Seat(simulated.after(seat.sheet, seat.state, change.state, change.deltas), change.state)
+            snapshot = change.snapshot
+            return CasterSnapshot(
+                simulated.after(snapshot.sheet, snapshot.state, change.state, change.deltas), change.state
+            )
         return case.party[self.actor]
 
 

@@ -99,15 +99,15 @@ def check(
     rule: Words = "",
 ) -> Check:
     """Roll and put it on the card. The check that `decides` sets the ruling's outcome and DC, and a GM can force it."""
-    hearing = r.hearing
-    forced = hearing.case.tweaks.outcome if decides else None
+    context = r.context
+    forced = context.case.tweaks.outcome if decides else None
     if decides:
-        hearing.facts["dc"], hearing.checked, hearing.deciding = dc, True, purpose
-    if decides and hearing.case.unsettled:
+        context.reported["dc"], context.checked, context.deciding = dc, True, purpose
+    if decides and context.case.unsettled:
         result = Check(None, bonus.flat, dc, critical_face)
         roll = None
     else:
-        roll = hearing.dice.check(hearing.purpose(purpose), die, bonus, colour)
+        roll = context.dice.check(context.purpose(purpose), die, bonus, colour)
         result = Check(roll, bonus.flat, dc, critical_face)
         result.success = not (one_fails and result.fumble) and (
             (twenty_succeeds and result.critical) or result.beats(0)
@@ -116,18 +116,18 @@ def check(
         result.force(forced == "success")
     if decides:
         r.conclude(result.success)
-    if roll and not hearing.forecast:
+    if roll and not context.forecast:
         text = say("{label} against DC {dc}", label=label, dc=dc)
         result.row = Row(text, roll.dice, bonus.flat, result.total, rule, "good" if result.success else "bad")
-        hearing.rows.append(result.row)
+        context.rows.append(result.row)
     return result
 
 
 def open_roll(r: Draft[Any], purpose: str, label: Words, bonus: Bonus, *, rule: Words = "", gm: bool = False) -> int:
     """Roll a d20 whose row names no DC, because that is secret or there are many. Gives the total."""
-    roll = r.hearing.dice.check(r.hearing.purpose(purpose), 20, bonus, False)
+    roll = r.context.dice.check(r.context.purpose(purpose), 20, bonus, False)
     total = roll.value[1] + bonus.flat
-    r.hearing.rows.append(Row(label, roll.dice, bonus.flat, total, rule, gm=gm))
+    r.context.rows.append(Row(label, roll.dice, bonus.flat, total, rule, gm=gm))
     return total
 
 

@@ -83,4 +83,4 @@ class Pool:
 
     def _tally(self, points: int) -> None:
         if self.key == MAIN:
-            self._r.hearing.paid = (self._r.hearing.paid or 0) + points
+            self._r.context.paid = (self._r.context.paid or 0) + points

@@ -1,7 +1,7 @@
 """Random tables, and the effects that a row can have without any code."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from leywarden_rules.dice import Roll
 from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.harm import exhaust
 from leywarden_rules.options import listed
 from leywarden_rules.sheet import ROUND
 from leywarden_rules.state import Entry
@@ -56,21 +57,34 @@ class RandomTable(Struct, frozen=True, forbid_unknown_fields=True):
     rows: Annotated[tuple[TableRow, ...], Meta(max_length=1000)] = ()
 
     def __post_init__(self) -> None:
-        problems, reached = [], 0
-        for row in sorted(self.rows, key=lambda row: (row.low, row.high)):
-            if row.high < row.low:
-                problems.append(f"the row {row.low}-{row.high} runs backwards")
-            elif row.low > reached + 1:
-                problems.append(f"gap: no row covers {_span(reached + 1, row.low - 1)}")
-            elif row.low <= reached:
-                problems.append(f"overlap: more than one row covers {_span(row.low, min(reached, row.high))}")
-            reached = max(reached, row.high)
+        spans = sorted(((f"row {n}", row.low, row.high) for n, row in enumerate(self.rows, 1)), key=lambda s: s[1:])
+        problems = coverage_problems(spans, 1, self.die if spans else 0, "the die")
         if problems:
             raise ValueError("; ".join(problems[:10]))
 
     @property
     def die(self) -> int:
         return max(row.high for row in self.rows)
+
+
+def coverage_problems(spans: Iterable[tuple[str, int, int]], least: int, most: int, dice: str) -> list[str]:
+    """What keeps rows from covering each result once. A span is (its place, low, high), and they come in order."""
+    problems, reached, previous = [], least - 1, ""
+    for where, low, high in spans:
+        if high < low:
+            problems.append(f"{where}: the range {low}-{high} runs backwards")
+            continue
+        if low < least or high > most:
+            problems.append(f"{where}: {dice} cannot roll {low if low < least else high}")
+        if low > reached + 1 and reached < most:
+            problems.append(f"{where}: there is a gap before it, as no row covers {_span(reached + 1, low - 1)}")
+        elif previous and low <= reached:
+            problems.append(f"{where}: it overlaps {previous} at {_span(low, min(reached, high))}")
+        if high > reached:
+            reached, previous = high, where
+    if previous and reached < most:
+        problems.append(f"{previous}: there is a gap after it, as no row covers {_span(reached + 1, most)} of {dice}")
+    return problems
 
 
 def _span(low: int, high: int) -> str:
@@ -103,24 +117,24 @@ def draw(
         text = say("{table}: this table is empty, so the GM decides the effect.", table=label)
         r.note(text, tone="instruction", gm=gm)
         return None
-    hearing, rows = r.hearing, table.rows
-    choices: dict[str, Words] = {} if hearing.forecast else {str(n): row.label for n, row in enumerate(rows, 1)}
-    key = hearing.purpose(f"{purpose} row")
-    number, roll = min(hearing.case.tweaks.rows.get(key, 0), len(rows)), None
+    context, rows = r.context, table.rows
+    choices: dict[str, Words] = {} if context.forecast else {str(n): row.label for n, row in enumerate(rows, 1)}
+    key = context.purpose(f"{purpose} row")
+    number, roll = min(context.case.tweaks.rows.get(key, 0), len(rows)), None
     if not number and chooser:
         question = say("{table}: roll or choose?", table=label)
         answer = r.ask(key, question, {"roll": say("Roll"), **choices}, "roll", gm=chooser == "gm")
         number = 0 if answer == "roll" else int(answer)
     if not number:
         roll = r.roll(1, table.die, purpose, colour=colour)
-        if matters and hearing.forecast:
+        if matters and context.forecast:
             hurt = r.body.wound or r.body.unhurt is not r.sheet
             counted = [row for row in rows if matters(row) or (hurt and _mends(row))]
             faces = {face for row in counted for face in range(row.low, row.high + 1)}
             if not roll.test(faces.__contains__):
                 return None
         number = next(n for n, row in enumerate(rows, 1) if roll.test(range(row.low, row.high + 1).__contains__))
-    hearing.tables.append(Field(key, label, "choice", str(number), choices=listed(choices)))
+    context.random_tables.append(Field(key, label, "choice", str(number), choices=listed(choices)))
     r.note(say("{table}: {row}", table=label, row=rows[number - 1].words), roll=roll, rule=rule, tone=tone, gm=gm)
     return rows[number - 1]
 
@@ -152,8 +166,7 @@ def enact(r: Draft[Any], row: TableRow, kind: str) -> None:
         change = pools[0].restore(row.points, secret=True)
         r.note(say("{pool}: {change}", pool=pools[0].label, change=f"{change:+}"))
     if row.exhaustion:
-        r.body.exhaust(row.exhaustion)
-        r.note(say("Exhaustion: {change}", change=f"{row.exhaustion:+}"))
+        exhaust(r, row.exhaustion)
     if row.condition or row.rounds or row.until:
         r.begin(lasting(row, r.new_id(kind), kind))
 

@@ -1,23 +1,24 @@
 """Finds magic systems: the five that ship, and any in the `leywarden.systems` entry point group."""
 
 import re
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from leywarden_rules.system import System
+from leywarden_rules.settings import Settings
+from leywarden_rules.state import NO_SYSTEM
+from leywarden_rules.system import System
+from leywarden_rules.text import say
 
 SHIPPED = ("veylantia", "londolon", "candlebre", "mana-check", "river-and-rain")
 _ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 
 
 @cache
-def _plugins() -> "tuple[dict[str, System[Any]], dict[str, str]]":
+def _plugins() -> tuple[dict[str, System[Any]], dict[str, str]]:
     """Those that load, and what is wrong with each of the others. One broken package must not stop any table."""
     from importlib.metadata import entry_points
-
-    from leywarden_rules.system import System
 
     loaded, faults = {}, {}
     for point in entry_points(group="leywarden.systems"):
@@ -53,7 +54,25 @@ def absence(system_id: str) -> str:
 
 
 @cache
-def get(system_id: str) -> "System[Any]":
+def get(system_id: str) -> System[Any]:
     module = f"{__name__}.{system_id.replace('-', '_')}"
     system: System[Any] = import_module(module).SYSTEM if system_id in SHIPPED else _plugins()[0][system_id]
     return system
+
+
+PLAIN: System[Settings] = System(
+    NO_SYSTEM,
+    "dnd5e",
+    say("Plain dnd5e."),
+    Settings,
+    cast=lambda r, _: r.refuse(say("{name} has no magic system.", name=r.sheet.name)),
+)
+
+
+def system_of(system_id: str) -> System[Any]:
+    if system_id == NO_SYSTEM:
+        return PLAIN
+    if exists(system_id):
+        return get(system_id)
+    fault = say("{cause}. Install it again and restart the server, or pick another.", cause=absence(system_id))
+    return replace(PLAIN, id=system_id, name=system_id, fault=fault)

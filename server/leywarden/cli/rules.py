@@ -4,7 +4,7 @@ from typing import Any
 
 from leywarden_rules import house_rules, systems
 from leywarden_rules.house_rules import RuleError
-from leywarden_rules.rule_files import to_toml
+from leywarden_rules.house_rules.files import to_toml
 from leywarden_rules.text import english
 
 

@@ -12,12 +12,12 @@ from leywarden.cli import lab_charts
 from leywarden.cli.common import DataOption, find_table, ledger_file
 from leywarden.ledger import database
 from leywarden.table import memory
-from leywarden_rules import systems
+from leywarden_rules import house_rules, systems
 from leywarden_rules.house_rules import HouseRules, RuleError
+from leywarden_rules.house_rules.files import from_toml
 from leywarden_rules.lab import casters
 from leywarden_rules.lab.experiment import Compared, Experiment, LabError, Report, Style, Subject
 from leywarden_rules.lab.running import run
-from leywarden_rules.rule_files import from_toml
 from leywarden_rules.sheet import Edition
 from leywarden_rules.text import Text, english
 
@@ -143,7 +143,7 @@ def _checked(experiment: Experiment) -> Experiment:
 
 def _from_file(path: Path) -> HouseRules:
     try:
-        return HouseRules.check(from_toml(path.read_text("utf-8")))
+        return house_rules.check(from_toml(path.read_text("utf-8")))
     except (RuleError, UnicodeDecodeError) as error:
         raise SystemExit(f"{path}: {error}") from error
 

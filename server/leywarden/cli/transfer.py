@@ -12,8 +12,8 @@ from leywarden.cli.common import DataOption, choose_table, ledger_file, refuse_d
 from leywarden.ledger import checks, copies, database, queries
 from leywarden.ledger.records import TableInfo
 from leywarden.table import exports, memory, verifying
-from leywarden_rules import rule_files
-from leywarden_rules.house_rules import slug
+from leywarden_rules.house_rules import files as rule_files
+from leywarden_rules.text import slug
 
 Format = Literal["table", "recap", "player-recap", "csv", "rules"]
 _SUFFIXES = {"table": "table.sqlite", "rules": "house-rules.toml"} | {n: f.suffix for n, f in exports.FORMATS.items()}

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from leywarden.protocol.replies import Control
 from leywarden.protocol.requests import User
-from leywarden_rules.case import NO_TWEAKS, Cover, Seat, Tweaks
 from leywarden_rules.commands import Command, Value, Visibility, kind_of
+from leywarden_rules.ruling.case import NO_TWEAKS, CasterSnapshot, Cover, Tweaks
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.state import Event, State, fold
@@ -93,7 +93,7 @@ class Snapshot(Struct):
     time: int = 0
     rules: int = 0
     document: dict[str, Any] = {}
-    seats: dict[str, Seat] = {}
+    seats: dict[str, CasterSnapshot] = {}
     last: dict[str, int] = {}  # by actor, the last record that touched it
     waiting: set[int] = set()  # roots that are held or asking
 

@@ -17,10 +17,11 @@ from leywarden.protocol import replies, requests
 from leywarden.protocol.replies import Reply
 from leywarden.table import amending, configuring, exports, history, submitting, viewing
 from leywarden.table.table import Table
-from leywarden_rules import rule_files, srd, systems
-from leywarden_rules.house_rules import RuleError, slug
-from leywarden_rules.system import system_of
-from leywarden_rules.text import say
+from leywarden_rules import srd, systems
+from leywarden_rules.house_rules import RuleError
+from leywarden_rules.house_rules import files as rule_files
+from leywarden_rules.systems import system_of
+from leywarden_rules.text import say, slug
 from leywarden_rules.views import SpellEffect
 
 SLOW = {requests.History, requests.Export, requests.Simulate, requests.ReadTable}

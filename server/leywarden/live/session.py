@@ -20,7 +20,7 @@ from leywarden.logs import log
 from leywarden.protocol.replies import Error, Reply, Ruled
 from leywarden.protocol.requests import Configure, Confirm, Hello, Pair, ReadTable, Request, Simulate, Submit
 from leywarden_rules.house_rules import RuleError
-from leywarden_rules.rule_files import check_depth
+from leywarden_rules.house_rules.files import check_depth
 from leywarden_rules.text import say
 
 _decode = msgspec.json.Decoder(Request).decode

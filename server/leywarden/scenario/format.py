@@ -8,10 +8,11 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from leywarden_rules import srd
-from leywarden_rules.house_rules import RuleError, slug
-from leywarden_rules.rule_files import from_toml
+from leywarden_rules.house_rules import RuleError
+from leywarden_rules.house_rules.files import from_toml
 from leywarden_rules.sheet import Ability, Bonus, Count, Edition, Gear, KnownSpell, Sheet, Slot, Small, Spell
 from leywarden_rules.srd.classes import CLASSES, new_sheet
+from leywarden_rules.text import slug
 
 FIRST_CASTER = "caster"
 GEAR = (

@@ -12,8 +12,8 @@ from leywarden.protocol.replies import Previewed, Ruled
 from leywarden.protocol.requests import Amend, Configure, Quote, Submit, User
 from leywarden.table import amending, configuring, submitting
 from leywarden.table.table import Table
-from leywarden_rules import panels
 from leywarden_rules.commands import Act, Cast, Command, Value, Visibility
+from leywarden_rules.engine import panels
 from leywarden_rules.house_rules import Document
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.views import Form

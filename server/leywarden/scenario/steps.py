@@ -29,10 +29,11 @@ from leywarden_rules.commands import (
     Visibility,
 )
 from leywarden_rules.formulas import FormulaError
-from leywarden_rules.house_rules import RuleError, slug, system_id
+from leywarden_rules.house_rules import RuleError, system_id
 from leywarden_rules.sheet import DAY, HOUR, MINUTE, ROUND, Count, Spell
 from leywarden_rules.state import NO_SYSTEM
-from leywarden_rules.system import system_of
+from leywarden_rules.systems import system_of
+from leywarden_rules.text import slug
 from leywarden_rules.views import Plan
 
 _MOST_TURNS = 1000  # longer waits only move the clock

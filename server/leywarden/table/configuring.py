@@ -10,15 +10,16 @@ from leywarden.protocol.requests import Configure
 from leywarden.table.memory import seat_after
 from leywarden.table.previewing import differences
 from leywarden.table.table import Table, now
-from leywarden_rules import house_rules, panels, referee, systems
-from leywarden_rules.case import Case, Seat
+from leywarden_rules import house_rules, systems
 from leywarden_rules.commands import Enrol
+from leywarden_rules.engine import panels, referee
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.house_rules import EVERY_SYSTEM, HouseRules
-from leywarden_rules.rule_files import check_depth, from_toml
+from leywarden_rules.house_rules.files import check_depth, from_toml
+from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.state import NO_SYSTEM
-from leywarden_rules.system import system_of
-from leywarden_rules.text import Text, Words, english, say
+from leywarden_rules.systems import system_of
+from leywarden_rules.text import Text, Words, english, say, slug
 from leywarden_rules.views import Card, Row
 
 _MOST_ROWS = 30
@@ -38,7 +39,7 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
             raise Rejected("conflict", say("Someone else changed the house rules first. Reload them and try again."))
         try:
             # A large file or party takes seconds. The lock keeps this table still, and the others play on.
-            rules = await asyncio.to_thread(lambda: HouseRules.check(_document(table, request), table.rules.document))
+            rules = await asyncio.to_thread(lambda: house_rules.check(_document(table, request), table.rules.document))
             parts, changed = await asyncio.to_thread(_effect_on_party, table, rules)
         except FormulaError as error:
             raise Rejected("invalid", say("The house rules were not changed. {cause}", cause=str(error))) from error
@@ -59,7 +60,7 @@ def _document(table: Table, request: Configure) -> dict[str, Any]:
     document = from_toml(request.toml) if request.toml is not None else request.document
     check_depth(document)
     document = dict(table.rules.document if document is None else document)
-    if request.system or not any(house_rules.slug(key) == "system" and value for key, value in document.items()):
+    if request.system or not any(slug(key) == "system" and value for key, value in document.items()):
         document["system"] = request.system or table.rules.system
     return document
 
@@ -76,7 +77,7 @@ def _effect_on_party(table: Table, rules: HouseRules) -> tuple[list[Part], list[
             if decision.outcome == "refused" and decision.card:
                 raise FormulaError(f"For {seat.sheet.name}: {english(decision.card.rows[0].text)}")
             part = table.part(decision.changes[0])
-        after: Seat = seat_after(part)
+        after: CasterSnapshot = seat_after(part)
         try:
             panels.readout(actor, after, rules, memory.time)
         except FormulaError as error:

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from leywarden.errors import Rejected
 from leywarden.protocol.replies import Control
-from leywarden_rules.case import Decision, Tweaks
 from leywarden_rules.commands import Command, Enrol, Value
 from leywarden_rules.options import Options
+from leywarden_rules.ruling.case import Decision, Tweaks
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Dice, Field
 
@@ -51,7 +51,7 @@ def controls_for(command: Command, decision: Decision) -> tuple[Control, ...]:
             controls.append("fail")
     if decision.cost is not None:
         controls.append("cost")
-    if decision.tables:
+    if decision.random_tables:
         controls.append("row")
     if decision.fields:
         controls.append("fact")
@@ -83,8 +83,8 @@ def edit(action: str, values: Mapping[str, Value], tweaks: Tweaks, dice: Mapping
         case "cost":
             tweaks = replace(tweaks, cost=_cost(options, 0), allowed=True)
         case "row":
-            picks = {f.key: options.choice(f.key, f.label, _choices(f), str(f.value)) for f in old.tables}
-            rows = {f.key: int(picks[f.key]) for f in old.tables if picks[f.key] != f.value}
+            picks = {f.key: options.choice(f.key, f.label, _choices(f), str(f.value)) for f in old.random_tables}
+            rows = {f.key: int(picks[f.key]) for f in old.random_tables if picks[f.key] != f.value}
             tweaks = replace(tweaks, rows=tweaks.rows | rows)
         case "fact":
             tweaks = _corrected(tweaks, values, old)
@@ -125,7 +125,9 @@ def _corrected(tweaks: Tweaks, values: Mapping[str, Value], old: Decision) -> Tw
         value = values.get(field.key, field.value)
         if field.kind != "choices" and type(value) is not type(field.value):
             _reject(say("{value} is the wrong kind of value for {label}.", value=str(value), label=field.label))
-    return replace(tweaks, facts=tweaks.facts | {key: value for key, value in values.items() if was.get(key) != value})
+    return replace(
+        tweaks, corrections=tweaks.corrections | {key: value for key, value in values.items() if was.get(key) != value}
+    )
 
 
 def _labels(old: Decision) -> dict[str, Words]:

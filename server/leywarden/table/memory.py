@@ -5,16 +5,16 @@ from sqlite3 import Connection
 from leywarden.ledger import queries
 from leywarden.ledger.records import Part, Record, Snapshot
 from leywarden_rules import simulated
-from leywarden_rules.case import Seat
+from leywarden_rules.ruling.case import CasterSnapshot
 
 
-def seat_after(part: Part) -> Seat:
+def seat_after(part: Part) -> CasterSnapshot:
     state = part.after
     sheet = part.correction.sheet if part.correction else part.sheet
-    return Seat(simulated.after(sheet, part.before, state, part.sent), state)
+    return CasterSnapshot(simulated.after(sheet, part.before, state, part.sent), state)
 
 
-def take_in(memory: Snapshot, record: Record, seats: list[Seat] | None = None) -> None:
+def take_in(memory: Snapshot, record: Record, seats: list[CasterSnapshot] | None = None) -> None:
     """`seats` is `seat_after` of each part, if the caller has it already."""
     memory.head = record.number
     memory.confirmed = max(memory.confirmed, record.confirmed)

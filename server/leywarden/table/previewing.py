@@ -9,11 +9,12 @@ from leywarden.table.controls import TITLES
 from leywarden.table.corrections import between
 from leywarden.table.memory import seat_after
 from leywarden.table.revising import Revision
-from leywarden_rules import panels, referee, simulated
-from leywarden_rules.adjustments import BODY_LABELS
-from leywarden_rules.case import Case, Seat
+from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Cast, Damage, Rest, Trigger
+from leywarden_rules.engine import panels, referee
+from leywarden_rules.engine.adjustments import BODY_LABELS
 from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.state import fold
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Card, Panel
@@ -60,7 +61,7 @@ async def preview(revision: Revision) -> Previewed:
 
 
 def differences(
-    actor: str, old: Seat, old_rules: HouseRules, new: Seat, new_rules: HouseRules, time: int
+    actor: str, old: CasterSnapshot, old_rules: HouseRules, new: CasterSnapshot, new_rules: HouseRules, time: int
 ) -> list[Difference]:
     was = _figures(old, panels.describe(actor, old, old_rules, time))
     now = _figures(new, panels.describe(actor, new, new_rules, time))
@@ -71,7 +72,7 @@ def differences(
     ]
 
 
-def _figures(seat: Seat, panel: Panel | None) -> dict[str, tuple[Words, Words]]:
+def _figures(seat: CasterSnapshot, panel: Panel | None) -> dict[str, tuple[Words, Words]]:
     sheet = seat.sheet
     figures: dict[str, tuple[Words, Words]] = {"system": (say("Magic system"), panel.title if panel else _NONE)}
     for gauge in panel.gauges if panel else ():
@@ -103,16 +104,16 @@ async def _later(revision: Revision, actor: str) -> list[Later]:
             deltas = simulated.NO_DELTAS
         stands = record.card and record.outcome in ("success", "failure", "asking", "done")
         if stands and isinstance(record.command, Cast | Act | Damage | Trigger) and record.actor == actor:
-            seat = Seat(simulated.with_deltas(own.sheet, deltas), state)
+            seat = CasterSnapshot(simulated.with_deltas(own.sheet, deltas), state)
             found += _tried_again(record, seat, revision, await table.rules_of(record.rules))
         state = fold(state, own.events)
     return found
 
 
-def _tried_again(record: Record, seat: Seat, revision: Revision, rules: HouseRules) -> Iterator[Later]:
+def _tried_again(record: Record, seat: CasterSnapshot, revision: Revision, rules: HouseRules) -> Iterator[Later]:
     assert record.command
     assert record.card
-    party = {**revision.table.memory.seats, **{p.actor: Seat(p.sheet, p.before) for p in record.parts}}
+    party = {**revision.table.memory.seats, **{p.actor: CasterSnapshot(p.sheet, p.before) for p in record.parts}}
     case = Case(
         record.command,
         record.actor,
@@ -129,7 +130,7 @@ def _tried_again(record: Record, seat: Seat, revision: Revision, rules: HouseRul
     if decision.outcome == "refused" and decision.card:
         why = say("It would have been refused: {reason}", reason=decision.card.rows[0].text)
         yield Later(record.root, record.card.title, why, illegal=True)
-    elif (decision.outcome, decision.cost, decision.facts, _rolled(decision.card)) != (
+    elif (decision.outcome, decision.cost, decision.reported, _rolled(decision.card)) != (
         record.outcome,
         record.cost,
         record.facts,

@@ -13,13 +13,14 @@ from leywarden.table import controls
 from leywarden.table.corrections import correction
 from leywarden.table.table import Table, now
 from leywarden.table.timeline import NEVER, Timeline
-from leywarden_rules import referee, simulated
-from leywarden_rules.case import Case, Decision, Seat, Tweaks
+from leywarden_rules import simulated
 from leywarden_rules.commands import Rest
 from leywarden_rules.dice import Face
+from leywarden_rules.engine import referee
 from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, Tweaks
 from leywarden_rules.state import Begun, Counted, Event, fold
-from leywarden_rules.system import system_of
+from leywarden_rules.systems import system_of
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Card, Deltas, Dice, Field, Outcome
 
@@ -116,10 +117,10 @@ class Revision:
             card=decision.card or (current.card and replace(current.card, outcome=decision.outcome, rows=())),
             plan=decision.plan,
             dice=dice,
-            facts=decision.facts,
+            facts=decision.reported,
             cost=decision.cost,
             controls=controls.controls_for(current.command, decision) or ("undo",),
-            leaning=decision.leaning,
+            leaning=decision.provisional_outcome,
             cover=decision.cover,
             tweaks=edit.tweaks,
             gone=current.gone or ("live" if decision.plan and request.waiting else None),
@@ -129,7 +130,7 @@ class Revision:
         """Decided again unchanged. One that an override of an earlier ruling made illegal still keeps its outcome."""
         tweaks = replace(record.tweaks, approved=True) if record.position else record.tweaks
         case = self._case(record, tweaks)
-        if case.seat and (fault := system_of(case.seat.state.system).fault):
+        if case.snapshot and (fault := system_of(case.snapshot.state.system).fault):
             raise Rejected("invalid", fault)
         old = referee.decide(case, lambda _: 1, record.dice)
         if old.outcome == "refused" and record.position and record.outcome != "refused":
@@ -159,7 +160,7 @@ class Revision:
             for actor in self.timeline.actors or party:
                 part = record.part(actor)
                 state = self.timeline.state(actor, party[actor].state, record.position)
-                party[actor] = Seat(part.sheet if part else party[actor].sheet, state)
+                party[actor] = CasterSnapshot(part.sheet if part else party[actor].sheet, state)
         seat = party.get(record.actor)
         return Case(
             record.command,

@@ -10,14 +10,15 @@ from leywarden.protocol.requests import Quote, Submit, User
 from leywarden.table import amending
 from leywarden.table.controls import controls_for
 from leywarden.table.table import Table, now
-from leywarden_rules import forecast, panels, referee, simulated, systems
-from leywarden_rules.adjustments import FIRST_GAUGE
-from leywarden_rules.case import Case, Decision, Seat
+from leywarden_rules import simulated, systems
 from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Sync, Trigger
+from leywarden_rules.engine import forecast, panels, referee
+from leywarden_rules.engine.adjustments import FIRST_GAUGE
 from leywarden_rules.mechanics.pools import MAIN
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.state import NO_SYSTEM, State
-from leywarden_rules.system import system_of
+from leywarden_rules.systems import system_of
 from leywarden_rules.text import say
 from leywarden_rules.views import Form
 
@@ -40,7 +41,7 @@ async def quote(table: Table, request: Quote) -> Form:
     seat = _seat(table, request.actor, request.sheet, command)
     _check_permission(table, request.by, request.actor, seat, command)
     if not request.by.gm:
-        seat = Seat(seat.sheet, panels.as_players_see(seat.state))
+        seat = CasterSnapshot(seat.sheet, panels.as_players_see(seat.state))
     memory = table.memory
     time = memory.time if request.time is None else request.time
     case = Case(command, request.actor, seat, memory.seats, table.rules, time, memory.head + 1)
@@ -82,10 +83,10 @@ async def _rule(table: Table, request: Submit, holder: bool) -> Ruled | Done:
         decision.card,
         decision.plan,
         decision.dice,
-        decision.facts,
+        decision.reported,
         decision.cost,
         controls_for(command, decision),
-        decision.leaning,
+        decision.provisional_outcome,
         request.visibility,
         request.unsettled,
         gone="live" if decision.plan or request.unsettled else None,
@@ -117,7 +118,7 @@ def _check_source(table: Table, request: Submit, holder: bool, confirmed: int) -
     raise Rejected("stale", message)
 
 
-def _seat(table: Table, actor: str, sheet: Sheet | None, command: Command) -> Seat:
+def _seat(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot:
     known = table.memory.seats.get(actor)
     if isinstance(command, Enrol):
         _check_system(table, command.system)
@@ -125,12 +126,12 @@ def _seat(table: Table, actor: str, sheet: Sheet | None, command: Command) -> Se
         name = sheet.name if sheet else known.sheet.name if known else actor
         raise Rejected("not-enrolled", say("{name} is not enrolled in a magic system.", name=name))
     if known:
-        return Seat(sheet or simulated.before(known.sheet, command), known.state)
+        return CasterSnapshot(sheet or simulated.before(known.sheet, command), known.state)
     if not (sheet and actor):
         raise Rejected("not-enrolled", say("A new caster needs an actor and its sheet."))
     if len(table.memory.seats) >= MOST_CASTERS:
         raise Rejected("limit", say("A table can have at most {most} casters.", most=MOST_CASTERS))
-    return Seat(sheet, State())
+    return CasterSnapshot(sheet, State())
 
 
 def _check_system(table: Table, system: str) -> None:
@@ -142,7 +143,7 @@ def _check_system(table: Table, system: str) -> None:
         raise Rejected("invalid", say("There is no system {system}; there are {known}.", system=system, known=known))
 
 
-def _check_permission(table: Table, user: User, actor: str, seat: Seat, command: Command) -> None:
+def _check_permission(table: Table, user: User, actor: str, seat: CasterSnapshot, command: Command) -> None:
     if user.gm or isinstance(command, Cast):
         return
     if isinstance(command, Enrol):
@@ -178,10 +179,10 @@ def _changes_nothing(table: Table, case: Case, decision: Decision) -> bool:
     if decision.card or any(change.events or change.deltas != simulated.NO_DELTAS for change in decision.changes):
         return False
     if table.info.practice:  # which has no other clock or sheets than its ledger
-        return case.time == table.memory.time and case.seat is not None and case.seat == case.party[case.actor]
-    if case.seat is None:
+        return case.time == table.memory.time and case.snapshot is not None and case.snapshot == case.party[case.actor]
+    if case.snapshot is None:
         return True
     old, new = (
-        panels.describe(case.actor, seat, case.rules, case.time) for seat in (case.party[case.actor], case.seat)
+        panels.describe(case.actor, seat, case.rules, case.time) for seat in (case.party[case.actor], case.snapshot)
     )
     return old == new

@@ -18,9 +18,9 @@ from leywarden.ledger.store import Ledger
 from leywarden.protocol.replies import Caster, Done, Ruled, Ruling
 from leywarden.protocol.requests import Applied, Confirm
 from leywarden.table import memory, viewing
-from leywarden_rules.case import Change
 from leywarden_rules.dice import Face
 from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.ruling.case import Change
 from leywarden_rules.text import say
 
 T = TypeVar("T")
@@ -178,7 +178,7 @@ class Table:
         return viewing.ruling(record, tuple(updates))
 
     def part(self, change: Change) -> Part:
-        seat = change.seat
+        seat = change.snapshot
         previous = self.memory.last.get(change.actor, 0)
         return Part(change.actor, previous, seat.sheet, seat.state, change.events, change.deltas)
 

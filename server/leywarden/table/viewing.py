@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from leywarden.ledger.records import Record
 from leywarden.protocol.replies import Control, Ruling, Update
-from leywarden_rules import panels
-from leywarden_rules.case import Seat
+from leywarden_rules.engine import panels
 from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.ruling.case import CasterSnapshot
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.text import say
 from leywarden_rules.views import Card, Deltas, Plan
@@ -72,10 +72,12 @@ def ruling(record: Record, updates: tuple[Update, ...] = ()) -> Ruling:
     )
 
 
-def update(actor: str, previous: int, seat: Seat, rules: HouseRules, time: int, deltas: Deltas = NO_DELTAS) -> Update:
+def update(
+    actor: str, previous: int, seat: CasterSnapshot, rules: HouseRules, time: int, deltas: Deltas = NO_DELTAS
+) -> Update:
     whole = panel = panels.describe(actor, seat, rules, time)
     if (visible := panels.as_players_see(seat.state)) is not seat.state:
-        panel = panels.describe(actor, Seat(seat.sheet, visible), rules, time)
+        panel = panels.describe(actor, CasterSnapshot(seat.sheet, visible), rules, time)
     return Update(
         actor,
         previous,

@@ -2,9 +2,11 @@
 
 from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.harm import exhaust
+from leywarden_rules.mechanics.slots import highest_slot
 from leywarden_rules.systems.candlebre import burn, corruption, crafting, limits, results, spell_check, timing
 from leywarden_rules.systems.candlebre.preparation import is_unprepared
-from leywarden_rules.systems.candlebre.resources import highest_slot, points
+from leywarden_rules.systems.candlebre.resources import points
 from leywarden_rules.systems.candlebre.settings import Rules
 from leywarden_rules.text import say
 
@@ -38,11 +40,11 @@ def cast(r: Draft[Rules], command: Cast) -> None:
         r.hint(say("Exhaustion: +{levels}, pass or fail", levels=exhaustion))
 
     check = spell_check.roll(r, command, effort, fast, nth_over_limit)
-    if check.success and burn.stops_spell(r, burned) and not r.hearing.case.tweaks.outcome:
+    if check.success and burn.stops_spell(r, burned) and not r.forced:
         r.conclude(False)
         r.note(say("The spell dies with its caster."), tone="bad")
     timing.note_timing(r, imod)
-    charted = r.succeeds and rules.results_chart and not r.hearing.case.unsettled
+    charted = r.succeeds and rules.results_chart and not r.unsettled
     if r.succeeds:
         crafting.take_effect(r, made)
     if charted:
@@ -50,8 +52,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
 
     burn.suffer(r, burned)
     if exhaustion:
-        r.body.exhaust(exhaustion)
-        r.note(say("Exhaustion: +{levels}", levels=exhaustion), rule=_EXHAUSTION_RULE, tone="bad")
+        exhaust(r, exhaustion, _EXHAUSTION_RULE)
     if not check.success:
         results.fumble(r, check)
     elif r.succeeds:
@@ -67,7 +68,7 @@ def _require_castable(r: Draft[Rules], command: Cast) -> None:
         r.require(False, say("{name} does not know {spell}.", name=r.sheet.name, spell=spell.name))
     if spell.level > highest:
         r.require(False, say("Candle'Bre has no spells above level {level}.", level=highest))
-    elif r.caster_rules.above_slots == "refuse" and spell.level > highest_slot(r):
+    elif r.caster_rules.above_slots == "refuse" and spell.level > highest_slot(r.sheet):
         r.require(False, say("{name} has not unlocked level {level} spells.", name=r.sheet.name, level=spell.level))
 
 

@@ -1,4 +1,4 @@
-"""Corruption: lasting marks, in three tiers."""
+"""Corruption: lasting afflictions, in three tiers."""
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics import tables
@@ -20,12 +20,12 @@ def corrupt(r: Draft[Rules], rule: Words) -> None:
     """By the level of the spell being cast."""
     level, rules = r.spell.level, r.rules
     if level >= rules.greater_corruption_level:
-        _mark(r, "greater", rule)
+        _afflict(r, "greater", rule)
     else:
-        _mark(r, "major" if level >= rules.major_corruption_level else "minor", rule)
+        _afflict(r, "major" if level >= rules.major_corruption_level else "minor", rule)
 
 
-def _mark(r: Draft[Rules], tier: str, rule: Words) -> None:
+def _afflict(r: Draft[Rules], tier: str, rule: Words) -> None:
     rules, title = r.rules, _TIERS[tier]
     table = {"minor": rules.minor_corruptions, "major": rules.major_corruptions}.get(tier, rules.greater_corruptions)
     row = tables.draw(r, table, _KIND, title, tone="instruction", rule=rule, matters=tables.harms)
@@ -45,7 +45,7 @@ def gauge(r: Draft[Rules]) -> Gauge:
 
 
 def _inflict(r: Draft[Rules]) -> None:
-    _mark(r, r.options.choice("tier", say("Tier"), _TIERS), say("The GM called for a corruption."))
+    _afflict(r, r.options.choice("tier", say("Tier"), _TIERS), say("The GM called for a corruption."))
 
 
 ACTIONS = (Action("corrupt", say("Roll a corruption"), _inflict, who="gm"),)

@@ -1,12 +1,13 @@
 """Casting limits on Major Arcana. Only attempts are stored, so undoing one also lightens later penalties."""
 
 from leywarden_rules.draft import Draft
-from leywarden_rules.systems.candlebre.resources import highest_slot
+from leywarden_rules.mechanics.slots import highest_slot
+from leywarden_rules.mechanics.tracks import Track
 from leywarden_rules.systems.candlebre.settings import Rules
 from leywarden_rules.text import say
 from leywarden_rules.views import Gauge
 
-_ATTEMPTS = {level: f"attempts_{level}" for level in range(1, 10)}
+_ATTEMPTS = {level: Track(f"attempts_{level}", say("Level {level} attempts", level=level)) for level in range(1, 10)}
 _RULE = say("Major Arcana can be attempted safely only so often between long rests.")
 
 
@@ -19,7 +20,7 @@ def _major_levels(r: Draft[Rules]) -> range:
 
 
 def _top_level(r: Draft[Rules]) -> int:
-    return min(highest_slot(r), r.caster_rules.highest_level)
+    return min(highest_slot(r.sheet), r.caster_rules.highest_level)
 
 
 def _allowed(r: Draft[Rules], level: int) -> int | None:
@@ -27,15 +28,15 @@ def _allowed(r: Draft[Rules], level: int) -> int | None:
     rules = r.caster_rules
     if rules.limit_applies_to == "highest-level" and level < _top_level(r):
         return None
-    if rules.above_slots == "over-limit" and level > highest_slot(r):
+    if rules.above_slots == "over-limit" and level > highest_slot(r.sheet):
         return 0
     return max(0, r.formula(rules.attempts, spell_level=level))
 
 
 def _used(r: Draft[Rules], level: int) -> int:
     if r.caster_rules.limit_applies_to == "all-together":
-        return sum([r.counter(_ATTEMPTS[each]) for each in _major_levels(r)])
-    return r.counter(_ATTEMPTS[level])
+        return sum([_ATTEMPTS[each].value(r) for each in _major_levels(r)])
+    return _ATTEMPTS[level].value(r)
 
 
 def _excess(r: Draft[Rules], level: int) -> int:
@@ -47,7 +48,7 @@ def _excess(r: Draft[Rules], level: int) -> int:
 def attempts_beyond(r: Draft[Rules]) -> int:
     """All that were made since the last long rest."""
     rules = r.caster_rules
-    excesses = [_excess(r, level) for level in _major_levels(r) if r.counter(_ATTEMPTS[level])]
+    excesses = [_excess(r, level) for level in _major_levels(r) if _ATTEMPTS[level].value(r)]
     return max(excesses, default=0) if rules.limit_applies_to == "all-together" else sum(excesses)
 
 
@@ -56,7 +57,7 @@ def attempt(r: Draft[Rules]) -> int:
     level = r.spell.level
     if not (r.rules.casting_limit and is_major(r)):
         return 0
-    r.count(_ATTEMPTS[level], 1)
+    _ATTEMPTS[level].attempt(r, None)
     used, allowed = _used(r, level), _allowed(r, level)
     if allowed is None:
         return 0
@@ -71,8 +72,8 @@ def attempt(r: Draft[Rules]) -> int:
 
 
 def reset(r: Draft[Rules]) -> None:
-    for counter in _ATTEMPTS.values():
-        r.set(counter, 0)
+    for attempts in _ATTEMPTS.values():
+        attempts.reset(r)
 
 
 def gauges(r: Draft[Rules]) -> list[Gauge]:
@@ -80,8 +81,8 @@ def gauges(r: Draft[Rules]) -> list[Gauge]:
         return []
     shown, top = [], _top_level(r)
     for level in _major_levels(r):
-        made = r.counter(_ATTEMPTS[level])
+        made = _ATTEMPTS[level].value(r)
         if (made or level <= top) and (allowed := _allowed(r, level)) is not None:
             text = say("{used} of {allowed}", used=_used(r, level), allowed=allowed)
-            shown.append(Gauge(_ATTEMPTS[level], say("Level {level} attempts", level=level), made, text=text))
+            shown.append(_ATTEMPTS[level].gauge(r, text=text))
     return shown

@@ -28,10 +28,7 @@ def _has_lapsed(r: Draft[Rules]) -> bool:
 def _could_lose_book(r: Draft[Rules]) -> bool:
     if r.entry(_LOST):
         return False
-    rules = r.hearing.case.rules
-    return r.caster_rules.spellbook or any(
-        rules.settings(r.system, r.sheet, r.actor, taken.id).spellbook for taken in r.sheet.classes
-    )
+    return r.caster_rules.spellbook or any(r.rules_for(taken.id).spellbook for taken in r.sheet.classes)
 
 
 def _lose_book(r: Draft[Rules]) -> None:

@@ -2,6 +2,7 @@
 
 from leywarden_rules.commands import Rest
 from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.slots import slots_of
 from leywarden_rules.state import Entry
 from leywarden_rules.system import Action
 from leywarden_rules.systems.candlebre import burn, limits, resources
@@ -36,7 +37,7 @@ def _refill(r: Draft[Rules]) -> None:
 
 
 def _short_rest(r: Draft[Rules]) -> None:
-    refills, slots = r.caster_rules.short_rest_refills, resources.slots(r)
+    refills, slots = r.caster_rules.short_rest_refills, slots_of(r.sheet)
     whole = resources.worth(r, slots)
     pact = resources.worth(r, [slot for slot in slots if slot.key == "pact"])
     if refills == "nothing" or (refills == "pact-share" and not pact) or _is_blocked(r):
@@ -51,7 +52,7 @@ def _short_rest(r: Draft[Rules]) -> None:
     r.note(say("The pact share of {points} points is full again.", points=share), tone="good")
 
 
-def settle(r: Draft[Rules]) -> None:
+def after_command(r: Draft[Rules]) -> None:
     """Points that come back in other ways, as from a potion, no longer wait for a long rest."""
     if r.counter(_BEYOND_PACT) > r.counter(_SPENT):
         r.set(_BEYOND_PACT, r.counter(_SPENT))

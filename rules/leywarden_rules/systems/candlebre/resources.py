@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.pools import Pool
+from leywarden_rules.mechanics.slots import slots_of
 from leywarden_rules.sheet import Slot
-from leywarden_rules.srd import classes
 from leywarden_rules.systems.candlebre.settings import Rules
 from leywarden_rules.text import say
 
@@ -20,23 +20,13 @@ class Tokens(NamedTuple):
     spirit: Pool
 
 
-def slots(r: Draft[Rules]) -> tuple[Slot, ...]:
-    """A creature that has only a caster level counts as a full caster."""
-    sheet = r.sheet
-    return sheet.slots if sheet.slots or sheet.classes else classes.slots("full", sheet.level, sheet.edition)
-
-
-def highest_slot(r: Draft[Rules]) -> int:
-    return max([slot.level for slot in slots(r) if slot.max], default=0)
-
-
 def worth(r: Draft[Rules], counted: Iterable[Slot]) -> int:
     each = r.caster_rules.slot_worth
     return sum([slot.max * r.formula(each, spell_level=slot.level) for slot in counted])
 
 
 def points(r: Draft[Rules]) -> Pool:
-    return Pool(r, r.formula(r.caster_rules.pool, slots=worth(r, slots(r)), spell_level=0), POINTS)
+    return Pool(r, r.formula(r.caster_rules.pool, slots=worth(r, slots_of(r.sheet)), spell_level=0), POINTS)
 
 
 def tokens(r: Draft[Rules]) -> Tokens:

@@ -40,14 +40,13 @@ def extend_range(r: Draft[Rules], check: Check, made: Craft, points: Pool) -> bo
     r.note(
         say("The roll extends the range to {feet} feet.", feet=r.spell.range * factor), rule=_RANGE_RULE, tone="good"
     )
-    public = r.hearing.case.visibility == "public"  # otherwise a plan or a question would betray the roll
-    if public:
+    if r.public:
         r.shape(range_multiplier=factor)
     cost = max(0, r.formula(rules.retarget_cost))
     if not cost:
         r.note(say("The caster may choose new targets, at no cost."), rule=_RANGE_RULE, tone="instruction")
         return False
-    if cost > points.available or not (_player_retargets(r, cost) if public else _gm_retargets(r, cost)):
+    if cost > points.available or not (_player_retargets(r, cost) if r.public else _gm_retargets(r, cost)):
         return False
     points.pay(cost)
     r.note(say("Spent {points} points: choose new targets.", points=cost), rule=_RANGE_RULE, tone="instruction")

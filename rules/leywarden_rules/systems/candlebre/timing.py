@@ -33,7 +33,7 @@ def imod(r: Draft[Rules], made: Craft, fast: bool) -> int:
 
 def note_timing(r: Draft[Rules], delay: int) -> None:
     timing = r.rules.imod_timing
-    if timing == "display" or not r.succeeds or r.hearing.ritual or r.spell.activation not in _ON_THE_CASTERS_TURN:
+    if timing == "display" or not r.succeeds or r.as_ritual or r.spell.activation not in _ON_THE_CASTERS_TURN:
         r.note(say("iMod {imod}", imod=delay), rule=_RULE)
     elif timing == "subtract":
         text = say("iMod {imod}: in combat it goes off at the caster's initiative minus {imod}.", imod=delay)

@@ -3,8 +3,8 @@
 from leywarden_rules.commands import Rest
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.pools import Pool
-from leywarden_rules.sheet import Sheet, Slot
-from leywarden_rules.srd import classes
+from leywarden_rules.mechanics.slots import slots_of
+from leywarden_rules.sheet import Sheet
 from leywarden_rules.systems.londolon.settings import CasterType, Rules
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Gauge
@@ -26,17 +26,12 @@ def caster_type(r: Draft[Rules]) -> CasterType:
     return "wizard" if r.sheet.ability == "int" and not r.sheet.main_class else "priest"
 
 
-def _slots(sheet: Sheet) -> tuple[Slot, ...]:
-    """A monster that has only a caster level counts as a full caster of that level."""
-    return sheet.slots if sheet.slots or sheet.classes else classes.slots("full", sheet.level, sheet.edition)
-
-
 def _pact_points(sheet: Sheet) -> int:
     return sum([slot.level * slot.max for slot in sheet.slots if slot.key == "pact"])
 
 
 def pool(r: Draft[Rules]) -> Pool:
-    slot_points = sum([slot.level * slot.max for slot in _slots(r.sheet)])
+    slot_points = sum([slot.level * slot.max for slot in slots_of(r.sheet)])
     return Pool(r, r.formula(r.caster_rules.pool, slot_points=slot_points, pact_points=_pact_points(r.sheet)), POINTS)
 
 

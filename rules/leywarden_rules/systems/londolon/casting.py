@@ -6,6 +6,7 @@ from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import Check, bonus_for, check
 from leywarden_rules.mechanics.gates import require_armor_training
+from leywarden_rules.mechanics.harm import exhaust
 from leywarden_rules.sheet import Ability
 from leywarden_rules.systems.londolon import caster, components, learning, noticing, surges
 from leywarden_rules.systems.londolon.identifying import IDENTIFY
@@ -127,9 +128,7 @@ def _suffer_depletion(r: Draft[Rules], rank: int, shortfall: int) -> None:
     text = say("Cast while depleted, {points} point(s) short. The GM decides any further price.", points=shortfall)
     r.note(text, rule=_DEPLETED_RULE, tone="instruction")
     if (levels := r.formula(r.rules.depleted_exhaustion, rank=rank, shortfall=shortfall)) > 0:
-        r.body.exhaust(levels)
-        rule = say("Casting while depleted is exhausting.")
-        r.note(say("Exhaustion: {change}", change=f"{levels:+}"), rule=rule, tone="bad")
+        exhaust(r, levels, say("Casting while depleted is exhausting."))
 
 
 def _skips_check(r: Draft[Rules], attack: bool) -> bool:

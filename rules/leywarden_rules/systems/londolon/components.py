@@ -37,7 +37,7 @@ def require_components(r: Draft[Rules]) -> None:
 
 def note_time_and_materials(r: Draft[Rules]) -> None:
     spell = r.spell
-    takes_long = r.hearing.ritual or spell.activation in _LONG_CASTINGS
+    takes_long = r.as_ritual or spell.activation in _LONG_CASTINGS
     if takes_long:
         r.note(_TAKES_LONG, tone="instruction")
     if r.succeeds:

@@ -19,12 +19,11 @@ _KNOWN_RULE = say("Anyone who knows a spell and can cast it recognises it withou
 
 
 def _identify(r: Draft[Rules]) -> None:
-    hearing, name = r.hearing, r.sheet.name
-    act = hearing.case.command
+    act, name = r.command, r.sheet.name
     if not (isinstance(act, Act) and (casting := act.casting)):
         r.refuse(say("Use the button on the card of the spell to identify."))
     spell_id = srd.usual_id(casting.spell.id)
-    r.rules = hearing.case.rules.settings(r.system, r.sheet, r.actor, "", spell_id)
+    r.rules = r.rules_for(spell=spell_id)
     on_sheet = any(srd.usual_id(spell.id) == spell_id for spell in r.sheet.spells)
 
     perceived = r.options.flag("perceived", say("Perceives the casting or its effect"), True)
@@ -33,14 +32,14 @@ def _identify(r: Draft[Rules]) -> None:
     r.require(perceived, say("{name} perceived neither the casting nor its effect.", name=name))
     heard_of = r.options.fact("heard_of", say("Has seen or heard of the spell"), on_sheet or r.rules.heard_of)
     can_cast = r.options.fact("can_cast", say("Knows it and can cast it"), on_sheet and _can_cast(r, casting, spell_id))
-    if hearing.forecast and not _has_tried(r, casting):
+    if r.forecasting and not _has_tried(r, casting):
         return  # a DC, odds or a refusal on the form would tell the player about the spell before they try
     r.require(heard_of, say("{name} has never seen or heard of this spell.", name=name))
     _use_the_one_try(r, casting)
 
     passed = can_cast or _passes_check(r, casting)
-    forced = hearing.case.tweaks.outcome
-    hearing.checked = True
+    forced = r.forced
+    r.let_gm_force()
     r.conclude(forced == "success" if forced else passed)
     if r.succeeds:
         text = say("It is {spell}, cast at rank {rank}.", spell=casting.spell.name, rank=casting.level)

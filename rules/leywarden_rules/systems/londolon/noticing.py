@@ -53,7 +53,7 @@ def _looks_obvious(spell: Spell) -> bool:
 
 
 def resolve(r: Draft[Rules], audience: Audience, rank: int) -> None:
-    if r.hearing.forecast:
+    if r.forecasting:
         return  # being noticed changes no odds
     effect_shows = audience.obvious and r.succeeds
     if not audience.subtle:
@@ -132,5 +132,7 @@ def _remember_hidden(r: Draft[Rules], unaware: list[Creature]) -> None:
 
 def was_hidden_from(r: Draft[Rules], casting: Casting) -> bool:
     """This draft's actor perceived neither that casting nor its effect."""
-    seat, wanted = r.party.get(casting.actor), f"{_HIDDEN}-{casting.number}"
-    return seat is not None and any(entry.id == wanted and r.actor in entry.data for entry in seat.state.entries)
+    snapshot, wanted = r.party.get(casting.actor), f"{_HIDDEN}-{casting.number}"
+    return snapshot is not None and any(
+        entry.id == wanted and r.actor in entry.data for entry in snapshot.state.entries
+    )

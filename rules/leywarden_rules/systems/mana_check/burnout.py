@@ -24,7 +24,7 @@ def offer(r: Draft[Rules], rank: int, dc: int) -> int | None:
     cost = _cost(r, rank, dc)
     hint = say("This level is depleted. Lose {cost} hit points to cast at it.", cost=cost)
     # A cast made while the server was away has happened, so it is paid for.
-    if not r.options.flag(BURNOUT, say("Burnout"), r.hearing.case.unsettled, hint=hint):
+    if not r.options.flag(BURNOUT, say("Burnout"), r.unsettled, hint=hint):
         if r.rules.depleted_casting == "burnout":
             r.require(False, say("Level {level} is depleted, so it needs Burnout or a rest.", level=rank))
         return None
@@ -47,7 +47,7 @@ def pay(r: Draft[Rules], cost: int) -> None:
 def rescue(r: Draft[Rules], rank: int, dc: int, paid: int, *, fumbled: bool) -> None:
     """Ask whether the caster saves a failed spell. `paid` is what this cast has cost already."""
     allowed = r.rules.rescue == "all-failures" or (r.rules.rescue == "fizzles" and not fumbled)
-    if not allowed or r.hearing.case.tweaks.outcome == "failure":
+    if not allowed or r.forced == "failure":
         return
     cost = _cost(r, rank, dc)
     hp = r.body.sheet.hp

@@ -2,12 +2,12 @@
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import bonus_for, check
+from leywarden_rules.mechanics.tracks import Track
 from leywarden_rules.systems.mana_check.settings import Rules
 from leywarden_rules.text import say
 from leywarden_rules.views import Gauge
 
-CORRUPTION = "corruption"
-_LABEL = say("Corruption (%)")
+CORRUPTION = Track("corruption", say("Corruption (%)"))
 _RULE = say("Failing a spell above the caster's safe level corrupts them, far more on a natural 1.")
 _SAVE = say("Save to resist corruption")
 _SAVE_RULE = say("A successful save halves the corruption, rounded down.")
@@ -31,12 +31,11 @@ def corrupt(r: Draft[Rules], *, fumbled: bool) -> None:
     saved = check(r, "corruption save", _SAVE, dc, bonus, colour=True, rule=_SAVE_RULE).success
     gain = max(roll.value // 2, min(roll.value, rules.least_corruption)) if saved else roll.value
 
-    before = r.counter(CORRUPTION)
-    r.count(CORRUPTION, gain, cap=max(before, rules.most_corruption), secret=True)
-    now = r.counter(CORRUPTION)
+    before = CORRUPTION.value(r)
+    now = CORRUPTION.gain(r, gain, rules.most_corruption)
     # The total may hold what an earlier blind cast added.
     r.note(say("Corruption gained: {gain}%.", gain=gain), tone="bad" if gain else "good")
-    r.note(say("Corruption stands at {total}%.", total=now), gm=CORRUPTION in r.state.veiled)
+    r.note(say("Corruption stands at {total}%.", total=now), gm=CORRUPTION.is_hidden(r))
     if now > before:
         text = say("Describe what changes in body and mind; 1% is a patch as big as a hand.")
         r.note(text, tone="instruction")
@@ -54,4 +53,4 @@ def _alert(r: Draft[Rules], before: int, now: int) -> None:
 
 
 def gauge(r: Draft[Rules]) -> Gauge:
-    return Gauge(CORRUPTION, _LABEL, r.counter(CORRUPTION), r.rules.most_corruption)
+    return CORRUPTION.gauge(r, r.rules.most_corruption)

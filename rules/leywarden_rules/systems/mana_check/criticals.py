@@ -29,7 +29,7 @@ _MOST_DRAWS = 10  # a GM's table may hold nothing but rows to reroll
 def reward(r: Draft[Rules], attempt: Attempt) -> None:
     table = r.rules.criticals
     # A question, or the wait for its answer, would give a hidden roll away.
-    who = _CHOOSERS.get(r.rules.critical_chooser) if r.hearing.case.visibility == "public" else None
+    who = _CHOOSERS.get(r.rules.critical_chooser) if r.public else None
     reroll = r.rules.reroll_idle_reopening and depletion.depleted_from(r) == depletion.LEVELS
 
     def matters(row: TableRow) -> bool:

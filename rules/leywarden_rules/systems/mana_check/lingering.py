@@ -79,7 +79,7 @@ def reincarnate(r: Draft[Rules]) -> None:
     r.body.change(Deltas(max_hp=max(0, -old.max_hp_change), exhaustion=-old.exhaustion, revive=True))
     hp = max(1, r.body.sheet.max_hp * r.rules.reincarnation_hp // 100)
     r.body.change(Deltas(hp=hp - r.body.sheet.hp))
-    r.hearing.minor = False
+    r.tell_players()
     text = say("{name} dies, and at once lives again with {hp} hit points.", name=r.sheet.name, hp=hp)
     r.note(text, rule=say("A critical success promised reincarnation."), tone="good")
     bodies = r.rules.bodies_2014 if r.sheet.edition == "2014" else r.rules.bodies_2024

@@ -19,9 +19,9 @@ from leywarden_rules.systems.river_and_rain.settings import Rules
 from leywarden_rules.text import say
 
 
-def _settle(r: Draft[Rules]) -> None:
+def _after_command(r: Draft[Rules]) -> None:
     pacts.end_with_death(r)
-    exhaustion.settle(r)
+    exhaustion.follow_slots(r)
     recovery.remember(r)
 
 
@@ -66,7 +66,7 @@ SYSTEM: System[Rules] = System(
     heal=hit_points.heal,
     dismiss=_dismiss,
     sync=recovery.sync,
-    settle=_settle,
+    after_command=_after_command,
     gauges=panel.gauges,
     adjust=panel.adjust,
     uses_slots=True,

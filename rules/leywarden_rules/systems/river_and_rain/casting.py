@@ -36,7 +36,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
         slots.spend(r, stock)
         r.note(say("Spent a {slot}.", slot=stock.label), rule=_SLOT_RULE)
         paid, chosen = paid + 1, None
-    r.hearing.paid = paid
+    r.record_payment(paid)
     if paid:
         slots.note_left(r)
     else:

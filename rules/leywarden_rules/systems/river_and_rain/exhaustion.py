@@ -19,7 +19,7 @@ _LABEL = say("Symptom")
 _NONE = say("None")
 
 
-def settle(r: Draft[Rules]) -> None:
+def follow_slots(r: Draft[Rules]) -> None:
     if presence.exhausted(r):
         # Undoing an older ruling can hand a slot back unseen, and losing that one is running out again.
         again = EXHAUSTED in r.before.counters and any(slot.value for slot in r.sheet.slots)
@@ -30,10 +30,9 @@ def settle(r: Draft[Rules]) -> None:
 
 
 def _begin(r: Draft[Rules]) -> None:
-    rules, case = r.caster_rules, r.hearing.case
-    bystander = r.actor != case.actor
-    hidden = bystander and r.sheet.npc
-    r.hearing.minor = False  # even when it comes of an edit to the sheet, the player must hear of it
+    rules = r.caster_rules
+    hidden = r.bystander and r.sheet.npc
+    r.tell_players()  # even when it comes of an edit to the sheet, the player must hear of it
     r.set(EXHAUSTED, 1)
     lift_symptom(r)
     r.note(
@@ -42,7 +41,7 @@ def _begin(r: Draft[Rules]) -> None:
         tone="bad",
         gm=hidden,
     )
-    if rules.symptom_cause == "casting" and (bystander or not isinstance(case.command, Cast)):
+    if rules.symptom_cause == "casting" and (r.bystander or not isinstance(r.command, Cast)):
         return
     rule = say("Play the symptom out until any slot is regained.")
     if row := draw(r, rules.symptoms, SYMPTOM, _LABEL, tone="instruction", rule=rule, colour=True, gm=hidden):
@@ -61,7 +60,7 @@ def end(r: Draft[Rules]) -> None:
             say("{name} is no longer Magically Exhausted.", name=r.sheet.name),
             rule=say("Regaining any slot ends the exhaustion and its symptom."),
             tone="good",
-            gm=r.sheet.npc and r.actor != r.hearing.case.actor,
+            gm=r.sheet.npc and r.bystander,
         )
     r.set(EXHAUSTED, 0)
     lift_symptom(r)

@@ -26,9 +26,12 @@ def bind(r: Draft[Rules]) -> None:
 
 def _givers(r: Draft[Rules], *, npcs: bool) -> dict[str, Words]:
     enrolled: dict[str, Words] = {
-        actor: seat.sheet.name
-        for actor, seat in r.party.items()
-        if actor != r.actor and seat.state.system == r.system.id and seat.sheet.slots and (npcs or not seat.sheet.npc)
+        actor: snapshot.sheet.name
+        for actor, snapshot in r.party.items()
+        if actor != r.actor
+        and snapshot.state.system == r.system.id
+        and snapshot.sheet.slots
+        and (npcs or not snapshot.sheet.npc)
     }
     return enrolled | {STRANGER: say("Another creature")}
 

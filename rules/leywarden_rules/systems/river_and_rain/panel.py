@@ -36,7 +36,7 @@ def adjust(r: Draft[Rules], key: str, value: int) -> None:
     elif key == exhaustion.SYMPTOM:
         exhaustion.set_symptom(r, value)
     else:
-        command = r.hearing.case.command
+        command = r.command
         if isinstance(command, Adjust) and slots.TEMPORARY in command.set:
             _set_temporary(r, command.set[slots.TEMPORARY])  # first, since the total counts them
         _set_total(r, value)

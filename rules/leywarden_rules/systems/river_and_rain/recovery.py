@@ -15,7 +15,7 @@ def rest(r: Draft[Rules], command: Rest) -> None:
     if command.length == "long":
         _end_temporary(r)
         pacts.return_spent(r)
-        for counter in (hit_points.LOST, sources.MEDITATIONS, sources.SACRIFICES):
+        for counter in (hit_points.LOST, sources.MEDITATIONS.key, sources.SACRIFICES.key):
             r.set(counter, 0)
         r.set(_SPENT, _spent(r))
         if not presence.exhausted(r):
@@ -41,7 +41,7 @@ def _spent(r: Draft[Rules]) -> int:
 
 def _end_temporary(r: Draft[Rules]) -> None:
     if count := r.counter(slots.TEMPORARY):
-        r.hearing.minor = False
+        r.tell_players()
         rule = say("Temporary slots vanish when ordinary slots are regained.")
         r.note(say("Temporary slots lost: {count}.", count=count), rule=rule, gm=r.sheet.npc)
     r.set(slots.TEMPORARY, 0)

@@ -2,19 +2,20 @@
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.gates import require_conscious
+from leywarden_rules.mechanics.tracks import Track
 from leywarden_rules.sheet import Gear
 from leywarden_rules.systems.river_and_rain import slots
 from leywarden_rules.systems.river_and_rain.settings import Rules
 from leywarden_rules.text import Words, say
 
-MEDITATIONS, SACRIFICES = "meditations", "sacrifices"  # since the last long rest
+MEDITATIONS, SACRIFICES = Track("meditations"), Track("sacrifices")  # since the last long rest
 
 _MOST_HIT_DICE = 100
 
 
 def put_to_gm(r: Draft[Rules], question: Words) -> None:
     # An unsettled command passes every hold, and nobody has judged it.
-    if r.hearing.case.unsettled:
+    if r.unsettled:
         r.refuse(say("This needs a GM's approval, so it cannot be done while they are away."))
     r.hold(question)
 
@@ -27,10 +28,9 @@ def _require_caster(r: Draft[Rules]) -> None:
         r.hint(say("There is room for {count} more temporary slot(s).", count=room))
 
 
-def _use_allowance(r: Draft[Rules], counter: str, limit: int) -> None:
+def _use_allowance(r: Draft[Rules], uses: Track, limit: int) -> None:
     reason = say("This can be done {limit} time(s) between long rests.", limit=limit)
-    r.require(not limit or r.counter(counter) < limit, reason)
-    r.count(counter, 1)
+    r.require(not uses.attempt(r, limit or None), reason)
 
 
 def meditate(r: Draft[Rules]) -> None:

@@ -12,7 +12,6 @@ from leywarden_rules.systems.veylantia.surging import WOUNDS
 from leywarden_rules.text import say
 from leywarden_rules.views import Gauge
 
-_WOUNDS = say("Wounds")
 _DRAWS = say("Points cannibalized")
 _PICKS = say("Free picks left")
 
@@ -24,10 +23,10 @@ def rest(r: Draft[Rules], command: Rest) -> None:
     caster.pool.refill()
     r.set(DRAWS, 0)
     healed = max(0, caster.formula(r.rules.wounds_healed))
-    if healed and r.counter(WOUNDS):
-        text = say("Healed {wounds} Wound(s).", wounds=min(healed, r.counter(WOUNDS)))
-        r.note(text, rule=say("At this table a long rest heals Wounds."), tone="good", gm=WOUNDS in r.state.veiled)
-    r.count(WOUNDS, -healed)
+    if healed and WOUNDS.value(r):
+        text = say("Healed {wounds} Wound(s).", wounds=min(healed, WOUNDS.value(r)))
+        r.note(text, rule=say("At this table a long rest heals Wounds."), tone="good", gm=WOUNDS.is_hidden(r))
+    r.count(WOUNDS.key, -healed)
 
 
 def trigger(r: Draft[Rules], entry: Entry, command: Trigger) -> None:
@@ -38,7 +37,7 @@ def trigger(r: Draft[Rules], entry: Entry, command: Trigger) -> None:
 
 
 def gauges(r: Draft[Rules]) -> list[Gauge]:
-    shown = [Gauge(WOUNDS, _WOUNDS, r.counter(WOUNDS)), Gauge(DRAWS, _DRAWS, r.counter(DRAWS))]
+    shown = [WOUNDS.gauge(r), Gauge(DRAWS, _DRAWS, r.counter(DRAWS))]
     if r.rules.held_grants or r.rules.count_picks == "everyone":
         caster = Caster(r)
         if (picks := learning.picks(caster)) is not None:
@@ -81,9 +80,9 @@ SYSTEM = System(
     dismiss=investing.end,
     enrol=learning.enrol,
     sync=learning.sync,
-    settle=enchanting.follow_maker,
+    after_command=enchanting.follow_maker,
     pools=lambda r: [Caster(r).pool],
     gauges=gauges,
-    corruption=lambda r: Gauge(WOUNDS, _WOUNDS, r.counter(WOUNDS)),
+    corruption=WOUNDS.gauge,
     readout=readout,
 )

@@ -2,6 +2,7 @@
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.gates import require_conscious
+from leywarden_rules.mechanics.harm import roll_life_lost
 from leywarden_rules.system import Action
 from leywarden_rules.systems.veylantia.caster import Caster
 from leywarden_rules.systems.veylantia.settings import Rules
@@ -25,8 +26,7 @@ def cannibalize(r: Draft[Rules]) -> None:
         r.require(not pool.available, say("Hit points can be cannibalized only when no Magic Points are left."))
     r.hint(say("One Magic Point for {dice}d{die} hit points and as much maximum.", dice=dice, die=r.rules.draw_die))
 
-    damage = r.roll(dice, r.rules.draw_die, "cannibalization")
-    r.note(say("Hit points and maximum lost"), roll=damage, rule=_DAMAGE, tone="bad")
+    damage = roll_life_lost(r, dice, r.rules.draw_die, "cannibalization", _DAMAGE)
     r.body.hurt(damage, lower_max=True, least_max=r.rules.least_max_hp)
     pool.grant(1)
     r.count(DRAWS, 1)

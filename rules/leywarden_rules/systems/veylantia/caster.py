@@ -5,12 +5,11 @@ from functools import cache
 
 from leywarden_rules import formulas, srd
 from leywarden_rules.draft import Draft
-from leywarden_rules.house_rules import slug
 from leywarden_rules.mechanics.pools import Pool
 from leywarden_rules.sheet import Ability, Sheet
 from leywarden_rules.systems.veylantia.grants import Grant, resolve
 from leywarden_rules.systems.veylantia.settings import Rules
-from leywarden_rules.text import say
+from leywarden_rules.text import say, slug
 
 POINTS = say("Magic Points")
 
@@ -48,7 +47,7 @@ class Caster:
         classes, unlisted = [], not named and not r.sheet.main_class
         for taken in r.sheet.classes:
             if taken.progression != "none":
-                borrowed = r.hearing.case.rules.settings(r.system, r.sheet, r.actor, taken.id).extra_lists
+                borrowed = r.rules_for(taken.id).extra_lists
                 classes.append(taken.id)
                 named.extend(borrowed)
                 unlisted = unlisted or not (named or taken.id in _srd_lists())

@@ -21,7 +21,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
 def cast_spell(caster: Caster, command: Cast, *, surge: bool = False, store: bool = False) -> None:
     """Rule on the spell that the draft has taken up. `surge` and `store` are choices already made."""
     r, rules, spell = caster.r, caster.r.rules, caster.r.spell
-    r.hearing.title = local_name(rules, spell.name)
+    r.set_title(local_name(rules, spell.name))
     tag = rarity(rules, r.sheet.edition, spell)
     if tag == "unavailable" and not r.counter(learning.ALLOWED + srd.usual_id(command.spell.id)):
         r.require(False, say("{spell} is beyond the magic of this world.", spell=spell.name))
@@ -77,7 +77,7 @@ def _investment(r: Draft[Rules], command: Cast, level: int, *, surge: bool, stor
     if (asked or surge or r.rules.store_from_dialog) and storing.can_store(r.spell):
         return storing.read(r, command, level, optional=True)
     # An action's form may still carry the answer for a spell that was picked before this one.
-    if asked and isinstance(r.hearing.case.command, Cast):
+    if asked and isinstance(r.command, Cast):
         r.require(False, say("{spell} can be neither made permanent nor stored.", spell=r.spell.name))
     return None
 

@@ -6,8 +6,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from leywarden_rules.house_rules import slug
 from leywarden_rules.sheet import Ability
+from leywarden_rules.text import slug
 
 
 class Grant(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

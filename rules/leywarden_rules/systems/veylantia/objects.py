@@ -37,11 +37,11 @@ def note_aura(r: Draft[Rules], entry: Entry) -> None:
 
 def note_detectable(r: Draft[Rules]) -> None:
     """Remind the GM of what Detect Magic could find."""
-    for seat in r.party.values():
-        for entry in seat.state.entries if seat.state.system == r.system.id else ():
+    for snapshot in r.party.values():
+        for entry in snapshot.state.entries if snapshot.state.system == r.system.id else ():
             on_object = entry.kind in (STORED, ENCHANTMENT) or (
                 entry.kind == LASTING and entry.data["spell"] == "magic-weapon"
             )
             if on_object and not entry.released:
-                text = say("Shows if in range: {effect}, made by {name}.", effect=entry.label, name=seat.sheet.name)
+                text = say("Shows if in range: {effect}, made by {name}.", effect=entry.label, name=snapshot.sheet.name)
                 r.note(text, rule=_DETECTED, tone="instruction", gm=True)

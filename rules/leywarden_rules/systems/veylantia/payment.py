@@ -79,7 +79,7 @@ def _give_constitution(caster: Caster, price: int, cost: int, entry: Entry) -> i
     r.begin(replace(entry, drain={"con": paid} if paid else {}, days=entry.days if paid else 0))
     if not r.succeeds:
         r.release(entry)
-    r.hearing.paid = paid
+    r.record_payment(paid)
     r.note(say("Gave {cost} Constitution in place of Magic Points.", cost=paid), rule=_INVESTED)
     _note_lock(caster, paid, entry.days)
     return paid

@@ -1,12 +1,14 @@
 """Veylantia's house rules."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import field
 
 from leywarden_rules.settings import RuledSources, Settings, setting
 from leywarden_rules.systems.veylantia.grants import SHIPPED_GRANTS, Grant, Holding, resolve
-from leywarden_rules.systems.veylantia.tags import RARE_QUESTIONS, RareQuestion
+
+RareQuestion = Literal["summons", "transforms", "relocates", "extraplanar", "other_plane", "undead", "creates"]
+RARE_QUESTIONS: tuple[RareQuestion, ...] = get_args(RareQuestion)
 
 _FAMOUS_MAGES = (
     "Abi-Dalzim", "Aganazzar", "Ashardalon", "Bigby", "Drawmij", "Evard", "Fizban", "Galder", "Jallarzi",

@@ -2,11 +2,13 @@
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import Check, bonus_for, check
+from leywarden_rules.mechanics.harm import roll_life_lost
+from leywarden_rules.mechanics.tracks import Track
 from leywarden_rules.systems.veylantia.caster import Caster, on_lists
 from leywarden_rules.systems.veylantia.settings import Rules
 from leywarden_rules.text import say
 
-WOUNDS = "wounds"
+WOUNDS = Track("wounds", say("Wounds"))
 _SURGE = say("Spell Surge")
 _HINT = say("It costs more, can fail, and lowers hit points and their maximum.")
 _CHECK = say("A surge needs a casting ability check against a DC that rises with its cost.")
@@ -70,8 +72,7 @@ def backlash(caster: Caster, result: Check, *, asked: int, cost: int, paid: int)
         cost = min(cost, paid)
     damage = None
     if (dice := caster.formula(rules.surge_dice, cost=cost)) > 0:
-        damage = r.roll(dice, rules.surge_die, "surge damage")
-        r.note(say("Hit points and maximum lost"), roll=damage, rule=_DAMAGE, tone="bad")
+        damage = roll_life_lost(r, dice, rules.surge_die, "surge damage", _DAMAGE)
     _wound(caster, cost)
     if damage:
         # Last, so that the odds can take all of its totals at once.
@@ -92,10 +93,10 @@ def _wound(caster: Caster, cost: int) -> None:
     fatal = fatal_wounds(caster)
     wounds = r.roll(dice, r.rules.wound_die, "wounds", colour=not fatal)
     r.note(say("Wounds taken"), roll=wounds, rule=_WOUNDS, tone="bad")
-    r.count(WOUNDS, wounds.value, secret=True)
+    total = WOUNDS.gain(r, wounds.value)
     if not fatal:
         text = say("If these Wounds kill {name}, the spell's magic consumes them.", name=r.sheet.name)
         r.note(text, tone="instruction")
-    elif r.counter(WOUNDS) >= fatal:
+    elif total >= fatal:
         r.note(_CONSUMED, tone="bad")
         r.die(say("{fatal} Wounds kill.", fatal=fatal))

@@ -4,18 +4,14 @@ import re
 import tomllib
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal
 
 from leywarden_rules import srd
-from leywarden_rules.house_rules import slug
 from leywarden_rules.sheet import Edition, KnownSpell, Spell
-
-if TYPE_CHECKING:
-    from leywarden_rules.systems.veylantia.settings import Rules
+from leywarden_rules.systems.veylantia.settings import RareQuestion, Rules
+from leywarden_rules.text import slug
 
 Rarity = Literal["ordinary", "rare", "unavailable"]
-RareQuestion = Literal["summons", "transforms", "relocates", "extraplanar", "other_plane", "undead", "creates"]
-RARE_QUESTIONS: tuple[RareQuestion, ...] = get_args(RareQuestion)
 
 _POSSESSIVE = re.compile("(.+?)['\u2019]s (.+)")
 
@@ -42,7 +38,7 @@ def _edited(ordinary: tuple[str, ...], rare: tuple[str, ...], unavailable: tuple
     return {spell_id(spell): tag for tag, spells in edits.items() for spell in spells}
 
 
-def rarity(rules: "Rules", edition: Edition, spell: Spell | KnownSpell) -> Rarity:
+def rarity(rules: Rules, edition: Edition, spell: Spell | KnownSpell) -> Rarity:
     key = srd.usual_id(spell.id)
     edited = _edited(rules.ordinary_spells, rules.rare_spells, rules.unavailable_spells)
     if tag := edited.get(key) or _shipped(edition, rules.rare_questions).get(key):
@@ -52,7 +48,7 @@ def rarity(rules: "Rules", edition: Edition, spell: Spell | KnownSpell) -> Rarit
     return "rare" if unlisted_summons else "ordinary"
 
 
-def local_name(rules: "Rules", name: str) -> str:
+def local_name(rules: Rules, name: str) -> str:
     """Without the mage from another world that it is named for."""
     named = _POSSESSIVE.fullmatch(name)
     return named[2] if named and named[1] in rules.dropped_names else name

@@ -1,30 +1,30 @@
 """Describe a caster: the panel, the active effects, and the values that a scenario can expect."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec.structs import replace
 
-from leywarden_rules.adjustments import gauges
-from leywarden_rules.case import Case, Seat
 from leywarden_rules.commands import Sync, Value
 from leywarden_rules.dice import DiceCup
-from leywarden_rules.draft import Draft, Hearing
+from leywarden_rules.engine.adjustments import gauges
+from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.formulas import FormulaError
-from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Rulebook
+from leywarden_rules.ruling.context import RulingContext
 from leywarden_rules.sheet import ABILITIES
 from leywarden_rules.state import DRAIN, NO_SYSTEM, Entry, State, without_veiled
-from leywarden_rules.system import system_of
+from leywarden_rules.systems import system_of
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Effect, Note, Panel
 
 _HIDDEN = say("Hidden effect")
 
 
-def reading(actor: str, seat: Seat, rules: HouseRules, time: int = 0) -> Draft[Any]:
+def reading(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int = 0) -> EngineDraft:
     """A draft for looking at a caster through its system's eyes, with no command and no dice."""
-    r: Draft[Any] = Draft(Hearing(Case(_NO_COMMAND, actor, seat, {}, rules, time), _NO_DICE), actor, seat)
-    r.hearing.adjourn()
+    r = EngineDraft(RulingContext(Case(_NO_COMMAND, actor, snapshot, {}, rules, time), _NO_DICE), actor, snapshot)
+    r.context.close()
     return r
 
 
@@ -43,20 +43,20 @@ def as_players_see(state: State) -> State:
     return replace(without_veiled(state), entries=entries)
 
 
-def describe(actor: str, seat: Seat, rules: HouseRules, time: int) -> Panel | None:
-    if seat.state.system == NO_SYSTEM:
+def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -> Panel | None:
+    if snapshot.state.system == NO_SYSTEM:
         return None
-    system = system_of(seat.state.system)
+    system = system_of(snapshot.state.system)
     if system.fault:
         return Panel(system.id, system.name, (), (Note("", system.fault),))
     watch: Sequence[Literal["observers", "overlap"]] = ["observers"] if system.needs_observers else []
     try:
-        r = reading(actor, seat, rules, time)
+        r = reading(actor, snapshot, rules, time)
         return Panel(
             system.id,
             system.name,
             gauges(r),
-            tuple([Note(e.id, e.label, _detail(e, time)) for e in seat.state.entries if e.show != "nowhere"]),
+            tuple([Note(e.id, e.label, _detail(e, time)) for e in snapshot.state.entries if e.show != "nowhere"]),
             tuple([action.button for action in system.actions if action.who != "anyone" and action.offered(r)]),
             r.rules.governs,
             system.uses_slots,
@@ -103,9 +103,9 @@ def effects(state: State) -> tuple[Effect, ...]:
     return tuple(made)
 
 
-def readout(actor: str, seat: Seat, rules: HouseRules, time: int) -> dict[str, Value]:
+def readout(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -> dict[str, Value]:
     """Each gauge under its key, its maximum under max_ and that key, and what the system adds."""
-    r = reading(actor, seat, rules, time)
+    r = reading(actor, snapshot, rules, time)
     values: dict[str, Value] = {}
     for gauge in gauges(r):
         values[gauge.key] = gauge.value

@@ -4,13 +4,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from leywarden_rules import adjustments, simulated, srd
+from leywarden_rules import simulated, srd
 from leywarden_rules.commands import Act, Adjust, Cast, Clock, Damage, Enrol, Heal, Rest, Sync, Trigger
-from leywarden_rules.draft import Draft, Hearing
+from leywarden_rules.engine import adjustments
+from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.mechanics.gates import require_conscious
+from leywarden_rules.ruling.context import RulingContext
 from leywarden_rules.sheet import DAY, MINUTE, ROUND
 from leywarden_rules.state import NO_SYSTEM, Elapsed, Entry, Event, Joined, Rested, Turned, evolve
-from leywarden_rules.system import system_of
+from leywarden_rules.systems import system_of
 from leywarden_rules.text import say
 from leywarden_rules.views import Button
 
@@ -19,35 +21,35 @@ RITUAL = "ritual"
 _REST_MINUTES = {"short": 60, "long": 480}
 
 
-def hear(hearing: Hearing) -> None:
+def hear(context: RulingContext) -> None:
     """Raises Refused, Held or Asking."""
-    case = hearing.case
+    case = context.case
     command = case.command
     if isinstance(command, Clock):
-        _clock(hearing, command)
+        _clock(context, command)
     else:
-        assert case.seat, "only a Clock has no actor"
+        assert case.snapshot, "only a Clock has no actor"
         foreign = system_of(command.casting.system) if isinstance(command, Act) and command.casting else None
-        r: Draft[Any] = Draft(hearing, case.actor, case.seat, foreign)
+        r = EngineDraft(context, case.actor, case.snapshot, foreign)
         if r.system.fault and isinstance(command, Cast | Act | Rest):
-            hearing.title = command.spell.name if isinstance(command, Cast) else r.system.name
+            context.title = command.spell.name if isinstance(command, Cast) else r.system.name
             r.refuse(r.system.fault)
         if r.state.entries:
             _pass(r, Elapsed(case.time))
         _PROCEDURES[type(command)](r, command)
-    for draft in list(hearing.drafts.values()):
+    for draft in list(context.drafts.values()):
         if draft.system.id == draft.state.system:
-            draft.system.settle(draft)
-    hearing.pass_gates()
+            draft.system.after_command(draft)
+    context.stop_if_blocked()
 
 
-def _cast(r: Draft[Any], cast: Cast) -> None:
-    hearing = r.hearing
+def _cast(r: EngineDraft, cast: Cast) -> None:
+    context = r.context
     spell = srd.complete(cast.spell, r.sheet.edition)
     r.take_up(spell, cast.caster_class)
     if cast.source not in r.rules.governs or cast.activity in spell.follow_ups:
-        hearing.free = True
-        hearing.holds.clear()
+        context.free = True
+        context.holds.clear()
         r.shape(level=max(spell.level, r.counter(f"level.{spell.id}")))
         if cast.activity in spell.follow_ups:
             _follow_up(r)
@@ -56,22 +58,22 @@ def _cast(r: Draft[Any], cast: Cast) -> None:
         _follow_up(r)
         return
     if spell.ritual:
-        hearing.ritual = r.options.flag(RITUAL, say("Cast as a ritual"), hint=say("It takes ten minutes longer."))
+        context.ritual = r.options.flag(RITUAL, say("Cast as a ritual"), hint=say("It takes ten minutes longer."))
     require_conscious(r)
     r.system.cast(r, cast)
     if (spell.repeats or spell.follow_ups) and r.succeeds:
         _keep_for_follow_ups(r)
 
 
-def _keep_for_follow_ups(r: Draft[Any]) -> None:
+def _keep_for_follow_ups(r: EngineDraft) -> None:
     """A second dart or a later turn of a spell is as strong as its casting was."""
     for field, usual in (("level", r.spell.level), ("damage_die_steps", 0), ("save_disadvantage", 0)):
-        key, value = f"{field}.{r.spell.id}", int(r.hearing.plan.get(field, usual))
+        key, value = f"{field}.{r.spell.id}", int(r.context.plan.get(field, usual))
         if value != max(usual, r.counter(key)):
             r.set(key, value)
 
 
-def _follow_up(r: Draft[Any]) -> None:
+def _follow_up(r: EngineDraft) -> None:
     spell = r.spell
     r.shape(
         level=max(spell.level, r.counter(f"level.{spell.id}")),
@@ -81,31 +83,31 @@ def _follow_up(r: Draft[Any]) -> None:
     )
 
 
-def _is_repeat(r: Draft[Any], cast: Cast) -> bool:
+def _is_repeat(r: EngineDraft, cast: Cast) -> bool:
     likely = cast.running == "concentrating" and srd.find(r.spell.id, r.sheet.edition) is not None
     hint = say("Another dart, ray or turn of a spell already cast. It is free, and the GM is told.")
     if not r.options.flag(REPEAT, say("Not a new casting"), likely, hint=hint):
         return False
-    r.hearing.minor = True
-    r.hearing.holds.clear()
+    r.context.minor = True
+    r.context.holds.clear()
     r.note(say("Not a new casting, so nothing was charged."))
-    r.hearing.buttons.append(Button("amend", "fact", say("Charge it"), "gm", {REPEAT: False}))
+    r.context.buttons.append(Button("amend", "fact", say("Charge it"), "gm", {REPEAT: False}))
     return True
 
 
-def _act(r: Draft[Any], act: Act) -> None:
+def _act(r: EngineDraft, act: Act) -> None:
     action = next((action for action in r.system.actions if action.id == act.action), None)
     if action is None:
-        r.hearing.title = act.action
+        r.context.title = act.action
         r.refuse(say("{system} has no action called {action}.", system=r.system.name, action=act.action))
-    r.hearing.title = action.label
+    r.context.title = action.label
     if action.who != "anyone" and r.system.id != r.state.system:
         r.refuse(say("{name} no longer uses {system}.", name=r.sheet.name, system=r.system.name))
     action.run(r)
 
 
-def _rest(r: Draft[Any], rest: Rest) -> None:
-    r.hearing.title = say("Long rest") if rest.length == "long" else say("Short rest")
+def _rest(r: EngineDraft, rest: Rest) -> None:
+    r.context.title = say("Long rest") if rest.length == "long" else say("Short rest")
     seconds = (rest.minutes or _REST_MINUTES[rest.length]) * MINUTE
     days = max(1, seconds // DAY) if rest.length == "long" and rest.new_day else 0
     _pass(r, Rested(rest.length, r.time, seconds, days), always=True)
@@ -114,14 +116,14 @@ def _rest(r: Draft[Any], rest: Rest) -> None:
         r.note(say("{pool}: {value} of {max}", pool=pool.label, value=pool.available, max=pool.maximum))
     if rest.length == "long":
         # dnd5e filled the hit points before the Constitution came back, so the maximum is about to rise past them.
-        r.hearing.regained = simulated.with_effects(r.sheet, r.before, r.state).max_hp - r.sheet.max_hp
+        r.context.regained = simulated.with_effects(r.sheet, r.before, r.state).max_hp - r.sheet.max_hp
 
 
-def _clock(hearing: Hearing, clock: Clock) -> None:
-    hearing.title, hearing.minor = say("Time passes"), True
-    for actor, seat in hearing.case.party.items():
-        if any(entry.seconds is not None or entry.turn for entry in seat.state.entries):
-            r: Draft[Any] = Draft(hearing, actor, seat)
+def _clock(context: RulingContext, clock: Clock) -> None:
+    context.title, context.minor = say("Time passes"), True
+    for actor, snapshot in context.case.party.items():
+        if any(entry.seconds is not None or entry.turn for entry in snapshot.state.entries):
+            r = EngineDraft(context, actor, snapshot)
             if actor == clock.ended:
                 _pass(r, Turned(started=False))
             r.system.clock(r, clock)
@@ -130,7 +132,7 @@ def _clock(hearing: Hearing, clock: Clock) -> None:
                 _pass(r, Turned(started=True))
 
 
-def _pass(r: Draft[Any], event: Event, *, always: bool = False) -> None:
+def _pass(r: EngineDraft, event: Event, *, always: bool = False) -> None:
     """Let time act on the entries, and say which it ended."""
     entries = r.state.entries
     if not always and evolve(r.state, event).entries == entries:
@@ -141,25 +143,25 @@ def _pass(r: Draft[Any], event: Event, *, always: bool = False) -> None:
             _note_end(r, entry)
 
 
-def _note_end(r: Draft[Any], entry: Entry) -> None:
+def _note_end(r: EngineDraft, entry: Entry) -> None:
     r.note(say("{name}: {effect} has ended.", name=r.sheet.name, effect=entry.label), gm=entry.secret)
 
 
-def _damage(r: Draft[Any], damage: Damage) -> None:
-    r.hearing.title = say("{amount} damage", amount=damage.amount)
+def _damage(r: EngineDraft, damage: Damage) -> None:
+    r.context.title = say("{amount} damage", amount=damage.amount)
     r.system.damage(r, replace(damage, amount=max(0, r.options.fact("amount", say("Amount"), damage.amount))))
 
 
-def _heal(r: Draft[Any], heal: Heal) -> None:
-    r.hearing.title = say("{amount} healing", amount=heal.amount)
+def _heal(r: EngineDraft, heal: Heal) -> None:
+    r.context.title = say("{amount} healing", amount=heal.amount)
     r.system.heal(r, replace(heal, amount=max(0, r.options.fact("amount", say("Amount"), heal.amount))))
 
 
-def _trigger(r: Draft[Any], trigger: Trigger) -> None:
+def _trigger(r: EngineDraft, trigger: Trigger) -> None:
     entry = r.entry(trigger.effect)
     if entry is None or entry.released:
         return
-    r.hearing.title = say("Hidden effect") if entry.secret else entry.label
+    r.context.title = say("Hidden effect") if entry.secret else entry.label
     if trigger.event != "removed":
         r.system.trigger(r, entry, trigger)
         return
@@ -167,15 +169,15 @@ def _trigger(r: Draft[Any], trigger: Trigger) -> None:
     r.system.dismiss(r, entry)
 
 
-def _sync(r: Draft[Any], _: Sync) -> None:
-    r.hearing.title, r.hearing.minor = say("The sheet changed"), True
+def _sync(r: EngineDraft, _: Sync) -> None:
+    r.context.title, r.context.minor = say("The sheet changed"), True
     r.system.sync(r)
 
 
-def _enrol(r: Draft[Any], enrol: Enrol) -> None:
-    hearing = r.hearing
-    system_id = enrol.system or hearing.case.rules.system or NO_SYSTEM
-    hearing.title, hearing.minor = say("Enrolment"), True
+def _enrol(r: EngineDraft, enrol: Enrol) -> None:
+    context = r.context
+    system_id = enrol.system or context.case.rules.system or NO_SYSTEM
+    context.title, context.minor = say("Enrolment"), True
     newcomer = system_id != r.state.system
     r.emit(Joined(system_id, own=bool(enrol.system)))
     r.adopt(system_of(system_id))
@@ -184,8 +186,8 @@ def _enrol(r: Draft[Any], enrol: Enrol) -> None:
     r.system.sync(r)
 
 
-def _adjust(r: Draft[Any], adjust: Adjust) -> None:
-    r.hearing.title = adjust.reason or say("Adjustment")
+def _adjust(r: EngineDraft, adjust: Adjust) -> None:
+    r.context.title = adjust.reason or say("Adjustment")
     for key, value in adjust.set.items():
         adjustments.set_resource(r, key, value)
     for key, amount in adjust.add.items():

@@ -1,8 +1,6 @@
 """Setting a resource directly."""
 
-from typing import Any
-
-from leywarden_rules.draft import Draft
+from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.simulated import MOST_EXHAUSTION
 from leywarden_rules.state import Counted
 from leywarden_rules.text import say
@@ -17,11 +15,11 @@ BODY_LABELS = {
 }
 
 
-def gauges(r: Draft[Any]) -> tuple[Gauge, ...]:
+def gauges(r: EngineDraft) -> tuple[Gauge, ...]:
     return (*[pool.gauge() for pool in r.system.pools(r)], *r.system.gauges(r))
 
 
-def set_resource(r: Draft[Any], key: str, value: int) -> None:
+def set_resource(r: EngineDraft, key: str, value: int) -> None:
     gauge = _find(r, key)
     pool = next((pool for pool in r.system.pools(r) if pool.key == gauge.key), None)
     if value < 0:
@@ -37,7 +35,7 @@ def set_resource(r: Draft[Any], key: str, value: int) -> None:
     _note(r, gauge)
 
 
-def add_to_resource(r: Draft[Any], key: str, amount: int) -> None:
+def add_to_resource(r: EngineDraft, key: str, amount: int) -> None:
     gauge = _find(r, key)
     if pool := next((pool for pool in r.system.pools(r) if pool.key == gauge.key), None):
         pool.restore(amount)
@@ -54,7 +52,7 @@ def add_to_resource(r: Draft[Any], key: str, amount: int) -> None:
                 r.count(name, value - r.counter(name))
 
 
-def _find(r: Draft[Any], key: str) -> Gauge:
+def _find(r: EngineDraft, key: str) -> Gauge:
     sheet = r.body.sheet
     if key in BODY_LABELS:
         most = {"hp": sheet.max_hp, "exhaustion": MOST_EXHAUSTION}.get(key)
@@ -67,7 +65,7 @@ def _find(r: Draft[Any], key: str) -> Gauge:
     return r.refuse(say("There is no resource called {key}; there are {known}.", key=key, known=known))
 
 
-def _note(r: Draft[Any], old: Gauge) -> None:
+def _note(r: EngineDraft, old: Gauge) -> None:
     new = _find(r, old.key)
     text = say("{label}: {old} to {new}", label=old.label, old=old.text or old.value, new=new.text or new.value)
     r.note(text)

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple, get_args
 import msgspec
 from msgspec.structs import replace
 
-from leywarden_rules.house_rules import RuleError, slug
-from leywarden_rules.mechanics.tables import Condition, RandomTable, TableRow
-from leywarden_rules.table_layout import faces_in, looks_like_date, read_layout
+from leywarden_rules.dice import add_die
+from leywarden_rules.house_rules import RuleError
+from leywarden_rules.mechanics.tables import Condition, RandomTable, TableRow, coverage_problems
+from leywarden_rules.table_import.layout import faces_in, looks_like_date, read_layout
+from leywarden_rules.text import slug
 
 MOST_FACES = 1000
 _MOST_PROBLEMS = 10
@@ -172,7 +174,7 @@ def _table(placed: list[_Placed], formula: str) -> RandomTable:
     if last.high > MOST_FACES:
         raise RuleError(f"{last.where}: {last.high} is past {MOST_FACES}, the largest die that a table can have")
     ways = _ways(formula) if formula else Counter(range(1, max(1, last.high) + 1))
-    if problems := _problems(placed, min(ways), max(ways), formula or "a die"):
+    if problems := coverage_problems([each[:3] for each in placed], min(ways), max(ways), formula or "a die"):
         raise RuleError("; ".join(problems[:_MOST_PROBLEMS]))
     rows, reached = [], 0
     for each in placed:
@@ -188,38 +190,15 @@ def _ways(formula: str) -> Counter[int]:
     term = r"(?:(?:[1-9]\d?)?d[1-9]\d{0,3}|\d{1,4})"
     if not re.fullmatch(rf"{term}(?:[+-]{term}){{0,9}}", source):
         raise RuleError(f'the odds of the formula "{formula}" cannot be kept; use plain dice such as 1d100 or 2d6')
-    ways = Counter({0: 1})
+    ways, lowest = [1], 0
     for sign, number, size in re.findall(r"([+-]?)(\d*)(?:d(\d+))?", source)[:-1]:
-        for faces in [range(1, int(size) + 1)] * int(number or 1) if size else [range(int(number), int(number) + 1)]:
-            if ways.total() * len(faces) > MOST_FACES:
+        if not size:
+            lowest += int(sign + number)
+        for _ in range(int(number or 1) if size else 0):
+            if sum(ways) * int(size) > MOST_FACES:
                 raise RuleError(
                     f'the odds of the formula "{formula}" cannot be kept: its dice fall in more than {MOST_FACES} '
                     "ways; use fewer or smaller dice"
                 )
-            before, ways = ways, Counter()
-            for face in faces:
-                ways.update({total - face if sign == "-" else total + face: count for total, count in before.items()})
-    return ways
-
-
-def _problems(placed: list[_Placed], least: int, most: int, dice: str) -> list[str]:
-    problems, reached, previous = [], least - 1, ""
-    for where, low, high, _ in placed:
-        if high < low:
-            problems.append(f"{where}: the range {low}-{high} runs backwards")
-            continue
-        if low < least or high > most:
-            problems.append(f"{where}: {dice} cannot roll {low if low < least else high}")
-        if low > reached + 1 and reached < most:
-            problems.append(f"{where}: there is a gap before it, as no row covers {_span(reached + 1, low - 1)}")
-        elif previous and low <= reached:
-            problems.append(f"{where}: it overlaps {previous} at {_span(low, min(reached, high))}")
-        if high > reached:
-            reached, previous = high, where
-    if previous and reached < most:
-        problems.append(f"{previous}: there is a gap after it, as no row covers {_span(reached + 1, most)} of {dice}")
-    return problems
-
-
-def _span(low: int, high: int) -> str:
-    return str(low) if low == high else f"{low}-{high}"
+            ways, lowest = add_die(ways, int(size)), lowest + (-int(size) if sign == "-" else 1)
+    return Counter(dict(enumerate(ways, lowest)))

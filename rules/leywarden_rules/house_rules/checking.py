@@ -1,121 +1,59 @@
-"""A table's house rules: checked once, then resolved for a class, caster and spell."""
+"""Reads house rules as a user wrote them, and names the setting and the cause of any mistake."""
 
 import difflib
-import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from itertools import islice, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec import inspect
 
 from leywarden_rules import formulas, srd, systems
+from leywarden_rules.house_rules.layers import EVERY_SYSTEM, MOST_LAYERS, SCOPES, Document, HouseRules, RuleError
 from leywarden_rules.settings import Settings
-from leywarden_rules.sheet import Sheet
-
-if TYPE_CHECKING:
-    from leywarden_rules.system import System
-
-EVERY_SYSTEM = "all"
-SCOPES = ("class", "caster", "spell")
-MOST_LAYERS = 2000
-
-Document = dict[str, Any]
+from leywarden_rules.text import slug
 
 
-class RuleError(formulas.FormulaError):
-    """The message names the setting and the cause."""
+def check(document: Document, current: Mapping[str, Any] = {}) -> HouseRules:
+    """Read a document as a user wrote it, or raise RuleError.
 
-
-class HouseRules:
-    """Later layers win: the default, the system's default for the class, then table, class, caster and spell.
-
-    Within each of those, a system's own section wins over `all`.
+    What the `current` document says of a system that is no longer installed may stay, unchecked.
     """
-
-    def __init__(self, document: Document) -> None:
-        """Take a document that `check` has returned."""
-        self.document = document
-        self.system: str = document.get("system", "")
-        self._resolved: dict[tuple[str, str, str, str, str], Any] = {}
-        sections = [section for name, section in document.items() if name != "system"]
-        self._casters = {name.casefold() for section in sections for name in section.get("caster", ())}
-        self._spells = {name for section in sections for name in section.get("spell", ())}
-        layers = [*sections, *(layer for s in sections for scope in SCOPES for layer in s.get(scope, {}).values())]
-        self.holds_lethal = any(layer.get("hold_lethal") for layer in layers)  # anywhere; else no cast needs its odds
-
-    @classmethod
-    def check(cls, document: Document, current: Mapping[str, Any] = {}) -> "HouseRules":
-        """Read a document as a user wrote it, or raise RuleError.
-
-        What the `current` document says of a system that is no longer installed may stay, unchecked.
-        """
-        clean: Document = {}
-        for written, value in document.items():
-            name = slug(written)
-            unchanged = written != EVERY_SYSTEM and value and current.get(written) == value
-            if unchanged and not systems.exists(value if name == "system" else name):
-                clean[name] = value
-                continue
-            if name == "system":
-                if value:
-                    clean[name] = system_id(str(value))
-                continue
-            name = name if name == EVERY_SYSTEM else system_id(written, section=True)
-            if name in clean:
-                raise RuleError(f"[{written}] appears twice")
-            if section := _section(value, _settings_type(name), name):
-                clean[name] = section
-        rules = cls(clean)
-        rules._check_combinations()
-        return rules
-
-    def settings(self, system: "System[Any]", sheet: Sheet, actor: str, caster_class: str = "", spell: str = "") -> Any:
-        uuid = name = ""
-        if self._casters:
-            uuid, name = (key if key in self._casters else "" for key in (actor.casefold(), sheet.name.casefold()))
-        key = (system.id, caster_class or sheet.main_class, name, uuid, spell if spell in self._spells else "")
-        if (resolved := self._resolved.get(key)) is None:
-            if len(self._resolved) > MOST_LAYERS:
-                self._resolved.clear()
-            resolved = self._resolved[key] = self._resolve(system, *key[1:])
-        return resolved
-
-    def _resolve(self, system: "System[Any]", caster_class: str, name: str, uuid: str, spell: str) -> Any:
-        values = dict(system.class_defaults.get(caster_class, {}))
-        sections = [self.document.get(EVERY_SYSTEM, {})]
-        if not system.fault:
-            sections.append(self.document.get(system.id, {}))
-        for section in sections:
-            values |= {key: value for key, value in section.items() if key not in SCOPES}
-        for scope, wanted in (("class", caster_class), ("caster", name), ("caster", uuid), ("spell", spell)):
-            for section in sections:
-                for key, layer in section.get(scope, {}).items():
-                    if key.casefold() == wanted:
-                        values |= layer
-        try:
-            return msgspec.convert(values, system.settings)
-        except msgspec.ValidationError as error:
-            raise RuleError(f"{system.id}: {error}") from error
-
-    def _check_combinations(self) -> None:
-        """Settings that are each in range may still contradict one another."""
-        for name in filter(systems.exists, self.document):
-            system, section = systems.get(name), self.document[name]
-            self._resolve(system, "", "", "", "")
-            for key in section.get("class", ()):
-                self._resolve(system, key, "", "", "")
-            # A caster's class is not known here, so try each. The bound keeps a huge document from stalling a table.
-            pairs = product(("", *system.class_defaults, *section.get("class", ())), section.get("caster", ()))
-            for caster_class, key in islice(pairs, MOST_LAYERS):
-                self._resolve(system, caster_class, key.casefold(), "", "")
-            for key in section.get("spell", ()):
-                self._resolve(system, "", "", "", key)
+    clean: Document = {}
+    for written, value in document.items():
+        name = slug(written)
+        unchanged = written != EVERY_SYSTEM and value and current.get(written) == value
+        if unchanged and not systems.exists(value if name == "system" else name):
+            clean[name] = value
+            continue
+        if name == "system":
+            if value:
+                clean[name] = system_id(str(value))
+            continue
+        name = name if name == EVERY_SYSTEM else system_id(written, section=True)
+        if name in clean:
+            raise RuleError(f"[{written}] appears twice")
+        if section := _section(value, _settings_type(name), name):
+            clean[name] = section
+    rules = HouseRules(clean)
+    _check_combinations(rules)
+    return rules
 
 
-def slug(text: str) -> str:
-    return re.sub(r"[\W_]+", "-", re.sub("['\u2019]", "", text.casefold())).strip("-")
+def _check_combinations(rules: HouseRules) -> None:
+    """Settings that are each in range may still contradict one another."""
+    for name in filter(systems.exists, rules.document):
+        system, section = systems.get(name), rules.document[name]
+        rules.resolve(system, "", "", "", "")
+        for key in section.get("class", ()):
+            rules.resolve(system, key, "", "", "")
+        # A caster's class is not known here, so try each. The bound keeps a huge document from stalling a table.
+        pairs = product(("", *system.class_defaults, *section.get("class", ())), section.get("caster", ()))
+        for caster_class, key in islice(pairs, MOST_LAYERS):
+            rules.resolve(system, caster_class, key.casefold(), "", "")
+        for key in section.get("spell", ()):
+            rules.resolve(system, "", "", "", key)
 
 
 def system_id(written: str, *, section: bool = False) -> str:

@@ -3,7 +3,7 @@
 import tomllib
 from typing import Any
 
-from leywarden_rules.house_rules import Document, RuleError
+from leywarden_rules.house_rules.layers import Document, RuleError
 
 DEEPEST = 16
 

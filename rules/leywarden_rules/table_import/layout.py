@@ -6,7 +6,8 @@ import io
 import re
 from typing import NamedTuple
 
-from leywarden_rules.house_rules import RuleError, slug
+from leywarden_rules.house_rules import RuleError
+from leywarden_rules.text import slug
 
 _AUTOMATION = ("damage", "healing", "temp_hp", "points", "exhaustion", "condition", "rounds", "until")
 _HEADINGS = {

@@ -1,15 +1,16 @@
 """Forms and exact odds, by running the real rules down every path that the dice allow."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple, TypeVar
 
 from leywarden_rules import simulated
-from leywarden_rules.case import Case
-from leywarden_rules.dice import Roll
-from leywarden_rules.draft import DEATH, Draft, Hearing, Refused
+from leywarden_rules.dice import Roll, add_die
+from leywarden_rules.draft import DEATH, Draft
+from leywarden_rules.engine.procedure import REPEAT, RITUAL, hear
 from leywarden_rules.formulas import FormulaError
-from leywarden_rules.procedure import REPEAT, RITUAL, hear
+from leywarden_rules.ruling.case import Case
+from leywarden_rules.ruling.context import Refused, RulingContext
 from leywarden_rules.sheet import Bonus
 from leywarden_rules.text import say
 from leywarden_rules.views import Deltas, Form, Odds
@@ -28,19 +29,10 @@ class _TooMany(Exception):
 
 @lru_cache(maxsize=256)
 def _totals(count: int, size: int) -> Outcomes[int]:
-    if count < 2:
-        return [(face, 1 / size) for face in range(1, size + 1)] if count else [(0, 1.0)]
-    if count * size > MOST_TOTALS:
+    if count > 1 and count * size > MOST_TOTALS:
         raise _TooMany
-    histogram = _histogram(count, size)
-    return [(int(total), ways / histogram.total) for total, ways in histogram.items()]
-
-
-@lru_cache(maxsize=256)
-def _histogram(count: int, size: int) -> Any:
-    from dyce import H
-
-    return H(size) if count == 1 else _histogram(count // 2, size) + _histogram(count - count // 2, size)
+    ways = reduce(add_die, [size] * count, [1])
+    return [(total, each / size**count) for total, each in enumerate(ways, count)]
 
 
 @lru_cache(maxsize=256)
@@ -143,23 +135,23 @@ def _endings(r: Draft[Any]) -> Iterator[_Ending]:
         yield _Ending(chance / weight, harm, dies or (r.sheet.hp > 0 and not hp), dies)
 
 
-def _hearing(case: Case, path: _Path) -> Hearing:
-    hearing = Hearing(case, path)
-    hearing.forecast = True
-    return hearing
+def _context(case: Case, path: _Path) -> RulingContext:
+    context = RulingContext(case, path)
+    context.forecast = True
+    return context
 
 
-def _odds(case: Case, first: Hearing, path: _Path, untaken: list[list[int]]) -> Odds:
-    """Start from a hearing that has already gone down the first path."""
+def _odds(case: Case, first: RulingContext, path: _Path, untaken: list[list[int]]) -> Odds:
+    """Start from a context that has already gone down the first path."""
     success = drop = death = cost = harm = 0.0
     worst_cost = worst_harm = 0
-    hearing = first
+    context = first
     for _ in range(MOST_PATHS):
-        paid = (hearing.cost or 0) if hearing.paid is None else hearing.paid
-        success += path.chance * (hearing.outcome != "failure")
+        paid = (context.cost or 0) if context.paid is None else context.paid
+        success += path.chance * (context.outcome != "failure")
         cost += path.chance * paid
         worst_cost = max(worst_cost, paid)
-        for ending in _endings(hearing.drafts[case.actor]):
+        for ending in _endings(context.drafts[case.actor]):
             chance = path.chance * ending.chance
             drop += chance * ending.down
             death += chance * ending.dead
@@ -167,10 +159,10 @@ def _odds(case: Case, first: Hearing, path: _Path, untaken: list[list[int]]) -> 
             worst_harm = max(worst_harm, ending.harm)
         if not untaken:
             return Odds(_tidy(success), _tidy(drop), _tidy(death), cost, worst_cost, harm, worst_harm)
-        if hearing is not first:
-            hearing.adjourn()
+        if context is not first:
+            context.close()
         path = _Path(untaken.pop(), untaken)
-        hear(hearing := _hearing(case, path))
+        hear(context := _context(case, path))
     raise _TooMany
 
 
@@ -183,36 +175,36 @@ def quote(case: Case, *, gm: bool = True) -> Form:
     """What this cast or action would cost and risk with the options given."""
     untaken: list[list[int]] = []
     path = _Path([], untaken)
-    hearing = _hearing(case, path)
+    context = _context(case, path)
     odds = None
     try:
-        hear(hearing)
-        odds = _odds(case, hearing, path, untaken)
+        hear(context)
+        odds = _odds(case, context, path, untaken)
     except Refused:
         pass
     except FormulaError as error:
-        hearing.refusals.append(say("A house rule failed: {cause}.", cause=str(error)))
+        context.refusals.append(say("A house rule failed: {cause}.", cause=str(error)))
     except _TooMany:
-        hearing.hints.append(_UNCOUNTED)
+        context.hints.append(_UNCOUNTED)
     risky = odds is None or odds.success < 1 or odds.worst_harm > 0
-    fields = hearing.options.fields
-    if not (risky or hearing.cost or hearing.minor):
+    fields = context.options.fields
+    if not (risky or context.cost or context.minor):
         fields = [field for field in fields if field.key not in (REPEAT, RITUAL) or field.value]  # free either way
-    dc = hearing.facts.get("dc")
-    shown = odds and (gm or hearing.drafts[case.actor].rules.show_odds)
-    hearing.adjourn()
+    dc = context.reported.get("dc")
+    shown = odds and (gm or context.drafts[case.actor].rules.show_odds)
+    context.close()
     return Form(
-        hearing.title,
+        context.title,
         tuple(fields),
-        hearing.cost,
-        hearing.unit,
+        context.cost,
+        context.unit,
         dc if isinstance(dc, int) else None,
         odds if risky and shown else None,
-        (*hearing.hints, *(say("It will wait for the GM: {reason}", reason=reason) for reason in hearing.holds)),
-        tuple(hearing.refusals),
-        tuple(hearing.remedies),
-        ask=bool(fields or hearing.remedies) or (risky and not hearing.refusals),
-        free=hearing.free,
+        (*context.hints, *(say("It will wait for the GM: {reason}", reason=reason) for reason in context.holds)),
+        tuple(context.refusals),
+        tuple(context.remedies),
+        ask=bool(fields or context.remedies) or (risky and not context.refusals),
+        free=context.free,
     )
 
 

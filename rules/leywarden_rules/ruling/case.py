@@ -1,18 +1,30 @@
 """What goes into a decision and what comes out."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from leywarden_rules.commands import Command, Value, Visibility
-from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.state import Event, State
 from leywarden_rules.views import Button, Card, Deltas, Dice, Field, Outcome, Plan, Row
 
 
-class Seat(Struct, frozen=True, gc=False):
+class Rulebook(Protocol):
+    """The table's house rules and systems. `HouseRules` is the one implementation, and it imports the systems."""
+
+    system: str
+    holds_lethal: bool
+
+    def system_named(self, system_id: str) -> Any: ...
+
+    def settings(self, system: Any, sheet: Sheet, actor: str, caster_class: str = "", spell: str = "") -> Any: ...
+
+
+class CasterSnapshot(Struct, frozen=True, gc=False):
+    """A caster at one moment: Foundry's part and the server's."""
+
     sheet: Sheet
     state: State
 
@@ -23,7 +35,7 @@ class Tweaks(Struct, frozen=True, gc=False, omit_defaults=True):
     outcome: Literal["success", "failure"] | None = None
     cost: int | None = None
     rows: dict[str, int] = {}  # a random table's purpose -> its row, from 1
-    facts: dict[str, Value] = {}  # corrected facts and options
+    corrections: dict[str, Value] = field(default_factory=dict, name="facts")  # of facts and options, by a GM
     answers: dict[str, str] = {}
     allowed: bool = False  # the gates are waived
     approved: bool = False
@@ -35,9 +47,9 @@ NO_TWEAKS = Tweaks()
 class Case(Struct, frozen=True, gc=False):
     command: Command
     actor: str
-    seat: Seat | None  # None for a Clock
-    party: Mapping[str, Seat]  # everyone at the table, by actor
-    rules: HouseRules
+    snapshot: CasterSnapshot | None  # None for a Clock
+    party: Mapping[str, CasterSnapshot]  # everyone at the table, by actor
+    rules: Rulebook
     time: int = 0
     number: int = 0  # of the ruling, to give its entries lasting ids
     visibility: Visibility = "public"
@@ -49,7 +61,7 @@ class Change(Struct, frozen=True, gc=False):
     """One actor's share of a decision."""
 
     actor: str
-    seat: Seat  # before it
+    snapshot: CasterSnapshot  # before it
     events: tuple[Event, ...]
     state: State  # after it
     deltas: Deltas
@@ -70,10 +82,10 @@ class Decision(Struct, frozen=True, gc=False):
     dice: dict[str, Dice]
     cost: int | None
     checked: bool  # it has an outcome that a GM can force
-    facts: dict[str, Value]  # dc, level and whatever else the system reports to scenarios
+    reported: dict[str, Value]  # dc, level and whatever else the system reports to scenarios
     fields: tuple[Field, ...]  # the options and facts that it read
-    tables: tuple[Field, ...]  # the random tables that it drew from
+    random_tables: tuple[Field, ...]  # those that it drew from, each with its row
     deciding: str = ""  # the purpose of the check that set the outcome
-    leaning: Outcome | None = None  # the outcome so far, while a question is open
+    provisional_outcome: Outcome | None = None  # the outcome so far, while a question is open
     overreach: bool = False  # it went beyond what the system counts as safe
     cover: Cover | None = None

@@ -1,0 +1,1 @@
+"""Runs a system on a command, for a ruling, for a form with odds, or for a panel."""

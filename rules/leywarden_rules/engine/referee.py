@@ -1,0 +1,160 @@
+"""Decide a case: command, sheet, state, house rules and dice in; a decision out."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from leywarden_rules import simulated, srd
+from leywarden_rules.commands import Act, Cast, Rest
+from leywarden_rules.dice import DiceCup, Face
+from leywarden_rules.draft import DEATH
+from leywarden_rules.engine.drafts import EngineDraft
+from leywarden_rules.engine.forecast import could_be_lethal
+from leywarden_rules.engine.procedure import hear
+from leywarden_rules.formulas import FormulaError
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Change, Cover, Decision
+from leywarden_rules.ruling.context import Asking, Held, Refused, RulingContext
+from leywarden_rules.state import without_veiled
+from leywarden_rules.systems import system_of
+from leywarden_rules.text import say
+from leywarden_rules.views import Button, Card, Dice, Outcome, Plan, Row
+
+_WITHDRAW = Button("amend", "withdraw", say("Withdraw"))
+
+
+def decide(case: Case, face: Face, kept: Mapping[str, Dice] = {}) -> Decision:
+    """`kept` holds the dice of an earlier version of this ruling; `face` rolls any others."""
+    decision = _decide(case, face, kept)
+    return _covered(case, decision) if case.snapshot and case.snapshot.state.veiled else decision
+
+
+def _covered(case: Case, decision: Decision) -> Decision:
+    """Players get the rows of the same command on the counters that they see, as far as its result is the same."""
+    assert case.snapshot
+    if decision.card is None:
+        return decision
+    seeming = _decide(
+        replace(case, snapshot=CasterSnapshot(case.snapshot.sheet, without_veiled(case.snapshot.state))),
+        _one,
+        decision.dice,
+    )
+    true, shown = _open_part(decision), _open_part(seeming)
+    if shown == true:
+        return decision
+    if _result(seeming) != _result(decision):
+        shown = Cover(tuple(row for row in true.rows if row in shown.rows), true.buttons)
+    return replace(decision, cover=shown)
+
+
+def _one(_size: int) -> int:
+    return 1
+
+
+def _open_part(decision: Decision) -> Cover:
+    card = decision.card
+    return Cover(tuple(row for row in card.rows if not row.gm), card.buttons) if card else Cover()
+
+
+def _result(decision: Decision) -> object:
+    return decision.outcome, decision.dice, decision.plan, [change.deltas for change in decision.changes]
+
+
+def _decide(case: Case, face: Face, kept: Mapping[str, Dice]) -> Decision:
+    cup = DiceCup(face, kept)
+    context = RulingContext(case, cup)
+    decision = _conclude(context, cup)
+    context.close()
+    return decision
+
+
+def _conclude(context: RulingContext, cup: DiceCup) -> Decision:
+    case = context.case
+    outcome: Outcome
+    try:
+        if _must_hold(case):
+            context.holds.append(say("It could kill the caster or drop them to 0 hit points."))
+        hear(context)
+        outcome = context.outcome or (case.tweaks.outcome or "success" if context.checked else "done")
+    except Asking:
+        outcome = "asking"
+    except Held:
+        rows = [Row(say("Waiting for the GM."), tone="instruction"), *map(Row, context.holds + context.hints)]
+        return _unplayed(context, "held", rows, [_WITHDRAW])
+    except (Refused, FormulaError) as error:
+        if isinstance(error, FormulaError):
+            context.refusals.append(say("A house rule failed: {cause}.", cause=str(error)))
+        return _unplayed(context, "refused", [Row(text, tone="bad") for text in context.refusals], context.remedies)
+
+    changes = [_change(draft) for draft in context.drafts.values()]
+    context.rows.extend(Row(say("Let through: {reason}", reason=reason), gm=True) for reason in context.refusals)
+    plan = _plan(context) if outcome == "success" else None
+    if context.spell:
+        context.reported.setdefault("level", context.plan.get("level", context.spell.level))
+    worth_a_card = context.rows or context.question or isinstance(case.command, Cast | Act | Rest)
+    return Decision(
+        outcome,
+        tuple(c for c in changes if c.actor == case.actor or c.events or c.deltas != simulated.NO_DELTAS),
+        _card(context, outcome, context.rows, context.buttons) if worth_a_card and not context.free else None,
+        plan,
+        cup.rolled,
+        context.cost,
+        context.checked,
+        context.reported,
+        (*context.options.fields, *context.options.facts),
+        tuple(context.random_tables),
+        context.deciding,
+        context.outcome if outcome == "asking" else None,
+        context.overreach,
+    )
+
+
+def _must_hold(case: Case) -> bool:
+    command, snapshot = case.command, case.snapshot
+    if not (case.rules.holds_lethal and snapshot and isinstance(command, Cast | Act)) or case.tweaks.approved:
+        return False
+    edition = snapshot.sheet.edition
+    spell = (command.caster_class, srd.complete(command.spell, edition).id) if isinstance(command, Cast) else ()
+    settings = case.rules.settings(system_of(snapshot.state.system), snapshot.sheet, case.actor, *spell)
+    return bool(settings.hold_lethal) and could_be_lethal(case)
+
+
+def _change(r: EngineDraft) -> Change:
+    sheet = r.body.sheet
+    if (drained := r.drained) is not r.sheet:
+        sheet = simulated.with_deltas(drained, simulated.difference(r.sheet, sheet))
+    if sheet is not r.sheet:
+        if r.sheet.max_hp and not sheet.max_hp:
+            r.die(say("Their maximum hit points fell to 0."))
+        elif r.body.spent and sheet.exhaustion > r.sheet.exhaustion:
+            r.die(say("Six levels of exhaustion."))
+        elif r.sheet.hp and not sheet.hp and not r.entry(DEATH):
+            r.note(say("{name} falls to 0 hit points.", name=sheet.name), tone="bad")
+    deltas = simulated.difference(r.sheet, r.body.sheet)
+    if r.context.regained > 0 and r.actor == r.context.case.actor:
+        deltas = replace(deltas, hp=deltas.hp + r.context.regained)
+    return Change(r.actor, CasterSnapshot(r.sheet, r.before), tuple(r.events), r.state, deltas)
+
+
+def _plan(context: RulingContext) -> Plan | None:
+    spell, command = context.spell, context.case.command
+    if spell is None or context.withheld:
+        return None
+    item, activity = (command.item, command.activity) if isinstance(command, Cast) else ("", "")
+    plan = Plan(spell.id, spell.name, spell.level, item, activity, spell.source)
+    return replace(plan, **context.plan) if context.plan else plan
+
+
+def _card(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: list[Button]) -> Card:
+    snapshot = context.case.snapshot
+    name = snapshot.sheet.name if snapshot else ""
+    return Card(context.title, name, outcome, tuple(rows), tuple(buttons), context.question, minor=context.minor)
+
+
+def _unplayed(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: list[Button]) -> Decision:
+    case = context.case
+    changes = (
+        (Change(case.actor, case.snapshot, (), case.snapshot.state, simulated.NO_DELTAS),) if case.snapshot else ()
+    )
+    fields = (*context.options.fields, *context.options.facts)
+    card = _card(context, outcome, rows, buttons)
+    return Decision(outcome, changes, card, None, {}, context.cost, False, {}, fields, ())

@@ -1,0 +1,35 @@
+"""Counters that a caster carries, such as corruption or the attempts made since a rest."""
+
+from typing import Any, NamedTuple
+
+from leywarden_rules.draft import Draft
+from leywarden_rules.text import Words
+from leywarden_rules.views import Gauge
+
+
+class Track(NamedTuple):
+    key: str
+    label: Words = ""
+
+    def value(self, r: Draft[Any]) -> int:
+        return r.counter(self.key)
+
+    def gain(self, r: Draft[Any], amount: int, cap: int | None = None) -> int:
+        """Add what the dice gave, hidden if they were. A value already past the cap stays. Gives the new value."""
+        r.count(self.key, amount, cap=None if cap is None else max(cap, self.value(r)), secret=True)
+        return self.value(r)
+
+    def attempt(self, r: Draft[Any], allowed: int | None) -> int:
+        """Count one use against a limit, if there is one. Gives how many are now beyond it."""
+        r.count(self.key, 1)
+        return 0 if allowed is None else max(0, self.value(r) - allowed)
+
+    def reset(self, r: Draft[Any]) -> None:
+        r.set(self.key, 0)
+
+    def is_hidden(self, r: Draft[Any]) -> bool:
+        """A blind or private cast has added to it, so a row with its total is for GMs."""
+        return self.key in r.state.veiled
+
+    def gauge(self, r: Draft[Any], most: int | None = None, text: Words = "") -> Gauge:
+        return Gauge(self.key, self.label, self.value(r), most, text)
