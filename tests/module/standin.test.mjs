@@ -5,5 +5,6 @@ import "./standin/checks/screens.mjs";
 import "./standin/checks/actors.mjs";
 import "./standin/checks/casting.mjs";
 import "./standin/checks/rolls.mjs";
+import "./standin/checks/usage-dialog.mjs";
 import "./standin/checks/damage-and-rests.mjs";
 import "./standin/checks/browser.mjs";

@@ -1,7 +1,9 @@
+import { FormDataExtended } from "./form-data.mjs";
 import { deepClone, isPlainObject, parseHTML } from "./utils.mjs";
 
 export const instances = new Map();
 let lastUniqueId = 0;
+let topmost = 100;
 
 function mergeOptions(target, options) {
   for (const [key, value] of Object.entries(options)) {
@@ -12,27 +14,6 @@ function mergeOptions(target, options) {
   return target;
 }
 
-export class FormDataExtended {
-  object = {};
-
-  constructor(form) {
-    for (const input of form.querySelectorAll("input[name], select[name], textarea[name]")) {
-      if (input.disabled || (input.type === "radio" && !input.checked)) continue;
-      const isNumber = ["number", "range"].includes(input.type) || input.dataset.dtype === "Number";
-      const typedValue = isNumber ? (input.value === "" ? null : Number(input.value)) : input.value;
-      this.object[input.name] = input.type === "checkbox" ? input.checked : typedValue;
-    }
-  }
-
-  get(name) {
-    return this.object[name] ?? null;
-  }
-
-  has(name) {
-    return name in this.object;
-  }
-}
-
 export class ApplicationV2 {
   static RENDER_STATES = { ERROR: -3, CLOSING: -2, CLOSED: -1, NONE: 0, RENDERING: 1, RENDERED: 2 };
 
@@ -40,12 +21,23 @@ export class ApplicationV2 {
     id: "app-{id}",
     classes: [],
     tag: "div",
-    window: { frame: true, title: "", contentTag: "section", contentClasses: [] },
+    window: {
+      frame: true,
+      positioned: true,
+      title: "",
+      icon: "",
+      controls: [],
+      contentTag: "section",
+      contentClasses: [],
+    },
     actions: {},
     form: { submitOnChange: false, closeOnSubmit: false },
     position: { width: "auto", height: "auto" },
   };
 
+  static TABS = {};
+
+  tabGroups = {};
   #listeners = [];
   #queue = Promise.resolve();
   #element = null;
@@ -86,8 +78,13 @@ export class ApplicationV2 {
     return this.#state === ApplicationV2.RENDER_STATES.RENDERED;
   }
 
+  get hasFrame() {
+    return this.options.window.frame;
+  }
+
   get form() {
-    return this.options.tag === "form" ? this.#element : null;
+    if (this.options.tag === "form") return this.#element;
+    return this.options.window.contentTag === "form" ? this.window.content : null;
   }
 
   get window() {
@@ -124,26 +121,36 @@ export class ApplicationV2 {
   async #render(options) {
     options.isFirstRender = !this.#element;
     if (this._canRender(options) === false || (options.isFirstRender && !options.force)) return;
+    this._configureRenderOptions(options);
     const context = await this._prepareContext(options);
     if (options.isFirstRender) await this._preFirstRender(context, options);
     await this._preRender(context, options);
     this.#state = ApplicationV2.RENDER_STATES.RENDERING;
-    this.#element ??= this.#buildFrame();
-    if (this.window.title) this.window.title.textContent = options.window?.title ?? this.title;
+    if (options.isFirstRender) {
+      this.#element = await this._renderFrame(options);
+      this._attachFrameListeners();
+    }
     this._replaceHTML(await this._renderHTML(context, options), this.window.content ?? this.#element, options);
     if (options.isFirstRender) {
-      document.getElementById(this.id)?.remove();
-      document.body.append(this.#element);
+      this._insertElement(this.#element, options);
       instances.set(this.id, this);
-      this.setPosition(options.position);
+      this.bringToFront();
     }
+    if (this.hasFrame) this._updateFrame(options);
     this.#state = ApplicationV2.RENDER_STATES.RENDERED;
     if (options.isFirstRender) await this._onFirstRender(context, options);
     await this._onRender(context, options);
+    if (options.position) this.setPosition(options.position);
     this.#announce("render", this.#element, context, options);
   }
 
-  #buildFrame() {
+  _configureRenderOptions(options) {
+    if (!options.isFirstRender) return;
+    options.window = { title: this.title, icon: this.options.window.icon, ...options.window };
+    options.position = { ...this.position, ...options.position };
+  }
+
+  async _renderFrame() {
     const { tag, classes, window: frame } = this.options;
     const element = Object.assign(document.createElement(tag), { id: this.id });
     element.className = [frame.frame && "application", ...new Set(classes)].filterJoin(" ");
@@ -151,16 +158,27 @@ export class ApplicationV2 {
     if (frame.frame) {
       const content = document.createElement(frame.contentTag);
       content.classList.add("window-content", ...frame.contentClasses);
-      const header = parseHTML(`<header class="window-header"><h1 class="window-title"></h1>
-        <button type="button" class="header-control" data-action="close" aria-label="Close Window"></button></header>`);
+      const header = parseHTML(`<header class="window-header"><i class="window-icon hidden"></i>
+        <h1 class="window-title"></h1><button type="button" class="header-control icon fa-solid fa-xmark"
+        data-action="close" aria-label="Close Window"></button></header>`);
       element.append(header, content);
     }
-    element.addEventListener("click", (event) => this.#onClick(event));
-    if (tag === "form") {
-      element.addEventListener("submit", (event) => this._onSubmitForm(this.options.form, event));
-      element.addEventListener("change", (event) => this._onChangeForm(this.options.form, event));
-    }
     return element;
+  }
+
+  _attachFrameListeners() {
+    this.#element.addEventListener("click", (event) => this.#onClick(event));
+    this.form?.addEventListener("submit", (event) => this._onSubmitForm(this.options.form, event));
+    this.form?.addEventListener("change", (event) => this._onChangeForm(this.options.form, event));
+  }
+
+  _insertElement(element) {
+    document.getElementById(this.id)?.remove();
+    document.body.append(element);
+  }
+
+  _updateFrame(options) {
+    if (options.window?.title !== undefined) this.window.title.textContent = options.window.title;
   }
 
   #onClick(event) {
@@ -194,11 +212,30 @@ export class ApplicationV2 {
     });
   }
 
-  setPosition(position) {
-    const { width, height } = Object.assign(this.position, position);
-    if (this.#element && typeof width === "number") this.#element.style.width = `${width}px`;
-    if (this.#element && typeof height === "number") this.#element.style.height = `${height}px`;
-    return this.position;
+  /** As in core, a window is placed only when this is called, by the size that it has at that moment. */
+  setPosition(wanted) {
+    if (!this.#element || !this.options.window.positioned) return undefined;
+    const position = Object.assign(this.position, this._updatePosition({ ...this.position, ...wanted }));
+    Object.assign(this.#element.style, { left: `${position.left}px`, top: `${position.top}px` });
+    return position;
+  }
+
+  /** A window with no place yet is centred, and any other is moved just enough to be on the page. */
+  _updatePosition({ width, height, left, top }) {
+    const element = this.#element;
+    const pixels = (size) => (typeof size === "number" ? `${size}px` : "");
+    Object.assign(element.style, { width: pixels(width), height: pixels(height) });
+    const { clientWidth, clientHeight } = element.ownerDocument.documentElement;
+    const within = (room, wanted) => Math.clamp(wanted ?? room / 2, 0, Math.max(room, 0));
+    return {
+      ...{ width, height },
+      left: within(clientWidth - element.offsetWidth, left),
+      top: within(clientHeight - element.offsetHeight, top),
+    };
+  }
+
+  bringToFront() {
+    if (this.hasFrame) this.#element.style.zIndex = String(++topmost);
   }
 
   async _prepareContext() {
@@ -213,7 +250,6 @@ export class ApplicationV2 {
     ApplicationV2.prototype._renderHTML.call(this);
   }
 
-  bringToFront() {}
   _canRender() {}
   _onClickAction() {}
   _onClose() {}

@@ -1,4 +1,5 @@
-import { ApplicationV2, FormDataExtended } from "./applications.mjs";
+import { ApplicationV2 } from "./applications.mjs";
+import { FormDataExtended } from "./form-data.mjs";
 import { escapeHTML, mergeObject, parseHTML } from "./utils.mjs";
 
 export class DialogV2 extends ApplicationV2 {

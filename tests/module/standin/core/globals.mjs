@@ -1,6 +1,6 @@
 // Lays core's classes out under the global names that Foundry gives them.
 import { Actor, Item } from "./actors.mjs";
-import { ActorSheetV2, ApplicationV2, DocumentSheetV2, FormDataExtended, instances } from "./applications.mjs";
+import { ActorSheetV2, ApplicationV2, DocumentSheetV2, instances } from "./applications.mjs";
 import { ChatMessage } from "./chat.mjs";
 import { Collection, DocumentCollection } from "./collection.mjs";
 import { Combat, Combatant } from "./combat.mjs";
@@ -11,6 +11,7 @@ import * as terms from "./dice-terms.mjs";
 import { Document } from "./document.mjs";
 import { ActiveEffect } from "./effects.mjs";
 import * as fields from "./fields.mjs";
+import { FormDataExtended } from "./form-data.mjs";
 import { Hooks } from "./hooks.mjs";
 import { host } from "./host.mjs";
 import { Localization } from "./i18n.mjs";

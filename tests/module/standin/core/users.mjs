@@ -63,7 +63,7 @@ export class Users extends DocumentCollection {
 
 /** The list of connected users. */
 export class Players extends ApplicationV2 {
-  static DEFAULT_OPTIONS = { id: "players", tag: "aside", window: { frame: false } };
+  static DEFAULT_OPTIONS = { id: "players", tag: "aside", window: { frame: false, positioned: false } };
 
   _renderHTML() {
     const row = ({ id, name }) => `<li class="player" data-user-id="${id}">${escapeHTML(name)}</li>`;

@@ -3,9 +3,13 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { MANIFEST } from "../imitation/manifest.mjs";
+import { templatesOf } from "./templates.mjs";
 
 /** The folder of the real dnd5e that clients load, if any. */
 export const realSystem = process.env.DND5E_SYSTEM || null;
+
+/** A reason to skip a test that needs the real dnd5e, or false. */
+export const realSkip = !realSystem && "it needs the real dnd5e";
 
 function readPackage(folder, manifestName) {
   const base =
@@ -25,7 +29,7 @@ export function readSystem(folder) {
     return { manifest: MANIFEST, scripts: [new URL("../imitation/system.mjs", import.meta.url)], translations: [] };
   const system = readPackage(folder, "system.json");
   const [before, after] = ["placeholders", "screens"].map((name) => new URL(`../real/${name}.mjs`, import.meta.url));
-  return { ...system, scripts: [before, ...system.scripts, after] };
+  return { ...system, scripts: [before, ...system.scripts, after], templates: templatesOf(system.base) };
 }
 
 /** A module is a folder, or a manifest alone for one that only has to be present. */

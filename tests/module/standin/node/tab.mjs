@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import vm from "node:vm";
 import { Window } from "happy-dom";
+import "./dom-gaps.mjs";
 import { createWebSocketClass } from "./websocket.mjs";
 
 const DOM_GLOBAL =

@@ -1,6 +1,10 @@
 // Loaded before the real dnd5e: empty stand-ins for the canvas, sidebar and sheet classes that it builds on.
 import { DataModel, TypeDataModel } from "../core/data-model.mjs";
 import { ActiveEffectTypeDataModel } from "../core/effects.mjs";
+import * as coreElements from "./elements.mjs";
+import * as formFields from "./form-fields.mjs";
+import { HandlebarsApplicationMixin } from "./parts.mjs";
+import { Handlebars, loadTemplates, renderTemplate } from "./templates.mjs";
 
 /** Something to extend, construct, call or read from, that does nothing. Called with a class, it is a mixin. */
 function placeholder() {
@@ -27,13 +31,14 @@ function padded(namespace = {}) {
 }
 
 const { applications, data, documents, helpers } = foundry;
-for (const key of ["api", "sheets", "ux"]) applications[key] = padded(applications[key]);
-applications.api.HandlebarsApplicationMixin = (Base) =>
-  class extends Base {
-    static PARTS = {};
-  };
-Object.assign(applications.api.ApplicationV2, { TABS: {} });
-applications.handlebars = padded();
+Object.assign(applications, {
+  elements: { ...coreElements },
+  fields: formFields,
+  handlebars: { loadTemplates, renderTemplate },
+});
+Object.assign(applications.api, { HandlebarsApplicationMixin });
+for (const key of ["api", "sheets", "ux", "elements", "handlebars"]) applications[key] = padded(applications[key]);
+globalThis.Handlebars = Handlebars;
 const KeyboardManager = {
   MODIFIER_CODES: { Alt: [], Control: [], Shift: [] },
   MODIFIER_KEYS: { ALT: "Alt", CONTROL: "Control", SHIFT: "Shift" },
@@ -51,15 +56,13 @@ Object.assign(foundry, { applications: padded(applications), documents: padded(d
 Object.assign(foundry, { canvas: padded(), appv1: padded() });
 
 const UI_GLOBALS =
-  "Application FormApplication Dialog Handlebars HandlebarsHelpers JournalEntry Folder PIXI Adventure RegionBehavior";
+  "Application FormApplication Dialog HandlebarsHelpers JournalEntry Folder PIXI Adventure RegionBehavior";
 for (const name of UI_GLOBALS.split(" ")) globalThis[name] = placeholder();
 globalThis.FormApplication._customElements = [];
 globalThis.Color = class Color extends Number {
   static from = (value) => new Color(value);
 };
 globalThis.fetch ??= async () => ({ ok: false, json: async () => ({}), text: async () => "" });
-// Its custom elements would draw with core's styles and templates, so they stay plain elements.
-globalThis.customElements = { define() {}, get() {} };
 
 Object.assign(CONFIG, {
   ...{

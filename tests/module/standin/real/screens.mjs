@@ -1,25 +1,13 @@
 // Loaded after the real dnd5e: swaps what it would draw for the stand-in's screens. Its rules code is left alone.
 import { Combat, Combatant } from "../core/combat.mjs";
-import { activityCard } from "../screens/cards.mjs";
-import { activityDialog, restDialog, rollDialog, templatePreviews, usageDialog } from "../screens/dialogs.mjs";
+import { activityDialog, restDialog, rollDialog, templatePreviews } from "../screens/dialogs.mjs";
 import { createSheet } from "../screens/sheets.mjs";
 import { spellListPages } from "../screens/spell-lists.mjs";
+import { answerUsageDialogs } from "./usage-dialog.mjs";
 
 const { applications, canvas, registry, dataModels } = dnd5e;
 
-const TEMPLATES = {
-  "activity-card": activityCard,
-  "item-card": activityCard,
-  "usage-card": ({ content }) => `<div>${content}</div>`,
-  "rest-card": ({ content }) => `<div>${content}</div>`,
-  "roll-request-card": ({ buttons: [{ dataset }] }) =>
-    `<div class="chat-card request-card"><button data-action="${dataset.action}" data-dc="${dataset.dc}"></button></div>`,
-};
-
-foundry.applications.handlebars.renderTemplate = async (path, context) =>
-  TEMPLATES[path.match(/([\w-]+)\.hbs$/)[1]]?.(context) ?? "<div></div>";
-
-applications.activity.ActivityUsageDialog.create = usageDialog;
+answerUsageDialogs(applications.activity.ActivityUsageDialog);
 applications.activity.ActivityChoiceDialog.create = activityDialog;
 applications.actor.BaseRestDialog.configure = restDialog;
 applications.dice.RollConfigurationDialog.configure = function (config, dialog) {

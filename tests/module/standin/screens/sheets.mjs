@@ -50,8 +50,8 @@ function tabBody(actor) {
       <ol class="item-list unlist">${gear.map(itemRow).join("")}</ol></section>
     <section class="tab active" data-tab="spells" data-group="primary" data-application-part="spells">
       <section class="top"><div class="spellcasting card primary"></div></section>
-      <dnd5e-inventory class="inventory-element"><section class="items-list spells-list" data-item-list="spells">
-      ${spellbook(actor).map(section).join("")}</section></dnd5e-inventory></section></div>`;
+      <div class="inventory-element"><section class="items-list spells-list" data-item-list="spells">
+      ${spellbook(actor).map(section).join("")}</section></div></section></div>`;
 }
 
 class BaseActorSheet extends ActorSheetV2 {
