@@ -1,19 +1,18 @@
 /** What macros and other modules may call, as `game.modules.get("leywarden").api`. See docs/module-api.md. */
 
 /** @import { Act, Adjust } from "./types/protocol.js" */
+/** @import { App } from "./ui/app.mjs" */
 
 import { find } from "./core/ids.mjs";
-import { panelOf } from "./core/state.mjs";
 import { isCreature } from "./dnd5e/bodies.mjs";
-import { act } from "./play/actions.mjs";
-import { submit } from "./play/commands.mjs";
-import { enrol } from "./play/enrol.mjs";
-import { report } from "./play/events.mjs";
-import { tableStatus } from "./play/presence.mjs";
+import { act } from "./player/actions.mjs";
+import { enrol } from "./player/enrol.mjs";
+import { report } from "./player/events.mjs";
 import { openConsole } from "./ui/gm-windows.mjs";
 import { selfCheck } from "./ui/self-check.mjs";
 import { openSetup } from "./ui/setup.mjs";
 import { t, words } from "./views/text.mjs";
+import { panelOf } from "./world/state.mjs";
 
 /** @typedef {Actor | Token | string} Who An actor, a token, or the uuid of either. */
 
@@ -32,48 +31,51 @@ function casterOf(who) {
   return actor;
 }
 
-export const api = Object.freeze({
-  status: tableStatus,
-  selfCheck,
-  openSetup,
-  openConsole,
+/** @param {App} app */
+export const createApi = (app) =>
+  Object.freeze({
+    status: () => app.relay.status,
+    selfCheck: () => selfCheck(app),
+    openSetup: () => openSetup(app),
+    openConsole: () => openConsole(app),
 
-  /** @param {Who} who */
-  panel: (who) => panelOf(actorOf(who)),
+    /** @param {Who} who */
+    panel: (who) => panelOf(actorOf(who)),
 
-  /** @param {Who} who */
-  pool(who) {
-    const gauge = panelOf(actorOf(who))?.gauges[0];
-    return gauge ? { ...gauge, label: words(gauge.label) } : null;
-  },
+    /** @param {Who} who */
+    pool(who) {
+      const gauge = panelOf(actorOf(who))?.gauges[0];
+      return gauge ? { ...gauge, label: words(gauge.label) } : null;
+    },
 
-  /**
-   * @param {Who} who
-   * @param {number} points
-   * @param {string} [reason]
-   */
-  async addPoints(who, points, reason = "") {
-    if (!Number.isInteger(points)) throw new Error(t("Points must be a whole number."));
-    return report(casterOf(who), { kind: "adjust", add: { pool: points }, reason });
-  },
+    /**
+     * @param {Who} who
+     * @param {number} points
+     * @param {string} [reason]
+     */
+    async addPoints(who, points, reason = "") {
+      if (!Number.isInteger(points)) throw new Error(t("Points must be a whole number."));
+      return report(app.player, casterOf(who), { kind: "adjust", add: { pool: points }, reason });
+    },
 
-  /**
-   * @param {Who} who
-   * @param {Omit<Adjust, "kind">} adjustment
-   */
-  adjust: async (who, adjustment) => submit(casterOf(who), { ...adjustment, kind: "adjust" }),
+    /**
+     * @param {Who} who
+     * @param {Omit<Adjust, "kind">} adjustment
+     */
+    adjust: async (who, adjustment) => app.player.submit(casterOf(who), { ...adjustment, kind: "adjust" }),
 
-  /**
-   * @param {Who} who
-   * @param {string} action
-   * @param {Act["options"]} [values]
-   * @param {{dialog?: boolean}} [options]
-   */
-  act: async (who, action, values, { dialog = true } = {}) => act(casterOf(who), { action, values }, { dialog }),
+    /**
+     * @param {Who} who
+     * @param {string} action
+     * @param {Act["options"]} [values]
+     * @param {{dialog?: boolean}} [options]
+     */
+    act: async (who, action, values, { dialog = true } = {}) =>
+      act(app.player, casterOf(who), { action, values }, { dialog }),
 
-  /**
-   * @param {Who} who
-   * @param {string} [system]
-   */
-  enrol: async (who, system) => enrol(actorOf(who), system),
-});
+    /**
+     * @param {Who} who
+     * @param {string} [system]
+     */
+    enrol: async (who, system) => enrol(app.player, actorOf(who), system),
+  });

@@ -1,90 +1,80 @@
 /** The module's entry point: wires each part to Foundry's start-up. */
 
-import { api } from "./api.mjs";
-import { postedOn } from "./core/cards.mjs";
+import { createApi } from "./api.mjs";
 import { MODULE } from "./core/ids.mjs";
-import { registerPairing } from "./core/pairing.mjs";
 import { followPlans } from "./dnd5e/rolls.mjs";
 import { rememberSpellsOnScrolls } from "./dnd5e/spell.mjs";
-import { link } from "./holder/link.mjs";
-import { watchOverlaps } from "./holder/overlap.mjs";
-import { keepSecrets } from "./holder/secrets.mjs";
-import { watchQueues } from "./holder/turns.mjs";
-import { markDroppedCasters, watchClock, watchSheets, watchTokens } from "./holder/watch.mjs";
-import { listenForCasts } from "./play/cast.mjs";
-import { planBehind } from "./play/castings.mjs";
-import { listenForEvents } from "./play/events.mjs";
-import { registerOwed, reportLeftovers } from "./play/owed.mjs";
-import { keepPermanentEffects } from "./play/permanent.mjs";
-import { startRelay } from "./play/relay.mjs";
+import { watchOverlaps } from "./gm/overlap.mjs";
+import { flagDroppedCasters, watchClock, watchSheets, watchTokens } from "./gm/watch.mjs";
+import { registerPendingCasts, reportInterruptedCasts } from "./offline/pending-cast.mjs";
+import { listenForCasts } from "./player/cast.mjs";
+import { listenForEvents } from "./player/events.mjs";
+import { keepPermanentEffects } from "./player/permanent.mjs";
+import { App } from "./ui/app.mjs";
 import { drawCards } from "./ui/cards.mjs";
-import { closeConsoleWithConnection, openConsole } from "./ui/gm-windows.mjs";
 import { notifyFailure } from "./ui/notices.mjs";
 import { openSelfCheck } from "./ui/self-check.mjs";
-import { openSetup } from "./ui/setup.mjs";
 import { drawSheets } from "./ui/sheets.mjs";
 import { greetGM, showStatus } from "./ui/status.mjs";
 import { menuOpening } from "./ui/window.mjs";
 import { setTranslator, t } from "./views/text.mjs";
+import { postedOn } from "./world/cards.mjs";
+import { registerPairing } from "./world/pairing.mjs";
+
+export const app = new App();
+const api = createApi(app);
 
 Hooks.once("init", () => {
   game.modules.get(MODULE).api = api;
   setTranslator((key) => foundry.utils.getProperty(game.i18n.translations, "LEYWARDEN")?.[key]);
-  registerPairing(() => game.ready && link.refresh());
-  registerOwed();
-  listenForCasts();
-  listenForEvents();
-  followPlans(planBehind);
-  keepPermanentEffects();
-  markDroppedCasters();
+  registerPairing(() => game.ready && app.session.refresh());
+  registerPendingCasts();
+  listenForCasts(app.player);
+  listenForEvents(app.player);
+  followPlans((card, item) => app.player.castings.planBehind(card, item));
+  keepPermanentEffects(app.player);
+  flagDroppedCasters();
   rememberSpellsOnScrolls();
-  drawCards();
-  drawSheets();
+  drawCards(app);
+  drawSheets(app);
 });
 
 Hooks.once("i18nInit", () => {
-  /** @type {(key: string, name: string, hint: string, icon: string, open: () => unknown, restricted: boolean) => void} */
-  const menu = (key, name, hint, icon, open, restricted) =>
-    game.settings.registerMenu(MODULE, key, {
-      name,
-      label: name,
-      hint,
-      icon: `fa-solid fa-${icon}`,
-      type: menuOpening(open),
-      restricted,
-    });
-  const showConsole = () => openConsole().catch(notifyFailure);
+  /** @type {(key: string, icon: string, open: () => unknown, name: string, hint: string) => void} */
+  const menu = (key, icon, open, name, hint) => {
+    const look = { name, label: name, hint, icon: `fa-solid fa-${icon}` };
+    game.settings.registerMenu(MODULE, key, { ...look, type: menuOpening(open), restricted: key !== "selfCheck" });
+  };
+  const [showConsole, showSelfCheck] = [() => api.openConsole().catch(notifyFailure), () => openSelfCheck(app)];
   menu(
     "setup",
+    "link",
+    api.openSetup,
     t("Set up"),
     t("Pair with the server, pick a magic system and enrol the party."),
-    "link",
-    openSetup,
-    true,
   );
-  menu("console", t("Console"), t("Casters, rulings, waiting casts and house rules."), "book-open", showConsole, true);
+  menu("console", "book-open", showConsole, t("Console"), t("Casters, rulings, waiting casts and house rules."));
   menu(
     "selfCheck",
+    "stethoscope",
+    showSelfCheck,
     t("Self-check"),
     t("Test the set-up and get a report to paste into a bug."),
-    "stethoscope",
-    openSelfCheck,
-    false,
   );
 });
 
 Hooks.once("ready", () => {
-  startRelay();
-  showStatus();
+  app.relay.start();
+  showStatus(app);
   if (game.user.isGM) {
-    for (const start of [keepSecrets, watchQueues, watchSheets, watchClock, watchTokens, watchOverlaps]) start();
-    closeConsoleWithConnection();
-    link.restart();
-    greetGM();
+    for (const watch of [watchSheets, watchClock, watchTokens, watchOverlaps]) watch(app.session);
+    app.session.on("connection", () => app.closeConsole());
+    app.session.start();
+    greetGM(app);
   }
   Hooks.on("createChatMessage", (message) => announceRuling(message));
   Hooks.on("updateChatMessage", (message, changes) => "content" in changes && announceRuling(message));
-  reportLeftovers().catch(notifyFailure);
+  reportInterruptedCasts().catch(notifyFailure);
   Hooks.callAll(`${MODULE}.ready`, api);
 });
 

@@ -3,6 +3,7 @@
 /** @import { Reply, Request, Welcome } from "../types/protocol.js" */
 
 import { t, words } from "../views/text.mjs";
+import { Emitter } from "./emitter.mjs";
 
 export const PROTOCOL = 1;
 const ANSWER_MS = 10_000;
@@ -24,7 +25,7 @@ export class ServerError extends Error {
   }
 }
 
-/** Time first, so that the ledger's index of ids grows at one end. `randomUUID` is missing on plain http. */
+/** An id starts with the time, so that the ledger's index grows at one end. `randomUUID` is missing on plain http. */
 export function newId() {
   const random = Array.from(crypto.getRandomValues(new Uint32Array(3)), (n) => n.toString(36).padStart(7, "0"));
   return Date.now().toString(36) + random.join("");
@@ -52,7 +53,11 @@ export function pair(url, details) {
   });
 }
 
-export class Connection {
+/**
+ * Emits each message under its type, replies included. Listeners run before the request resolves.
+ * @extends {Emitter<{status: Status} & {[R in Reply as R["type"]]: R}>}
+ */
+export class Connection extends Emitter {
   /** Only `connected` means an authenticated round trip. `not-paired` and `version` are final. @type {Status} */
   status = "connecting";
   /** The server's reason for a final status. */
@@ -62,10 +67,8 @@ export class Connection {
 
   /** @type {WebSocket | undefined} */
   #socket;
-  /** @type {Map<string, Set<{settle: (reply: any) => void, fail: (error: Error) => void}>>} */
+  /** @type {Map<string, Set<{receive: (reply: any) => void, fail: (error: Error) => void}>>} */
   #waiting = new Map();
-  /** @type {Map<string, Set<(message: any) => void>>} */
-  #listeners = new Map();
   #retryMs = RETRY_MS.first;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
@@ -73,22 +76,10 @@ export class Connection {
 
   /** @param {{url: string, token: string, role: "foundry" | "console"}} options */
   constructor({ url, token, role }) {
+    super();
     this.url = url;
     this.#credentials = { token, role };
     this.#open();
-  }
-
-  /**
-   * Listen for every message of a type, replies included, or for "status". Listeners run before a request resolves.
-   * @template {Reply["type"] | "status"} T
-   * @param {T} type
-   * @param {(message: T extends "status" ? Status : Extract<Reply, {type: T}>) => void} listener
-   * @returns {() => void} Stops listening.
-   */
-  on(type, listener) {
-    const listeners = this.#listeners.get(type) ?? new Set();
-    this.#listeners.set(type, listeners.add(listener));
-    return () => void listeners.delete(listener);
   }
 
   /**
@@ -114,7 +105,7 @@ export class Connection {
         /** @param {Error} error */
         fail: (error) => (forget(), reject(error)),
         /** @param {Reply} reply */
-        settle: (reply) => {
+        receive: (reply) => {
           if (reply.type === "error") return waiter.fail(new ServerError(reply.code, words(reply.message)));
           if (reply.type !== "chunk" && reply.type !== "progress") return (forget(), resolve(reply));
           clearTimeout(timer);
@@ -161,8 +152,8 @@ export class Connection {
       this.#beat();
       this.#setStatus("connected");
     }
-    this.#emit(message.type, message);
-    if ("id" in message) for (const waiter of [...(this.#waiting.get(message.id) ?? [])]) waiter.settle(message);
+    this.emit(message.type, message);
+    if ("id" in message) for (const waiter of [...(this.#waiting.get(message.id) ?? [])]) waiter.receive(message);
   }
 
   /** A page cannot see websocket pings, so a dead line shows only as a request left unanswered. */
@@ -197,15 +188,7 @@ export class Connection {
   #setStatus(status) {
     if (status === this.status) return;
     this.status = status;
-    this.#emit("status", status);
-  }
-
-  /**
-   * @param {string} type
-   * @param {unknown} message
-   */
-  #emit(type, message) {
-    for (const listener of [...(this.#listeners.get(type) ?? [])]) listener(message);
+    this.emit("status", status);
   }
 }
 

@@ -1,4 +1,10 @@
-/** Tells an absent server or GM from a request that was heard and turned down. */
+/** Tells the errors of an absent server or GM apart from refusals. */
+
+/**
+ * How the lower layers tell the user something. `once` shows a text only once until the page is reloaded.
+ * @typedef {(level: "info" | "warn" | "error", text: string, options?: {permanent?: boolean}) => void} Show
+ * @typedef {{show: Show, once: Show, failure: (error: unknown) => void}} Notices
+ */
 
 const AWAY = new Set(["away", "offline", "timeout", "no-lease", "behind", "stale", "storage", "limit", "not-paired"]);
 

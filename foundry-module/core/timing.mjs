@@ -32,7 +32,7 @@ export function debounceEach(work, ms) {
 }
 
 /** Runs tasks one at a time, in the order given. */
-export class Line {
+export class Serial {
   /** @type {Promise<unknown>} */
   #last = Promise.resolve();
 
@@ -41,13 +41,13 @@ export class Line {
    * @param {() => T | Promise<T>} task
    * @returns {Promise<T>}
    */
-  join(task) {
+  run(task) {
     const result = this.#last.then(task);
     this.#last = result.catch(() => {});
     return result;
   }
 
-  /** Resolves when no task is left, those that joined meanwhile included. */
+  /** Resolves when no task is left, including any that were added meanwhile. */
   async empty() {
     for (let last; last !== this.#last;) await (last = this.#last);
   }

@@ -1,11 +1,12 @@
 /** Turns a ruling's deltas into updates of dnd5e's fields, each kept within its bounds. */
 
 /** @import { Deltas } from "../types/protocol.js" */
-/** @import { Landed } from "../core/queue.mjs" */
 
 import { until } from "../core/timing.mjs";
 import { whole } from "./fields.mjs";
 import { readHitPoints } from "./sheet.mjs";
+
+/** @typedef {{hp: number, temp_hp: number}} Landed What damage or healing did to a sheet before it was ruled on. */
 
 const HP = "system.attributes.hp";
 const EXHAUSTION = "system.attributes.exhaustion";

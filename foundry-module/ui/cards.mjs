@@ -1,32 +1,32 @@
 /** Draws rulings into the chat log, for each user as they may see them. */
 
 /** @import { Button, Card, Ruling } from "../types/protocol.js" */
-/** @import { Posted } from "../core/cards.mjs" */
-/** @import { Settled } from "../holder/settle.mjs" */
+/** @import { Posted } from "../world/cards.mjs" */
+/** @import { Settled } from "../gm/settle.mjs" */
+/** @import { App } from "./app.mjs" */
 
-import { postedFor, postedOn } from "../core/cards.mjs";
 import { MODULE, parseFlag } from "../core/ids.mjs";
-import { tableId } from "../core/pairing.mjs";
-import { actorFor, owns } from "../core/state.mjs";
 import { onCardRendered } from "../dnd5e/messages.mjs";
-import { withWholeRuling } from "../holder/secrets.mjs";
-import { act } from "../play/actions.mjs";
-import { amend } from "../play/commands.mjs";
-import { claim } from "../play/plans.mjs";
+import { act } from "../player/actions.mjs";
+import { claim } from "../player/paid-spells.mjs";
 import { controlNames, renderCard } from "../views/card.mjs";
 import { button, el, problemLine } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
+import { postedFor, postedOn } from "../world/cards.mjs";
+import { tableId } from "../world/pairing.mjs";
+import { actorFor, owns } from "../world/state.mjs";
 import { openOverride } from "./gm-windows.mjs";
 
 const SUMMARY_CONTROLS = ["undo", "redo", "fail", "cost", "allow"];
 
-export function drawCards() {
+/** @param {App} app */
+export function drawCards(app) {
   Hooks.on("renderChatMessageHTML", (message, html) => {
     const content = html.querySelector(".message-content");
     if (!content || !message.isContentVisible || !message.author?.isGM) return;
     const [posted, summary] = [postedOn(message), parseFlag(message.flags?.[MODULE]?.summary)];
-    if (posted?.card) drawRuling(content, posted);
-    else if (summary && game.user.isGM) content.replaceChildren(renderSummary(summary));
+    if (posted?.card) drawRuling(app, content, posted);
+    else if (summary && game.user.isGM) content.replaceChildren(renderSummary(app, summary));
   });
   onCardRendered((message, html) => {
     if (!message.flags?.[MODULE]?.unsettled || !message.isContentVisible) return;
@@ -43,25 +43,27 @@ export function drawCards() {
 }
 
 /**
+ * @param {App} app
  * @param {HTMLElement} content
  * @param {Posted} posted
  */
-function drawRuling(content, posted) {
+function drawRuling(app, content, posted) {
   /** @type {(card: Card, controls: Ruling["controls"]) => void} */
-  const draw = (card, controls) => content.replaceChildren(renderCard(card, { ...viewOf(posted), controls }));
+  const draw = (card, controls) => content.replaceChildren(renderCard(card, { ...viewOf(app, posted), controls }));
   const card = /** @type {Card} */ (posted.card);
-  // Its number means another ruling at the table that this world plays at now.
+  // This card is from another table's ledger, so it gets no buttons, which would send its number.
   if (posted.table !== tableId()) return content.replaceChildren(renderCard(card));
   draw(card, posted.controls);
   if (card.veiled && game.user.isGM)
-    withWholeRuling(posted, (whole) => draw(whole.secret ?? whole.card ?? card, whole.controls));
+    app.session.secrets.withWholeRuling(posted, (whole) => draw(whole.secret ?? whole.card ?? card, whole.controls));
 }
 
 /**
+ * @param {App} app
  * @param {Posted} posted
  * @returns {import("../views/card.mjs").CardOptions}
  */
-function viewOf(posted) {
+function viewOf(app, posted) {
   const { visibility, unsettled, spent, delivery } = posted;
   return {
     gm: game.user.isGM,
@@ -69,22 +71,23 @@ function viewOf(posted) {
     visibility,
     unsettled,
     delivery: spent ? null : delivery,
-    onButton: (pressed) => press(posted, pressed),
-    onAnswer: (answer) => amend(posted, "answer", { values: { answer } }),
-    onControl: (action) => openOverride(posted, action),
-    onClaim: () => claim(posted),
+    onButton: (pressed) => press(app, posted, pressed),
+    onAnswer: (answer) => app.player.amend(posted, "answer", { values: { answer } }),
+    onControl: (action) => openOverride(app, posted, action),
+    onClaim: () => claim(app.player, posted),
   };
 }
 
 /**
+ * @param {App} app
  * @param {Posted} posted
  * @param {Button} pressed
  */
-function press(posted, pressed) {
-  if (pressed.kind === "amend") return amend(posted, pressed.action, { values: pressed.values });
+function press(app, posted, pressed) {
+  if (pressed.kind === "amend") return app.player.amend(posted, pressed.action, { values: pressed.values });
   const controlled = canvas?.tokens?.controlled?.[0]?.actor;
   const actor = pressed.who === "anyone" ? (controlled ?? ownCharacter()) : actorFor(posted.actor);
-  if (actor) return act(actor, pressed, { about: posted.root });
+  if (actor) return act(app.player, actor, pressed, { about: posted.root });
   throw new Error(pressed.who === "anyone" ? t("Select the token that does this.") : t("That actor no longer exists."));
 }
 
@@ -93,8 +96,11 @@ function ownCharacter() {
   return game.user.character ?? (owned.length === 1 && !game.user.isGM ? owned[0] : null);
 }
 
-/** @param {Settled[]} settled */
-function renderSummary(settled) {
+/**
+ * @param {App} app
+ * @param {Settled[]} settled
+ */
+function renderSummary(app, settled) {
   const problem = problemLine();
   const line = (/** @type {Settled} */ { caster, title, key = "", problem: why }) => {
     const buttons = el("div", { class: "lw-buttons" });
@@ -102,12 +108,12 @@ function renderSummary(settled) {
     const offer = (controls = []) => {
       // The card may have been overridden since this was drawn.
       const open = (/** @type {string} */ action) =>
-        problem.attempt(() => openOverride(postedFor(key) ?? posted, action));
+        problem.attempt(() => openOverride(app, postedFor(key) ?? posted, action));
       const useful = controls.filter((action) => SUMMARY_CONTROLS.includes(action));
       buttons.replaceChildren(...useful.map((action) => button(controlNames()[action][0], action, () => open(action))));
     };
     const posted = /** @type {Posted} */ (postedFor(key));
-    if (posted?.card?.veiled) withWholeRuling(posted, (whole) => offer(whole.controls));
+    if (posted?.card?.veiled) app.session.secrets.withWholeRuling(posted, (whole) => offer(whole.controls));
     else offer(posted?.controls);
     const failed = why && el("small", null, t("Not settled, so see to it by hand: {why}", { why }));
     const unpaid = !["success", "done", undefined].includes(posted?.card?.outcome);

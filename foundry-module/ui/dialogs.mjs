@@ -1,32 +1,23 @@
 /** The small windows that a cast may open. */
 
-/** @import { Button, Cast, Form, Question } from "../types/protocol.js" */
-/** @import { OpenRuling } from "../core/cards.mjs" */
+/** @import { Dialogs } from "../player/player.mjs" */
+/** @import { Question } from "../types/protocol.js" */
 
-import { postedOn } from "../core/cards.mjs";
 import { renderCard } from "../views/card.mjs";
 import { button, el } from "../views/dom.mjs";
 import { mountForm } from "../views/form.mjs";
 import { t } from "../views/text.mjs";
+import { postedOn } from "../world/cards.mjs";
 import { openWindow } from "./window.mjs";
 
-/** @typedef {NonNullable<Cast["options"]>} Values */
-
-/**
- * @param {{form: Form, title: string, submitLabel: string, quote: (values: Values) => Promise<Form>,
- *   onRemedy: (remedy: Button) => unknown}} options
- * @returns {Promise<Values | undefined>}
- */
+/** @type {Dialogs["fillForm"]} */
 export function fillForm({ title, ...options }) {
   return openWindow({ title, name: "form" }, (container, close) => {
     mountForm(container, { ...options, onSubmit: close, onCancel: () => close() });
   });
 }
 
-/**
- * @param {OpenRuling} ruling One with a question.
- * @returns {Promise<string | undefined>} Undefined if it was dismissed, or answered elsewhere.
- */
+/** @type {Dialogs["askQuestion"]} It also closes when the question is answered elsewhere. */
 export function askQuestion({ card, root, number, visibility }) {
   return openWindow({ title: card?.caster ?? "", name: "question" }, (container, close) => {
     const question = /** @type {Question} */ (card?.question);
@@ -41,11 +32,7 @@ export function askQuestion({ card, root, number, visibility }) {
   });
 }
 
-/**
- * @param {Cast} cast
- * @param {string} why
- * @returns {Promise<Values | "retry" | undefined>} Options, if the user casts it anyway.
- */
+/** @type {Dialogs["askToCastAnyway"]} */
 export function askToCastAnyway({ spell, options = {}, running }, why) {
   return openWindow({ title: spell.name, name: "away" }, (container, close) => {
     const levels = Array.from({ length: 10 - spell.level }, (_, index) => String(spell.level + index));
@@ -64,7 +51,7 @@ export function askToCastAnyway({ spell, options = {}, running }, why) {
     });
     const anyway = button(t("Cast anyway"), "anyway", () => close(choices()), { class: "lw-primary" });
     container.append(
-      sheetOf(
+      dialogBody(
         [
           el("p", { class: "lw-warning" }, why),
           el("p", null, t("You can cast it now. It counts as a success and is paid for when Leywarden is back.")),
@@ -84,6 +71,6 @@ export function askToCastAnyway({ spell, options = {}, running }, why) {
  * @param {import("../views/dom.mjs").Child[]} body
  * @param {import("../views/dom.mjs").Child[]} buttons
  */
-export function sheetOf(body, buttons) {
+export function dialogBody(body, buttons) {
   return el("div", { class: "leywarden lw-form" }, body, el("footer", { class: "lw-footer" }, buttons));
 }

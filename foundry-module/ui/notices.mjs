@@ -1,35 +1,29 @@
 /** Foundry's toasts. */
 
+/** @import { Notices, Show } from "../core/errors.mjs" */
+
 import { codeOf, messageOf } from "../core/errors.mjs";
 
-/** @typedef {"info" | "warn" | "error"} Level */
-
-const told = new Set();
-
-/**
- * @param {Level} level
- * @param {string} text
- * @param {{permanent?: boolean}} [options]
- */
+/** @type {Show} */
 export function notify(level, text, options) {
-  // A toast is HTML.
+  // Foundry reads a toast's text as HTML.
   ui.notifications[level](text.replaceAll("&", "&amp;").replaceAll("<", "&lt;"), options);
-}
-
-/**
- * Once until the page is reloaded.
- * @param {Level} level
- * @param {string} text
- * @param {{permanent?: boolean}} [options]
- */
-export function notifyOnce(level, text, options) {
-  if (!told.has(text)) notify(level, text, options);
-  told.add(text);
 }
 
 /** @param {unknown} error */
 export function notifyFailure(error) {
-  // One without a code is a bug, and its stack belongs in a report.
+  // An error without a code is a bug, so its stack is logged for a report.
   if (!codeOf(error)) console.error(error);
   notify("error", messageOf(error));
+}
+
+/** @returns {Notices} */
+export function createNotices() {
+  const shown = new Set();
+  /** @type {Show} */
+  const once = (level, text, options) => {
+    if (!shown.has(text)) notify(level, text, options);
+    shown.add(text);
+  };
+  return { show: notify, once, failure: notifyFailure };
 }

@@ -1,28 +1,30 @@
 /** Tests everything that a cast depends on, and writes a report to paste into a bug. */
 
+/** @import { App } from "./app.mjs" */
+
 import { PROTOCOL } from "../client/connection.mjs";
 import { messageOf } from "../core/errors.mjs";
 import { MODULE } from "../core/ids.mjs";
-import { browserKey, tableId } from "../core/pairing.mjs";
-import { queueOf } from "../core/queue.mjs";
-import { actorsInPlay, panelOf } from "../core/state.mjs";
 import { edition } from "../dnd5e/bonuses.mjs";
 import { isCaster } from "../dnd5e/sheet.mjs";
 import { OLDEST, RIVALS, hookSupport, readEverything } from "../dnd5e/support.mjs";
-import { link } from "../holder/link.mjs";
-import { quote } from "../play/commands.mjs";
-import { explain, tableStatus } from "../play/presence.mjs";
+import { queueOf } from "../offline/queue.mjs";
+import { explain } from "../player/presence.mjs";
 import { button, el, fill } from "../views/dom.mjs";
 import { t, unitOf } from "../views/text.mjs";
-import { sheetOf } from "./dialogs.mjs";
-import { ownConnection } from "./gm-windows.mjs";
+import { browserKey, tableId } from "../world/pairing.mjs";
+import { actorsInPlay, panelOf } from "../world/state.mjs";
+import { dialogBody } from "./dialogs.mjs";
 import { openWindow } from "./window.mjs";
 
 /** @typedef {{check: string, label: string, ok: boolean, detail: string}} Finding */
 
-/** @returns {Promise<{ok: boolean, findings: Finding[], report: string}>} */
-export async function selfCheck() {
-  /** Each gives what it saw, or throws what is wrong. @type {Array<[string, string, () => string | Promise<string>]>} */
+/**
+ * @param {App} app
+ * @returns {Promise<{ok: boolean, findings: Finding[], report: string}>}
+ */
+export async function selfCheck(app) {
+  /** Each gives what it saw, or throws what is wrong. @type {Array<[string, string, (app: App) => string | Promise<string>]>} */
   const checks = [
     ["versions", t("Versions"), versions],
     ["hooks", t("Hooks"), hooks],
@@ -36,7 +38,7 @@ export async function selfCheck() {
   const findings = [];
   for (const [check, label, run] of checks) {
     try {
-      findings.push({ check, label, ok: true, detail: await run() });
+      findings.push({ check, label, ok: true, detail: await run(app) });
     } catch (error) {
       findings.push({ check, label, ok: false, detail: messageOf(error) });
     }
@@ -44,7 +46,7 @@ export async function selfCheck() {
   const active = [...game.modules.values()].filter((module) => module.active);
   const report = [
     ...findings.map(({ check, ok, detail }) => `${ok ? "ok  " : "FAIL"} ${check}: ${detail}`),
-    `user: ${game.user.isGM ? "GM" : "player"}, lease: ${Boolean(link.lease)}, page: ${location.protocol}`,
+    `user: ${game.user.isGM ? "GM" : "player"}, lease: ${Boolean(app.session.lease)}, page: ${location.protocol}`,
     `rules: ${edition()}, language: ${game.i18n.lang}, browser: ${globalThis.navigator?.userAgent}`,
     `active modules: ${active.map(({ id, version }) => `${id} ${version}`).join(", ")}`,
   ].join("\n");
@@ -84,40 +86,49 @@ function rivals() {
   return t("No known rival is active.");
 }
 
-function pairing() {
+/** @param {App} app */
+function pairing(app) {
   if (!tableId()) throw new Error(t("This world is not paired. A GM can set Leywarden up in the game settings."));
-  const own = game.user.isGM && ["unpaired", "not-paired", "copied", "stale"].includes(link.status);
-  if (own) throw new Error(explain(link.status));
+  const own = game.user.isGM && ["unpaired", "not-paired", "copied", "stale"].includes(app.session.status);
+  if (own) throw new Error(explain(app.session.status));
   const enrolled = actorsInPlay().filter(panelOf);
   const queued = enrolled.flatMap(queueOf).length;
   return t("Paired. Casters: {casters}. Waiting to be settled: {queued}.", { casters: enrolled.length, queued });
 }
 
-async function connection() {
+/** @param {App} app */
+async function connection(app) {
   if (!game.user.isGM) {
-    if (tableStatus() !== "connected") throw new Error(explain(tableStatus()));
+    if (app.relay.status !== "connected") throw new Error(explain(app.relay.status));
     return t("A GM's browser is connected.");
   }
   const began = Date.now();
-  await ownConnection().request({ type: "ping" }, { timeout: 3000 });
+  await app.session.requireConnection().request({ type: "ping" }, { timeout: 3000 });
   const scheme = browserKey()?.url.split(":")[0] ?? "";
-  const values = { server: ownConnection().welcome?.server ?? "", protocol: PROTOCOL, scheme, ms: Date.now() - began };
+  const values = {
+    server: app.session.requireConnection().welcome?.server ?? "",
+    protocol: PROTOCOL,
+    scheme,
+    ms: Date.now() - began,
+  };
   return t("Server {server} (protocol {protocol}) answered over {scheme} in {ms} ms.", values);
 }
 
-async function dryRun() {
+/** @param {App} app */
+async function dryRun(app) {
   for (const actor of ownCasters().filter(panelOf)) {
     const casts = readEverything(actor).filter(({ source }) => source === "spell");
     const cast = casts.find(({ spell }) => spell.level === 1) ?? casts[0];
     if (!cast) continue;
-    const form = await quote(actor, cast);
+    const form = await app.player.quote(actor, cast);
     const price = `${form.cost ?? 0} ${unitOf(form.cost ?? 0, form.unit)}`.trim();
     return t("{spell} would cost {price}. Nothing was charged.", { spell: cast.spell.name, price });
   }
   throw new Error(t("You own no enrolled caster with a spell to try."));
 }
 
-export function openSelfCheck() {
+/** @param {App} app */
+export function openSelfCheck(app) {
   openWindow({ title: t("Leywarden self-check"), name: "self-check", width: 560 }, (container, close) => {
     const list = el("ul", { class: "lw-findings", "aria-live": "polite" }, el("li", null, t("Checking…")));
     const text = el("textarea", { name: "report", readonly: true, rows: 8, "aria-label": t("Report") });
@@ -126,8 +137,8 @@ export function openSelfCheck() {
       button(t("Close"), "cancel", () => close()),
       button(t("Copy the report"), "copy", copy, { class: "lw-primary" }),
     ];
-    container.append(sheetOf([list, text], buttons));
-    selfCheck().then(({ findings, report }) => {
+    container.append(dialogBody([list, text], buttons));
+    selfCheck(app).then(({ findings, report }) => {
       text.value = report;
       const line = (/** @type {Finding} */ { check, label, ok, detail }) =>
         el(

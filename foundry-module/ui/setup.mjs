@@ -1,48 +1,53 @@
 /** The GM's one window for pairing, picking a system and enrolling the party. */
 
 /** @import { Welcome } from "../types/protocol.js" */
-/** @import { Key } from "../core/pairing.mjs" */
+/** @import { Key } from "../world/pairing.mjs" */
+/** @import { App } from "./app.mjs" */
 
 import { Connection, pair } from "../client/connection.mjs";
-import { browserKey, setBrowserKey, setTable, socketUrl, suggestedAddress, worldPairing } from "../core/pairing.mjs";
-import { asUser, panelOf, stateOf } from "../core/state.mjs";
-import { Line, until } from "../core/timing.mjs";
+import { Serial, until } from "../core/timing.mjs";
 import { isCreature, originalOf } from "../dnd5e/bodies.mjs";
 import { isCaster } from "../dnd5e/sheet.mjs";
-import { link } from "../holder/link.mjs";
-import { enrol } from "../play/enrol.mjs";
+import { enrol } from "../player/enrol.mjs";
 import { button, el, fill, problemLine } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
-import { sheetOf } from "./dialogs.mjs";
-import { ownConnection } from "./gm-windows.mjs";
+import { browserKey, setBrowserKey, setTable, socketUrl, suggestedAddress, worldPairing } from "../world/pairing.mjs";
+import { asUser, panelOf, stateOf } from "../world/state.mjs";
+import { dialogBody } from "./dialogs.mjs";
 import { notify } from "./notices.mjs";
 import { openWindow } from "./window.mjs";
 
 const CONNECT_MS = 8000;
 const WHOLE_CODE = /^\w{5}-?\w{5}$/;
 
-/** A code works once, so its token outlives a window that was closed too early. @type {{code: string, key: Key} | undefined} */
-let traded;
-
-export function openSetup() {
+/** @param {App} app */
+export function openSetup(app) {
   if (document.querySelector(".lw-window-setup")) return;
-  openWindow({ title: t("Set up Leywarden"), name: "setup", width: 480 }, mountSetup);
+  openWindow({ title: t("Set up Leywarden"), name: "setup", width: 480 }, (container, close) =>
+    mountSetup(app, container, close),
+  );
 }
 
 /**
+ * @param {App} app
  * @param {HTMLElement} container
  * @param {() => void} close
  */
-function mountSetup(container, close) {
+function mountSetup(app, container, close) {
   const problem = problemLine();
-  const steps = new Line();
+  const steps = new Serial();
   /** @type {{key: Key, welcome: Welcome} | undefined} */
   let reached;
 
-  const connect = () => steps.join(() => problem.attempt(reach));
+  const connect = () => steps.run(() => problem.attempt(reach));
   const text = { type: "text", autocomplete: "off", spellcheck: "false" };
-  const address = el("input", { ...text, name: "address", value: traded?.key.url ?? suggestedAddress() });
-  const code = el("input", { ...text, name: "code", value: traded?.code ?? "", placeholder: "XXXXX-XXXXX" });
+  const address = el("input", { ...text, name: "address", value: app.session.traded?.key.url ?? suggestedAddress() });
+  const code = el("input", {
+    ...text,
+    name: "code",
+    value: app.session.traded?.code ?? "",
+    placeholder: "XXXXX-XXXXX",
+  });
   const system = el(
     "select",
     { name: "system", disabled: true },
@@ -55,7 +60,7 @@ function mountSetup(container, close) {
     return { actor, box: el("input", { type: "checkbox", name: "party", value: actor.id, checked }) };
   });
   code.addEventListener("input", () => WHOLE_CODE.test(code.value.trim()) && connect());
-  address.addEventListener("change", () => (code.value.trim() || storedKey()) && connect());
+  address.addEventListener("change", () => (code.value.trim() || storedKey(app)) && connect());
   system.addEventListener("change", describe);
 
   function describe() {
@@ -66,16 +71,16 @@ function mountSetup(container, close) {
   async function reach() {
     const url = socketUrl(address.value);
     const typed = code.value.trim();
-    if (typed && traded?.code !== typed) {
+    if (typed && app.session.traded?.code !== typed) {
       const details = {
         code: typed,
         label: `${game.user.name} (Foundry)`,
         name: String(game.world.title).slice(0, 256),
       };
       const { token, table } = await pair(url, details);
-      traded = { code: typed, key: { url, token, table } };
+      app.session.traded = { code: typed, key: { url, token, table } };
     }
-    const known = typed ? traded?.key : storedKey();
+    const known = typed ? app.session.traded?.key : storedKey(app);
     if (!known) throw new Error(t("Enter the pairing code that the server printed when it started."));
     if (reached?.key.token === known.token && reached.key.url === url) return reached;
     const key = { ...known, url };
@@ -100,15 +105,15 @@ function mountSetup(container, close) {
     if (!warning.hidden && !warned) return;
     await setBrowserKey(key);
     await setTable(key.table);
-    traded = undefined;
+    app.session.traded = undefined;
     code.value = "";
-    link.refresh();
-    await until(() => link.status !== "connecting", CONNECT_MS);
+    app.session.refresh();
+    await until(() => app.session.status !== "connecting", CONNECT_MS);
     if (system.value !== welcome.system) {
-      await ownConnection().request({ type: "configure", by: asUser(game.user), system: system.value });
+      await app.session.requireConnection().request({ type: "configure", by: asUser(game.user), system: system.value });
     }
     for (const { actor, box } of party) {
-      if (box.checked !== Boolean(panelOf(actor))) await enrol(actor, box.checked ? "" : "none");
+      if (box.checked !== Boolean(panelOf(actor))) await enrol(app.player, actor, box.checked ? "" : "none");
     }
     notify("info", t("Leywarden is ready. Players cast from their sheets as always."));
     close();
@@ -116,13 +121,13 @@ function mountSetup(container, close) {
 
   const people = party.map(({ actor, box }) => el("label", { class: "lw-check" }, box, actor.name));
   container.append(
-    sheetOf(
+    dialogBody(
       [
         el("label", { class: "lw-stack" }, t("Server address"), address),
         el(
           "label",
           { class: "lw-stack" },
-          storedKey() ? t("Pairing code (only to pair again)") : t("Pairing code"),
+          storedKey(app) ? t("Pairing code (only to pair again)") : t("Pairing code"),
           code,
         ),
         el("label", { class: "lw-stack" }, t("Magic system"), system),
@@ -133,18 +138,21 @@ function mountSetup(container, close) {
       ],
       [
         button(t("Cancel"), "cancel", () => close()),
-        button(t("Start playing"), "start", () => steps.join(() => problem.attempt(start)), { class: "lw-primary" }),
+        button(t("Start playing"), "start", () => steps.run(() => problem.attempt(start)), { class: "lw-primary" }),
       ],
     ),
   );
   code.focus();
-  if (traded || storedKey()) connect();
+  if (app.session.traded || storedKey(app)) connect();
 }
 
-/** This browser's key, unless it is for another table or the server has revoked it. */
-function storedKey() {
+/**
+ * This browser's key, unless it is for another table or the server has revoked it.
+ * @param {App} app
+ */
+function storedKey(app) {
   const key = browserKey();
-  return key && key.table === worldPairing()?.table && link.status !== "not-paired" ? key : undefined;
+  return key && key.table === worldPairing()?.table && app.session.status !== "not-paired" ? key : undefined;
 }
 
 /** @returns {Actor[]} */

@@ -1,28 +1,26 @@
 /** The caster's panel on actor sheets, and its pool on token bars. */
 
 /** @import { Adjust, Caster, Panel } from "../types/protocol.js" */
+/** @import { App } from "./app.mjs" */
 
 import { MODULE } from "../core/ids.mjs";
-import { tableId } from "../core/pairing.mjs";
-import { queueOf } from "../core/queue.mjs";
-import { casterId, panelOf } from "../core/state.mjs";
 import { bodyOf, isCreature } from "../dnd5e/bodies.mjs";
 import { POOL_ATTRIBUTE, offerPoolBar, onSheetRendered, placeOnSheet } from "../dnd5e/sheets.mjs";
-import { link } from "../holder/link.mjs";
-import { secretPanel } from "../holder/secrets.mjs";
-import { act } from "../play/actions.mjs";
-import { submit } from "../play/commands.mjs";
-import { enrol, warnOfClasses } from "../play/enrol.mjs";
+import { queueOf } from "../offline/queue.mjs";
+import { act } from "../player/actions.mjs";
+import { enrol, warnOfClasses } from "../player/enrol.mjs";
 import { button, el, problemLine } from "../views/dom.mjs";
 import { renderPanel } from "../views/panel.mjs";
 import { t, words } from "../views/text.mjs";
-import { sheetOf } from "./dialogs.mjs";
-import { ownConnection } from "./gm-windows.mjs";
+import { tableId } from "../world/pairing.mjs";
+import { casterId, panelOf } from "../world/state.mjs";
+import { dialogBody } from "./dialogs.mjs";
 import { notify, notifyFailure } from "./notices.mjs";
 import { openWindow } from "./window.mjs";
 
-export function drawSheets() {
-  onSheetRendered(drawPanel);
+/** @param {App} app */
+export function drawSheets(app) {
+  onSheetRendered((actor, sheet) => drawPanel(app, actor, sheet));
   offerPoolBar(poolOf);
   Hooks.on("updateActor", (actor, changes) => {
     if (!changes.flags?.[MODULE]?.state) return;
@@ -35,13 +33,13 @@ export function drawSheets() {
   Hooks.on("modifyTokenAttribute", ({ attribute, value, isDelta }, _updates, actor) => {
     if (attribute !== POOL_ATTRIBUTE) return true;
     if (game.user.isGM && actor)
-      submit(actor, { kind: "adjust", [isDelta ? "add" : "set"]: { pool: value } }).catch(notifyFailure);
+      app.player.submit(actor, { kind: "adjust", [isDelta ? "add" : "set"]: { pool: value } }).catch(notifyFailure);
     else notify("warn", t("Only a GM can change the pool, on the caster's sheet."));
     return false;
   });
   Hooks.on("createItem", (item, _options, userId) => {
     const told = game.user.isGM || userId === game.user.id;
-    if (told && item.type === "class" && panelOf(item.actor)) warnOfClasses(item.actor);
+    if (told && item.type === "class" && panelOf(item.actor)) warnOfClasses(app.player, item.actor);
   });
 }
 
@@ -52,20 +50,21 @@ function poolOf(actor) {
 }
 
 /**
+ * @param {App} app
  * @param {Actor} actor
  * @param {HTMLElement} sheet
  */
-function drawPanel(actor, sheet) {
+function drawPanel(app, actor, sheet) {
   if (!isCreature(actor)) return;
   const gm = game.user.isGM;
-  const panel = (gm && panelOf(actor) && secretPanel(casterId(actor))) || panelOf(actor);
+  const panel = (gm && panelOf(actor) && app.session.secrets.panels.get(casterId(actor))) || panelOf(actor);
   sheet.querySelector(".lw-on-sheet")?.remove();
   sheet.classList.toggle("lw-no-slots", Boolean(panel && !panel.slots));
   if (!(panel || (gm && tableId())) || !actor.testUserPermission(game.user, "OBSERVER")) return;
 
   const problem = problemLine();
   const waiting = queueOf(actor).filter((entry) => entry.command).length;
-  const choose = () => problem.attempt(() => chooseSystem(actor));
+  const choose = () => problem.attempt(() => chooseSystem(app, actor));
   const footer = el(
     "div",
     { class: "leywarden lw-sheet-foot" },
@@ -73,28 +72,32 @@ function drawPanel(actor, sheet) {
     gm && button(panel ? t("Change magic system…") : t("Enrol in Leywarden…"), "enrol", choose, { class: "lw-quiet" }),
     problem.node,
   );
-  placeOnSheet(sheet, el("div", { class: "lw-on-sheet" }, panel && panelFor(actor, panel), footer));
+  placeOnSheet(sheet, el("div", { class: "lw-on-sheet" }, panel && panelFor(app, actor, panel), footer));
 }
 
 /**
+ * @param {App} app
  * @param {Actor} actor
  * @param {Panel} panel
  */
-function panelFor(actor, panel) {
-  // A toast, since the sheet may have been redrawn by the time that the answer comes.
+function panelFor(app, actor, panel) {
+  // Failures go to a toast, since the sheet may have been redrawn by the time that the answer comes.
   return renderPanel(panel, {
     gm: game.user.isGM,
     owner: actor.isOwner,
-    onAction: (pressed) => act(actor, pressed).catch(notifyFailure),
-    onAdjust: (/** @type {Adjust} */ command) => submit(actor, command).catch(notifyFailure),
+    onAction: (pressed) => act(app.player, actor, pressed).catch(notifyFailure),
+    onAdjust: (/** @type {Adjust} */ command) => app.player.submit(actor, command).catch(notifyFailure),
   });
 }
 
-/** @param {Actor} actor */
-async function chooseSystem(actor) {
+/**
+ * @param {App} app
+ * @param {Actor} actor
+ */
+async function chooseSystem(app, actor) {
   /** @type {{system: string, casters: Caster[]}} */
-  const roster = await ownConnection().request({ type: "roster" });
-  const systems = link.connection?.welcome?.systems ?? [];
+  const roster = await app.session.requireConnection().request({ type: "roster" });
+  const systems = app.session.connection?.welcome?.systems ?? [];
   const current = roster.casters.find((caster) => caster.actor === casterId(actor));
   const tables = systems.find(({ id }) => id === roster.system)?.name ?? t("none yet");
   openWindow({ title: actor.name, name: "system" }, (container, close) => {
@@ -106,11 +109,13 @@ async function chooseSystem(actor) {
       systems.map(({ id, name, summary }) => el("option", { value: id, title: words(summary) }, name)),
       el("option", { value: "none" }, t("None: plain dnd5e")),
     );
-    const save = () => problem.attempt(async () => (await enrol(actor, select.value), close()));
+    const save = () => problem.attempt(async () => (await enrol(app.player, actor, select.value), close()));
     const buttons = [
       button(t("Cancel"), "cancel", () => close()),
       button(t("Save"), "save", save, { class: "lw-primary" }),
     ];
-    container.append(sheetOf([el("label", { class: "lw-stack" }, t("Magic system"), select), problem.node], buttons));
+    container.append(
+      dialogBody([el("label", { class: "lw-stack" }, t("Magic system"), select), problem.node], buttons),
+    );
   });
 }

@@ -1,24 +1,26 @@
-/** The light in the player list, and what a GM is told or asked when something needs their hand. */
+/** The light in the player list, and what a GM is told or asked when something needs their attention. */
+
+/** @import { App } from "./app.mjs" */
 
 import { MODULE } from "../core/ids.mjs";
-import { browserKey, setBrowserKey, setTable, tableId, worldPairing } from "../core/pairing.mjs";
 import { RIVALS } from "../dnd5e/support.mjs";
-import { link } from "../holder/link.mjs";
-import { explain, tableStatus } from "../play/presence.mjs";
+import { explain } from "../player/presence.mjs";
 import { button, el, problemLine } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
-import { sheetOf } from "./dialogs.mjs";
+import { browserKey, setBrowserKey, setTable, tableId, worldPairing } from "../world/pairing.mjs";
+import { dialogBody } from "./dialogs.mjs";
 import { openConsole } from "./gm-windows.mjs";
-import { notify, notifyFailure, notifyOnce } from "./notices.mjs";
+import { notify, notifyFailure } from "./notices.mjs";
 import { openSetup } from "./setup.mjs";
 import { openWindow } from "./window.mjs";
 
-export function showStatus() {
+/** @param {App} app */
+export function showStatus(app) {
   const label = el("span");
-  const light = button([el("i", { "aria-hidden": true }), label], "status", onClick, { class: "lw-quiet" });
+  const light = button([el("i", { "aria-hidden": true }), label], "status", () => onClick(app), { class: "lw-quiet" });
   const node = el("div", { class: "leywarden lw-light" }, light);
   const draw = () => {
-    const status = shownStatus();
+    const status = shownStatus(app);
     node.dataset.status = status;
     label.textContent = labelOf(status);
     light.title = explain(status);
@@ -27,20 +29,23 @@ export function showStatus() {
   Hooks.on("renderPlayers", place);
   Hooks.on(`${MODULE}.status`, draw);
   let last = "";
-  link.on("change", () => {
+  app.session.on("change", () => {
     draw();
-    if (link.status !== last) attend((last = link.status));
+    if (app.session.status !== last) alertGM(app, (last = app.session.status));
   });
   place();
   draw();
 }
 
-/** A GM whose own browser is connected, or needs them, sees that. Everyone else sees the table's state. */
-function shownStatus() {
-  return game.user.isGM && link.status !== "unpaired" ? link.status : tableStatus();
+/**
+ * A GM with a paired browser sees its own status. Everyone else sees the best of the GMs'.
+ * @param {App} app
+ */
+function shownStatus(app) {
+  return game.user.isGM && app.session.status !== "unpaired" ? app.session.status : app.relay.status;
 }
 
-/** @param {ReturnType<typeof tableStatus>} status */
+/** @param {App["relay"]["status"]} status */
 function labelOf(status) {
   return {
     connected: t("Leywarden: connected"),
@@ -55,50 +60,50 @@ function labelOf(status) {
   }[status];
 }
 
-function onClick() {
-  if (!game.user.isGM) return notify("info", explain(shownStatus()));
-  if (link.status === "connected") return openConsole().catch(notifyFailure);
-  return link.status === "stale" || link.status === "copied" ? askAboutLedger() : openSetup();
+/** @param {App} app */
+function onClick(app) {
+  if (!game.user.isGM) return notify("info", explain(shownStatus(app)));
+  if (app.session.status === "connected") return openConsole(app).catch(notifyFailure);
+  return app.session.status === "stale" || app.session.status === "copied" ? askAboutLedger(app) : openSetup(app);
 }
 
-/** @param {string} status */
-function attend(status) {
-  if (status === "stale" || status === "copied") askAboutLedger();
-  if (status === "version") notify("error", link.connection?.problem || explain(status), { permanent: true });
+/**
+ * @param {App} app
+ * @param {string} status
+ */
+function alertGM(app, status) {
+  if (status === "stale" || status === "copied") askAboutLedger(app);
+  if (status === "version") notify("error", app.session.connection?.problem || explain(status), { permanent: true });
   if (status === "not-paired") {
     notify("error", t("This browser is not paired any more. Click Leywarden in the player list and enter a new code."));
   }
 }
 
-export function greetGM() {
+/** @param {App} app */
+export function greetGM(app) {
   for (const rival of RIVALS.map((id) => game.modules.get(id)).filter((module) => module?.active)) {
     const text = t(
       "{name} also changes what spells cost, so casters would pay twice. Turn it off under Manage Modules.",
       { name: rival.title ?? rival.id },
     );
-    notifyOnce("error", text, { permanent: true });
+    app.notices.once("error", text, { permanent: true });
   }
-  if (link.status !== "unpaired") return;
-  if (tableId())
-    notifyOnce(
-      "warn",
-      t(
+  if (app.session.status !== "unpaired") return;
+  const text = tableId()
+    ? t(
         "This browser is not paired with Leywarden. Click Leywarden in the player list and enter a code from the console's Browsers tab.",
-      ),
-    );
-  else
-    notifyOnce(
-      "warn",
-      t("Leywarden is not set up yet. Click Leywarden in the player list to pair it with its server."),
-    );
+      )
+    : t("Leywarden is not set up yet. Click Leywarden in the player list to pair it with its server.");
+  app.notices.once("warn", text);
 }
 
-function askAboutLedger() {
+/** @param {App} app */
+function askAboutLedger(app) {
   if (document.querySelector(".lw-window-ledger")) return;
-  const copied = link.status === "copied";
+  const copied = app.session.status === "copied";
   openWindow({ title: t("Leywarden is paused"), name: "ledger", width: 480 }, (container, close) => {
     const problem = problemLine();
-    const names = link.parted.join(", ");
+    const names = app.session.mismatched.join(", ");
     const body = [
       copied
         ? t("This world is a copy of one that is paired with Leywarden. Two worlds must not play on one ledger.")
@@ -111,13 +116,13 @@ function askAboutLedger() {
       ),
       t("Start a new table if this is a separate game. The ledger is then left alone."),
     ];
-    const goOn = () => problem.attempt(async () => (await takeOverLedger(), close()));
+    const goOn = () => problem.attempt(async () => (await takeOverLedger(app), close()));
     container.append(
-      sheetOf(
+      dialogBody(
         [body.map((text) => el("p", null, text)), problem.node],
         [
           button(t("Decide later"), "cancel", () => close()),
-          button(t("Start a new table"), "new-table", () => (close(), openSetup())),
+          button(t("Start a new table"), "new-table", () => (close(), openSetup(app))),
           button(t("Go on with the ledger"), "adopt", goOn),
         ],
       ),
@@ -125,13 +130,14 @@ function askAboutLedger() {
   });
 }
 
-async function takeOverLedger() {
+/** @param {App} app */
+async function takeOverLedger(app) {
   const pairing = worldPairing();
   if (pairing && pairing.world !== game.world.id) {
     const key = browserKey(pairing.world);
     if (key) await setBrowserKey(key);
     await setTable(pairing.table);
   }
-  link.restart({ adopt: true });
-  if (link.status === "unpaired") openSetup();
+  app.session.restart({ adopt: true });
+  if (app.session.status === "unpaired") openSetup(app);
 }

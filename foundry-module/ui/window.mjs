@@ -2,9 +2,6 @@
 
 import { notifyFailure } from "./notices.mjs";
 
-/** @type {any} */
-let Frame;
-
 /**
  * @template Result
  * @param {{title: string, name: string, width?: number, height?: number}} frame `name` ends its CSS class.
@@ -13,7 +10,8 @@ let Frame;
  * @returns {Promise<Result | undefined>} Undefined if the user closed it.
  */
 export function openWindow({ title, name, width = 400, height }, mount) {
-  Frame ??= class LeywardenWindow extends foundry.applications.api.ApplicationV2 {
+  /** @type {any} */
+  const Frame = class LeywardenWindow extends foundry.applications.api.ApplicationV2 {
     // The views draw and redraw themselves.
     _renderHTML() {}
     _replaceHTML() {}

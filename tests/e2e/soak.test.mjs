@@ -56,7 +56,7 @@ const PLANTED = [
   [
     "diverged",
     "a module that never redraws a card",
-    replacing("foundry-module/holder/chat.mjs", "await message.update(data)", "0"),
+    replacing("foundry-module/gm/chat.mjs", "await message.update(data)", "0"),
   ],
 ];
 

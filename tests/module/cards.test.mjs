@@ -101,7 +101,7 @@ test("a player cannot forge a card, or take a card's id before it is posted", as
   await table.quiet();
   assert.equal(gm.card(forged.id).querySelector(".lw-card"), null);
 
-  const { cardId } = await ann.import(new URL("../../foundry-module/core/cards.mjs", import.meta.url));
+  const { cardId } = await ann.import(new URL("../../foundry-module/world/cards.mjs", import.meta.url));
   await ann.window.ChatMessage.create({ _id: cardId("mine"), content: "<p>Squatting</p>" }, { keepId: true });
   const request = {
     type: "submit",

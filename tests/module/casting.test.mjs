@@ -9,7 +9,7 @@ test("an ordinary cast costs two round trips, one actor update and one message o
   const table = await openTable(t);
   const { GM: gm, Ann: ann } = table.users;
   const [slots, sent, written] = [table.slots("Mira"), [], []];
-  const { connection } = await table.link();
+  const { connection } = await table.session();
   const send = connection.send.bind(connection);
   connection.send = (message) => (message.id && sent.push(message.type), send(message));
   gm.onWrite = ({ action, documentName }) => written.push(`${action} ${documentName}`);

@@ -116,7 +116,7 @@ test("onlookers and targets get their numbers in the GM's browser", async (t) =>
   const { Ann: ann } = table.users;
   await table.world.addToken(ann.actor("Mira").id);
   await targetDummy(table, ann, { x: 300, y: 400 });
-  const { connection } = await table.link();
+  const { connection } = await table.session();
   const [sent, send] = [[], connection.send.bind(connection)];
   connection.send = (message) => (message.command?.kind === "cast" && sent.push(plain(message.command)), send(message));
 

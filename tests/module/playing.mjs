@@ -96,7 +96,7 @@ export function withEffect(spell, strength = 1) {
 
 /** Every command that the holder submits from now on. */
 export async function recordCommands(table) {
-  const { connection } = await table.link();
+  const { connection } = await table.session();
   const [sent, send] = [[], connection.send.bind(connection)];
   connection.send = (message) => {
     if (message.type === "submit") sent.push(JSON.parse(JSON.stringify(message.command)));

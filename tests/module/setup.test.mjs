@@ -36,7 +36,7 @@ test("a wrong code is explained and stores nothing", async (t) => {
 test("the typed address is honoured, and an https page explains a remote ws:// before trying it", async (t) => {
   const world = createWorld({ test: t });
   const urlIn = async (origin) =>
-    (await (await world.join("GM", { gm: true, origin })).import(moduleFile("core/pairing.mjs"))).socketUrl;
+    (await (await world.join("GM", { gm: true, origin })).import(moduleFile("world/pairing.mjs"))).socketUrl;
   const [onHttp, onHttps] = [await urlIn("http://localhost:30000"), await urlIn("https://foundry.example")];
 
   assert.equal(onHttp("http://box.example:9000"), "ws://box.example:9000/ws");

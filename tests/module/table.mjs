@@ -78,13 +78,13 @@ export class Table {
     return folder instanceof URL ? new URL(path, folder) : moduleFile(path);
   }
 
-  async link(gm = this.gm) {
-    return (await gm.import(this.#file("holder/link.mjs"))).link;
+  async session(gm = this.gm) {
+    return (await gm.import(this.#file("leywarden.mjs"))).app.session;
   }
 
   /** Sends a protocol message over a GM's own connection. */
   async request(message, gm = this.gm) {
-    return plain(await (await this.link(gm)).connection.request(message));
+    return plain(await (await this.session(gm)).connection.request(message));
   }
 
   /** Replaces the house rules. `document` has the shape of the house-rules file, without `system`. */
@@ -135,24 +135,25 @@ export class Table {
   }
 
   /** The tab that holds the lease, if any does. */
-  async holder() {
-    for (const client of this.#awake()) if (client.game.user.isGM && (await this.link(client)).lease) return client;
+  async gmWithLease() {
+    for (const client of this.#awake()) if (client.game.user.isGM && (await this.session(client)).lease) return client;
     return undefined;
   }
 
-  /** Waits for a lease holder, and then until it has settled everything. */
+  /** Waits until a GM has the lease, and then until it has settled everything. */
   async connected() {
-    await this.world.until(() => this.holder(), { timeout: 15_000, what: "a lease holder" });
+    await this.world.until(() => this.gmWithLease(), { timeout: 15_000, what: "a GM with the lease" });
     await this.quiet();
   }
 
-  /** Waits until the holder has nothing left to do and nobody writes any more. */
+  /** Waits until the GM with the lease has nothing left to do and nobody writes any more. */
   async quiet() {
     const activity = async () => {
       await this.world.settle();
-      const holder = await this.holder();
-      const lease = holder && (await this.link(holder)).lease;
-      if (lease) await (await holder.import(this.#file("holder/turns.mjs"))).inTurn(lease, () => {}).catch(() => {});
+      const gm = await this.gmWithLease();
+      const session = gm && (await this.session(gm));
+      const lease = session?.lease;
+      if (lease) await session.inTurn(lease, () => {}).catch(() => {});
       await this.world.settle();
       return [lease?.epoch, lease?.progress, ...this.#awake().map((client) => client.writes)].join();
     };

@@ -53,7 +53,7 @@ async function seat({ index, code }) {
   table.gm = await mishaps.join("GM", { gm: true });
   await table.setUp(table.gm, { system, code });
   const invitation = await table.request({ type: "invite" });
-  const id = (await table.link()).connection.welcome.table;
+  const id = (await table.session()).connection.welcome.table;
   await table.setUp(await mishaps.join("Co-GM", { gm: true }), { code: invitation.code });
   const seats = [];
   for (const { player, name } of party) seats.push({ client: await mishaps.join(player), name });

@@ -1,0 +1,79 @@
+/** The GM's end of the relay: checks who is asking, asks the server, and answers with what a player may know. */
+
+/** @import { Answer, Ask, Serve } from "../player/relay.mjs" */
+/** @import { Lease } from "./lease.mjs" */
+/** @import { GmSession } from "./session.mjs" */
+
+import { ServerError } from "../client/connection.mjs";
+import { codeOf, messageOf } from "../core/errors.mjs";
+import { PATIENCE_MS } from "../player/relay.mjs";
+import { t } from "../views/text.mjs";
+import { publicPart } from "../world/cards.mjs";
+import { asUser, casterId, owns } from "../world/state.mjs";
+import { forbidden, ownedActor, subjectOf } from "./permissions.mjs";
+import { quote, sendWhenCurrent, submit } from "./requests.mjs";
+import { offerButton } from "./settle.mjs";
+
+const REASSURE_MS = 600;
+
+/**
+ * @param {GmSession} session
+ * @returns {Serve} It stays silent without the lease, because the browser that has it will answer.
+ */
+export function answering(session) {
+  return async (user, ask, reply) => {
+    const { lease } = session;
+    if (!lease) return;
+    let [progress, reassuredAt] = [lease.progress, Date.now()];
+    const stillWaiting = () => Date.now() - reassuredAt < PATIENCE_MS;
+    const timer = setInterval(() => {
+      if (lease.progress === progress || !stillWaiting()) return;
+      [progress, reassuredAt] = [lease.progress, Date.now()];
+      reply({ type: "working" });
+    }, REASSURE_MS);
+    try {
+      reply({ type: "answer", reply: await answer(ask, { session, lease, user, stillWaiting }) });
+    } catch (error) {
+      if (!lease.open || codeOf(error) === "no-lease") return;
+      if (!codeOf(error)) console.error(error);
+      reply({ type: "answer", error: { code: codeOf(error) || "internal", message: messageOf(error) } });
+    } finally {
+      clearInterval(timer);
+    }
+  };
+}
+
+/**
+ * @param {Ask} ask
+ * @param {{session: GmSession, lease: Lease, user: FoundryUser, stillWaiting: () => boolean}} context
+ * @returns {Promise<Answer>}
+ */
+async function answer(ask, { session, lease, user, stillWaiting }) {
+  const owned = ownedActor(user, ask.actor);
+  const by = asUser(user);
+  // Checked on arrival, while a piece of ammunition that was just shot still exists.
+  const actor = ask.type === "amend" ? owned : subjectOf(user, owned, ask.command, ask.caster);
+
+  return session.inTurn(lease, async () => {
+    if (!stillWaiting() || session.settler.abandoned.has(ask.id))
+      throw new ServerError("timeout", t("The server did not answer in time."));
+    if (ask.type === "quote") {
+      return { form: (await quote(lease, { by, actor, command: ask.command, scene: ask.scene })).form };
+    }
+    let reply;
+    if (ask.type === "amend") {
+      const { id, ruling, action, revision, values, waiting } = ask;
+      const amend = { id, by, ruling, action, revision, values, waiting, actor: casterId(actor) };
+      reply = await sendWhenCurrent(lease, actor, () => ({ type: "amend", ...amend }));
+    } else {
+      const { id, command, visibility, scene } = ask;
+      reply = await submit(lease, { id, by, actor, command, visibility, scene });
+    }
+    if (reply.type !== "ruled") return {};
+    // Repeating the id of someone else's command must not fetch its ruling.
+    if (reply.ruling.actor !== casterId(actor)) throw forbidden();
+    if (actor === owned || owns(user, actor)) return { ruling: publicPart(reply.ruling) };
+    await offerButton(lease, reply.ruling, asUser(game.user));
+    return {};
+  });
+}

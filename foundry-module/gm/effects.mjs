@@ -1,0 +1,81 @@
+/** Makes a caster's active effects match the list in its latest ruling. */
+
+/** @import { Effect } from "../types/protocol.js" */
+
+import { MODULE, derivedId, find } from "../core/ids.mjs";
+import { bodyOf } from "../dnd5e/bodies.mjs";
+import { effectData } from "../dnd5e/effects.mjs";
+import { enchantmentsBy, orphanedEffects, tagOf } from "../world/effect-tags.mjs";
+import { tableId } from "../world/pairing.mjs";
+import { stateOf } from "../world/state.mjs";
+
+/**
+ * @param {Actor} actor
+ * @param {string} caster
+ * @param {Effect[]} effects
+ * @param {() => Promise<void>} guard
+ * @returns {Promise<boolean>} Whether any of them is on an item.
+ */
+export async function reconcileEffects(actor, caster, effects, guard) {
+  const flagOf = (/** @type {Effect} */ effect) => JSON.stringify({ ...effect, caster, table: tableId() });
+
+  /** @type {(parent: Actor | Item, present: ActiveEffect[], wanted: Effect[]) => Promise<void>} */
+  const match = async (parent, present, wanted) => {
+    const flags = new Set(wanted.map(flagOf));
+    // A changed effect is replaced whole, since its fields differ between cores.
+    const outdated = present.filter((effect) => !flags.delete(effect.flags[MODULE].effect));
+    const missing = wanted.filter((effect) => flags.has(flagOf(effect)));
+    if (outdated.length) {
+      await guard();
+      const ids = outdated.map((effect) => effect.id);
+      await parent.deleteEmbeddedDocuments("ActiveEffect", ids, { [MODULE]: true });
+    }
+    if (!missing.length) return;
+    await guard();
+    const data = missing.map((effect) => ({
+      ...effectData(effect, actor),
+      _id: derivedId("effect", tableId(), caster, effect.key),
+      flags: { [MODULE]: { effect: flagOf(effect) } },
+    }));
+    await parent.createEmbeddedDocuments("ActiveEffect", data, { keepId: true });
+  };
+
+  const [onItems, onActor] = [effects.filter(({ item }) => item), effects.filter(({ item }) => !item)];
+  for (const shape of new Set([actor, bodyOf(actor)])) {
+    // This also clears what a duplicate inherited, and what an earlier table left.
+    const ours = shape.effects.filter((/** @type {ActiveEffect} */ effect) => effect.flags?.[MODULE]?.effect);
+    await match(shape, ours, onActor);
+  }
+  // Most casters had nothing running that could have ended, and are spared the search.
+  if (stateOf(actor)?.panel?.entries?.length) await removeOrphanedEffects(caster, effects, guard);
+  if (!onItems.length && !stateOf(actor)?.enchants) return false;
+
+  const copies = enchantmentsBy(caster, actor);
+  const itemsWith = (/** @type {Effect} */ { key, item }) => {
+    const items = copies.filter((copy) => tagOf(copy)?.key === key).map((copy) => copy.parent);
+    return items.length ? items : [find(item)].filter(Boolean);
+  };
+  for (const item of new Set([...copies.map((copy) => copy.parent), ...onItems.flatMap(itemsWith)])) {
+    const present = copies.filter((copy) => copy.parent === item);
+    await match(
+      item,
+      present,
+      onItems.filter((effect) => itemsWith(effect).includes(item)),
+    );
+  }
+  return onItems.length > 0;
+}
+
+/**
+ * @param {string} caster
+ * @param {Effect[]} effects
+ * @param {() => Promise<void>} guard
+ */
+async function removeOrphanedEffects(caster, effects, guard) {
+  const running = effects.map(({ key }) => key);
+  for (const effect of orphanedEffects(caster, running)) {
+    await guard();
+    // dnd5e may have removed it along with an earlier one.
+    if (effect.parent.effects.has(effect.id)) await effect.delete();
+  }
+}

@@ -1,0 +1,53 @@
+/** What a user may ask of the lease holder. The server checks again, but only this browser knows who owns what. */
+
+/** @import { Submit } from "../types/protocol.js" */
+
+import { ServerError } from "../client/connection.mjs";
+import { bodyOf, isCreature } from "../dnd5e/bodies.mjs";
+import { t } from "../views/text.mjs";
+import { enchantmentsBy, tagOf } from "../world/effect-tags.mjs";
+import { actorFor, owns } from "../world/state.mjs";
+
+const PLAYERS_KINDS = ["cast", "act", "rest", "damage", "heal", "trigger"];
+
+export function forbidden() {
+  return new ServerError("forbidden", t("Only a GM may do that."));
+}
+
+/**
+ * @param {FoundryUser} user
+ * @param {unknown} uuid
+ * @returns {Actor}
+ */
+export function ownedActor(user, uuid) {
+  const actor = actorFor(String(uuid));
+  if (!isCreature(actor)) throw new ServerError("invalid", t("That actor no longer exists."));
+  if (owns(user, actor) || owns(user, bodyOf(actor))) return actor;
+  throw new ServerError("forbidden", t("You do not own {name}.", { name: actor.name }));
+}
+
+/**
+ * @param {{isGM: boolean}} user
+ * @param {Actor} actor One that the user owns.
+ * @param {Submit["command"]} command
+ * @param {string} [caster] For a trigger, whose effect it is.
+ * @returns {Actor} The actor that the command is about.
+ */
+export function subjectOf(user, actor, command, caster) {
+  if (!user.isGM && !PLAYERS_KINDS.includes(command?.kind) && !isPotion(command)) throw forbidden();
+  if (command.kind !== "trigger" || !caster) return actor;
+  const subject = actorFor(caster);
+  if (!subject) throw new ServerError("invalid", t("That actor no longer exists."));
+  if (user.isGM || subject === actor || command.event === "attacked") return subject;
+  const copies = enchantmentsBy(caster, subject).filter((effect) => tagOf(effect)?.key === command.effect);
+  const wields = command.event === "attack" && copies.some((effect) => effect.parent.actor === bodyOf(actor));
+  const stillOnCaster = subject.effects.some((/** @type {ActiveEffect} */ each) => tagOf(each)?.key === command.effect);
+  if (wields || !(copies.length || stillOnCaster)) return subject;
+  throw forbidden();
+}
+
+/** @param {any} command */
+function isPotion(command) {
+  const onlyAdds = Object.keys(command ?? {}).every((key) => ["kind", "add", "reason"].includes(key));
+  return command?.kind === "adjust" && onlyAdds && Object.keys(command.add ?? {}).join() === "pool";
+}

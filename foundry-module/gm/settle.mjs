@@ -1,0 +1,189 @@
+/** Settles what was queued while the server or the GM was away, and tells the GMs once. */
+
+/** @import { Ruling, Submit, User } from "../types/protocol.js" */
+/** @import { Notices } from "../core/errors.mjs" */
+/** @import { Entry } from "../offline/queue.mjs" */
+/** @import { Lease } from "./lease.mjs" */
+
+import { codeOf, isAway, messageOf } from "../core/errors.mjs";
+import { MODULE, parseFlag } from "../core/ids.mjs";
+import { originalOf } from "../dnd5e/bodies.mjs";
+import { queueOf } from "../offline/queue.mjs";
+import { t, words } from "../views/text.mjs";
+import { gmIds, postedFor } from "../world/cards.mjs";
+import { asUser, casterId, owns } from "../world/state.mjs";
+import { dequeue } from "./apply.mjs";
+import { flagAsSpent, plainList } from "./chat.mjs";
+import { subjectOf } from "./permissions.mjs";
+import { sendWhenCurrent, submit } from "./requests.mjs";
+
+/** @typedef {{caster: string, title: import("../types/protocol.js").Words, key?: string, problem?: string}} Settled */
+
+/** How long the browser that wrote an early entry gets to send it itself. */
+const EARLY_MS = 4000;
+
+export class Settler {
+  /** Ids of casts that their players gave up on, in case the request is still on its way. @type {Set<string>} */
+  abandoned = new Set();
+  /** Actors that may have a queue. @type {Set<Actor>} */
+  #waiting = new Set();
+  /** Kept across a lost lease, so that an interrupted run still ends in one summary. @type {Settled[]} */
+  #unreported = [];
+  /** By the id of an early entry, whether `EARLY_MS` have passed. @type {Map<string, boolean>} */
+  #overdue = new Map();
+  #notices;
+  #runAgain;
+
+  /**
+   * @param {Notices} notices
+   * @param {() => void} runAgain
+   */
+  constructor(notices, runAgain) {
+    this.#notices = notices;
+    this.#runAgain = runAgain;
+  }
+
+  /** @type {(actor: Actor) => boolean} Has the next run look at its queue. False if it would have anyway. */
+  add(actor) {
+    return this.#waiting.size < this.#waiting.add(originalOf(actor)).size;
+  }
+
+  /** @param {Lease} lease */
+  async run(lease) {
+    for (let next; (next = this.#oldestEntry());) {
+      const { actor, entry } = next;
+      let keepLanded = false;
+      try {
+        if (entry.report) this.abandoned.add(entry.report.claim ?? entry.report.key);
+        await (entry.report ? sendReport(lease, actor, entry) : this.#settle(lease, actor, entry));
+      } catch (error) {
+        if (isAway(error)) throw error;
+        if (codeOf(error) === "missing-field") {
+          // This actor's queue waits until the sheet can be read again.
+          this.#waiting.delete(actor);
+          this.#notices.once("error", messageOf(error));
+          continue;
+        }
+        keepLanded = true;
+        if (entry.command)
+          this.#unreported.push({ caster: actor.name, title: titleOf(entry.command), problem: messageOf(error) });
+      }
+      await lease.guard();
+      await dequeue(actor, entry.id, { keepLanded });
+      // Something vetoed the update, and trying again at once would never end.
+      if (queueOf(actor).some(({ id, at }) => id === entry.id && at === entry.at)) this.#waiting.delete(actor);
+    }
+    if (this.#unreported.length) await postSummary(this.#unreported.splice(0));
+  }
+
+  #oldestEntry() {
+    const heads = [];
+    for (const actor of this.#waiting) {
+      const exists = actor.token?.parent?.tokens.has(actor.token.id) || game.actors.get(actor.id) === actor;
+      const [entry, behind] = exists ? queueOf(actor) : [];
+      if (entry && (!entry.early || behind || this.#isOverdue(actor, entry.id))) heads.push({ actor, entry });
+      else this.#waiting.delete(actor);
+    }
+    return heads.sort((a, b) => a.entry.at - b.entry.at)[0];
+  }
+
+  /** @type {(actor: Actor, id: string) => boolean | undefined} The first call for an entry starts its timer. */
+  #isOverdue(actor, id) {
+    if (this.#overdue.has(id)) return this.#overdue.get(id);
+    this.#overdue.set(id, false);
+    setTimeout(() => {
+      if (!queueOf(actor).some((entry) => entry.id === id)) return void this.#overdue.delete(id);
+      this.#overdue.set(id, true);
+      this.add(actor);
+      this.#runAgain();
+    }, EARLY_MS);
+    return false;
+  }
+
+  /**
+   * @param {Lease} lease
+   * @param {Actor} owner The actor whose queue it is.
+   * @param {Entry} entry
+   */
+  async #settle(lease, owner, entry) {
+    const command = /** @type {Submit["command"]} */ (entry.command);
+    const actor = subjectOf({ isGM: false }, owner, command, entry.caster);
+    const by = authorOf(owner, entry);
+    const order = { id: entry.id, by, actor, command, visibility: entry.visibility, time: entry.time, unsettled: true };
+    // The entry keeps its first id, so the server charges it once, even if it had refused or held the cast.
+    const reply = await submit(lease, order);
+    if (command.kind === "cast") await clearUnpaidFlag(entry.id);
+    if (reply.type !== "ruled" || reply.ruling.actor !== casterId(actor)) return;
+    const { ruling } = reply;
+    if (command.kind === "cast") await flagAsSpent(ruling.key);
+    else await offerButton(lease, ruling, by);
+    const listed = this.#unreported.some(({ key }) => key === ruling.key);
+    if (!listed)
+      this.#unreported.push({ caster: actor.name, title: ruling.card?.title ?? titleOf(command), key: ruling.key });
+  }
+}
+
+/**
+ * Any owner can write an actor's flags, so an entry never carries a GM's rights.
+ * @param {Actor} actor
+ * @param {Entry} entry
+ * @returns {User}
+ */
+function authorOf(actor, entry) {
+  const user = game.users.get(entry.user);
+  return user && owns(user, actor) ? { ...asUser(user), gm: false } : { id: "", name: actor.name, gm: false };
+}
+
+/**
+ * Puts a button for the ruling's spell on its card, because no browser is waiting to cast it.
+ * @param {Lease} lease
+ * @param {Ruling} ruling
+ * @param {User} by
+ */
+export async function offerButton(lease, { plan, delivery, key, root, actor }, by) {
+  if (!plan || (postedFor(key)?.delivery ?? delivery) !== "live") return;
+  await sendWhenCurrent(lease, null, () => ({ type: "amend", by, ruling: root, action: "missed", actor }));
+}
+
+/**
+ * @param {Lease} lease
+ * @param {Actor} actor
+ * @param {Entry} entry
+ */
+async function sendReport(lease, actor, entry) {
+  const { action, key, claim } = /** @type {NonNullable<Entry["report"]>} */ (entry.report);
+  const posted = postedFor(key);
+  const due = action === "missed" ? posted?.delivery === "live" : action === "abort" && posted?.claim === claim;
+  if (!posted || !due || posted.actor !== casterId(actor)) return;
+  const amend = { id: entry.id, by: authorOf(actor, entry), ruling: posted.root, action, actor: posted.actor };
+  await sendWhenCurrent(lease, actor, () => ({ type: "amend", ...amend }));
+}
+
+/**
+ * Takes the "not paid yet" note off dnd5e's card.
+ * @param {string} id
+ */
+async function clearUnpaidFlag(id) {
+  const flagged = (/** @type {Message} */ { flags }) =>
+    flags?.[MODULE]?.unsettled && parseFlag(flags[MODULE].casting)?.id === id;
+  await game.messages.contents.findLast(flagged)?.update({ flavor: "", [`flags.${MODULE}.unsettled`]: false });
+}
+
+/** @param {Submit["command"]} command */
+function titleOf(command) {
+  if (command.kind === "cast") return String(command.spell?.name);
+  /** @type {Record<string, string>} */
+  const titles = { rest: t("Rest"), damage: t("Damage"), heal: t("Healing"), trigger: t("An effect") };
+  return titles[command.kind] ?? t("Adjustment");
+}
+
+/** @param {Settled[]} settled */
+function postSummary(settled) {
+  const lines = settled.map(({ caster, title, problem }) => [caster, words(title), problem].filter(Boolean).join(": "));
+  return ChatMessage.create({
+    content: plainList(t("Settled after the server or the GM was away"), lines),
+    speaker: { alias: "Leywarden" },
+    whisper: gmIds(),
+    flags: { [MODULE]: { summary: JSON.stringify(settled) } },
+  });
+}

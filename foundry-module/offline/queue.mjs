@@ -1,0 +1,109 @@
+/** What happened to an actor while the server or the GM was away, kept in order in its flags. */
+
+/** @import { Submit } from "../types/protocol.js" */
+/** @import { Landed } from "../dnd5e/deltas.mjs" */
+
+import { MODULE, parseFlag } from "../core/ids.mjs";
+import { originalOf } from "../dnd5e/bodies.mjs";
+import { tableId } from "../world/pairing.mjs";
+import { worldTime } from "../world/state.mjs";
+
+/**
+ * @typedef {object} Entry
+ * @property {string} id The id under which it was first sent.
+ * @property {string} uuid
+ * @property {string} table
+ * @property {string} user
+ * @property {number} at
+ * @property {number} time World time.
+ * @property {Submit["command"]} [command]
+ * @property {Submit["visibility"]} [visibility]
+ * @property {string} [caster] For a trigger, whose effect it is.
+ * @property {Landed} [landed] What damage or healing already did to the sheet.
+ * @property {boolean} [early] Its browser is about to send it. It is settled from here only if that never happens.
+ * @property {boolean} [ruled] Its ruling is on the sheet.
+ * @property {{action: "missed" | "abort", key: string, claim?: string}} [report] In place of a command: the spell
+ *   of the ruling with this key never went off. `claim` is the id of the request that used its button.
+ */
+/** @typedef {Omit<Entry, "uuid" | "table" | "user" | "at" | "time">} NewEntry */
+
+/** Two entries may be written before either has come back from Foundry. */
+let lastAt = 0;
+
+/**
+ * @param {Actor} actor
+ * @returns {Entry[]} Oldest first.
+ */
+export function queueOf(actor) {
+  const original = originalOf(actor);
+  return Object.entries(original.flags?.[MODULE]?.queue ?? {})
+    .map(([id, text]) => ({ ...parseFlag(text), id }))
+    .filter((entry) => entry.uuid === original.uuid && entry.table === tableId())
+    .sort((a, b) => a.at - b.at);
+}
+
+/**
+ * Each entry has a key of its own, so that a player adding one cannot undo the GM's removing another.
+ * @param {Actor} actor
+ * @param {NewEntry} entry Replaces any with the same id.
+ */
+export function queueChange(actor, entry) {
+  lastAt = Math.max(Date.now(), lastAt + 1, ...queueOf(actor).map(({ at }) => at + 1));
+  const stamp = { uuid: originalOf(actor).uuid, table: tableId(), user: game.user.id, at: lastAt, time: worldTime() };
+  return { [`flags.${MODULE}.queue.${entry.id}`]: JSON.stringify({ ...entry, ...stamp }) };
+}
+
+/**
+ * @param {Actor} actor
+ * @param {NewEntry} entry
+ */
+export function enqueue(actor, entry) {
+  return originalOf(actor).update(queueChange(actor, entry));
+}
+
+/** @param {string} id */
+export function dequeueChange(id) {
+  return { [`flags.${MODULE}.queue.-=${id}`]: null };
+}
+
+/**
+ * How the queue bears on the ruling with this id.
+ * @param {Actor} actor
+ * @param {string} id
+ * @returns {{entry?: Entry, landed: Landed, staying: Landed, rests: string[], top?: Entry}} `landed` is all that is on
+ *   the sheet unruled, `staying` is that without the entry's own share, and `top` is the last entry in `staying`.
+ *   `rests` are the lengths of those that dnd5e has finished and the ledger will put after this ruling.
+ */
+export function queueAround(actor, id) {
+  const entries = queueOf(actor);
+  const entry = entries.find((each) => each.id === id);
+  const restOf = (/** @type {Entry} */ { command }) => (command?.kind === "rest" ? [command.length] : []);
+  const standing = entries.slice(entries.findLastIndex((each) => restOf(each)[0] === "long") + 1);
+  /** @param {Entry[]} some */
+  const sum = (some) => ({
+    hp: some.reduce((total, { landed }) => total + (Number(landed?.hp) || 0), 0),
+    temp_hp: some.reduce((total, { landed }) => total + (Number(landed?.temp_hp) || 0), 0),
+  });
+  const later = entries.slice(entry ? entries.indexOf(entry) + 1 : 0);
+  const rests = later.filter(({ ruled }) => !ruled).flatMap(restOf);
+  const others = standing.filter((each) => each !== entry);
+  return { entry, landed: sum(standing), staying: sum(others), rests, top: others.findLast(({ landed }) => landed) };
+}
+
+/**
+ * @param {Entry} entry
+ * @param {Partial<Entry>} changes
+ */
+export function entryChange(entry, changes) {
+  return { [`flags.${MODULE}.queue.${entry.id}`]: JSON.stringify({ ...entry, ...changes }) };
+}
+
+/**
+ * Keeps the queue's sum equal to what is really on the sheet unruled, so that all of it can be taken back out.
+ * @param {{top?: Entry}} around
+ * @param {Landed} [cut] What the sheet's bounds changed about the part that stays.
+ */
+export function cutChange({ top }, cut) {
+  if (!top?.landed || !(cut?.hp || cut?.temp_hp)) return {};
+  return entryChange(top, { landed: { hp: top.landed.hp + cut.hp, temp_hp: top.landed.temp_hp + cut.temp_hp } });
+}

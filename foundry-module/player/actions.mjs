@@ -1,0 +1,49 @@
+/** A system's own actions, and the form that comes before an action or a cast. */
+
+/** @import { Act, Button, Cast, Form } from "../types/protocol.js" */
+/** @import { Player } from "./player.mjs" */
+
+import { newId } from "../client/connection.mjs";
+import { visibilityOf } from "../dnd5e/messages.mjs";
+import { t } from "../views/text.mjs";
+import { sendAndFollow } from "./paid-spells.mjs";
+
+/**
+ * Shows the form if it holds a choice, a risk or a way out of a refusal.
+ * @template {Cast | Act} Command
+ * @param {Player} player
+ * @param {Actor} actor
+ * @param {Command} command
+ * @param {Form} form Its first quote.
+ * @returns {Promise<Command | undefined>} Undefined if the user thought better of it.
+ */
+export async function withChoices(player, actor, command, form) {
+  const wayOut = form.refusals?.length && (form.remedies?.length || form.fields?.length);
+  if (!form.ask && !wayOut) return command;
+  /** @param {Command["options"]} values */
+  const chosen = (values) => ({ ...command, options: { ...command.options, ...values } });
+  const values = await player.dialogs.fillForm({
+    form,
+    title: actor.name,
+    submitLabel: command.kind === "cast" ? t("Cast") : t("Go ahead"),
+    quote: (values) => player.quote(actor, chosen(values)),
+    // Its button in the form is consent enough, and a second form would hide the first.
+    onRemedy: (remedy) => act(player, actor, remedy, { dialog: false }),
+  });
+  return values && chosen(values);
+}
+
+/**
+ * @param {Player} player
+ * @param {Actor} actor
+ * @param {Pick<Button, "action" | "values">} button
+ * @param {{about?: number, dialog?: boolean}} [options] `about` is the ruling whose card held the button.
+ */
+export async function act(player, actor, { action, values = {} }, { about = 0, dialog = true } = {}) {
+  /** @type {Act} */
+  const proposed = { kind: "act", action, options: values, about };
+  const command = dialog ? await withChoices(player, actor, proposed, await player.quote(actor, proposed)) : proposed;
+  if (!command) return undefined;
+  const id = newId();
+  return sendAndFollow(player, actor, id, () => player.submit(actor, command, { id, visibility: visibilityOf() }));
+}

@@ -1,0 +1,273 @@
+/** A cast, from the click on dnd5e's button to the ruling that lets it go off. */
+
+/** @import { Cast, Submit } from "../types/protocol.js" */
+/** @import { PublicRuling } from "../world/cards.mjs" */
+/** @import { Use } from "../dnd5e/use.mjs" */
+/** @import { Player } from "./player.mjs" */
+
+import { newId } from "../client/connection.mjs";
+import { isAway, messageOf } from "../core/errors.mjs";
+import { MODULE } from "../core/ids.mjs";
+import { listenForBareSpells, plainActivity } from "../dnd5e/bare.mjs";
+import { userTargets } from "../dnd5e/creatures.mjs";
+import { isCaster, readSheet } from "../dnd5e/sheet.mjs";
+import { levelAskedFor, readCast, sourceOfUse } from "../dnd5e/spell.mjs";
+import { listenForUses } from "../dnd5e/use.mjs";
+import { PendingCast } from "../offline/pending-cast.mjs";
+import { enqueue } from "../offline/queue.mjs";
+import { t } from "../views/text.mjs";
+import { tableId } from "../world/pairing.mjs";
+import { panelOf, stateOf } from "../world/state.mjs";
+import { withChoices } from "./actions.mjs";
+import { allowRuled } from "./paid-spells.mjs";
+import { goesOff } from "./player.mjs";
+
+/** @typedef {NonNullable<Cast["source"]>} Source */
+
+/** @param {Player} player */
+export function listenForCasts(player) {
+  /**
+   * Foundry logs a listener's error and carries on, which would make the cast free.
+   * @type {<A extends any[], R>(listener: (player: Player, ...args: A) => R) => (...args: A) => R | false}
+   */
+  const stopOnError =
+    (listener) =>
+    (...args) => {
+      try {
+        return listener(player, ...args);
+      } catch (error) {
+        player.notices.failure(error);
+        return false;
+      }
+    };
+  listenForUses(stopOnError(intercept), stopOnError(mayGoUnruled));
+  listenForBareSpells(stopOnError(activityToRuleOn));
+}
+
+/**
+ * @param {Activity} activity
+ * @param {any} usage
+ * @returns {Source | "follow-up" | null} Null for what dnd5e handles alone.
+ */
+function governedSource(activity, usage) {
+  const panel = panelOf(activity.item.actor);
+  const source = panel && sourceOfUse(activity, usage);
+  return source === "follow-up" || (source && (panel.governs ?? ["spell"]).includes(source)) ? source : null;
+}
+
+/**
+ * @param {Player} player
+ * @param {Item} spell One with no usable activity.
+ * @param {any} usage
+ */
+function activityToRuleOn(player, spell, usage) {
+  const activity = panelOf(spell.actor) && plainActivity(spell);
+  return activity && (player.paid.get(usage[MODULE]) || governedSource(activity, usage)) ? activity : null;
+}
+
+/**
+ * @param {Player} player
+ * @param {Use} use
+ */
+function intercept(player, use) {
+  const allowPaid = player.paid.get(use.usage[MODULE]);
+  const source = allowPaid ? null : governedSource(use.activity, use.usage);
+  /** @param {() => Promise<boolean>} decide */
+  const waitFor = (decide) =>
+    use.waitFor(async () => {
+      try {
+        return (await use.makeNativeChoices()) && (await decide());
+      } catch (error) {
+        // dnd5e swallows errors at this step.
+        player.notices.failure(error);
+        return false;
+      }
+    });
+  if (allowPaid) waitFor(async () => (allowPaid(use), true));
+  else if (source === "follow-up") followEarlierCasting(player, use);
+  else if (source) waitFor(() => new Attempt(player, use, source).decide());
+  else remindOfEnrolment(player, use);
+  return true;
+}
+
+/**
+ * @param {Player} player
+ * @param {Activity} activity
+ * @param {any} usage
+ */
+function mayGoUnruled(player, activity, usage) {
+  const source = governedSource(activity, usage);
+  if (!source || source === "follow-up") return true;
+  const values = { spell: activity.item.name };
+  player.notices.show(
+    "error",
+    t(
+      "{spell} was stopped, because something skipped Leywarden's ruling. Cast it from the sheet, and if this keeps happening, turn off other modules that handle casting.",
+      values,
+    ),
+  );
+  return false;
+}
+
+/**
+ * @param {Player} player
+ * @param {Use} use
+ */
+function remindOfEnrolment(player, { actor, item }) {
+  if (item.type !== "spell" || stateOf(actor) || !isCaster(actor)) return;
+  const text = tableId()
+    ? t(
+        "{name} is not enrolled in Leywarden and casts by dnd5e's rules. A GM can enrol them at the top of their spellbook.",
+        { name: actor.name },
+      )
+    : t("Leywarden is not set up, so spells follow dnd5e's rules. A GM can set it up in the module's settings.");
+  player.notices.once("warn", text);
+}
+
+/**
+ * @param {Player} player
+ * @param {Use} use A later activity of a spell, which dnd5e does not count as a casting either.
+ */
+function followEarlierCasting(player, use) {
+  const casting = player.castings.last(use.item.uuid);
+  if (!casting) return;
+  player.castings.noteFollowUp(use, casting);
+  use.follow(casting.level);
+}
+
+/** One click on a spell, under one command id however often it is sent. */
+class Attempt {
+  #id = newId();
+  #player;
+  #use;
+  #pending;
+  /** @type {Cast} */
+  #command;
+  /** @type {Submit["visibility"]} */
+  #visibility;
+  #sent = false;
+
+  /**
+   * @param {Player} player
+   * @param {Use} use
+   * @param {Source} source
+   */
+  constructor(player, use, source) {
+    this.#player = player;
+    this.#use = use;
+    this.#pending = new PendingCast(use.actor, this.#id);
+    this.#visibility = use.visibility;
+    // An unreadable sheet must stop the cast even when nobody is there to read it.
+    readSheet(use.actor);
+    const cast = readCast(use.activity, source);
+    const level = levelAskedFor(use.activity, use.usage);
+    const options = { ...cast.options, ...(level > cast.spell.level && { level }) };
+    this.#command = { ...cast, options, running: player.castings.running(use, cast.spell), targets: userTargets() };
+  }
+
+  /** @returns {Promise<boolean>} Whether the spell goes off. */
+  async decide() {
+    if (!Hooks.call(`${MODULE}.preCast`, this.#use.actor, this.#command)) return false;
+    for (;;) {
+      try {
+        return await this.#getRuling();
+      } catch (error) {
+        if (!isAway(error)) {
+          await this.#pending.close();
+          throw error;
+        }
+        const choice = await this.#player.dialogs.askToCastAnyway(this.#command, messageOf(error));
+        if (choice === "retry") continue;
+        if (choice) return this.#castAnyway(choice);
+        if (this.#sent) await this.#pending.report("missed");
+        return false;
+      }
+    }
+  }
+
+  async #getRuling() {
+    const use = this.#use;
+    if (!this.#sent) {
+      const form = await this.#player.quote(use.actor, this.#command);
+      if (form.free) return this.#followUp();
+      const command = use.skipsDialogs
+        ? this.#command
+        : await withChoices(this.#player, use.actor, this.#command, form);
+      if (!command) return false;
+      this.#command = command;
+      this.#sent = true;
+      await this.#pending.open();
+    }
+    const first = await this.#player.submit(use.actor, this.#command, { id: this.#id, visibility: this.#visibility });
+    const ruling = first && (await this.#afterQuestions(first));
+    if (ruling && goesOff(ruling)) {
+      // The server rules on a repeat, such as a second dart, with a minor card.
+      const repeated = ruling.card?.minor && this.#command.running !== "no";
+      allowRuled(this.#player, use, {
+        ruling,
+        pending: this.#pending,
+        earlier: repeated ? this.#player.castings.last(use.item.uuid) : undefined,
+      });
+      return true;
+    }
+    await this.#pending.close();
+    if (!first) return this.#followUp();
+    if (ruling) explainStop(this.#player, ruling, this.#command.spell.name);
+    return false;
+  }
+
+  /**
+   * The cast has been ruled on by now, so casting anyway is no longer on offer.
+   * @param {PublicRuling} ruling
+   */
+  async #afterQuestions(ruling) {
+    try {
+      return await this.#player.answerQuestions(ruling);
+    } catch (error) {
+      if (isAway(error)) await this.#pending.report("missed");
+      this.#player.notices.failure(error);
+      return undefined;
+    }
+  }
+
+  /** Lets through a use that is not a new casting, so it needs no ruling, slot or new concentration. */
+  #followUp() {
+    const use = this.#use;
+    // A house rule can also leave one item's spell to dnd5e, which is then a casting of its own.
+    const follows = this.#command.source === "spell" || this.#command.running !== "no";
+    const casting = follows ? this.#player.castings.last(use.item.uuid) : undefined;
+    if (casting) this.#player.castings.noteFollowUp(use, casting);
+    use.allow({ level: casting?.level ?? levelAskedFor(use.activity, use.usage), concentration: !follows });
+    return true;
+  }
+
+  /** @param {NonNullable<Cast["options"]>} choices */
+  async #castAnyway(choices) {
+    const use = this.#use;
+    const command = { ...this.#command, options: { ...this.#command.options, ...choices } };
+    // It is queued before it goes off, so that it cannot go off for free.
+    await enqueue(use.actor, { id: this.#id, command, visibility: this.#visibility });
+    await this.#pending.close();
+    const earlier = command.options.repeat ? this.#player.castings.last(use.item.uuid) : undefined;
+    const level = earlier?.level ?? Number(command.options.level ?? command.spell.level);
+    const wentOff = this.#player.castings.note(use, { id: this.#id, level });
+    use.flagCard("unsettled", true, t("Unsettled: this will be paid for when Leywarden is back."));
+    use.allow({ level, concentration: !command.options.repeat }, (went) =>
+      went ? wentOff() : this.#pending.report("abort"),
+    );
+    return true;
+  }
+}
+
+/**
+ * Says in a toast why the spell did not go off, since the chat may not be on screen.
+ * @param {Player} player
+ * @param {PublicRuling} ruling
+ * @param {string} spell
+ */
+function explainStop(player, { card }, spell) {
+  if (card?.outcome === "refused")
+    player.notices.show("warn", t("{spell} was refused. Its card in the chat says why.", { spell }));
+  if (card?.outcome === "held" || card?.question?.who === "gm")
+    player.notices.show("info", t("{spell} waits for the GM.", { spell }));
+}

@@ -1,0 +1,106 @@
+/** Ties dnd5e's cards and later rolls to the casting that they belong to. */
+
+/** @import { Cast, Plan, Spell } from "../types/protocol.js" */
+/** @import { Use } from "../dnd5e/use.mjs" */
+
+import { MODULE, parseFlag } from "../core/ids.mjs";
+import { subjectOf } from "../dnd5e/messages.mjs";
+import { postedFor } from "../world/cards.mjs";
+import { actorFor, owns, worldTime } from "../world/state.mjs";
+
+/**
+ * @typedef {object} Casting
+ * @property {string} id The key of its ruling.
+ * @property {string} item
+ * @property {number} level
+ * @property {number} time World time.
+ * @property {number} at
+ * @property {boolean} [followUp]
+ */
+
+const SEARCHED_MESSAGES = 300;
+/** An instant spell's darts and rays come within the round, and within minutes at the table. */
+const INSTANT = { seconds: 6, wallMs: 5 * 60_000 };
+/** @type {Record<string, number>} */
+const SECONDS = { turn: 6, round: 6, minute: 60, hour: 3600, day: 86400, month: 2_592_000, year: 31_536_000 };
+const ENDLESS = ["disp", "dstr", "perm"];
+
+export class Castings {
+  /** This browser's latest casting of each item, for uses that post no card. @type {Map<string, Casting>} */
+  #latest = new Map();
+
+  /**
+   * @param {Use} use
+   * @param {Pick<Casting, "id" | "level"> & Partial<Casting>} details
+   * @returns {() => void} Call it once the spell has gone off.
+   */
+  note(use, details) {
+    const casting = { item: use.item.uuid, time: worldTime(), at: Date.now(), ...details };
+    use.flagCard("casting", JSON.stringify(casting));
+    return () => void this.#latest.set(casting.item, casting);
+  }
+
+  /**
+   * @param {Use} use A further dart or turn.
+   * @param {Casting} casting
+   */
+  noteFollowUp(use, casting) {
+    use.castWith(postedFor(casting.id)?.plan?.ability);
+    return this.note(use, { ...casting, followUp: true });
+  }
+
+  /**
+   * @param {string | undefined} item Its uuid.
+   * @returns {Casting | undefined}
+   */
+  last(item) {
+    const mine = this.#latest.get(item ?? "");
+    const posted = game.messages.contents
+      .slice(-SEARCHED_MESSAGES)
+      .map(castingOn)
+      .findLast((/** @type {Casting | null} */ casting) => casting && casting.item === item);
+    return mine && !(posted?.at > mine.at) ? mine : posted;
+  }
+
+  /**
+   * The plan is read from the GM's card, so that a player cannot forge one, and so that an override changes later rolls.
+   * @param {Message | undefined} card
+   * @param {{uuid?: string} | undefined} item
+   * @returns {{id: string, plan: Partial<Plan>} | null}
+   */
+  planBehind(card, item) {
+    const casting = card ? castingOn(card) : this.last(item?.uuid);
+    const posted = casting && postedFor(casting.id);
+    if (!casting || !posted?.plan || posted.spent) return null;
+    const itemUsed = card ? subjectOf(card).item?.uuid : item?.uuid;
+    const borrowed = card && !(card.author && owns(card.author, actorFor(posted.actor)));
+    if (borrowed || (posted.kind === "cast" && posted.plan.item !== itemUsed)) return null;
+    return { id: casting.id, plan: casting.followUp ? { ...posted.plan, attack: "roll" } : posted.plan };
+  }
+
+  /**
+   * @param {Use} use
+   * @param {Spell} spell
+   * @returns {NonNullable<Cast["running"]>}
+   */
+  running(use, spell) {
+    if (use.isConcentratedOn) return "concentrating";
+    const casting = this.last(use.item.uuid);
+    if (!casting) return "no";
+    const plan = this.planBehind(undefined, use.item)?.plan;
+    if (spell.concentration && plan?.concentration !== false && use.tracksConcentration) return "no";
+    if (plan?.permanent || ENDLESS.includes(spell.duration_units ?? "")) return "recent";
+    const lasts = (spell.duration ?? 0) * (SECONDS[spell.duration_units ?? ""] ?? 0);
+    const passed = worldTime() - casting.time;
+    const runs = lasts ? passed <= lasts : passed <= INSTANT.seconds && Date.now() - casting.at < INSTANT.wallMs;
+    return runs ? "recent" : "no";
+  }
+}
+
+/**
+ * @param {Message} card
+ * @returns {Casting | null}
+ */
+function castingOn(card) {
+  return parseFlag(card.flags?.[MODULE]?.casting);
+}

@@ -1,0 +1,137 @@
+/** Reports what happens to casters besides casting: rests, damage, healing and events that their effects watch for. */
+
+/** @import { Damage, Heal, Submit, Trigger } from "../types/protocol.js" */
+/** @import { EffectTag } from "../world/effect-tags.mjs" */
+/** @import { NewEntry } from "../offline/queue.mjs" */
+/** @import { Player } from "./player.mjs" */
+
+import { newId } from "../client/connection.mjs";
+import { isAway, messageOf } from "../core/errors.mjs";
+import { MODULE } from "../core/ids.mjs";
+import { pause } from "../core/timing.mjs";
+import { isCreature, originalOf } from "../dnd5e/bodies.mjs";
+import { userTargets } from "../dnd5e/creatures.mjs";
+import { listenForHarm, listenForRests } from "../dnd5e/harm.mjs";
+import { visibilityOf } from "../dnd5e/messages.mjs";
+import { listenForAttacks } from "../dnd5e/rolls.mjs";
+import { landUnruled } from "../offline/damage.mjs";
+import { enqueue, queueChange } from "../offline/queue.mjs";
+import { t } from "../views/text.mjs";
+import { enchantmentsBy, tagOf, tagsOn } from "../world/effect-tags.mjs";
+import { actorFor, casterId, panelOf } from "../world/state.mjs";
+import { sendAndFollow } from "./paid-spells.mjs";
+
+/** An item that changes hands may leave one actor before it reaches the other. */
+const HANDOVER_MS = 1000;
+
+/**
+ * Sends a command about something that has happened, and queues it if nobody answers.
+ * @param {Player} player
+ * @param {Actor} actor
+ * @param {Submit["command"]} command
+ * @param {{id?: string, caster?: string, queue?: (actor: Actor, entry: NewEntry) => Promise<unknown>}} [options]
+ */
+export async function report(player, actor, command, { id = newId(), caster, queue = enqueue } = {}) {
+  const visibility = eventVisibility();
+  const send = async () => {
+    try {
+      return await player.submit(actor, command, { id, visibility, caster });
+    } catch (error) {
+      if (!isAway(error)) throw error;
+      await player.queueing.run(() => queue(actor, { id, command, visibility, caster }));
+      player.notices.show(
+        "info",
+        t("{why} {name}'s sheet will be settled later.", { why: messageOf(error), name: actor.name }),
+      );
+      return undefined;
+    }
+  };
+  return sendAndFollow(player, actor, id, send);
+}
+
+/** @returns {Submit["visibility"]} These are not the user's own rolls, so they are never blind. */
+function eventVisibility() {
+  return visibilityOf() === "public" ? "public" : "private";
+}
+
+/**
+ * Queues a rest in the same update that restores the sheet, so that a ruling which arrives late knows of it.
+ * @param {Actor} actor
+ * @param {Submit["command"]} command
+ * @param {string} id
+ */
+function restNote(actor, command, id) {
+  if (!panelOf(actor) || actor !== originalOf(actor)) return undefined;
+  return queueChange(actor, { id, command, visibility: eventVisibility(), early: true });
+}
+
+/** @param {Player} player */
+export function listenForEvents(player) {
+  listenForRests(
+    restNote,
+    (actor, rest, id) => void (panelOf(actor) && report(player, actor, rest, { id }).catch(player.notices.failure)),
+  );
+  const intercepts = (/** @type {Actor} */ actor) => actor.isOwner && (panelOf(actor)?.intercept ?? "none") !== "none";
+  listenForHarm(intercepts, (actor, command) => reportHarm(player, actor, command));
+  listenForTriggers(player);
+}
+
+/**
+ * @param {Player} player
+ * @param {Actor} actor
+ * @param {Damage | Heal} command
+ */
+async function reportHarm(player, actor, command) {
+  const lands = panelOf(actor)?.intercept === "adjust";
+  try {
+    await report(player, actor, command, { queue: lands ? landUnruled : enqueue });
+  } catch (error) {
+    const values = { why: messageOf(error), name: actor.name, amount: command.amount };
+    player.notices.show(
+      "error",
+      t("Change {name}'s hit points by hand: the {amount} may not have been applied. {why}", values),
+    );
+  }
+}
+
+/** @param {Player} player */
+function listenForTriggers(player) {
+  /** @type {(actor: Actor, tag: EffectTag, details: Omit<Trigger, "kind" | "effect">) => void} */
+  const trigger = (actor, { caster, key }, details) => {
+    if (!isCreature(actor) || !panelOf(actorFor(caster))) return;
+    report(player, actor, { kind: "trigger", effect: key, ...details }, { caster }).catch(player.notices.failure);
+  };
+  // A duplicate's inherited effects are not the caster's.
+  const isOwnTag = (/** @type {Actor} */ actor, /** @type {EffectTag} */ tag) => tag.caster === casterId(actor);
+
+  listenForAttacks(
+    ({ attacker, items, targets, hit }) => {
+      for (const tag of items.flatMap(tagsOn)) {
+        if (tag.watch === "attack") trigger(attacker, tag, { event: "attack", hit, targets: userTargets() });
+      }
+      for (const target of new Set(targets.filter((target) => target !== attacker))) {
+        const watching = tagsOn(target).filter((tag) => tag.watch === "attacked" && isOwnTag(target, tag));
+        for (const tag of watching) trigger(attacker, tag, { event: "attacked", hit });
+      }
+    },
+    (item) => tagsOn(item).reduce((sum, tag) => sum + (tag.damage_bonus ?? 0), 0),
+  );
+
+  /** @type {(item: Item, tags: EffectTag[]) => void} */
+  const goneFromItem = ({ actor }, tags) => {
+    for (const tag of tags) {
+      const elsewhere = enchantmentsBy(tag.caster, actorFor(tag.caster)).some((copy) => tagOf(copy)?.key === tag.key);
+      if (!elsewhere) trigger(actor, tag, { event: "removed" });
+    }
+  };
+  Hooks.on("deleteActiveEffect", (effect, options, userId) => {
+    const [tag, { parent }] = [tagOf(effect), effect];
+    if (!tag || options[MODULE] || userId !== game.user.id) return;
+    if (parent.documentName === "Item") goneFromItem(parent, [tag]);
+    else if (isOwnTag(parent, tag)) trigger(parent, tag, { event: "removed" });
+  });
+  Hooks.on("deleteItem", (item, _options, userId) => {
+    const tags = userId === game.user.id ? tagsOn(item) : [];
+    if (tags.length) pause(HANDOVER_MS).then(() => goneFromItem(item, tags));
+  });
+}

@@ -1,0 +1,84 @@
+/** What any user's browser, a GM's included, can ask of the server, and what it remembers of its own casts. */
+
+/** @import { Notices } from "../core/errors.mjs" */
+/** @import { Use } from "../dnd5e/use.mjs" */
+/** @import { Act, Amend, Button, Cast, Form, Submit } from "../types/protocol.js" */
+/** @import { PublicRuling } from "../world/cards.mjs" */
+/** @import { Relay } from "./relay.mjs" */
+
+import { newId } from "../client/connection.mjs";
+import { Serial } from "../core/timing.mjs";
+import { casterId } from "../world/state.mjs";
+import { Castings } from "./castings.mjs";
+
+/** @typedef {NonNullable<Cast["options"]>} Values */
+/**
+ * Each resolves to undefined if the user closes it.
+ * @typedef {object} Dialogs
+ * @property {(options: {form: Form, title: string, submitLabel: string, quote: (values: Values) => Promise<Form>,
+ *   onRemedy: (remedy: Button) => unknown}) => Promise<Values | undefined>} fillForm
+ * @property {(ruling: PublicRuling) => Promise<string | undefined>} askQuestion
+ * @property {(cast: Cast, why: string) => Promise<Values | "retry" | undefined>} askToCastAnyway
+ */
+
+export class Player {
+  castings = new Castings();
+  /** Lets a spell that is paid for go off, by a token in dnd5e's usage config. @type {Map<string, (use: Use) => void>} */
+  paid = new Map();
+  /** Events are queued one at a time, since each starts from the hit points that the last one left. */
+  queueing = new Serial();
+
+  /** @param {{relay: Relay, dialogs: Dialogs, notices: Notices}} parts */
+  constructor({ relay, dialogs, notices }) {
+    this.relay = relay;
+    this.dialogs = dialogs;
+    this.notices = notices;
+  }
+
+  /** @type {(actor: Actor, command: Cast | Act) => Promise<Form>} */
+  async quote(actor, command) {
+    const scene = game.scenes.viewed?.id;
+    const { form } = await this.relay.ask({ type: "quote", id: newId(), actor: casterId(actor), command, scene });
+    return /** @type {Form} */ (form);
+  }
+
+  /**
+   * @param {Actor} actor
+   * @param {Submit["command"]} command
+   * @param {{id?: string, visibility?: Submit["visibility"], caster?: string}} [sending]
+   * @returns {Promise<PublicRuling | undefined>} Undefined if it changed nothing.
+   */
+  async submit(actor, command, { id = newId(), visibility, caster } = {}) {
+    const details = { id, actor: casterId(actor), command, visibility, caster, scene: game.scenes.viewed?.id };
+    return (await this.relay.ask({ type: "submit", ...details })).ruling;
+  }
+
+  /**
+   * @param {PublicRuling} ruling
+   * @param {string} action
+   * @param {Pick<Amend, "values" | "waiting"> & {id?: string}} [details]
+   */
+  async amend({ actor, root, number }, action, details) {
+    const request = { id: newId(), actor, ruling: root, revision: number, action, ...details };
+    return /** @type {PublicRuling} */ ((await this.relay.ask({ type: "amend", ...request })).ruling);
+  }
+
+  /**
+   * Asks this user the ruling's questions while its spell waits. One that is dismissed stays on the card.
+   * @param {PublicRuling} ruling
+   * @returns {Promise<PublicRuling>} Its latest version.
+   */
+  async answerQuestions(ruling) {
+    while (ruling.card?.question && ruling.card.question.who !== "gm" && !goesOff(ruling)) {
+      const answer = await this.dialogs.askQuestion(ruling);
+      if (answer === undefined) break;
+      ruling = await this.amend(ruling, "answer", { values: { answer }, waiting: true });
+    }
+    return ruling;
+  }
+}
+
+/** @param {PublicRuling | undefined} ruling */
+export function goesOff(ruling) {
+  return Boolean(ruling?.plan) && ruling?.delivery === "live";
+}

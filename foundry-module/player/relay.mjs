@@ -1,0 +1,145 @@
+/** Carries requests over Foundry's socket to the GM browser that has the lease, which may be this one. */
+
+/** @import { Amend, Form, Submit } from "../types/protocol.js" */
+/** @import { PublicRuling } from "../world/cards.mjs" */
+/** @import { Status } from "./presence.mjs" */
+
+import { ServerError, newId } from "../client/connection.mjs";
+import { MODULE } from "../core/ids.mjs";
+import { t } from "../views/text.mjs";
+import { Presence, explain } from "./presence.mjs";
+
+/**
+ * @typedef {{type: "quote" | "submit", id: string, actor: string, command: Submit["command"],
+ *   visibility?: Submit["visibility"], scene?: string, caster?: string}} CommandAsk
+ * @typedef {{type: "amend", actor: string} & Pick<Amend, "id" | "ruling" | "action" | "revision" | "values" | "waiting">} AmendAsk
+ * @typedef {CommandAsk | AmendAsk} Ask
+ * @typedef {{form?: Form, ruling?: PublicRuling}} Answer Empty when nothing changed.
+ * @typedef {(sender: FoundryUser, ask: Ask, reply: (message: object) => void) => unknown} Serve
+ * @typedef {{status: Status, lease?: object, on: (event: "change", listener: () => void) => unknown}} OwnSession
+ */
+
+const CHANNEL = `module.${MODULE}`;
+export const PATIENCE_MS = 2500;
+
+export class Relay {
+  /** By ticket. @type {Map<string, {request: Ask, finish: (message: any) => void, extend: () => void}>} */
+  #pending = new Map();
+  #presence = new Presence();
+  #tab = newId();
+  #lastStatus = "";
+  /** @type {object | undefined} */
+  #announcedLease;
+  #session;
+  #serve;
+
+  /**
+   * @param {OwnSession} session This browser's own, which connects only if its user is a GM.
+   * @param {Serve} serve Answers a request, if this browser has the lease.
+   */
+  constructor(session, serve) {
+    this.#session = session;
+    this.#serve = serve;
+  }
+
+  get status() {
+    return this.#presence.best(this.#session.status);
+  }
+
+  /**
+   * @param {Ask} request
+   * @returns {Promise<Answer>} Rejects with a ServerError. After the code `away` it may still have been ruled on.
+   */
+  ask(request) {
+    const ticket = newId();
+    return new Promise((resolve, reject) => {
+      /** @type {ReturnType<typeof setTimeout> | undefined} */
+      let timer;
+      const finish = (/** @type {any} */ { reply, error }) => {
+        clearTimeout(timer);
+        this.#pending.delete(ticket);
+        if (error) reject(new ServerError(error.code, error.message));
+        else resolve(reply);
+      };
+      const extend = () => {
+        clearTimeout(timer);
+        const message = t("The Leywarden server or the GM's browser did not answer in time.");
+        timer = setTimeout(() => finish({ error: { code: "away", message } }), PATIENCE_MS);
+      };
+      this.#pending.set(ticket, { request, finish, extend });
+      extend();
+      this.#giveUpIfHopeless();
+      if (this.#pending.has(ticket)) this.#send({ type: "ask", ticket, request }, Boolean(this.#session.lease));
+    });
+  }
+
+  start() {
+    game.socket.on(CHANNEL, (/** @type {any} */ message, /** @type {string} */ senderId) => {
+      // Only Foundry's word on who sent it is trusted, never the message's.
+      const sender = game.users.get(senderId);
+      if (sender && message && typeof message === "object") this.#receive(message, sender, false);
+    });
+    Hooks.on("userConnected", (user, connected) => {
+      if (!connected) this.#presence.forgetUser(user.id);
+      this.#statusChanged();
+    });
+    this.#session.on("change", () => {
+      this.#announce();
+      if (this.#session.lease) this.#resend(true);
+      this.#heardFrom(game.user, this.#session.status);
+    });
+    this.#send({ type: "who" }, false);
+  }
+
+  /** @type {(message: object, local: boolean) => void} `local`: to this tab, which Foundry's socket leaves out. */
+  #send(message, local) {
+    if (local) this.#receive(message, game.user, true);
+    else game.socket.emit(CHANNEL, message);
+  }
+
+  /** @type {(message: any, sender: FoundryUser, local: boolean) => unknown} */
+  #receive(message, sender, local) {
+    const { type, ticket, status } = message;
+    if (type === "ask") return this.#serve(sender, message.request, (reply) => this.#send({ ...reply, ticket }, local));
+    if (type === "who") return this.#announce();
+    if (!sender.isGM) return;
+    if (type === "answer") this.#pending.get(ticket)?.finish(message);
+    if (type === "working") this.#pending.get(ticket)?.extend();
+    if (type !== "status") return;
+    this.#presence.tabs.set(String(message.tab), { user: sender.id, status });
+    if (message.gained) this.#resend(false);
+    if (status !== "connected" && sender === game.user && this.#session.status === "connected") this.#announce();
+    this.#heardFrom(sender, status);
+  }
+
+  /** @type {(gm: FoundryUser, status: Status) => void} */
+  #heardFrom(gm, status) {
+    if (status !== "connected") this.#presence.forgetSilentTabs(gm.id).then(() => this.#statusChanged());
+    this.#statusChanged();
+  }
+
+  #announce() {
+    if (!game.user.isGM) return;
+    const { lease, status } = this.#session;
+    const gained = Boolean(lease) && lease !== this.#announcedLease;
+    this.#announcedLease = lease;
+    this.#send({ type: "status", tab: this.#tab, status, gained }, false);
+  }
+
+  /** @param {boolean} local The requests keep their ids, so one that was already ruled on gets the same ruling. */
+  #resend(local) {
+    for (const [ticket, { request }] of [...this.#pending]) this.#send({ type: "ask", ticket, request }, local);
+  }
+
+  #statusChanged() {
+    this.#giveUpIfHopeless();
+    const { status } = this;
+    if (status !== this.#lastStatus) Hooks.callAll(`${MODULE}.status`, (this.#lastStatus = status));
+  }
+
+  #giveUpIfHopeless() {
+    const { status } = this;
+    if (status === "connected" || status === "connecting") return;
+    for (const { finish } of [...this.#pending.values()]) finish({ error: { code: "away", message: explain(status) } });
+  }
+}

@@ -1,0 +1,51 @@
+/** The part of a ruling that every browser may hold, and the chat message that carries it. */
+
+/** @import { Ruling } from "../types/protocol.js" */
+
+import { MODULE, derivedId, parseFlag } from "../core/ids.mjs";
+import { tableId } from "./pairing.mjs";
+
+/**
+ * @typedef {Pick<Ruling, "number" | "root" | "key" | "kind" | "actor" | "visibility" | "card" | "controls" | "plan"
+ *   | "delivery" | "amendment" | "unsettled">} PublicRuling
+ */
+/**
+ * `spent`: its spell was cast without waiting for it. `claim`: the id of the request that used its button.
+ * @typedef {PublicRuling & {table: string, spent?: boolean, claim?: string}} Posted
+ */
+
+/**
+ * Fields are picked by name, so that a new one stays with the GMs until it is listed here.
+ * @param {Ruling} ruling
+ * @returns {PublicRuling}
+ */
+export function publicPart(ruling) {
+  const { number, root, key, kind, actor, visibility, plan, delivery, amendment, unsettled } = ruling;
+  const card = ruling.card && { ...ruling.card, rows: ruling.card.rows?.filter((row) => !row.gm) };
+  // The controls on offer would tell whether a table was rolled.
+  const controls = card?.veiled ? undefined : ruling.controls;
+  return { number, root, key, kind, actor, visibility, card, controls, plan, delivery, amendment, unsettled };
+}
+
+/** @param {string} key */
+export function cardId(key) {
+  return derivedId("card", tableId(), key);
+}
+
+/**
+ * @param {Message} message
+ * @returns {Posted | null} Null unless a GM wrote it, since players can put any flags on messages of their own.
+ */
+export function postedOn(message) {
+  return message?.author?.isGM ? parseFlag(message.flags?.[MODULE]?.ruling) : null;
+}
+
+/** @param {string} key */
+export function postedFor(key) {
+  return postedOn(game.messages.get(cardId(key)));
+}
+
+/** @returns {string[]} */
+export function gmIds() {
+  return game.users.filter((/** @type {FoundryUser} */ user) => user.isGM).map((/** @type {any} */ user) => user.id);
+}

@@ -1,0 +1,86 @@
+/** What the last ruling left in an actor's flags, and which caster an actor is. */
+
+/** @import { Deltas, Panel } from "../types/protocol.js" */
+
+import { MODULE, find, parseFlag } from "../core/ids.mjs";
+import { originalOf } from "../dnd5e/bodies.mjs";
+import { tableId } from "./pairing.mjs";
+
+/**
+ * @typedef {object} State
+ * @property {string} uuid The actor that it was written on. Duplicates and unlinked tokens inherit flags.
+ * @property {string} table
+ * @property {string} caster The ledger's name for it: its uuid when it was enrolled.
+ * @property {number} applied The number of the last ruling applied.
+ * @property {Panel | null} panel Null when it plays plain dnd5e.
+ * @property {Array<[number: number, deltas: Deltas]>} [bounded] What recent rulings really did, where that differed.
+ * @property {boolean} [enchants] It has effects on items, which may be in anyone's hands.
+ */
+
+/**
+ * @param {Actor} actor In any shape.
+ * @returns {State | null}
+ */
+export function stateOf(actor) {
+  const original = actor && originalOf(actor);
+  const state = parseFlag(original?.flags?.[MODULE]?.state);
+  return state && state.uuid === original.uuid && state.table === tableId() ? state : null;
+}
+
+/** @param {Actor} actor */
+export function panelOf(actor) {
+  return stateOf(actor)?.panel ?? null;
+}
+
+/**
+ * @param {Actor} actor
+ * @returns {string}
+ */
+export function casterId(actor) {
+  return stateOf(actor)?.caster ?? originalOf(actor).uuid;
+}
+
+/**
+ * @param {string} caster
+ * @returns {Actor | null}
+ */
+export function actorFor(caster) {
+  const actor = find(caster);
+  if (actor?.documentName === "Actor" && !actor.pack) return originalOf(actor);
+  // dnd5e replaces an unlinked token when it returns to its own shape.
+  const scene = game.scenes.get(/^Scene\.(\w+)\./.exec(caster)?.[1]);
+  return scene?.tokens.find((/** @type {Token} */ token) => stateOf(token.actor)?.caster === caster)?.actor ?? null;
+}
+
+/**
+ * @param {Actor} actor
+ * @param {Omit<State, "uuid" | "table">} state
+ */
+export function stateChange(actor, state) {
+  return { [`flags.${MODULE}.state`]: JSON.stringify({ ...state, uuid: actor.uuid, table: tableId() }) };
+}
+
+/** @returns {Actor[]} The sidebar's, and the unlinked tokens' on the scenes in play. Loading every scene's is slow. */
+export function actorsInPlay() {
+  const scenes = new Set([game.scenes.active, game.scenes.viewed].filter(Boolean));
+  const unlinked = [...scenes].flatMap((scene) => scene.tokens.contents).filter((token) => !token.actorLink);
+  return [...game.actors.contents, ...unlinked.map((token) => token.actor).filter(Boolean)];
+}
+
+/**
+ * @param {FoundryUser} user
+ * @param {Actor} actor
+ * @returns {boolean}
+ */
+export function owns(user, actor) {
+  return Boolean(user.isGM || actor?.testUserPermission(user, "OWNER"));
+}
+
+/** @param {FoundryUser} user */
+export function asUser(user) {
+  return { id: user.id, name: String(user.name).slice(0, 256), gm: Boolean(user.isGM) };
+}
+
+export function worldTime() {
+  return Math.floor(game.time.worldTime);
+}
