@@ -16,7 +16,7 @@ _ROWS = {"rulings": "number, command, root, actor, card, body", "applied": "numb
 
 
 def copy_ledger(source: Connection, path: Path) -> None:
-    with closing(database.connect(path.resolve().as_uri())) as copy:
+    with closing(database.connect(database.file_uri(path.resolve()))) as copy:
         source.backup(copy)
         copy.execute(_SINGLE_FILE)
         copy.execute("DELETE FROM codes")  # or a restore would bring a used one back
@@ -56,7 +56,10 @@ def replace_ledger(ledger: Path, replacement: Path, keep_in: Path) -> None:
             shutil.copyfile(old, kept)
     if ledger.exists():
         # With its log folded in, the old ledger is still whole if the power fails before the swap.
-        with suppress(sqlite3.DatabaseError), closing(database.connect(ledger.resolve().as_uri())) as old_ledger:
+        with (
+            suppress(sqlite3.DatabaseError),
+            closing(database.connect(database.file_uri(ledger.resolve()))) as old_ledger,
+        ):
             old_ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     log.unlink(missing_ok=True)
     index.unlink(missing_ok=True)

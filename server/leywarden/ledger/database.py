@@ -1,9 +1,10 @@
 """The ledger file: its schema, its format version, and connections to it."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 FILE_NAME = "ledger.sqlite"
 FORMAT = 1
@@ -66,6 +67,11 @@ class NewerFormat(LedgerError):
     """A later release wrote it."""
 
 
+def file_uri(path: PurePath) -> str:
+    """Takes an absolute path. SQLite refuses a URI that names a host, so a Windows share's goes into the path."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
+
+
 def connect(uri: str) -> sqlite3.Connection:
     connection = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
     connection.execute("PRAGMA synchronous = FULL")
@@ -74,7 +80,7 @@ def connect(uri: str) -> sqlite3.Connection:
 
 
 def _read_only(path: Path) -> "closing[sqlite3.Connection]":
-    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None))
+    return closing(sqlite3.connect(f"{file_uri(path.resolve())}?mode=ro", uri=True, isolation_level=None))
 
 
 def check_format(path: Path) -> bool:
@@ -110,7 +116,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
 def open_file(path: Path) -> tuple[str, sqlite3.Connection]:
     """Give its URI and a first connection, creating the ledger if need be."""
     exists = check_format(path)
-    uri = path.resolve().as_uri()
+    uri = file_uri(path.resolve())
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         connection = connect(uri)
