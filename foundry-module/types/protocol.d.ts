@@ -55,6 +55,9 @@ export interface Bonus {
   dice?: Array<[number, number]>;
   advantage?: -1 | 0 | 1;
   ability?: "cha" | "con" | "dex" | "int" | "str" | "wis" | null;
+  lucky?: boolean;
+  minimum?: number | null;
+  maximum?: number | null;
 }
 
 export interface Browser {
@@ -212,6 +215,8 @@ export interface Dice {
   faces: Array<number>;
   keep?: "all" | "highest" | "lowest";
   negative?: boolean;
+  rerolled?: boolean;
+  counts_as?: number | null;
 }
 
 export interface Difference {

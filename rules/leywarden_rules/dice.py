@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from itertools import accumulate
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar
 
 from leywarden_rules.sheet import Bonus
 from leywarden_rules.views import Dice
 
 MOST_DICE = 4096
 DIE_CHAIN = (3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 30)
+_KEEP: dict[int, Literal["all", "highest", "lowest"]] = {0: "all", 1: "highest", -1: "lowest"}
 
 Face = Callable[[int], int]  # die size -> a face
 T = TypeVar("T")
@@ -37,7 +38,7 @@ class DiceSource(Protocol):
     def total(self, purpose: str, count: int, size: int, colour: bool) -> Roll[int]: ...
 
     def check(self, purpose: str, size: int, bonus: Bonus, colour: bool) -> Roll[tuple[int, int]]:
-        """Give (natural face, that face plus the bonus dice)."""
+        """Give (the face that counts, that face plus the bonus dice)."""
 
 
 class DiceCup:
@@ -55,11 +56,16 @@ class DiceCup:
         return Roll(sum(dice.faces), (dice,))
 
     def check(self, purpose: str, size: int, bonus: Bonus, colour: bool) -> Roll[tuple[int, int]]:
-        faces = self._faces(purpose, 2 if bonus.advantage else 1, size)
-        natural = total = max(faces) if bonus.advantage > 0 else min(faces)
-        dice = [
-            Dice(purpose, size, faces, "highest" if bonus.advantage > 0 else "lowest" if bonus.advantage else "all")
-        ]
+        faces = standing = self._faces(purpose, 2 if bonus.advantage else 1, size)
+        rerolled = bonus.lucky and 1 in faces
+        if rerolled:
+            faces += self._faces(purpose, 1, size, start=len(faces))
+            first_one = faces.index(1)
+            standing = faces[:first_one] + faces[first_one + 1 :]
+        face = max(standing) if bonus.advantage > 0 else min(standing)
+        natural = total = bonus.counted(face)
+        moved = None if natural == face else natural
+        dice = [Dice(purpose, size, faces, _KEEP[bonus.advantage], rerolled=rerolled, counts_as=moved)]
         for index, (count, extra_size) in enumerate(bonus.dice, 1):
             name = f"{purpose}+{index}"
             dice.append(Dice(name, extra_size, self._faces(name, abs(count), extra_size), negative=count < 0))
@@ -67,10 +73,10 @@ class DiceCup:
         self.rolled.update((group.purpose, group) for group in dice)
         return Roll((natural, total), tuple(dice))
 
-    def _faces(self, purpose: str, count: int, size: int) -> tuple[int, ...]:
-        kept = self._kept.get(purpose)
+    def _faces(self, purpose: str, count: int, size: int, start: int = 0) -> tuple[int, ...]:
+        kept = self._kept[purpose].faces[start : start + count] if purpose in self._kept else ()
         # A face that the new die also has stands, so correcting "fast cast" does not become a reroll.
-        faces = [face if face <= size else self._face(size) for face in kept.faces[:count]] if kept else []
+        faces = [face if face <= size else self._face(size) for face in kept]
         faces.extend(self._face(size) for _ in range(count - len(faces)))
         return tuple(faces)
 

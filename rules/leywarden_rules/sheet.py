@@ -40,6 +40,14 @@ class Bonus(Struct, frozen=True, gc=False, omit_defaults=True):
     ] = ()
     advantage: Literal[-1, 0, 1] = 0
     ability: Ability | None = None  # a skill's ability, where it is not the usual one
+    lucky: bool = False  # one die that shows a 1 is rolled again, as with a halfling's Luck
+    minimum: Annotated[int, Meta(ge=1, le=20)] | None = None  # a lower face counts as this, as with Reliable Talent
+    maximum: Annotated[int, Meta(ge=1, le=20)] | None = None
+
+    def counted(self, face: int) -> int:
+        """What a face counts as."""
+        face = max(face, self.minimum or face)
+        return min(face, self.maximum or face)
 
 
 class KnownSpell(Struct, frozen=True, gc=False, array_like=True):

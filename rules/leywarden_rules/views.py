@@ -78,11 +78,13 @@ class Dice(_View, frozen=True):
     faces: tuple[int, ...]
     keep: Literal["all", "highest", "lowest"] = "all"
     negative: bool = False
+    rerolled: bool = False  # the last face stands in for the first 1
+    counts_as: int | None = None  # where a minimum or maximum moved the face that was kept
 
 
 class Row(_View, frozen=True):
     text: Words
-    dice: tuple[Dice, ...] = ()  # with `bonus` they add up to `total`
+    dice: tuple[Dice, ...] = ()  # what counts of them, with `bonus`, adds up to `total`
     bonus: int = 0
     total: int | None = None
     rule: Words = ""  # the rule behind it, in a sentence

@@ -28,5 +28,12 @@ def row_text(row: Row) -> str:
 
 
 def _dice(dice: Dice) -> str:
-    keep = "" if dice.keep == "all" else f", keep {dice.keep}"
-    return f"{'-' if dice.negative else '+'} {len(dice.faces)}d{dice.size} ({', '.join(map(str, dice.faces))}{keep})"
+    first = dice.faces[:-1] if dice.rerolled else dice.faces
+    details = [*map(str, first)]
+    if dice.rerolled:
+        details.append(f"1 rerolled as {dice.faces[-1]}")
+    if dice.keep != "all":
+        details.append(f"keep {dice.keep}")
+    if dice.counts_as is not None:
+        details.append(f"counts as {dice.counts_as}")
+    return f"{'-' if dice.negative else '+'} {len(first)}d{dice.size} ({', '.join(details)})"

@@ -296,6 +296,15 @@ class TestCheck:
         assert rolled(case("fire-bolt", wand, rules={"attack_roll": "same-die"}), 8).plan.attack_roll.total == 17
         assert rolled(case("fire-bolt", wand, rules={"attack_roll": "separate"}), 8).plan.attack == "roll"
 
+    @pytest.mark.parametrize(("count", "total"), [(1, 21), (-1, 13)])
+    def test_bless_and_bane_count_on_an_attack_with_its_own_bonus(self, count, total):
+        blessed = replace(WIZARD, rolls={"attack.spell": Bonus(5, ((count, 4),))})
+
+        attack = rolled(case("fire-bolt", blessed, rules={"attack_roll": "same-die"}), 8).plan.attack_roll
+
+        assert [(dice.faces, dice.negative) for dice in attack.dice] == [((8,), False), ((4,), count < 0)]
+        assert attack.total == total
+
 
 class TestResults:
     def test_neither_the_surcharge_nor_burned_points_are_refunded(self):

@@ -10,8 +10,9 @@ from leywarden.protocol.requests import Amend
 from leywarden.table import amending
 from leywarden.table.controls import TITLES
 from leywarden_rules.commands import Act, Adjust, Enrol
+from leywarden_rules.sheet import Bonus
 from leywarden_rules.text import english
-from support.game import BO, GM, OTHER_GM, PLAYER, Game, cast, rejected
+from support.game import ANA, BO, GM, OTHER_GM, PLAYER, Game, cast, caster, rejected
 from support.playing import play
 
 SURGE = cast("haste", {"surge": True}, known=False)
@@ -161,3 +162,20 @@ def test_a_stage_previews_and_applies_alike():
         then,
     )
     assert stage.readout("caster")["points"] == 2
+
+
+async def test_setting_a_lucky_die_gives_or_takes_its_second_try(tmp_path):
+    halfling = caster(rolls={"check.int": Bonus(lucky=True, minimum=3)})
+    async with Game.open(tmp_path, "veylantia", party={ANA: halfling}) as game:
+
+        def rolled(ruling):
+            dice = next(dice for row in ruling.card.rows for dice in row.dice if dice.purpose == "surge")
+            return dice.faces, dice.counts_as, ruling.outcome
+
+        ruling = await game.do(SURGE, d20=[1, 20])
+        assert rolled(ruling) == ((1, 20), None, "success")
+        await game.reload()
+        assert rolled(await game.amend(ruling, "die", {"surge:2": 2})) == ((1, 2), 3, "failure")
+        assert rolled(await game.amend(ruling, "die", {"surge:1": 19})) == ((19,), None, "success")
+        again = await game.amend(ruling, "die", {"surge:1": 1}, dice={"d20": [4]})
+        assert rolled(again) == ((1, 4), None, "failure")

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from leywarden_rules import simulated
 from leywarden_rules.dice import Roll, add_die
 from leywarden_rules.draft import DEATH, Draft
@@ -35,13 +37,26 @@ def _totals(count: int, size: int) -> Outcomes[int]:
     return [(total, each / size**count) for total, each in enumerate(ways, count)]
 
 
+def _at_least(face: int, size: int, bonus: Bonus) -> float:
+    """The chance that the kept die shows this face or a higher one."""
+    high, one = (size + 1 - face) / size, 1 / size
+    luck = bonus.lucky and face > 1
+    if bonus.advantage > 0:
+        low = 1 - high
+        # Of two low dice, at least one is a 1 and gets another try.
+        return 1 - low**2 + luck * (low**2 - (low - one) ** 2) * high
+    if bonus.advantage < 0:
+        return high**2 * (1 + luck * 2 * one)
+    return high * (1 + luck * one)
+
+
 @lru_cache(maxsize=256)
-def _checks(size: int, advantage: int, dice: tuple[tuple[int, int], ...]) -> Outcomes[tuple[int, int]]:
-    outcomes = {}
+def _checks(size: int, bonus: Bonus) -> Outcomes[tuple[int, int]]:
+    outcomes: dict[tuple[int, int], float] = {}
     for face in range(1, size + 1):
-        rank = face if advantage > 0 else size + 1 - face
-        outcomes[face, face] = (2 * rank - 1) / size**2 if advantage else 1 / size
-    for count, extra_size in dice:
+        key = (bonus.counted(face), bonus.counted(face))
+        outcomes[key] = outcomes.get(key, 0) + _at_least(face, size, bonus) - _at_least(face + 1, size, bonus)
+    for count, extra_size in bonus.dice:
         summed: dict[tuple[int, int], float] = {}
         for (face, total), chance in outcomes.items():
             for extra, extra_chance in _totals(abs(count), extra_size):
@@ -73,7 +88,7 @@ class _Path:
         return Roll(count) if colour else _Unrolled(self, _totals(count, size))
 
     def check(self, purpose: str, size: int, bonus: Bonus, colour: bool) -> Roll[tuple[int, int]]:
-        return Roll((2, 2)) if colour else _Unrolled(self, _checks(size, bonus.advantage, bonus.dice))
+        return Roll((2, 2)) if colour else _Unrolled(self, _checks(size, replace(bonus, flat=0)))
 
 
 class _Unrolled(Roll[T]):

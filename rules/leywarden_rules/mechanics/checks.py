@@ -8,7 +8,7 @@ from leywarden_rules.dice import Roll
 from leywarden_rules.draft import Draft
 from leywarden_rules.sheet import Ability, Bonus, Sheet
 from leywarden_rules.text import Words, say
-from leywarden_rules.views import Row
+from leywarden_rules.views import Dice, Row
 
 SKILLS: dict[str, Ability] = {
     **dict.fromkeys(("arc", "his", "inv", "nat", "rel"), "int"),
@@ -35,7 +35,7 @@ def bonus_for(sheet: Sheet, roll: str = "", *, ability: Ability | None = None, e
         flat -= 2 * sheet.exhaustion
     elif kind and sheet.exhaustion >= (1 if kind in ("check", "skill") else 3):
         advantage = 0 if advantage > 0 else -1
-    return Bonus(flat, own.dice, advantage)
+    return Bonus(flat, own.dice, advantage, None, own.lucky, own.minimum, own.maximum)
 
 
 class Check:
@@ -129,6 +129,17 @@ def open_roll(r: Draft[Any], purpose: str, label: Words, bonus: Bonus, *, rule: 
     total = roll.value[1] + bonus.flat
     r.context.rows.append(Row(label, roll.dice, bonus.flat, total, rule, gm=gm))
     return total
+
+
+def bonus_dice(r: Draft[Any], purpose: str, bonus: Bonus) -> tuple[tuple[Dice, ...], int]:
+    """Roll only a bonus's own dice, for a d20 that has been rolled already. Gives them and what they add."""
+    dice: list[Dice] = []
+    added = 0
+    for index, (count, size) in enumerate(bonus.dice, 1):
+        roll = r.context.dice.total(r.context.purpose(f"{purpose}+{index}"), abs(count), size, True)
+        dice += [replace(group, negative=count < 0) for group in roll.dice]
+        added += -roll.value if count < 0 else roll.value
+    return tuple(dice), added
 
 
 def with_advantage(bonus: Bonus, advantage: int) -> Bonus:

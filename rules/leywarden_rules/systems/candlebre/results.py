@@ -1,15 +1,15 @@
 """What the check's total does besides passing or failing: refunds, range, the attack and fumbles."""
 
-from msgspec.structs import replace
-
 from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
-from leywarden_rules.mechanics.checks import Check, bonus_for
+from leywarden_rules.mechanics.checks import Check, bonus_dice, bonus_for
 from leywarden_rules.mechanics.pools import Pool
+from leywarden_rules.sheet import Bonus
 from leywarden_rules.systems.candlebre import corruption, limits
 from leywarden_rules.systems.candlebre.crafting import Craft
 from leywarden_rules.systems.candlebre.settings import Rules
 from leywarden_rules.text import say
+from leywarden_rules.views import Row
 
 _REFUND_RULE = say("A high roll refunds the base cost, a higher one augmentations, the highest scaling; never a burn.")
 _RANGE_RULE = say("When the roll extends the range, the caster may pay to choose new targets.")
@@ -72,9 +72,10 @@ def attack(r: Draft[Rules], check: Check, command: Cast, retargeted: bool) -> No
     if not (r.spell.attack and check.row) or r.rules.attack_roll == "separate":
         return
     face = check.total - check.row.bonus
-    bonus = bonus_for(r.sheet, "attack.spell").flat if r.rules.attack_roll == "same-die" else check.row.bonus
-    total = face + bonus
-    row = replace(check.row, text=_ATTACK, bonus=bonus, total=total, rule=_ATTACK_RULE, tone="plain")
+    bonus = bonus_for(r.sheet, "attack.spell") if r.rules.attack_roll == "same-die" else Bonus(check.row.bonus)
+    dice, added = bonus_dice(r, "attack", bonus)
+    total = face + added + bonus.flat
+    row = Row(_ATTACK, check.row.dice + dice, bonus.flat, total, _ATTACK_RULE)
     r.shape(attack="given", attack_roll=row)
     r.note(say("The attack roll is {total}.", total=total), rule=_ATTACK_RULE)
     for target in () if retargeted else command.targets:
