@@ -283,6 +283,10 @@ class Draft(Generic[S]):
     def counter(self, name: str) -> int:
         return self.state.counters.get(name, 0)
 
+    def is_hidden(self, name: str = "") -> bool:
+        """Whether a secret roll hides part of this counter. Without a name: whether an earlier one hid any."""
+        return name in self.state.veiled if name else bool(self.before.veiled)
+
     def count(self, name: str, amount: int, *, cap: int | None = None, secret: bool = False) -> None:
         """Add to a counter, which stays at 0 or more. `secret` hides the change unless the cast is public."""
         if amount:

@@ -154,12 +154,6 @@ def _moved(old: int, event: Counted) -> int:
     return max(0, new if event.cap is None else min(new, event.cap))
 
 
-def without_veiled(state: State) -> State:
-    """With the counters that players see."""
-    shown = {name: state.counters.get(name, 0) - hidden for name, hidden in state.veiled.items()}
-    return replace(state, counters={name: n for name, n in (state.counters | shown).items() if n > 0}, veiled={})
-
-
 def _with(numbers: dict[str, int], name: str, value: int) -> dict[str, int]:
     changed = {**numbers, name: value}
     if not value:

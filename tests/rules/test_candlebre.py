@@ -7,6 +7,7 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
+from leywarden import secrecy
 from leywarden_rules import house_rules, simulated, srd
 from leywarden_rules.commands import Cast, Creature
 from leywarden_rules.engine import panels
@@ -524,7 +525,7 @@ class TestSecrets:
 
         assert (high.outcome, high.plan, high.card.buttons) == (plain.outcome, plain.plan, plain.card.buttons)
         assert high.changes[0].state != plain.changes[0].state
-        assert panels.as_players_see(high.changes[0].state) == plain.changes[0].state
+        assert secrecy.public_state(high.changes[0].state) == plain.changes[0].state
 
     def test_the_gm_charges_a_blind_retarget(self):
         step = cast("fireball", "points = 92", more='visibility = "blind"', d20=19)
@@ -544,7 +545,7 @@ class TestSecrets:
     def test_a_blind_corruption_is_not_named(self):
         state = rolled(replace(case("fireball"), visibility="blind"), 1).changes[0].state
 
-        assert [(english(e.label), e.detail) for e in panels.as_players_see(state).entries] == [("Hidden effect", "")]
+        assert [(english(e.label), e.detail) for e in secrecy.public_state(state).entries] == [("Hidden effect", "")]
 
 
 class TestOdds:

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from leywarden.table.viewing import public_card
+from leywarden import secrecy
+from leywarden.secrecy import public_card
 from leywarden_rules import house_rules, simulated, srd
 from leywarden_rules.commands import Act, Cast, Casting, Creature, Rest
 from leywarden_rules.engine import forecast, panels
@@ -310,7 +311,7 @@ def test_a_blind_surge_shows_players_neither_its_name_nor_its_points():
         game.do(spell("sleep"), 1, next(row.low for row in WILD_SURGES.rows if row.name == name), visibility="blind")
     seat = game.party["caster"]
 
-    seen = panels.describe("caster", CasterSnapshot(seat.sheet, panels.as_players_see(seat.state)), game.rules, 0)
+    seen = panels.describe("caster", CasterSnapshot(seat.sheet, secrecy.public_state(seat.state)), game.rules, 0)
 
     assert (game["points"], seen.gauges[0].value) == (4, 6)
     assert [english(note.label) for note in seen.entries] == ["Hidden effect"]

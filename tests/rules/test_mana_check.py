@@ -5,7 +5,8 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
-from leywarden.table.viewing import public_card
+from leywarden import secrecy
+from leywarden.secrecy import public_card
 from leywarden_rules import house_rules, simulated, srd
 from leywarden_rules.commands import Act, Adjust, Cast, Clock, Command, Creature, Damage, Heal, Rest, Sync, Trigger
 from leywarden_rules.engine import panels
@@ -73,7 +74,7 @@ class Wizard:
         return quote(self.case(command))
 
     def panel(self, *, gm: bool = True) -> Panel:
-        state = self.state if gm else panels.as_players_see(self.state)
+        state = self.state if gm else secrecy.public_state(self.state)
         panel = panels.describe(ME, CasterSnapshot(self.sheet, state), self.rules, self.time)
         assert panel
         return panel
@@ -486,7 +487,7 @@ class TestHouseRules:
     def test_blindness_may_need_a_hit(self) -> None:
         wizard = Wizard(blindness_ends_on="hit")
         wizard.mishap(5)
-        (effect,) = panels.effects(wizard.state)
+        (effect,) = secrecy.public_effects(wizard.state)
         wizard.do(Trigger(effect.key, "attacked", hit=False))
         assert (effect.watch, wizard["effects"]) == ("attacked", ("blindness",))
         wizard.do(Damage(1, attack=True))
@@ -503,7 +504,7 @@ class TestBlindCasts:
         wizard = Wizard()
         assert wizard.do(spell("shatter"), 20, 7, visibility="blind").outcome == "success"
 
-        public = repr((wizard.panel(gm=False), panels.effects(wizard.state)))
+        public = repr((wizard.panel(gm=False), secrecy.public_effects(wizard.state)))
         assert wizard["effects"] == ("teleport",)
         assert "teleport" not in public.lower()
 

@@ -6,6 +6,7 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
+from leywarden import secrecy
 from leywarden_rules import house_rules, simulated, srd
 from leywarden_rules.commands import Act, Adjust, Cast, Command, Damage, Heal, Rest, Sync, Value
 from leywarden_rules.engine import panels
@@ -312,7 +313,7 @@ def test_a_sheet_edit_begins_and_ends_exhaustion() -> None:
     assert (card.minor, party.read("symptom")) == (False, 2)
     assert party.do(Sync()).card is None
     party.edit(with_slots(WIZARD, 1, 0))
-    assert panels.effects(party.seats["me"].state) == ()
+    assert secrecy.public_effects(party.seats["me"].state) == ()
 
 
 def test_a_lifted_symptom_is_not_rolled_again() -> None:
@@ -336,9 +337,9 @@ def test_a_blind_cast_hides_its_symptom() -> None:
     party.do(cast("shield"), face=12, visibility="blind")
     assert party.read("symptom") == 12
     seat = party.seats["me"]
-    party.seats["me"] = replace(seat, state=panels.as_players_see(seat.state))
+    party.seats["me"] = replace(seat, state=secrecy.public_state(seat.state))
     assert party.read("symptom") == 0
-    assert "tears" not in repr((party.panel, panels.effects(seat.state)))
+    assert "tears" not in repr((party.panel, secrecy.public_effects(seat.state)))
 
 
 @pytest.mark.parametrize(("ends", "after"), [("any-recovery", 0), ("long-rest", 2)])

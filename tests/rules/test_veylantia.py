@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from leywarden import secrecy
 from leywarden_rules import house_rules, srd
 from leywarden_rules.commands import Act, Cast, Enrol, Sync, Trigger
 from leywarden_rules.engine import forecast, panels, referee
@@ -641,6 +642,6 @@ def test_a_blind_surge_shows_players_the_same_pool_and_no_wounds(dice):
     stage = steps(surge("ice-storm", dice, more='visibility = "blind"'))
     seat = stage.table.memory.seats["caster"]
 
-    seen = panels.readout("caster", replace(seat, state=panels.as_players_see(seat.state)), stage.table.rules, 0)
+    seen = panels.readout("caster", replace(seat, state=secrecy.public_state(seat.state)), stage.table.rules, 0)
 
     assert (seen["points"], seen["wounds"]) == (1, 0)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from msgspec.structs import replace
-
 from leywarden_rules.commands import Sync, Value
 from leywarden_rules.dice import DiceCup
 from leywarden_rules.engine.adjustments import gauges
@@ -13,16 +11,14 @@ from leywarden_rules.formulas import FormulaError
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Rulebook
 from leywarden_rules.ruling.context import RulingContext
 from leywarden_rules.sheet import ABILITIES
-from leywarden_rules.state import DRAIN, NO_SYSTEM, Entry, State, without_veiled
+from leywarden_rules.state import DRAIN, NO_SYSTEM, Entry, State
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Effect, Note, Panel
 
-_HIDDEN = say("Hidden effect")
-
 
 def reading(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int = 0) -> EngineDraft:
-    """A draft for looking at a caster through its system's eyes, with no command and no dice."""
+    """A draft with no command and no dice, for calling the hooks of a system that only read."""
     r = EngineDraft(RulingContext(Case(_NO_COMMAND, actor, snapshot, {}, rules, time), _NO_DICE), actor, snapshot)
     r.context.close()
     return r
@@ -33,14 +29,6 @@ def _no_dice(_size: int) -> int:
 
 
 _NO_COMMAND, _NO_DICE = Sync(), DiceCup(_no_dice)
-
-
-def as_players_see(state: State) -> State:
-    """The same object unless a blind or private cast hides something."""
-    if not state.veiled and not any(entry.secret for entry in state.entries):
-        return state
-    entries = tuple(replace(e, label=_HIDDEN, detail="", seconds=None) if e.secret else e for e in state.entries)
-    return replace(without_veiled(state), entries=entries)
 
 
 def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -> Panel | None:
@@ -55,13 +43,15 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
         return Panel(
             system.id,
             system.name,
-            gauges(r),
-            tuple([Note(e.id, e.label, _detail(e, time)) for e in snapshot.state.entries if e.show != "nowhere"]),
-            tuple([action.button for action in system.actions if action.who != "anyone" and action.offered(r)]),
-            r.rules.governs,
-            system.uses_slots,
-            system.intercept(r),
-            (*watch, "overlap") if system.overlap else tuple(watch),
+            gauges=gauges(r),
+            entries=tuple(
+                [Note(e.id, e.label, _detail(e, time)) for e in snapshot.state.entries if e.show != "nowhere"]
+            ),
+            actions=tuple([action.button for action in system.actions if action.who != "anyone" and action.offered(r)]),
+            governs=r.rules.governs,
+            slots=system.uses_slots,
+            intercept=system.intercept(r),
+            watch=(*watch, "overlap") if system.overlap else tuple(watch),
         )
     except FormulaError as error:
         return Panel(system.id, system.name, (), (Note("", say("A house rule failed: {cause}.", cause=str(error))),))
@@ -76,35 +66,32 @@ def _detail(entry: Entry, time: int) -> Words:
 
 
 def effects(state: State) -> tuple[Effect, ...]:
-    """The active effects that should exist in Foundry, where every player can read them."""
+    """The active effects that should exist in Foundry."""
     made = []
     for entry in state.entries:
-        label = _HIDDEN if entry.secret else entry.label
         if entry.show == "effect" and not entry.released:
-            seconds = None if entry.secret else entry.seconds
             made.append(
                 Effect(
                     entry.id,
-                    label,
-                    entry.statuses,
-                    {},
-                    entry.item,
-                    entry.damage_bonus,
-                    entry.began,
-                    seconds,
-                    entry.watch,
+                    entry.label,
+                    statuses=entry.statuses,
+                    item=entry.item,
+                    damage_bonus=entry.damage_bonus,
+                    began=entry.began,
+                    seconds=entry.seconds,
+                    watch=entry.watch,
                 )
             )
         if entry.drain:
-            lowered = {ability: -lost for ability, lost in entry.drain.items()}
-            made.append(Effect(DRAIN + entry.id, say("Ability given to {effect}", effect=label), abilities=lowered))
+            label = say("Ability given to {effect}", effect=entry.label)
+            made.append(Effect(DRAIN + entry.id, label, abilities={name: -lost for name, lost in entry.drain.items()}))
     if burned := {ability: -lost for ability in ABILITIES if (lost := state.counters.get(DRAIN + ability))}:
         made.append(Effect(DRAIN, say("Ability points spent on magic"), abilities=burned))
     return tuple(made)
 
 
 def readout(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -> dict[str, Value]:
-    """Each gauge under its key, its maximum under max_ and that key, and what the system adds."""
+    """The values that a scenario can expect: each gauge as KEY, its maximum as max_KEY, and the system's own."""
     r = reading(actor, snapshot, rules, time)
     values: dict[str, Value] = {}
     for gauge in gauges(r):

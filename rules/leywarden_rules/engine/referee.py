@@ -1,4 +1,4 @@
-"""Decide a case: command, sheet, state, house rules and dice in; a decision out."""
+"""Decides a command, given a sheet, a magic state, house rules and dice."""
 
 from collections.abc import Mapping
 
@@ -12,9 +12,8 @@ from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.engine.forecast import could_be_lethal
 from leywarden_rules.engine.procedure import hear
 from leywarden_rules.formulas import FormulaError
-from leywarden_rules.ruling.case import Case, CasterSnapshot, Change, Cover, Decision
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Change, Decision
 from leywarden_rules.ruling.context import Asking, Held, Refused, RulingContext
-from leywarden_rules.state import without_veiled
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import say
 from leywarden_rules.views import Button, Card, Dice, Outcome, Plan, Row
@@ -24,42 +23,6 @@ _WITHDRAW = Button("amend", "withdraw", say("Withdraw"))
 
 def decide(case: Case, face: Face, kept: Mapping[str, Dice] = {}) -> Decision:
     """`kept` holds the dice of an earlier version of this ruling; `face` rolls any others."""
-    decision = _decide(case, face, kept)
-    return _covered(case, decision) if case.snapshot and case.snapshot.state.veiled else decision
-
-
-def _covered(case: Case, decision: Decision) -> Decision:
-    """Players get the rows of the same command on the counters that they see, as far as its result is the same."""
-    assert case.snapshot
-    if decision.card is None:
-        return decision
-    seeming = _decide(
-        replace(case, snapshot=CasterSnapshot(case.snapshot.sheet, without_veiled(case.snapshot.state))),
-        _one,
-        decision.dice,
-    )
-    true, shown = _open_part(decision), _open_part(seeming)
-    if shown == true:
-        return decision
-    if _result(seeming) != _result(decision):
-        shown = Cover(tuple(row for row in true.rows if row in shown.rows), true.buttons)
-    return replace(decision, cover=shown)
-
-
-def _one(_size: int) -> int:
-    return 1
-
-
-def _open_part(decision: Decision) -> Cover:
-    card = decision.card
-    return Cover(tuple(row for row in card.rows if not row.gm), card.buttons) if card else Cover()
-
-
-def _result(decision: Decision) -> object:
-    return decision.outcome, decision.dice, decision.plan, [change.deltas for change in decision.changes]
-
-
-def _decide(case: Case, face: Face, kept: Mapping[str, Dice]) -> Decision:
     cup = DiceCup(face, kept)
     context = RulingContext(case, cup)
     decision = _conclude(context, cup)
@@ -92,19 +55,19 @@ def _conclude(context: RulingContext, cup: DiceCup) -> Decision:
         context.reported.setdefault("level", context.plan.get("level", context.spell.level))
     worth_a_card = context.rows or context.question or isinstance(case.command, Cast | Act | Rest)
     return Decision(
-        outcome,
-        tuple(c for c in changes if c.actor == case.actor or c.events or c.deltas != simulated.NO_DELTAS),
-        _card(context, outcome, context.rows, context.buttons) if worth_a_card and not context.free else None,
-        plan,
-        cup.rolled,
-        context.cost,
-        context.checked,
-        context.reported,
-        (*context.options.fields, *context.options.facts),
-        tuple(context.random_tables),
-        context.deciding,
-        context.outcome if outcome == "asking" else None,
-        context.overreach,
+        outcome=outcome,
+        changes=tuple(c for c in changes if c.actor == case.actor or c.events or c.deltas != simulated.NO_DELTAS),
+        card=_card(context, outcome, context.rows, context.buttons) if worth_a_card and not context.free else None,
+        plan=plan,
+        dice=cup.rolled,
+        cost=context.cost,
+        checked=context.checked,
+        reported=context.reported,
+        fields=(*context.options.fields, *context.options.facts),
+        random_tables=tuple(context.random_tables),
+        deciding=context.deciding,
+        provisional_outcome=context.outcome if outcome == "asking" else None,
+        overreach=context.overreach,
     )
 
 
@@ -151,10 +114,11 @@ def _card(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: li
 
 
 def _unplayed(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: list[Button]) -> Decision:
+    """A held or refused command gets a card, and changes nothing."""
     case = context.case
     changes = (
         (Change(case.actor, case.snapshot, (), case.snapshot.state, simulated.NO_DELTAS),) if case.snapshot else ()
     )
     fields = (*context.options.fields, *context.options.facts)
     card = _card(context, outcome, rows, buttons)
-    return Decision(outcome, changes, card, None, {}, context.cost, False, {}, fields, ())
+    return Decision(outcome, changes, card, cost=context.cost, fields=fields)

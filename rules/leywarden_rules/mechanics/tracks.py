@@ -29,7 +29,7 @@ class Track(NamedTuple):
 
     def is_hidden(self, r: Draft[Any]) -> bool:
         """A blind or private cast has added to it, so a row with its total is for GMs."""
-        return self.key in r.state.veiled
+        return r.is_hidden(self.key)
 
     def gauge(self, r: Draft[Any], most: int | None = None, text: Words = "") -> Gauge:
         return Gauge(self.key, self.label, self.value(r), most, text)

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from leywarden_rules.commands import Command, Value, Visibility
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.state import Event, State
-from leywarden_rules.views import Button, Card, Deltas, Dice, Field, Outcome, Plan, Row
+from leywarden_rules.views import Card, Deltas, Dice, Field, Outcome, Plan
 
 
 class Rulebook(Protocol):
@@ -67,25 +67,17 @@ class Change(Struct, frozen=True, gc=False):
     deltas: Deltas
 
 
-class Cover(Struct, frozen=True, gc=False, omit_defaults=True):
-    """What players see on a card whose true rows would betray an earlier ruling's hidden number."""
-
-    rows: tuple[Row, ...] = ()
-    buttons: tuple[Button, ...] = ()
-
-
 class Decision(Struct, frozen=True, gc=False):
     outcome: Outcome
     changes: tuple[Change, ...]
     card: Card | None
-    plan: Plan | None
-    dice: dict[str, Dice]
-    cost: int | None
-    checked: bool  # it has an outcome that a GM can force
-    reported: dict[str, Value]  # dc, level and whatever else the system reports to scenarios
-    fields: tuple[Field, ...]  # the options and facts that it read
-    random_tables: tuple[Field, ...]  # those that it drew from, each with its row
+    plan: Plan | None = None
+    dice: dict[str, Dice] = {}
+    cost: int | None = None
+    checked: bool = False  # it has an outcome that a GM can force
+    reported: dict[str, Value] = {}  # dc, level and whatever else the system reports to scenarios
+    fields: tuple[Field, ...] = ()  # the options and facts that it read
+    random_tables: tuple[Field, ...] = ()  # those that it drew from, each with its row
     deciding: str = ""  # the purpose of the check that set the outcome
     provisional_outcome: Outcome | None = None  # the outcome so far, while a question is open
     overreach: bool = False  # it went beyond what the system counts as safe
-    cover: Cover | None = None

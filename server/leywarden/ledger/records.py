@@ -2,16 +2,16 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from leywarden.protocol.replies import Control
 from leywarden.protocol.requests import User
 from leywarden_rules.commands import Command, Value, Visibility, kind_of
-from leywarden_rules.ruling.case import NO_TWEAKS, CasterSnapshot, Cover, Tweaks
+from leywarden_rules.ruling.case import NO_TWEAKS, CasterSnapshot, Tweaks
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.state import Event, State, fold
-from leywarden_rules.views import Card, Deltas, Dice, Outcome, Plan
+from leywarden_rules.views import Button, Card, Deltas, Dice, Outcome, Plan, Row
 
 
 class Correction(Struct, frozen=True, gc=False):
@@ -43,6 +43,13 @@ class Part(Struct, frozen=True, gc=False, omit_defaults=True):
         return self.correction.deltas if self.correction else self.deltas
 
 
+class Cover(Struct, frozen=True, gc=False, omit_defaults=True):
+    """What players see on a card whose true rows would give away a number that an earlier ruling hid."""
+
+    rows: tuple[Row, ...] = ()
+    buttons: tuple[Button, ...] = ()
+
+
 class Record(Struct, frozen=True, gc=False, omit_defaults=True):
     """One version of a ruling. An amendment repeats all of its ruling, so the latest version stands alone."""
 
@@ -65,7 +72,7 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True):
     facts: dict[str, Value] = {}
     cost: int | None = None
     controls: tuple[Control, ...] = ()
-    leaning: Outcome | None = None
+    provisional_outcome: Outcome | None = field(default=None, name="leaning")
     visibility: Visibility = "public"
     unsettled: bool = False
     tweaks: Tweaks = NO_TWEAKS

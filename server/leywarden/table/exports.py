@@ -11,7 +11,7 @@ from typing import NamedTuple
 from leywarden.ledger import queries
 from leywarden.ledger.records import Record
 from leywarden.plain_text import card_lines, row_text
-from leywarden.table.viewing import public_card
+from leywarden.secrecy import recap_card
 from leywarden_rules.text import english
 
 STRETCH = 500  # records
@@ -48,8 +48,8 @@ def _when(record: Record) -> str:
 def _recap(records: Iterable[Record], *, players: bool) -> str:
     articles = []
     for record in records:
-        card = public_card(record) if players else record.card
-        if card is None or (players and (card.minor or record.visibility == "private")):
+        card = recap_card(record) if players else record.card
+        if card is None:
             continue
         heading, *lines = card_lines(card)
         items = "".join(f"<li>{escape(line.removeprefix('- '))}</li>" for line in lines)

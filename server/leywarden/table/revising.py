@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from leywarden import secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Correction, Part, Record
 from leywarden.protocol.replies import Control
@@ -19,7 +20,7 @@ from leywarden_rules.dice import Face
 from leywarden_rules.engine import referee
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, Tweaks
-from leywarden_rules.state import Begun, Counted, Event, fold
+from leywarden_rules.state import fold
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Card, Deltas, Dice, Field, Outcome
@@ -70,9 +71,9 @@ class Revision:
             case "redo":
                 undone = next(v for v in reversed(self.versions) if v.outcome not in ("undone", "withdrawn"))
                 restored = replace(undone, gone=current.gone)
-                return _revealed(restored) if current.visibility != undone.visibility else restored
+                return secrecy.revealed(restored) if current.visibility != undone.visibility else restored
             case "reveal":
-                return _revealed(current)
+                return secrecy.revealed(current)
         return self._decided_again()
 
     def _emptied(self, outcome: Outcome, way_back: Control) -> Record:
@@ -86,7 +87,7 @@ class Revision:
             and replace(card, outcome=outcome, buttons=(), question=None, rows=card.rows * bool(current.position)),
             cover=replace(current.cover, buttons=()) if current.cover and current.position else None,
             plan=None,
-            leaning=None,
+            provisional_outcome=None,
             controls=(way_back,),
         )
 
@@ -120,8 +121,8 @@ class Revision:
             facts=decision.reported,
             cost=decision.cost,
             controls=controls.controls_for(current.command, decision) or ("undo",),
-            leaning=decision.provisional_outcome,
-            cover=decision.cover,
+            provisional_outcome=decision.provisional_outcome,
+            cover=secrecy.cover(self._case(current, edit.tweaks), decision),
             tweaks=edit.tweaks,
             gone=current.gone or ("live" if decision.plan and request.waiting else None),
         )
@@ -228,14 +229,3 @@ def _history(card: Card | None, request: Amend) -> tuple[Words, ...]:
     else:
         line = say("{action} by {name}", action=title, name=request.by.name)
     return (*lines, line)[-_MOST_HISTORY:]
-
-
-def _revealed(record: Record) -> Record:
-    parts = tuple(replace(part, events=tuple(map(_unveiled, part.events))) for part in record.parts)
-    return replace(record, visibility="public", parts=parts)
-
-
-def _unveiled(event: Event) -> Event:
-    if isinstance(event, Counted):
-        return replace(event, secret=False)
-    return Begun(replace(event.entry, secret=False)) if isinstance(event, Begun) else event

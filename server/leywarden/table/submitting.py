@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from leywarden import secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
 from leywarden.ledger.records import Record
@@ -40,12 +41,10 @@ async def quote(table: Table, request: Quote) -> Form:
     command = await _with_casting(table, request.command)
     seat = _seat(table, request.actor, request.sheet, command)
     _check_permission(table, request.by, request.actor, seat, command)
-    if not request.by.gm:
-        seat = CasterSnapshot(seat.sheet, panels.as_players_see(seat.state))
     memory = table.memory
     time = memory.time if request.time is None else request.time
     case = Case(command, request.actor, seat, memory.seats, table.rules, time, memory.head + 1)
-    return forecast.quote(case, gm=request.by.gm)
+    return forecast.quote(case) if request.by.gm else secrecy.public_form(case)
 
 
 async def _rule(table: Table, request: Submit, holder: bool) -> Ruled | Done:
@@ -91,7 +90,7 @@ async def _rule(table: Table, request: Submit, holder: bool) -> Ruled | Done:
         request.unsettled,
         gone="live" if decision.plan or request.unsettled else None,
         confirmed=confirmed,
-        cover=decision.cover,
+        cover=secrecy.cover(case, decision),
     )
     return await table.commit(record)
 

@@ -78,7 +78,7 @@ def choose(r: Draft[Rules], cost: int, available: int) -> Burn:
 
 def _was_misled(r: Draft[Rules]) -> bool:
     """A GM's correction or a blind cast's hidden refund can make the shortfall smaller than the player saw."""
-    return r.corrected or bool(r.before.veiled)
+    return r.corrected or r.is_hidden()
 
 
 def _title(r: Draft[Rules]) -> Words:

@@ -52,7 +52,7 @@ def recover(r: Draft[Rules], length: RestKind) -> None:
         r.set(_CLOSED, 0)
         r.note(say("Every spell level is open."), rule=say("Rest reopens depleted levels."), tone="good")
     elif r.counter(_CLOSED):
-        r.note(say("Depleted levels stay closed until a long rest."), gm=_CLOSED in r.state.veiled)
+        r.note(say("Depleted levels stay closed until a long rest."), gm=r.is_hidden(_CLOSED))
 
 
 def gauge(r: Draft[Rules]) -> Gauge:

@@ -1,0 +1,129 @@
+"""What players see of a card, plan, panel, effect, form or recap. No other module hides anything from them.
+
+The rules only declare what is secret: a row with `gm`, and a counter change or an entry with `secret`. A ruling that is
+blind or private also hides its dice. All that these functions return may reach every player.
+"""
+
+from msgspec.structs import replace
+
+from leywarden.ledger.records import Cover, Record
+from leywarden_rules.engine import forecast, panels, referee
+from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
+from leywarden_rules.state import Begun, Counted, Event, State
+from leywarden_rules.text import say
+from leywarden_rules.views import Card, Effect, Form, Panel, Plan
+
+_HIDDEN = say("Hidden effect")
+_UNROLLED = ("refused", "held")  # these cards give reasons, and no die has been rolled for them
+
+
+def public_card(record: Record) -> Card | None:
+    """Returns the record's own card, not a copy, if players may see all of it."""
+    card = record.card
+    if card is None:
+        return None
+    if record.cover:
+        card = replace(card, rows=record.cover.rows, buttons=record.cover.buttons, veiled=True)
+    rows = tuple([row for row in card.rows if not row.gm])
+    if record.visibility == "public":
+        return card if len(rows) == len(card.rows) else replace(card, rows=rows, veiled=True)
+    # Players could guess the roll from a question to the GM, or from how and why the GM overrode it.
+    for_gm = card.question is not None and card.question.who == "gm"
+    return replace(
+        card,
+        outcome=(record.provisional_outcome or "done") if for_gm else card.outcome,
+        rows=rows if card.outcome in _UNROLLED else (),
+        buttons=tuple(button for button in card.buttons if button.who == "owner"),
+        question=None if for_gm else card.question,
+        history=(say("Overridden by the GM."),) if card.history else (),
+        veiled=True,
+    )
+
+
+def recap_card(record: Record) -> Card | None:
+    """The players' recap leaves out the cards that were not posted to the whole table."""
+    card = public_card(record)
+    return None if card is None or card.minor or record.visibility == "private" else card
+
+
+def public_plan(record: Record) -> Plan | None:
+    plan = record.plan
+    if plan and plan.attack_roll and record.visibility != "public":
+        return replace(plan, attack="skip", attack_roll=None)
+    return plan
+
+
+def public_panel(whole: Panel | None, actor: str, caster: CasterSnapshot, rules: HouseRules, time: int) -> Panel | None:
+    """`whole` is the GM's panel, which serves for players too unless something is hidden."""
+    state = public_state(caster.state)
+    return whole if state is caster.state else panels.describe(actor, replace(caster, state=state), rules, time)
+
+
+def public_effects(state: State) -> tuple[Effect, ...]:
+    """Effects act on the sheet, so they keep their true numbers and hide only their names and durations."""
+    return panels.effects(_without_secret_names(state))
+
+
+def public_form(case: Case) -> Form:
+    assert case.snapshot
+    snapshot = replace(case.snapshot, state=public_state(case.snapshot.state))
+    return forecast.quote(replace(case, snapshot=snapshot), gm=False)
+
+
+def public_state(state: State) -> State:
+    """Returns the same object if nothing in it is hidden."""
+    return _without_secret_names(_without_secret_counts(state))
+
+
+def _without_secret_names(state: State) -> State:
+    if not (state.entries and any(entry.secret for entry in state.entries)):
+        return state
+    entries = tuple(replace(e, label=_HIDDEN, detail="", seconds=None) if e.secret else e for e in state.entries)
+    return replace(state, entries=entries)
+
+
+def _without_secret_counts(state: State) -> State:
+    if not state.veiled:
+        return state
+    shown = {name: state.counters.get(name, 0) - hidden for name, hidden in state.veiled.items()}
+    return replace(state, counters={name: n for name, n in (state.counters | shown).items() if n > 0}, veiled={})
+
+
+def cover(case: Case, decision: Decision) -> Cover | None:
+    """The rows to show players when the true ones would give away a counter that an earlier ruling hid.
+
+    The command is decided again, with the same dice, on the counters that players see. If that comes to the same
+    result they get its rows. Otherwise they get only the rows that the two decisions share.
+    """
+    if not (case.snapshot and case.snapshot.state.veiled and decision.card):
+        return None
+    snapshot = replace(case.snapshot, state=_without_secret_counts(case.snapshot.state))
+    apparent = referee.decide(replace(case, snapshot=snapshot), lambda _: 1, decision.dice)
+    true, shown = _open_part(decision), _open_part(apparent)
+    if shown == true:
+        return None
+    if _result(apparent) != _result(decision):
+        return Cover(tuple(row for row in true.rows if row in shown.rows), true.buttons)
+    return shown
+
+
+def _open_part(decision: Decision) -> Cover:
+    card = decision.card
+    return Cover(tuple(row for row in card.rows if not row.gm), card.buttons) if card else Cover()
+
+
+def _result(decision: Decision) -> object:
+    return decision.outcome, decision.dice, decision.plan, [change.deltas for change in decision.changes]
+
+
+def revealed(record: Record) -> Record:
+    """Makes a blind or private ruling public, along with the counter changes and entries that it hid."""
+    parts = tuple(replace(part, events=tuple(map(_revealed_event, part.events))) for part in record.parts)
+    return replace(record, visibility="public", parts=parts)
+
+
+def _revealed_event(event: Event) -> Event:
+    if isinstance(event, Counted):
+        return replace(event, secret=False)
+    return Begun(replace(event.entry, secret=False)) if isinstance(event, Begun) else event
