@@ -67,7 +67,7 @@ async def fill(ledger: Ledger, index: int, casters: int, rulings: int) -> dict[s
     async def submit(actor: str, command: Command) -> None:
         sheet = replace(sheets[actor], applied=memory.last.get(actor, 0))
         request = Submit(f"{memory.head:012}-filled", GM, actor, command, sheet, confirmed=memory.head)
-        await submitting.submit(table, request, holder=True)
+        await submitting.submit(table, request, has_lease=True)
 
     for actor, system in zip(sheets, islice(cycle(systems.SHIPPED), index, None), strict=False):
         await submit(actor, Enrol(system))
@@ -77,7 +77,7 @@ async def fill(ledger: Ledger, index: int, casters: int, rulings: int) -> dict[s
             break
         await submit(actor, command)
         # The GM cures lasting marks, or these casters would gather a thousand lifetimes' worth.
-        if isinstance(command, Rest) and (marks := memory.seats[actor].state.entries):
+        if isinstance(command, Rest) and (marks := memory.casters[actor].state.entries):
             await submit(actor, Adjust(end=tuple(mark.id for mark in marks)))
     await table.confirm(Confirm(memory.head))
     return {"token": paired.token, "sheets": sheets}

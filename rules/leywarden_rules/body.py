@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from leywarden_rules.dice import Roll
 from leywarden_rules.sheet import Sheet, Slot
-from leywarden_rules.simulated import MOST_EXHAUSTION, with_deltas
+from leywarden_rules.simulated import MOST_EXHAUSTION, with_deltas, with_hit_points, within
 from leywarden_rules.views import Deltas
 
 
@@ -17,14 +15,14 @@ class Wound(NamedTuple):
     least_max: int
 
     def left(self, sheet: Sheet, amount: int) -> tuple[int, int, int]:
-        """(hit points, maximum, temporary hit points) after this much."""
+        """The hit points, their maximum and the temporary hit points after this much damage."""
         absorbed = min(amount, sheet.temp_hp) if self.temp_hp else 0
         max_hp = max(min(self.least_max, sheet.max_hp), sheet.max_hp - amount) if self.lower_max else sheet.max_hp
-        return max(0, min(sheet.hp - amount + absorbed, max_hp)), max_hp, sheet.temp_hp - absorbed
+        return within(sheet.hp - amount + absorbed, max_hp), max_hp, sheet.temp_hp - absorbed
 
 
 class Body:
-    """The latest wound is applied only when someone looks, so a forecast can take its whole distribution at once."""
+    """The latest wound is applied only when `sheet` is read, so a forecast need not branch on its dice."""
 
     __slots__ = ("unhurt", "wound")
 
@@ -34,12 +32,10 @@ class Body:
 
     @property
     def sheet(self) -> Sheet:
-        """With this ruling's deltas so far. Ability loss shows only after the ruling."""
+        """The sheet with this ruling's changes so far, except for lost ability points."""
         if self.wound:
             sheet, wound, self.wound = self.unhurt, self.wound, None
-            hp, max_hp, temp_hp = wound.left(sheet, wound.amount.value)
-            change = sheet.max_hp_change + max_hp - sheet.max_hp
-            self.unhurt = replace(sheet, hp=hp, max_hp=max_hp, temp_hp=temp_hp, max_hp_change=change)
+            self.unhurt = with_hit_points(sheet, *wound.left(sheet, wound.amount.value))
         return self.unhurt
 
     def hurt(
@@ -73,5 +69,5 @@ class Body:
 
     @property
     def spent(self) -> bool:
-        """Exhausted to death."""
+        """Whether the creature has enough exhaustion to die of it."""
         return self.unhurt.exhaustion >= MOST_EXHAUSTION

@@ -8,23 +8,27 @@ from leywarden_rules.state import State, drains, statuses
 from leywarden_rules.views import Deltas
 
 MOST_EXHAUSTION = 6
+EXHAUSTION_LIFTED = {"short": 0, "long": 1}  # by a rest
 NO_DELTAS = Deltas()
 _FALLEN = ("dead", "unconscious")
 _MOST_SMALL, _MOST_COUNT = 100, 1_000_000  # a sheet beyond its types' bounds could not be stored
 
 
 def before(sheet: Sheet, command: Command) -> Sheet:
-    """The sheet that would come with this command: dnd5e finishes a rest before it is reported."""
+    """The sheet that Foundry would send with this command. dnd5e has already applied a rest when it reports one."""
     return _rested(sheet, command.length) if isinstance(command, Rest) else sheet
 
 
+def resets(length: RestKind, field: str, key: str = "") -> bool:
+    """Whether a rest wipes out every change to this field of `Deltas`. `key` names a slot or an item."""
+    return field in ("hp", "max_hp", "temp_hp", "slots") if length == "long" else (field, key) == ("slots", "pact")
+
+
 def _rested(sheet: Sheet, length: RestKind) -> Sheet:
-    slots = tuple(replace(s, value=s.max) if length == "long" or s.key == "pact" else s for s in sheet.slots)
-    if length == "short":
-        return replace(sheet, slots=slots)
-    full = _within(sheet.max_hp - sheet.max_hp_change)
-    exhaustion = max(0, sheet.exhaustion - 1)
-    return replace(sheet, slots=slots, hp=full, max_hp=full, max_hp_change=0, temp_hp=0, exhaustion=exhaustion)
+    slots = tuple(replace(s, value=s.max) if resets(length, "slots", s.key) else s for s in sheet.slots)
+    sheet = replace(sheet, slots=slots, exhaustion=max(0, sheet.exhaustion - EXHAUSTION_LIFTED[length]))
+    full = within(sheet.max_hp - sheet.max_hp_change)
+    return replace(sheet, hp=full, max_hp=full, max_hp_change=0, temp_hp=0) if resets(length, "hp") else sheet
 
 
 def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
@@ -35,19 +39,19 @@ def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
     if was == now:
         return sheet
     scores = {
-        name: _within(score + was.get(name, 0) - now.get(name, 0), _MOST_SMALL)
+        name: within(score + was.get(name, 0) - now.get(name, 0), _MOST_SMALL)
         for name, score in sheet.abilities.items()
     }
     drained = replace(sheet, abilities=scores)
-    max_hp = _within(sheet.max_hp + _derived_hp(drained) - _derived_hp(sheet))
-    spell_dc = _within(sheet.spell_dc + drained.modifier() - sheet.modifier(), _MOST_SMALL)
-    # dnd5e only caps the stored hit points, so a creature at its lowered maximum is whole again when that lifts.
+    max_hp = within(sheet.max_hp + _derived_hp(drained) - _derived_hp(sheet))
+    spell_dc = within(sheet.spell_dc + drained.modifier() - sheet.modifier(), _MOST_SMALL)
+    # dnd5e caps hit points without storing the cap, so a creature at its lowered maximum is full again when it rises.
     hp = max_hp if sheet.hp and sheet.hp == sheet.max_hp else min(sheet.hp, max_hp)
     return replace(drained, max_hp=max_hp, hp=hp, spell_dc=spell_dc)
 
 
 def _derived_hp(sheet: Sheet) -> int:
-    """At average rolls, and at least 1 for each level. A monster's maximum is written down, not derived."""
+    """The maximum that average hit dice and Constitution give. It is 0 for a monster, whose maximum is fixed."""
     if sheet.npc:
         return 0
     con = sheet.modifier("con")
@@ -57,23 +61,25 @@ def _derived_hp(sheet: Sheet) -> int:
     return sum([max(1, roll + con) for roll in (sheet.classes[0].hit_die, *rolled[1:])])
 
 
+def with_hit_points(sheet: Sheet, hp: int, max_hp: int, temp_hp: int) -> Sheet:
+    """Keeps each within its bounds, and notes the change to the maximum for the next long rest."""
+    max_hp = within(max_hp)
+    change = max(-_MOST_COUNT, min(sheet.max_hp_change + max_hp - sheet.max_hp, _MOST_COUNT))
+    return replace(sheet, hp=within(hp, max_hp), max_hp=max_hp, max_hp_change=change, temp_hp=within(temp_hp))
+
+
 def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:
     if deltas == NO_DELTAS:
         return sheet
-    max_hp = _within(sheet.max_hp + deltas.max_hp)
     return replace(
-        sheet,
-        max_hp=max_hp,
-        max_hp_change=max(-_MOST_COUNT, min(sheet.max_hp_change + max_hp - sheet.max_hp, _MOST_COUNT)),
-        hp=_within(sheet.hp + deltas.hp, max_hp),
-        temp_hp=_within(sheet.temp_hp + deltas.temp_hp),
+        with_hit_points(sheet, sheet.hp + deltas.hp, sheet.max_hp + deltas.max_hp, sheet.temp_hp + deltas.temp_hp),
         conditions=tuple(c for c in sheet.conditions if c not in _FALLEN) if deltas.revive else sheet.conditions,
-        exhaustion=_within(sheet.exhaustion + deltas.exhaustion, max(MOST_EXHAUSTION, sheet.exhaustion)),
+        exhaustion=within(sheet.exhaustion + deltas.exhaustion, max(MOST_EXHAUSTION, sheet.exhaustion)),
         slots=tuple(
-            replace(slot, value=_within(slot.value + deltas.slots.get(slot.key, 0), max(slot.max, slot.value)))
+            replace(slot, value=within(slot.value + deltas.slots.get(slot.key, 0), max(slot.max, slot.value)))
             for slot in sheet.slots
         ),
-        gear=tuple(replace(g, quantity=_within(g.quantity + deltas.items.get(g.id, 0))) for g in sheet.gear)
+        gear=tuple(replace(g, quantity=within(g.quantity + deltas.items.get(g.id, 0))) for g in sheet.gear)
         if deltas.items
         else sheet.gear,
     )
@@ -99,5 +105,5 @@ def after(sheet: Sheet, old: State, new: State, deltas: Deltas) -> Sheet:
     return with_deltas(with_effects(sheet, old, new), deltas)
 
 
-def _within(value: int, most: int = _MOST_COUNT) -> int:
+def within(value: int, most: int = _MOST_COUNT) -> int:
     return max(0, min(value, most))

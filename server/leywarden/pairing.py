@@ -5,12 +5,11 @@ import re
 import secrets
 import time
 from collections import Counter
-from sqlite3 import Connection
 
 from leywarden import limits
 from leywarden.errors import Rejected
 from leywarden.ledger import access, queries
-from leywarden.ledger.database import LedgerError
+from leywarden.ledger.database import Handle, LedgerError
 from leywarden.ledger.records import PairedBrowser
 from leywarden.ledger.store import Ledger
 from leywarden.protocol.replies import Paired
@@ -28,7 +27,7 @@ def _code_digest(code: str) -> bytes:
     return _digest(re.sub(r"[\W_]", "", code).upper())
 
 
-def new_code(db: Connection, table: int | None) -> str:
+def new_code(db: Handle, table: int | None) -> str:
     """A code for this table, or with None for a new one."""
     code = "-".join("".join(secrets.choice(_ALPHABET) for _ in range(5)) for _ in range(2))
     access.add_code(db, _code_digest(code), table, time.time(), limits.CODE_SECONDS)
@@ -76,7 +75,7 @@ class Pairing:
         return browser
 
 
-def _trade(db: Connection, request: Pair, origin: str) -> Paired | None:
+def _trade(db: Handle, request: Pair, origin: str) -> Paired | None:
     opens = access.take_code(db, _code_digest(request.code), time.time())
     if opens is None:
         return None

@@ -62,10 +62,10 @@ def party() -> Iterator[tuple[str, Sheet]]:
         yield f"Practice.{class_id}", replace(sheet, spells=spells, gear=_GEAR, rolls=rolls)
 
 
-async def seat_party(table: Table) -> None:
+async def enrol_party(table: Table) -> None:
     """Does only what is missing, so it is safe after a start that was cut short."""
     if not table.rules.system:
         await configuring.configure(table, Configure("practice-system", _HOST, system=systems.SHIPPED[0]))
     for actor, sheet in party():
-        if actor not in table.memory.seats:
+        if actor not in table.memory.casters:
             await submitting.submit(table, Submit(f"enrol-{actor}", _HOST, actor, Enrol(), sheet))

@@ -7,7 +7,6 @@ import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from websockets import CloseCode
@@ -15,6 +14,7 @@ from websockets.asyncio.server import Server, serve
 
 from leywarden import limits, pairing, practice
 from leywarden.ledger import queries
+from leywarden.ledger.database import Handle
 from leywarden.ledger.store import Ledger
 from leywarden.live.hub import Hub, fair_face
 from leywarden.live.session import Session
@@ -64,7 +64,7 @@ async def running(
         ledger.close()
 
 
-def _first_codes(db: Connection) -> tuple[str, str]:
+def _first_codes(db: Handle) -> tuple[str, str]:
     table = queries.practice_table(db) or queries.add_table(db, pairing.new_table_id(), practice.NAME, practice=True)
     return pairing.new_code(db, None), pairing.new_code(db, table.key)
 

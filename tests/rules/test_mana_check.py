@@ -547,7 +547,7 @@ class TestBlindCasts:
                 { do = "override", step = 1, action = "reveal" },
             ]
         """)
-        panel = panels.describe(ME, stage.table.memory.seats[ME], stage.table.rules, 0)
+        panel = panels.describe(ME, stage.table.memory.casters[ME], stage.table.rules, 0)
 
         assert panel
         assert [button.action for button in panel.actions] == ["teleport"]

@@ -640,7 +640,7 @@ def test_the_gm_corrects_a_fact_or_waives_a_gate():
 @pytest.mark.parametrize("dice", ["d20 = [20]", "d20 = [15]", FUMBLE])
 def test_a_blind_surge_shows_players_the_same_pool_and_no_wounds(dice):
     stage = steps(surge("ice-storm", dice, more='visibility = "blind"'))
-    seat = stage.table.memory.seats["caster"]
+    seat = stage.table.memory.casters["caster"]
 
     seen = panels.readout("caster", replace(seat, state=secrecy.public_state(seat.state)), stage.table.rules, 0)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from leywarden.ledger import database, queries
-from leywarden.table import timeline
+from leywarden.overrides import timeline
 from support.command_line import FIXTURE_TOKEN, FORMAT_1, lay_fixture, leywarden
 from support.sockets import cast, hurt
 

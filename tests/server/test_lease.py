@@ -117,7 +117,7 @@ async def test_it_stays_with_a_holder_that_the_server_keeps_waiting(site, gm):
     async with room.table.lock:
         casting = asyncio.create_task(gm.submit(cast()))
         await pass_seconds(site, 7, second)
-        assert room.holder
+        assert room.lease_holder
     await gm.confirm((await casting)["ruling"]["number"])
 
     assert await gm.holds()

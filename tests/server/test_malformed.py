@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from leywarden import limits
-from leywarden.ledger.records import Record, Snapshot
+from leywarden.ledger.records import Record, TableSnapshot
 from leywarden.protocol.requests import Request
 from leywarden_rules import house_rules, systems
 from support.sockets import GM, PLAYER, Site, cast, hurt, sheet
@@ -134,7 +134,7 @@ class Bench:
         for kind in ("csv", "recap", "player-recap", "rules"):
             await self.gm.export(kind)
         await self.site.restart()
-        for table, kind in (("rulings", Record), ("snapshots", Snapshot)):
+        for table, kind in (("rulings", Record), ("snapshots", TableSnapshot)):
             for (body,) in self.site.sql(f"SELECT body FROM {table}"):
                 msgspec.json.decode(body, type=kind)
         assert await (await self.site.join(self.gm.token)).casters() == casters

@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from leywarden.errors import Rejected
+from leywarden.overrides.actions import ACTIONS
 from leywarden.protocol.requests import Amend
 from leywarden.table import amending
-from leywarden.table.controls import TITLES
 from leywarden_rules.commands import Act, Adjust, Enrol
 from leywarden_rules.sheet import Bonus
 from leywarden_rules.text import english
@@ -132,7 +132,7 @@ async def test_a_repeated_override_is_answered_and_not_done_again(tmp_path):
 async def test_players_can_neither_override_nor_preview(tmp_path):
     async with Game.open(tmp_path, "candlebre") as game:
         ruling = await game.do(FIREBALL, by=PLAYER, d20=[10])
-        for action in TITLES.keys() - {"answer"}:
+        for action in (each.name for each in ACTIONS if each.who == "gm"):
             for preview in (False, True):
                 async with rejected("forbidden"):
                     await game.amend(ruling, action, by=PLAYER, preview=preview)

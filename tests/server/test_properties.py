@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
-from leywarden.ledger.records import Snapshot
+from leywarden.ledger.records import TableSnapshot
 from leywarden.table import memory
 from leywarden_rules import simulated, systems
 from leywarden_rules.engine import panels
@@ -24,7 +24,7 @@ STEPS = 50
 
 
 def check_bounds(game):
-    for actor, seat in game.table.memory.seats.items():
+    for actor, seat in game.table.memory.casters.items():
         r = panels.reading(actor, seat, game.table.rules)
         for pool in r.system.pools(r):
             assert 0 <= pool.available <= pool.maximum + r.counter(f"{pool.key}.bonus")
@@ -38,7 +38,7 @@ def check_bounds(game):
 def check_refusal(record):
     if not record.position:
         assert record.plan is None
-        assert all((p.events, p.sent, p.after) == ((), simulated.NO_DELTAS, p.before) for p in record.parts)
+        assert all((p.events, p.sent, p.after.state) == ((), simulated.NO_DELTAS, p.before) for p in record.parts)
 
 
 def check_fold(game):
@@ -54,7 +54,7 @@ async def check_loading(game):
     table = game.table
     stored = await game.ledger.read(lambda db: list(queries.since(db, table.info.key, 1)))
     assert stored == game.records
-    from_records = Snapshot()
+    from_records = TableSnapshot()
     for record in stored:
         memory.take_in(from_records, record)
     for loaded in (from_records, await game.ledger.read(memory.load, table.info.key)):
@@ -65,7 +65,9 @@ def durable(snapshot, table):
     """Foundry sends its sheets and clock again, so a change of only those is not stored."""
     if table.info.practice:
         return replace(snapshot, confirmed=0)
-    return replace(snapshot, confirmed=0, time=0, seats={actor: seat.state for actor, seat in snapshot.seats.items()})
+    return replace(
+        snapshot, confirmed=0, time=0, casters={actor: seat.state for actor, seat in snapshot.casters.items()}
+    )
 
 
 async def check_undo_and_redo(game, rng):
@@ -117,7 +119,9 @@ async def run(system, seed):
                     await game.reload()
         await check_loading(game)
         if game.table.info.practice:
-            assert all(replace(game.table.memory.seats[a].sheet, applied=0) == s for a, (s, _) in game.world().items())
+            assert all(
+                replace(game.table.memory.casters[a].sheet, applied=0) == s for a, (s, _) in game.world().items()
+            )
 
 
 @pytest.mark.parametrize("system", systems.SHIPPED)

@@ -35,7 +35,7 @@ async def test_every_caster_is_as_the_evening_left_them(site, snapshot):
         site.sql("DELETE FROM snapshots")
     loaded = await site.server.hub.ledger.read(memory.load, 2)
     assert (loaded.head, loaded.confirmed, loaded.waiting) == (21, 21, {20, 21})
-    assert {actor: (seat.state.system, seat.state.counters) for actor, seat in loaded.seats.items()} == {
+    assert {actor: (seat.state.system, seat.state.counters) for actor, seat in loaded.casters.items()} == {
         "vey": ("veylantia", {"points.spent": 1}),
         "lon": ("londolon", {"points.spent": 2}),
         "can": ("candlebre", {"attempts_3": 1}),

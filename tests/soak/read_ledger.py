@@ -31,7 +31,7 @@ def stretch(db, table_id, first):
         # An amendment's panel is drawn for the table's time, which its record does not hold.
         "casters": {
             actor: [
-                viewing.update(actor, record.number, memory.seat_after(part), rules, time)
+                viewing.update(actor, part.after, rules, previous=record.number, time=time)
                 for time in ({r.time for r in records} | {loaded.time} if record.amendment else [record.time])
             ]
             for actor, (record, part) in latest.items()

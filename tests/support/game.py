@@ -107,7 +107,7 @@ class Game:
         self.latest[record.root] = record
         for update, part in zip(ruled.ruling.updates, record.parts, strict=True):
             sent = update.deltas or simulated.NO_DELTAS
-            before = simulated.with_effects(self.sheets[part.actor], part.before, part.after)
+            before = simulated.with_effects(self.sheets[part.actor], part.before, part.after.state)
             after = simulated.with_deltas(before, sent)
             self.sheets[part.actor] = replace(after, applied=record.number)
             if (really := simulated.difference(before, after)) != sent:
@@ -126,7 +126,7 @@ class Game:
             reply = await configuring.configure(self.table, request)
         else:
             handle = submitting.submit if isinstance(request, Submit) else amending.amend
-            reply = await handle(self.table, request, holder=True)
+            reply = await handle(self.table, request, has_lease=True)
         assert not any(self.loaded.values()), f"faces were not used: {self.loaded}"
         if self.confirms:
             await self.confirm()
@@ -174,12 +174,12 @@ class Game:
         return await self.ledger.read(exports.stretch, self.table.info.key, 1, exports.FORMATS[name])
 
     def state(self, actor=ANA):
-        return self.table.memory.seats[actor].state
+        return self.table.memory.casters[actor].state
 
     def now(self, *keys, actor=ANA):
         """Gauges and fields of the sheet by name: one value, or a tuple of them."""
         memory, sheet = self.table.memory, self.sheets[actor]
-        values = panels.readout(actor, replace(memory.seats[actor], sheet=sheet), self.table.rules, memory.time)
+        values = panels.readout(actor, replace(memory.casters[actor], sheet=sheet), self.table.rules, memory.time)
         values |= sheet.abilities | {slot.key: slot.value for slot in sheet.slots}
         found = tuple(values[key] if key in values else getattr(sheet, key) for key in keys)
         return found if len(found) > 1 else found[0]

@@ -1,6 +1,6 @@
 """Random but plausible things for a table to do. Each draws on a seeded `random.Random`."""
 
-from leywarden.table import viewing
+from leywarden.overrides import actions
 from leywarden_rules import srd, systems
 from leywarden_rules.commands import Act, Adjust, Affliction, Cast, Clock, Creature, Damage, Heal, Rest, Trigger
 from leywarden_rules.sheet import DAY, HOUR, ROUND
@@ -137,7 +137,7 @@ async def override(game, rng, _actor):
     if record.plan and rng.random() < 0.1:
         await game.amend(record, rng.choice(("abort", "missed", "claim")), by=PLAYER)
         return None
-    action = rng.choice((*viewing.controls(record), *("answer",) * 6 * (record.outcome == "asking")))
+    action = rng.choice((*actions.controls(record), *("answer",) * 6 * (record.outcome == "asking")))
     values = values_for(rng, (await game.preview(record, action)).fields, 0.5)
     seen = await game.preview(record, action, values)
     await game.amend(record, action, values)

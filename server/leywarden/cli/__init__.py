@@ -1,7 +1,6 @@
 """The `leywarden` command. Each subcommand is imported only when it runs, to keep the start quick."""
 
 import gc
-import sqlite3
 
 from cyclopts import App
 
@@ -30,5 +29,5 @@ def main() -> None:
         app()
     except BrokenPipeError:
         raise SystemExit(1) from None
-    except (LedgerError, sqlite3.Error, OSError) as error:
+    except (LedgerError, OSError) as error:
         raise SystemExit(str(error)) from error

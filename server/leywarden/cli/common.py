@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from sqlite3 import Connection
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from leywarden.ledger import database, queries
+from leywarden.ledger.database import Handle
 from leywarden.ledger.records import TableInfo
 
 DataOption = Annotated[
@@ -57,7 +57,7 @@ def sole_use(data: Path) -> Iterator[None]:
         lock.release()
 
 
-def find_table(db: Connection, wanted: str) -> TableInfo:
+def find_table(db: Handle, wanted: str) -> TableInfo:
     """By id, or by a name that only one has."""
     tables = queries.tables(db)
     found = [t for t in tables if t.id == wanted] or [t for t in tables if t.name.casefold() == wanted.casefold()]
@@ -68,7 +68,7 @@ def find_table(db: Connection, wanted: str) -> TableInfo:
     )
 
 
-def choose_table(db: Connection, wanted: str) -> TableInfo:
+def choose_table(db: Handle, wanted: str) -> TableInfo:
     """With nothing wanted, the only table that it can mean."""
     if wanted:
         return find_table(db, wanted)

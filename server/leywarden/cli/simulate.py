@@ -155,16 +155,16 @@ def _from_table(data: Path | None, table: str, caster: str) -> tuple[HouseRules,
         return HouseRules({}), None
     with database.reading(ledger_file(data)) as db:
         loaded = memory.load(db, find_table(db, table).key)
-    rules, seats = HouseRules(loaded.document), loaded.seats
+    rules, party = HouseRules(loaded.document), loaded.casters
     if not caster:
         return rules, None
     found = [
-        actor for actor, seat in seats.items() if caster == actor or caster.casefold() == seat.sheet.name.casefold()
+        actor for actor, known in party.items() if caster == actor or caster.casefold() == known.sheet.name.casefold()
     ]
     if len(found) != 1:
-        listing = "".join(f"\n  {actor}  {seat.sheet.name}" for actor, seat in seats.items())
+        listing = "".join(f"\n  {actor}  {known.sheet.name}" for actor, known in party.items())
         raise SystemExit(f'{"More than one" if found else "No"} caster is called "{caster}". The table has:{listing}')
-    return rules, casters.rested(found[0], seats[found[0]])
+    return rules, casters.rested(found[0], party[found[0]])
 
 
 def _in_english(value: Any) -> Any:

@@ -1,7 +1,5 @@
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
-from sqlite3 import Connection
 from typing import Annotated, Literal
 
 import msgspec
@@ -10,6 +8,7 @@ from cyclopts import Parameter
 from leywarden import files
 from leywarden.cli.common import DataOption, choose_table, ledger_file, refuse_damage, sole_use, stamp
 from leywarden.ledger import checks, copies, database, queries
+from leywarden.ledger.database import Handle
 from leywarden.ledger.records import TableInfo
 from leywarden.table import exports, memory, verifying
 from leywarden_rules.house_rules import files as rule_files
@@ -51,7 +50,7 @@ def export(
     print(f"Wrote {target}")
 
 
-def _text(db: Connection, table: TableInfo, kind: str) -> Iterator[str]:
+def _text(db: Handle, table: TableInfo, kind: str) -> Iterator[str]:
     if kind == "rules":
         yield rule_files.to_toml(memory.load(db, table.key).document)
         return
@@ -78,7 +77,7 @@ def import_table(file: Path, /, *, table: str = "", data: DataOption = None) -> 
         loaded = memory.load(source, chosen.key)
         if missing := next(verifying.missing_systems(loaded), None):
             raise SystemExit(f'"{chosen.name}" was not imported: {missing}')
-        with sole_use(ledger.parent), closing(database.open_file(ledger)[1]) as target:
+        with sole_use(ledger.parent), database.writing(ledger) as target:
             copies.copy_table(source, chosen, target, msgspec.json.encode(loaded))
     print(f'Imported "{chosen.name}". Rulings: {loaded.head}.')
     print(f"No browser is paired with it yet. For a code, run: leywarden pair --table {chosen.id}")

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from sqlite3 import Connection
 
 from leywarden.cli.common import DataOption, ledger_file
 from leywarden.ledger import checks, database, queries
+from leywarden.ledger.database import Handle
 from leywarden.table import verifying
 
 _MOST_SHOWN = 20  # for each table
@@ -27,7 +27,7 @@ def verify(file: Path | None = None, /, *, data: DataOption = None) -> None:
     print(f"No faults in {path}. Tables: {len(heads)}. Rulings: {sum(heads)}.")
 
 
-def _faults(db: Connection) -> Iterator[str]:
+def _faults(db: Handle) -> Iterator[str]:
     if damage := list(checks.of_file(db)):
         yield from damage
         return

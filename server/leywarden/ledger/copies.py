@@ -24,7 +24,7 @@ def copy_ledger(source: Connection, path: Path) -> None:
 
 def export_table(source: Connection, table: TableInfo, path: Path) -> None:
     """Paired browsers and codes stay behind."""
-    with closing(database.open_file(path)[1]) as copy:
+    with database.writing(path) as copy:
         copy.execute(_SINGLE_FILE)
         copy_table(source, table, copy)
 

@@ -8,6 +8,8 @@ from pathlib import Path, PurePath
 
 FILE_NAME = "ledger.sqlite"
 FORMAT = 1
+# An open ledger file. Code outside this package only passes it on to the functions in here.
+Handle = sqlite3.Connection
 _APPLICATION = int.from_bytes(b"LeyW", "big")
 
 _SCHEMA = f"""
@@ -103,14 +105,29 @@ def check_format(path: Path) -> bool:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[sqlite3.Connection]:
+def reading(path: Path) -> Iterator[Handle]:
     """A connection that cannot write and sees one moment, however much a server commits meanwhile."""
     if not check_format(path):
         raise LedgerError(f"There is no ledger at {path}.")
-    with _read_only(path) as connection:
+    with _own_errors(), _read_only(path) as connection:
         connection.execute("BEGIN")
-        connection.execute("SELECT count(*) FROM sqlite_master")  # the moment is that of the first read
+        connection.execute("SELECT count(*) FROM sqlite_master")  # SQLite fixes the moment at the first read
         yield connection
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Handle]:
+    """For the command line. The server writes through `Ledger`."""
+    with _own_errors(), closing(open_file(path)[1]) as connection:
+        yield connection
+
+
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise LedgerError(str(error)) from error
 
 
 def open_file(path: Path) -> tuple[str, sqlite3.Connection]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from leywarden.ledger.records import Record, Snapshot, TableInfo
+from leywarden.ledger.records import Record, TableInfo, TableSnapshot
 from leywarden.ledger.writer import RulingRow
 from leywarden.protocol.requests import Applied
 from leywarden_rules.views import Deltas
@@ -56,12 +56,12 @@ def add_table(db: Connection, table_id: str, name: str, practice: bool) -> Table
     return table(db, cursor.lastrowid or 0)
 
 
-def snapshot(db: Connection, table: int) -> Snapshot:
+def snapshot(db: Connection, table: int) -> TableSnapshot:
     found = db.execute("SELECT body FROM snapshots WHERE tbl = ?", (table,)).fetchone()
     try:
-        return msgspec.json.decode(found[0], type=Snapshot) if found else Snapshot()
+        return msgspec.json.decode(found[0], type=TableSnapshot) if found else TableSnapshot()
     except msgspec.DecodeError:
-        return Snapshot()  # only a cache
+        return TableSnapshot()  # only a cache
 
 
 def save_snapshot(db: Connection, table: int, body: bytes) -> None:

@@ -1,13 +1,15 @@
 """What the ledger stores. A change that old JSON cannot decode into needs a new format version and a migration."""
 
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any
 
 from msgspec import Struct, field
 
-from leywarden.protocol.replies import Control
+from leywarden.protocol.replies import Control, Delivery
 from leywarden.protocol.requests import User
+from leywarden_rules import simulated
 from leywarden_rules.commands import Command, Value, Visibility, kind_of
-from leywarden_rules.ruling.case import NO_TWEAKS, CasterSnapshot, Tweaks
+from leywarden_rules.ruling.case import NO_TWEAKS, Case, CasterSnapshot, Change, Rulebook, Tweaks
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.state import Event, State, fold
@@ -17,8 +19,8 @@ from leywarden_rules.views import Button, Card, Deltas, Dice, Outcome, Plan, Row
 class Correction(Struct, frozen=True, gc=False):
     """What an amendment does to the present."""
 
-    sheet: Sheet  # just before it
-    state: State  # the fold with this version in place; a cache, like `Part.before`
+    sheet: Sheet  # just before the amendment
+    state: State  # all events folded again with this version in place
     deltas: Deltas
 
 
@@ -34,8 +36,11 @@ class Part(Struct, frozen=True, gc=False, omit_defaults=True):
     correction: Correction | None = None
 
     @property
-    def after(self) -> State:
-        return self.correction.state if self.correction else fold(self.before, self.events)
+    def after(self) -> CasterSnapshot:
+        """The caster once Foundry has applied this record."""
+        state = self.correction.state if self.correction else fold(self.before, self.events)
+        sheet = self.correction.sheet if self.correction else self.sheet
+        return CasterSnapshot(simulated.after(sheet, self.before, state, self.sent), state)
 
     @property
     def sent(self) -> Deltas:
@@ -50,39 +55,46 @@ class Cover(Struct, frozen=True, gc=False, omit_defaults=True):
     buttons: tuple[Button, ...] = ()
 
 
-class Record(Struct, frozen=True, gc=False, omit_defaults=True):
+class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
     """One version of a ruling. An amendment repeats all of its ruling, so the latest version stands alone."""
 
+    # This version
     number: int
     id: str  # of the request that made it
-    root: int
-    key: str  # the id of the first version
-    position: int  # where its events stand in the fold; 0 while it has only been held or refused
-    at: int
-    time: int
-    by: User
-    actor: str
-    command: Command | None  # None when it sets the house rules
-    rules: int  # the number of the record whose house rules it was decided under
-    outcome: Outcome
-    parts: tuple[Part, ...]
-    card: Card | None = None
-    plan: Plan | None = None
-    dice: dict[str, Dice] = {}  # every die that any version rolled and no GM has replaced
-    facts: dict[str, Value] = {}
-    cost: int | None = None
-    controls: tuple[Control, ...] = ()
-    provisional_outcome: Outcome | None = field(default=None, name="leaning")
-    visibility: Visibility = "public"
-    unsettled: bool = False
-    tweaks: Tweaks = NO_TWEAKS
-    gone: Literal["live", "claimed"] | None = None  # how the spell went off, if it has under any version
-    amendment: str = ""
+    at: int  # wall clock, in milliseconds
+    confirmed: int = 0  # how far Foundry had applied the ledger
+    amendment: str = ""  # the name of the action that made it, unless it is the first
     amended_by: User | None = None
     reason: str = ""
+
+    # The ruling
+    root: int  # the number of its first version
+    key: str  # the id of its first version
+    position: int  # where its events stand in the fold; 0 if it has never been in force
+    delivery: Delivery = field(default="ready", name="gone")
+
+    # What was decided on
+    by: User
+    actor: str
+    command: Command | None  # None when it sets the house rules, which are then in `document`
     document: dict[str, Any] | None = None
-    confirmed: int = 0  # how far Foundry had applied the ledger
+    time: int  # world time
+    rules: int  # the number of the record whose house rules it was decided under
+    visibility: Visibility = "public"
+    unsettled: bool = False  # it happened offline, and was charged afterwards
+    tweaks: Tweaks = NO_TWEAKS
+    dice: dict[str, Dice] = {}  # every die that any version rolled and no GM has replaced
+
+    # What came of it
+    outcome: Outcome
+    provisional_outcome: Outcome | None = field(default=None, name="leaning")  # while a question is open
+    parts: tuple[Part, ...]
+    card: Card | None = None
     cover: Cover | None = None
+    plan: Plan | None = None
+    cost: int | None = None
+    reported: dict[str, Value] = field(default_factory=dict, name="facts")  # the DC, the level and the like
+    controls: tuple[Control, ...] = ()
 
     @property
     def kind(self) -> str:
@@ -91,18 +103,45 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True):
     def part(self, actor: str) -> Part | None:
         return next((part for part in self.parts if part.actor == actor), None)
 
+    def case(self, caster: CasterSnapshot | None, party: Mapping[str, CasterSnapshot], rules: Rulebook) -> Case:
+        """For deciding this version's command again."""
+        assert self.command
+        return Case(
+            command=self.command,
+            actor=self.actor,
+            snapshot=caster,
+            party=party,
+            rules=rules,
+            time=self.time,
+            number=self.root,
+            visibility=self.visibility,
+            unsettled=self.unsettled,
+            tweaks=self.tweaks,
+        )
 
-class Snapshot(Struct):
-    """A table's fold up to `head`. Only a cache: the same comes from its records."""
+
+class TableSnapshot(Struct):
+    """What a table's records up to `head` add up to. The stored copy is only a cache."""
 
     head: int = 0
     confirmed: int = 0
     time: int = 0
     rules: int = 0
     document: dict[str, Any] = {}
-    seats: dict[str, CasterSnapshot] = {}
+    casters: dict[str, CasterSnapshot] = field(default_factory=dict, name="seats")
     last: dict[str, int] = {}  # by actor, the last record that touched it
     waiting: set[int] = set()  # roots that are held or asking
+
+    def part(self, change: Change) -> Part:
+        """One actor's share of a decision, as the next record stores it."""
+        return Part(
+            actor=change.actor,
+            previous=self.last.get(change.actor, 0),
+            sheet=change.snapshot.sheet,
+            before=change.snapshot.state,
+            events=change.events,
+            deltas=change.deltas,
+        )
 
 
 class TableInfo(Struct, frozen=True, gc=False):

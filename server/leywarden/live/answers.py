@@ -28,19 +28,19 @@ SLOW = {requests.History, requests.Export, requests.Simulate, requests.ReadTable
 
 
 async def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Reply | None:
-    table, holder = room.table, client is room.holder
+    table, has_lease = room.table, client is room.lease_holder
     match request:
         case requests.Submit():
-            return await submitting.submit(table, request, holder=holder)
+            return await submitting.submit(table, request, has_lease=has_lease)
         case requests.Quote():
             return replies.Quoted(request.id, await submitting.quote(table, request))
         case requests.Confirm():
             await room.confirm(client, request)
             return None
         case requests.Amend():
-            return await amending.amend(table, request, holder=holder)
+            return await amending.amend(table, request, has_lease=has_lease)
         case requests.Ping():
-            return replies.Pong(request.id, room.epoch, holder)
+            return replies.Pong(request.id, room.epoch, has_lease)
         case requests.Overlap():
             return replies.Suppress(request.id, tuple(_suppressed(table, request.effects)))
         case requests.Roster():
@@ -98,9 +98,9 @@ def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:
         groups[srd.usual_id(effect.spell)].append(effect)
     for spell, group in groups.items():
         for effect in group:
-            seat = table.memory.seats.get(effect.caster)
-            if seat and (system := system_of(seat.state.system)).overlap:
-                yield from system.overlap(table.rules.settings(system, seat.sheet, effect.caster, "", spell), group)
+            caster = table.memory.casters.get(effect.caster)
+            if caster and (system := system_of(caster.state.system)).overlap:
+                yield from system.overlap(table.rules.settings(system, caster.sheet, effect.caster, "", spell), group)
                 break
 
 
@@ -152,8 +152,8 @@ async def _browsers(room: Room, asker: Client, request: requests.Browsers) -> Re
 
 
 def _spellbook(table: Table, request: requests.Spellbook) -> Reply:
-    seat = table.memory.seats.get(request.actor)
-    if seat is None:
+    caster = table.memory.casters.get(request.actor)
+    if caster is None:
         raise Rejected("not-enrolled", say("{name} is not enrolled in a magic system.", name=request.actor))
-    found = (srd.find(known.id, seat.sheet.edition) for known in seat.sheet.spells)
+    found = (srd.find(known.id, caster.sheet.edition) for known in caster.sheet.spells)
     return replies.Spells(request.id, tuple(spell for spell in found if spell))

@@ -61,7 +61,7 @@ class Hub:
         try:
             table = await Table.load(self.ledger, await self.ledger.read(queries.table, key), self._face)
             if table.info.practice:
-                await practice.seat_party(table)
+                await practice.enrol_party(table)
             self.rooms[key] = Room(table, self.counts)
         finally:
             del self._loading[key]

@@ -32,10 +32,10 @@ else:
 async def simulate(hub: Hub, table: Table, client: Client, request: Simulate) -> Reply:
     if request.experiment is None:
         return Done(request.id)
-    seat = table.memory.seats.get(request.actor)
-    if request.actor and seat is None:
+    caster = table.memory.casters.get(request.actor)
+    if request.actor and caster is None:
         raise Rejected("not-enrolled", say("{name} is not enrolled in a magic system.", name=request.actor))
-    own = casters.rested(request.actor, seat) if seat else None
+    own = casters.rested(request.actor, caster) if caster else None
     run = _Run(Job(request.id, request.experiment, table.rules.document, own))
     # A browser takes silence for a lost server, so it hears from a run that is queued or starved too.
     heartbeat = asyncio.create_task(run.report_to(client))

@@ -18,14 +18,14 @@ class Room:
     def __init__(self, table: Table, counts: Counts) -> None:
         self.table = table
         self.clients: list[Client] = []
-        self.holder: Client | None = None
+        self.lease_holder: Client | None = None
         self.epoch = 0
         self.revoked: set[str] = set()  # for a browser that was on its way in when it was unpaired
         self.users = 0  # connections that are in it or on their way in
         self.empty_since = monotonic()
         self._counts = counts
         self._probed_at: float | None = None  # while a probe is unanswered
-        self._owed = (0, 0.0)  # (confirmed, when): unconfirmed rulings have stood at this mark since then
+        self._unconfirmed_since = (0, 0.0)  # (confirmed, when): unconfirmed rulings have stood at this mark since then
         table.publish = self._publish
 
     def _publish(self, ruled: Ruled, record: Record) -> None:
@@ -43,17 +43,17 @@ class Room:
     def enter(self, client: Client) -> None:
         """Call with the table's lock held, so that no ruling falls between the welcome and the first broadcast."""
         self.clients.append(client)
-        if client.foundry and self.holder:
+        if client.foundry and self.lease_holder:
             client.send(self._lease(client))
 
     def leave(self, client: Client) -> None:
         if client in self.clients:
             self.clients.remove(client)
-        if client is self.holder:
-            self.holder = None
+        if client is self.lease_holder:
+            self.lease_holder = None
 
     async def confirm(self, client: Client, request: Confirm) -> None:
-        if client is self.holder:
+        if client is self.lease_holder:
             self._probed_at = None
         elif request.through > client.may_confirm:
             raise Rejected("no-lease", say("Another GM's browser is applying this table's rulings."))
@@ -63,7 +63,7 @@ class Room:
         """Give a vacant lease to the Foundry browser that has waited longest, and send it what is unconfirmed."""
         table = self.table
         async with table.lock:
-            if self.holder or not any(client.foundry for client in self.clients):
+            if self.lease_holder or not any(client.foundry for client in self.clients):
                 return
             try:
                 unconfirmed = await table.unconfirmed()
@@ -73,9 +73,9 @@ class Room:
             candidates = [client for client in self.clients if client.foundry]
             if not candidates:
                 return
-            holder = self.holder = candidates[0]
+            holder = self.lease_holder = candidates[0]
             self.epoch += 1
-            self._probed_at, self._owed = None, (-1, 0.0)
+            self._probed_at, self._unconfirmed_since = None, (-1, 0.0)
             for client in candidates:
                 client.send(self._lease(client))
             for ruled in unconfirmed:
@@ -84,22 +84,25 @@ class Room:
 
     def watch(self) -> bool:
         """Take the lease from a holder that has gone quiet, if another could use it. Gives whether it is vacant."""
-        holder, table, now = self.holder, self.table, monotonic()
+        holder, table, now = self.lease_holder, self.table, monotonic()
         waiting = any(client.foundry and client is not holder for client in self.clients)
         if holder is None:
             return waiting
-        if table.reported == table.memory.head or table.reported != self._owed[0]:
-            self._owed = (table.reported, now)
+        if table.reported == table.memory.head or table.reported != self._unconfirmed_since[0]:
+            self._unconfirmed_since = (table.reported, now)
         if not waiting:
-            self._probed_at, self._owed = None, (table.reported, now)
+            self._probed_at, self._unconfirmed_since = None, (table.reported, now)
         elif holder.kept_waiting:
             pass  # its answer may be lying unread
-        elif now - min(self._owed[1], self._probed_at or now) >= limits.LEASE_SECONDS - limits.PROBE_SECONDS / 2:
+        elif (
+            now - min(self._unconfirmed_since[1], self._probed_at or now)
+            >= limits.LEASE_SECONDS - limits.PROBE_SECONDS / 2
+        ):
             log.info("lease moved", table=table.info.id)
             self.clients.remove(holder)
             self.clients.append(holder)
             holder.may_confirm = table.memory.head
-            self.holder = None
+            self.lease_holder = None
             return True
         elif self._probed_at is None:
             self._probed_at = now
@@ -107,4 +110,4 @@ class Room:
         return False
 
     def _lease(self, client: Client) -> Lease:
-        return Lease(self.epoch, client is self.holder, self.table.confirmed, self.table.memory.head)
+        return Lease(self.epoch, client is self.lease_holder, self.table.confirmed, self.table.memory.head)

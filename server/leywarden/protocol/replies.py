@@ -15,6 +15,8 @@ from leywarden_rules.views import Card, Deltas, Effect, Field, Form, Outcome, Pa
 Control = Literal[
     "undo", "redo", "reroll", "die", "succeed", "fail", "cost", "row", "fact", "reveal", "allow", "approve", "deny"
 ]
+# live: the waiting browser casts it. ready: the card has a one-shot button. claimed: that button was used.
+Delivery = Literal["live", "ready", "claimed"]
 ErrorCode = Literal[
     "malformed",  # not a message of this protocol
     "not-paired",  # the code or token is no good: stop retrying
@@ -61,8 +63,7 @@ class Ruling(_Data, frozen=True):
     secret: Card | None = None  # the whole card, where it differs
     controls: tuple[Control, ...] = ()
     plan: Plan | None = None  # safe for every client; present while the spell is allowed
-    # live: the waiting browser casts it. ready: the card has a one-shot button. claimed: that button was used.
-    delivery: Literal["live", "ready", "claimed"] | None = None
+    delivery: Delivery | None = None
     amendment: str = ""  # the Amend.action that made this version
     unsettled: bool = False
     updates: tuple[Update, ...] = ()

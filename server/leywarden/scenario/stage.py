@@ -93,11 +93,11 @@ class Stage:
         return record
 
     def sheet(self, actor: str) -> Sheet:
-        return self.table.memory.seats[actor].sheet
+        return self.table.memory.casters[actor].sheet
 
     def readout(self, actor: str) -> dict[str, Value | Mapping[str, int] | Sequence[str]]:
         memory, sheet = self.table.memory, self.sheet(actor)
         body = {
             name: getattr(sheet, name) for name in ("hp", "max_hp", "temp_hp", "exhaustion", "abilities", "conditions")
         }
-        return panels.readout(actor, memory.seats[actor], self.table.rules, memory.time) | body
+        return panels.readout(actor, memory.casters[actor], self.table.rules, memory.time) | body

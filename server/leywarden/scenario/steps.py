@@ -98,7 +98,7 @@ class Player:
     async def _step(self, number: int, written: dict[str, Any]) -> None:
         stage = self.stage
         step: _Step = checked(written, _Step)
-        if step.who not in stage.table.memory.seats:
+        if step.who not in stage.table.memory.casters:
             raise ScenarioError(f'there is no caster "{step.who}"')
         stage.loaded = dict(_loaded_dice(step.dice))
         answers = [slug(str(answer)) for answer in (step.choose if isinstance(step.choose, list) else [step.choose])]
@@ -158,7 +158,7 @@ class Player:
                 return _strict(keys, Adjust)
         about = self._root(keys.pop("step")) if "step" in keys else 0
         actor = self.stage.latest[about].actor if about else who
-        actions = [a.id for a in system_of(self.stage.table.memory.seats[actor].state.system).actions]
+        actions = [a.id for a in system_of(self.stage.table.memory.casters[actor].state.system).actions]
         action = next((action for action in actions if slug(action) == do), None)
         if action is None:
             raise ScenarioError(f'"{do}" is neither a kind of step nor one of the actions {", ".join(actions)}')
@@ -184,7 +184,7 @@ class Player:
         item = keys.pop("item", None)
         command = _strict(keys | {"effect": ""}, Trigger)
         record = None
-        for entry in self.stage.table.memory.seats[who].state.entries:
+        for entry in self.stage.table.memory.casters[who].state.entries:
             if entry.watch == keys.get("event") and item in (None, entry.item):
                 record = await self.stage.submit(who, replace(command, effect=entry.id)) or record
         return record
@@ -192,9 +192,9 @@ class Player:
     def _observed(self, who: str, record: Record | None, expect: dict[str, Any]) -> dict[str, Any]:
         stage = self.stage
         observed: dict[str, Any] = dict(stage.readout(who))
-        observed["others"] = {actor: stage.readout(actor) for actor in stage.table.memory.seats if "others" in expect}
+        observed["others"] = {actor: stage.readout(actor) for actor in stage.table.memory.casters if "others" in expect}
         if record:
-            observed = {"dc": None, "level": None, **observed, **record.facts, "cost": record.cost}
+            observed = {"dc": None, "level": None, **observed, **record.reported, "cost": record.cost}
             observed["outcome"] = "success" if record.outcome == "done" else record.outcome
             observed["plan"] = (
                 {name: getattr(record.plan, name) for name in Plan.__struct_fields__} if record.plan else False

@@ -1,129 +1,128 @@
-"""Amendments: who may make which, and when."""
+"""Handles an amendment: reads the ruling's past from the ledger, has it revised, and commits or previews the result."""
 
-from sqlite3 import Connection
+from collections import Counter
 
 from msgspec.structs import replace
 
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
+from leywarden.ledger.database import Handle
 from leywarden.ledger.records import Record
+from leywarden.overrides import actions
+from leywarden.overrides.actions import Action, Redecide
+from leywarden.overrides.corrections import Applied
+from leywarden.overrides.revising import Revision, Situation, revise
+from leywarden.overrides.timeline import NEVER, Timeline
 from leywarden.protocol.replies import Previewed, Ruled
 from leywarden.protocol.requests import Amend, Submit
-from leywarden.table import previewing, viewing
-from leywarden.table.controls import TITLES
-from leywarden.table.revising import Revision
-from leywarden.table.table import Table
-from leywarden.table.timeline import NEVER, Timeline
+from leywarden.table import previewing
+from leywarden.table.table import Table, now
 from leywarden_rules.commands import Act, Cast, Clock
+from leywarden_rules.dice import Face
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.text import say
-from leywarden_rules.views import Deltas
 
-_OWNERS_ACTIONS = ("answer", "withdraw", "abort", "missed", "claim")
 _MOST_PREVIEWS = 64
 
 
-async def amend(table: Table, request: Amend, *, holder: bool = False) -> Ruled | Previewed:
+async def amend(table: Table, request: Amend, *, has_lease: bool = False) -> Ruled | Previewed:
     async def rule() -> Ruled | Previewed:
-        memory = table.memory
-        confirmed = max(table.confirmed, min(request.confirmed, memory.head)) if holder else table.confirmed
-        versions, timeline, applied = await _context(table, request.ruling)
-        _check_permission(request, versions[-1])
-        _check_timing(request, versions, confirmed)
-        revision = await _revision(table, request, versions, timeline, applied)
+        confirmed = max(table.confirmed, min(request.confirmed, table.memory.head)) if has_lease else table.confirmed
+        situation = await _situation(table, request.ruling)
+        action = actions.permitted(request, situation.versions[-1])
+        unconfirmed = (version for version in situation.versions if version.number > confirmed)
+        if any(part.sent != NO_DELTAS for version in unconfirmed for part in version.parts):
+            raise Rejected("behind", say("Foundry has not applied this ruling yet. Is a GM's browser connected?"))
+        situation, revision = await _revised(table, request, action, situation)
         if request.preview:
             if len(table.previewed) > _MOST_PREVIEWS:
                 del table.previewed[next(iter(table.previewed))]
-            return await previewing.preview(revision)
+            return await previewing.preview(table, request.id, action=action, situation=situation, revision=revision)
         return await table.commit(replace(revision.record, confirmed=confirmed))
 
     return await table.once(request.id, rule)
 
 
-async def settle(table: Table, request: Submit, repeat: Ruled, *, holder: bool) -> Ruled:
-    """A player cast anyway without hearing that it was refused or held. It happened, so it is charged now."""
+async def charge_offline_cast(table: Table, request: Submit, repeat: Ruled, *, has_lease: bool) -> Ruled:
+    """A player cast the spell without hearing the first ruling on it, so that ruling is made to match."""
     async with table.lock:
         await table.catch_up()
-        versions, timeline, applied = await _context(table, repeat.ruling.root)
-        current = versions[-1]
+        situation = await _situation(table, repeat.ruling.root)
+        current = situation.versions[-1]
         same_cast = isinstance(current.command, Cast) and current.actor == request.actor
-        # One that was allowed meanwhile is paid for, but its button would cast the spell a second time.
-        owed = not current.position or (current.plan is not None and current.gone is None)
-        if not owed or current.unsettled or not (same_cast and (holder or table.info.practice)):
+        action = actions.applicable("settle", current)
+        if not (action and same_cast and (has_lease or table.info.practice)):
             return repeat
-        settling = Amend(f"{request.id}/settled", request.by, repeat.ruling.root, "settle")
-        revision = await _revision(table, settling, versions, timeline, applied)
+        amendment = Amend(id=f"{request.id}/settled", by=request.by, ruling=current.root, action=action.name)
+        _, revision = await _revised(table, amendment, action, situation)
         return Ruled(request.id, (await table.commit(revision.record)).ruling, repeat=True)
 
 
-_Context = tuple[list[Record], Timeline, dict[tuple[int, str], Deltas]]
-
-
-async def _context(table: Table, root: int) -> _Context:
+async def _situation(table: Table, root: int) -> Situation:
     newest = table.newest
+    applied: Applied = {}
     # A question is usually answered at once. With nothing after it and no deltas, the ledger has nothing to add.
     if newest and newest.root == root == table.memory.head and all(part.sent == NO_DELTAS for part in newest.parts):
-        return [newest], Timeline([newest] if newest.position else [], _sole_actor(newest)), {}
-    return await table.ledger.read(_stored_context, table.info.key, root)
+        versions, timeline = [newest], Timeline([newest] if newest.position else [], _sole_actor(newest))
+    else:
+        versions, timeline, applied = await table.ledger.read(_read_past, table.info.key, root)
+    return Situation(
+        versions=versions,
+        applied=applied,
+        timeline=timeline,
+        rules=await table.rules_of(versions[-1].rules) if versions[-1].position else table.rules,
+        present=table.memory,
+        practice=table.info.practice,
+    )
 
 
 def _sole_actor(record: Record) -> str:
-    """Deciding an action again may draw in another actor."""
+    """Returns "" where other actors matter too. Deciding an action or a clock tick again may draw in any of them."""
     return record.actor if len(record.parts) == 1 and not isinstance(record.command, Act | Clock) else ""
 
 
-def _stored_context(db: Connection, table: int, root: int) -> _Context:
+def _read_past(db: Handle, table: int, root: int) -> tuple[list[Record], Timeline, Applied]:
     versions = queries.versions(db, table, root)
     if not versions:
         raise Rejected("invalid", say("There is no ruling {number}.", number=root))
-    current = versions[-1]
-    timeline = Timeline.read(db, table, current.position or NEVER, _sole_actor(current))
+    timeline = _read_timeline(db, table, versions[-1].position or NEVER, _sole_actor(versions[-1]))
     return versions, timeline, queries.applied(db, table, (version.number for version in versions))
 
 
-async def _revision(
-    table: Table, request: Amend, versions: list[Record], timeline: Timeline, applied: dict[tuple[int, str], Deltas]
-) -> Revision:
-    current = versions[-1]
-    rules = await table.rules_of(current.rules) if current.position else table.rules
-    revision = Revision(table, request, versions, timeline, applied, rules)
-    if timeline.actors and current.position and len(revision.record.parts) > 1:
-        # It drew in another actor, as when a cast now spends a borrowed slot, so that one's past is needed too.
-        everyone = await table.ledger.read(Timeline.read, table.info.key, current.position, "")
-        return Revision(table, request, versions, everyone, applied, rules)
-    return revision
+def _read_timeline(db: Handle, table: int, position: int, actor: str) -> Timeline:
+    """Reads from `position` on, and further back while a record that was read amends an even earlier ruling."""
+    records: list[Record] = []
+    start, before = position, NEVER
+    while start < before:
+        earlier = [r for r in queries.between(db, table, start, before, actor) if not actor or r.part(actor)]
+        records[:0] = earlier
+        start, before = min([start, *(record.position for record in earlier if record.position)]), start
+    return Timeline(records, actor)
 
 
-def _check_permission(request: Amend, current: Record) -> None:
-    if request.action not in TITLES and request.action not in _OWNERS_ACTIONS:
-        raise Rejected("invalid", say("There is no amendment called {action}.", action=request.action))
-    if request.by.gm:
-        return
-    question = current.card.question if current.card else None
-    gms_question = request.action == "answer" and question is not None and question.who == "gm"
-    if request.action not in _OWNERS_ACTIONS or request.preview or gms_question:
-        raise Rejected("forbidden", say("Only a GM can override a ruling."))
-    if not request.actor or request.actor != current.actor:
-        raise Rejected("forbidden", say("That ruling is for another player's character."))
+async def _revised(table: Table, request: Amend, action: Action, situation: Situation) -> tuple[Situation, Revision]:
+    current = situation.versions[-1]
+    revision = revise(request, action, situation, face=_faces(table, request, action, current), at=now())
+    if situation.timeline.actors and current.position and len(revision.record.parts) > 1:
+        # It drew in another actor, as when a cast now spends a borrowed slot, so that actor's past is needed too.
+        everyone = await table.ledger.read(_read_timeline, table.info.key, current.position, "")
+        return await _revised(table, request, action, situation._replace(timeline=everyone))
+    return situation, revision
 
 
-def _check_timing(request: Amend, versions: list[Record], confirmed: int) -> None:
-    current, action = versions[-1], request.action
-    stale = request.revision != current.number
-    if stale and (action not in _OWNERS_ACTIONS or (action == "answer" and request.revision)):
-        name = (current.amended_by or current.by).name
-        raise Rejected("conflict", say("{name} changed this ruling first, so nothing was done. Look again.", name=name))
-    possible = {
-        "answer": current.outcome == "asking",
-        "withdraw": current.outcome == "held",
-        "abort": current.plan is not None and current.gone is not None,
-        "missed": current.gone == "live" and not current.unsettled,
-        "claim": current.plan is not None and current.gone is None,
-    }
-    if not possible.get(action, action in viewing.controls(current)):
-        raise Rejected(
-            "conflict" if action in possible else "invalid", say("That can no longer be done to this ruling.")
-        )
-    unconfirmed = (version for version in versions if version.number > confirmed)
-    if any(part.sent != NO_DELTAS for version in unconfirmed for part in version.parts):
-        raise Rejected("behind", say("Foundry has not applied this ruling yet. Is a GM's browser connected?"))
+def _faces(table: Table, request: Amend, action: Action, current: Record) -> Face:
+    """New dice fall the same way in each preview of a version, and again when the override is applied."""
+    if not isinstance(action.step, Redecide) or action.step.rolls_on_apply:
+        return table.face
+    previewed = table.previewed
+    fallen = previewed.setdefault(current.number, {}) if request.preview else previewed.get(current.number, {})
+    used: Counter[int] = Counter()
+
+    def face(size: int) -> int:
+        faces = fallen.setdefault(size, [])
+        if used[size] == len(faces):
+            faces.append(table.face(size))
+        used[size] += 1
+        return faces[used[size] - 1]
+
+    return face

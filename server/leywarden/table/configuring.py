@@ -3,11 +3,12 @@
 import asyncio
 from typing import Any
 
+from msgspec.structs import replace
+
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Part, Record
 from leywarden.protocol.replies import Difference, RuleBook, Ruled, RulesPreview
 from leywarden.protocol.requests import Configure
-from leywarden.table.memory import seat_after
 from leywarden.table.previewing import differences
 from leywarden.table.table import Table, now
 from leywarden_rules import house_rules, systems
@@ -16,7 +17,6 @@ from leywarden_rules.engine import panels, referee
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.house_rules import EVERY_SYSTEM, HouseRules
 from leywarden_rules.house_rules.files import check_depth, from_toml
-from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.state import NO_SYSTEM
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import Text, Words, english, say, slug
@@ -48,9 +48,22 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
         number, memory = table.memory.head + 1, table.memory
         card = Card(say("House rules changed"), "", "done", _rows(table, rules), minor=True)
         record = Record(
-            number, request.id, number, request.id, number, now(), memory.time, request.by, "", None, number, "done",
-            tuple(parts), card, document=rules.document,
-        )  # fmt: skip
+            number=number,
+            id=request.id,
+            at=now(),
+            root=number,
+            key=request.id,
+            position=number,
+            by=request.by,
+            actor="",
+            command=None,
+            document=rules.document,
+            time=memory.time,
+            rules=number,
+            outcome="done",
+            parts=tuple(parts),
+            card=card,
+        )
         return await table.commit(record)
 
     return await table.once(request.id, rule)
@@ -68,23 +81,23 @@ def _document(table: Table, request: Configure) -> dict[str, Any]:
 def _effect_on_party(table: Table, rules: HouseRules) -> tuple[list[Part], list[Difference]]:
     memory = table.memory
     parts, changed = [], []
-    for actor, seat in memory.seats.items():
-        part = Part(actor, memory.last[actor], seat.sheet, seat.state)
-        # An onlooker who only pressed a card's button has a seat, but was never enrolled.
-        if rules.system != table.rules.system and not seat.state.own_system and seat.state.system != NO_SYSTEM:
-            case = Case(Enrol(), actor, seat, memory.seats, rules, memory.time, memory.head + 1)
+    for actor, caster in memory.casters.items():
+        part = Part(actor=actor, previous=memory.last[actor], sheet=caster.sheet, before=caster.state)
+        # An onlooker who only pressed a card's button is known to the table, but was never enrolled.
+        if rules.system != table.rules.system and not caster.state.own_system and caster.state.system != NO_SYSTEM:
+            case = replace(table.case(Enrol(), actor, caster), rules=rules)
             decision = referee.decide(case, table.face)
             if decision.outcome == "refused" and decision.card:
-                raise FormulaError(f"For {seat.sheet.name}: {english(decision.card.rows[0].text)}")
-            part = table.part(decision.changes[0])
-        after: CasterSnapshot = seat_after(part)
+                raise FormulaError(f"For {caster.sheet.name}: {english(decision.card.rows[0].text)}")
+            part = memory.part(decision.changes[0])
+        after = part.after
         try:
             panels.readout(actor, after, rules, memory.time)
         except FormulaError as error:
-            raise FormulaError(f"For {seat.sheet.name}, {error}") from error
-        changed += differences(actor, seat, table.rules, after, rules, memory.time)
+            raise FormulaError(f"For {caster.sheet.name}, {error}") from error
+        changed += differences(actor, caster, table.rules, after, rules, memory.time)
         old, new = (
-            panels.describe(actor, seat, table.rules, memory.time),
+            panels.describe(actor, caster, table.rules, memory.time),
             panels.describe(actor, after, rules, memory.time),
         )
         if part.events or old != new:
@@ -101,8 +114,8 @@ def _rows(table: Table, new: HouseRules) -> tuple[Row, ...]:
         known = section == EVERY_SYSTEM or systems.exists(section)
         name: Words = Text(house_rules.schema(section)["properties"][key]["title"]) if known else key
         if scope:
-            seat = table.memory.seats.get(scope)
-            name = say("{setting}, for {whom}", setting=name, whom=seat.sheet.name if seat else scope)
+            caster = table.memory.casters.get(scope)
+            name = say("{setting}, for {whom}", setting=name, whom=caster.sheet.name if caster else scope)
         if section not in (EVERY_SYSTEM, new.system):
             name = say("{setting}, in {system}", setting=name, system=system_of(section).name)
         lines.append(say("{setting}: {value}", setting=name, value=_shown(now_is.get(place))))

@@ -5,10 +5,10 @@ import io
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from html import escape
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from leywarden.ledger import queries
+from leywarden.ledger.database import Handle
 from leywarden.ledger.records import Record
 from leywarden.plain_text import card_lines, row_text
 from leywarden.secrecy import recap_card
@@ -37,7 +37,7 @@ class Format(NamedTuple):
     render: Callable[[Iterable[Record]], str]
 
 
-def stretch(db: Connection, table: int, first: int, kind: Format) -> str:
+def stretch(db: Handle, table: int, first: int, kind: Format) -> str:
     return kind.render(queries.with_cards(db, table, first, first + STRETCH - 1, newest_first=False))
 
 
@@ -77,7 +77,7 @@ def _cells(record: Record) -> list[object]:
     deltas = (part.deltas.hp, part.deltas.max_hp, part.deltas.exhaustion) if part else ("", "", "")
     return [
         *(record.root, _when(record), card.caster, record.by.name, record.kind, english(card.title), record.outcome),
-        *(record.cost, record.facts.get("dc"), record.facts.get("level"), *deltas, record.visibility),
+        *(record.cost, record.reported.get("dc"), record.reported.get("level"), *deltas, record.visibility),
         " | ".join(map(english, card.history)),
         " | ".join(map(row_text, card.rows)),
     ]

@@ -1,8 +1,7 @@
 """Finding past rulings."""
 
-from sqlite3 import Connection
-
 from leywarden.ledger import queries
+from leywarden.ledger.database import Handle
 from leywarden.ledger.records import Record
 from leywarden.plain_text import card_lines
 from leywarden.protocol.replies import Page
@@ -12,7 +11,7 @@ from leywarden.table import viewing
 MOST_SCANNED = 50_000  # records for one page; the next page goes on from there
 
 
-def page(db: Connection, table: int, head: int, request: History) -> Page:
+def page(db: Handle, table: int, head: int, request: History) -> Page:
     last = min(head, request.before - 1) if request.before else head
     first = max(1, last - MOST_SCANNED + 1)
     words = request.search.casefold().split()

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from leywarden.ledger.records import Record
+from leywarden.ledger.records import Part, Record
+from leywarden.overrides.actions import Action, Redecide
+from leywarden.overrides.corrections import between
+from leywarden.overrides.lifecycle import Status, status_of
+from leywarden.overrides.revising import Revision, Situation
+from leywarden.overrides.timeline import Timeline
 from leywarden.protocol.replies import Difference, Later, Previewed
-from leywarden.table.controls import TITLES
-from leywarden.table.corrections import between
-from leywarden.table.memory import seat_after
-from leywarden.table.revising import Revision
+from leywarden.table.table import Table
 from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Cast, Damage, Rest, Trigger
 from leywarden_rules.engine import panels, referee
@@ -34,29 +36,29 @@ _OUTCOMES = {
 }
 
 
-async def preview(revision: Revision) -> Previewed:
-    table, old, new = revision.table, revision.current, revision.record
+async def preview(
+    table: Table, request_id: str, *, action: Action, situation: Situation, revision: Revision
+) -> Previewed:
+    old, new, timeline = situation.versions[-1], revision.record, situation.timeline
+    card = new.card or Card("", "", new.outcome)
     changed = []
     if old.outcome != new.outcome:
-        changed.append(
-            Difference(
-                new.card.caster if new.card else "", say("Outcome"), _OUTCOMES[old.outcome], _OUTCOMES[new.outcome]
-            )
-        )
+        changed.append(Difference(card.caster, say("Outcome"), _OUTCOMES[old.outcome], _OUTCOMES[new.outcome]))
     later: dict[int, Later] = {}
     for part in new.parts:
-        before, after = table.memory.seats[part.actor], seat_after(part)
-        changed += differences(part.actor, before, table.rules, after, table.rules, table.memory.time)
-        later |= {each.root: each for each in await _later(revision, part.actor)}
+        before = table.memory.casters[part.actor]
+        changed += differences(part.actor, before, table.rules, part.after, table.rules, table.memory.time)
+        if old.position:
+            later |= {each.root: each for each in await _later(table, timeline, old, part)}
     return Previewed(
-        revision.request.id,
-        TITLES.get(revision.request.action, ""),
-        old.number,
-        revision.fields,
-        new.card or Card("", "", new.outcome),
-        tuple(changed),
-        tuple(later.values()),
-        tuple(_warnings(revision)),
+        id=request_id,
+        title=action.title,
+        revision=old.number,
+        fields=revision.fields,
+        card=card,
+        differences=tuple(changed),
+        later=tuple(later.values()),
+        warnings=tuple(_warnings(action, timeline, old, new)),
     )
 
 
@@ -72,8 +74,8 @@ def differences(
     ]
 
 
-def _figures(seat: CasterSnapshot, panel: Panel | None) -> dict[str, tuple[Words, Words]]:
-    sheet = seat.sheet
+def _figures(caster: CasterSnapshot, panel: Panel | None) -> dict[str, tuple[Words, Words]]:
+    sheet = caster.sheet
     figures: dict[str, tuple[Words, Words]] = {"system": (say("Magic system"), panel.title if panel else _NONE)}
     for gauge in panel.gauges if panel else ():
         number = str(gauge.value) if gauge.max is None else f"{gauge.value} / {gauge.max}"
@@ -87,55 +89,35 @@ def _figures(seat: CasterSnapshot, panel: Panel | None) -> dict[str, tuple[Words
     return figures
 
 
-async def _later(revision: Revision, actor: str) -> list[Later]:
-    """Try each later cast and action on the past that the override makes."""
-    table, timeline, new = revision.table, revision.timeline, revision.record
-    part = new.part(actor)
-    if not (part and revision.current.position):
-        return []
-    state = fold(timeline.state(actor, part.before, new.position), part.events)
-    old = revision.current.part(actor)
-    # Not the correction, which leaves out what a later rest has made good.
+async def _later(table: Table, timeline: Timeline, current: Record, part: Part) -> list[Later]:
+    """Tries each of an actor's later casts and actions on the past that the override makes."""
+    actor, position = part.actor, current.position
+    state = fold(timeline.state(actor, part.before, position), part.events)
+    old = current.part(actor)
+    # The part's correction would not do here, since it leaves out what a later rest has restored.
     deltas = between(old.deltas if old else simulated.NO_DELTAS, part.deltas)
     found: list[Later] = []
-    following = ((r, p) for r in timeline.rulings if r.position > new.position and (p := r.part(actor)))
+    following = ((r, p) for r in timeline.rulings if r.position > position and (p := r.part(actor)))
     for record, own in islice(following, _MOST_LATER):
         if isinstance(record.command, Rest) and record.command.length == "long":
             deltas = simulated.NO_DELTAS
-        stands = record.card and record.outcome in ("success", "failure", "asking", "done")
+        stands = record.card and status_of(record.outcome, record.position) in Status.IN_FORCE
         if stands and isinstance(record.command, Cast | Act | Damage | Trigger) and record.actor == actor:
-            seat = CasterSnapshot(simulated.with_deltas(own.sheet, deltas), state)
-            found += _tried_again(record, seat, revision, await table.rules_of(record.rules))
+            caster = CasterSnapshot(simulated.with_deltas(own.sheet, deltas), state)
+            party = table.memory.casters | {p.actor: CasterSnapshot(p.sheet, p.before) for p in record.parts}
+            found += _tried_again(record, record.case(caster, party, await table.rules_of(record.rules)))
         state = fold(state, own.events)
     return found
 
 
-def _tried_again(record: Record, seat: CasterSnapshot, revision: Revision, rules: HouseRules) -> Iterator[Later]:
-    assert record.command
+def _tried_again(record: Record, case: Case) -> Iterator[Later]:
     assert record.card
-    party = {**revision.table.memory.seats, **{p.actor: CasterSnapshot(p.sheet, p.before) for p in record.parts}}
-    case = Case(
-        record.command,
-        record.actor,
-        seat,
-        party,
-        rules,
-        record.time,
-        record.root,
-        record.visibility,
-        record.unsettled,
-        record.tweaks,
-    )
     decision = referee.decide(case, lambda _: 1, record.dice)
+    was = record.outcome, record.cost, record.reported, _rolled(record.card)
     if decision.outcome == "refused" and decision.card:
         why = say("It would have been refused: {reason}", reason=decision.card.rows[0].text)
         yield Later(record.root, record.card.title, why, illegal=True)
-    elif (decision.outcome, decision.cost, decision.reported, _rolled(decision.card)) != (
-        record.outcome,
-        record.cost,
-        record.facts,
-        _rolled(record.card),
-    ):
+    elif (decision.outcome, decision.cost, decision.reported, _rolled(decision.card)) != was:
         yield Later(record.root, record.card.title, say("Its cost, dice or result would have differed."), illegal=False)
 
 
@@ -143,20 +125,18 @@ def _rolled(card: Card | None) -> list[tuple[int, int]]:
     return [(len(dice.faces), dice.size) for row in (card.rows if card else ()) for dice in row.dice]
 
 
-def _warnings(revision: Revision) -> Iterator[Words]:
-    old, new, action = revision.current, revision.record, revision.request.action
-    if action == "reroll":
-        yield say("The dice are rolled when you apply this.")
-    if action == "reveal":
-        yield say("Players will see the whole card. It cannot be hidden again.")
+def _warnings(action: Action, timeline: Timeline, old: Record, new: Record) -> Iterator[Words]:
+    rerolled = isinstance(action.step, Redecide) and action.step.rolls_on_apply
+    if action.warning:
+        yield action.warning
     if isinstance(old.command, Rest):
         yield say("This covers magic state only. Hit points, slots and uses that the rest restored stay.")
-    elif old.gone and old.plan and (old.plan != new.plan or action == "reroll"):
+    elif old.delivery != "ready" and old.plan and (old.plan != new.plan or rerolled):
         yield say("The spell has already gone off. Damage dealt to its targets and its effects on them stay.")
-    if new.plan and not new.gone and not old.plan:
+    if new.plan and new.delivery == "ready" and not old.plan:
         yield say("The card gets a button that casts the spell once, already paid for.")
     for part in old.parts:
-        rested = any(rest.length == "long" for rest in revision.timeline.rests(part.actor, old.position))
+        rested = any(rest.length == "long" for rest in timeline.rests(part.actor, old.position))
         if rested and part.deltas != simulated.NO_DELTAS and not isinstance(old.command, Rest):
             yield say(
                 "{name} has had a long rest since, so hit points and slots stay as they are.", name=part.sheet.name

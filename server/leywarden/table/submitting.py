@@ -6,10 +6,11 @@ from leywarden import secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
 from leywarden.ledger.records import Record
+from leywarden.overrides.actions import controls_for
+from leywarden.overrides.lifecycle import first_position
 from leywarden.protocol.replies import Done, Ruled
 from leywarden.protocol.requests import Quote, Submit, User
 from leywarden.table import amending
-from leywarden.table.controls import controls_for
 from leywarden.table.table import Table, now
 from leywarden_rules import simulated, systems
 from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Sync, Trigger
@@ -27,77 +28,75 @@ MOST_CASTERS = 5000
 _GM_ONLY = say("Only a GM can do that.")
 
 
-async def submit(table: Table, request: Submit, *, holder: bool = False) -> Ruled | Done:
-    """`holder` says that the request comes from the browser that holds the lease."""
+async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> Ruled | Done:
     if request.unsettled and isinstance(request.command, Act | Adjust | Enrol):
         raise Rejected("invalid", say("Only casts, rests and damage can happen unsettled."))
-    result = await table.once(request.id, lambda: _rule(table, request, holder))
+    result = await table.once(request.id, lambda: _rule(table, request, has_lease))
     if request.unsettled and isinstance(result, Ruled) and result.repeat:
-        return await amending.settle(table, request, result, holder=holder)
+        return await amending.charge_offline_cast(table, request, result, has_lease=has_lease)
     return result
 
 
 async def quote(table: Table, request: Quote) -> Form:
     command = await _with_casting(table, request.command)
-    seat = _seat(table, request.actor, request.sheet, command)
-    _check_permission(table, request.by, request.actor, seat, command)
-    memory = table.memory
-    time = memory.time if request.time is None else request.time
-    case = Case(command, request.actor, seat, memory.seats, table.rules, time, memory.head + 1)
+    caster = _caster(table, request.actor, request.sheet, command)
+    _check_permission(table, request.by, request.actor, caster, command)
+    case = table.case(command, request.actor, caster, time=request.time)
     return forecast.quote(case) if request.by.gm else secrecy.public_form(case)
 
 
-async def _rule(table: Table, request: Submit, holder: bool) -> Ruled | Done:
+async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
     memory, actor, command = table.memory, request.actor, request.command
     if isinstance(command, Act):
         command = await _with_casting(table, command)
-    confirmed = max(memory.confirmed, min(request.confirmed, memory.head)) if holder else memory.confirmed
+    confirmed = max(memory.confirmed, min(request.confirmed, memory.head)) if has_lease else memory.confirmed
     if not table.info.practice:
-        _check_source(table, request, holder, confirmed)
-    seat = None if isinstance(command, Clock) else _seat(table, actor, request.sheet, command)
-    if seat:
-        _check_permission(table, request.by, actor, seat, command)
-    number, time = memory.head + 1, memory.time if request.time is None else request.time
-    case = Case(command, actor, seat, memory.seats, table.rules, time, number, request.visibility, request.unsettled)
+        _check_source(table, request, has_lease, confirmed)
+    caster = None if isinstance(command, Clock) else _caster(table, actor, request.sheet, command)
+    if caster:
+        _check_permission(table, request.by, actor, caster, command)
+    case = table.case(command, actor, caster, time=request.time)
+    case = replace(case, visibility=request.visibility, unsettled=request.unsettled)
+    number, time = case.number, case.time
     decision = referee.decide(case, table.face)
     if isinstance(command, Sync | Clock | Trigger) and _changes_nothing(table, case, decision):
         memory.time = time
-        if seat:
-            memory.seats[actor] = seat
+        if caster:
+            memory.casters[actor] = caster
         return Done(request.id)
     record = Record(
-        number,
-        request.id,
-        number,
-        request.id,
-        0 if decision.outcome in ("held", "refused") else number,
-        now(),
-        time,
-        request.by,
-        actor if seat else "",
-        command,
-        memory.rules,
-        decision.outcome,
-        tuple(map(table.part, decision.changes)),
-        decision.card,
-        decision.plan,
-        decision.dice,
-        decision.reported,
-        decision.cost,
-        controls_for(command, decision),
-        decision.provisional_outcome,
-        request.visibility,
-        request.unsettled,
-        gone="live" if decision.plan or request.unsettled else None,
+        number=number,
+        id=request.id,
+        at=now(),
         confirmed=confirmed,
+        root=number,
+        key=request.id,
+        position=first_position(decision.outcome, number),
+        delivery="live" if decision.plan or request.unsettled else "ready",
+        by=request.by,
+        actor=actor if caster else "",
+        command=command,
+        time=time,
+        rules=memory.rules,
+        visibility=request.visibility,
+        unsettled=request.unsettled,
+        dice=decision.dice,
+        outcome=decision.outcome,
+        provisional_outcome=decision.provisional_outcome,
+        parts=tuple(map(memory.part, decision.changes)),
+        card=decision.card,
         cover=secrecy.cover(case, decision),
+        plan=decision.plan,
+        cost=decision.cost,
+        reported=decision.reported,
+        controls=controls_for(command, decision),
     )
     return await table.commit(record)
 
 
-def _check_source(table: Table, request: Submit, holder: bool, confirmed: int) -> None:
+def _check_source(table: Table, request: Submit, has_lease: bool, confirmed: int) -> None:
     command, sheet = request.command, request.sheet
-    if not holder and (sheet or not isinstance(command, Adjust | Enrol | Act)):
+    if not has_lease and (sheet or not isinstance(command, Adjust | Enrol | Act)):
         raise Rejected("no-lease", say("Another GM's browser is applying this table's rulings."))
     if sheet is None:
         if not isinstance(command, Adjust | Enrol | Act | Clock):
@@ -117,8 +116,8 @@ def _check_source(table: Table, request: Submit, holder: bool, confirmed: int) -
     raise Rejected("stale", message)
 
 
-def _seat(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot:
-    known = table.memory.seats.get(actor)
+def _caster(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot:
+    known = table.memory.casters.get(actor)
     if isinstance(command, Enrol):
         _check_system(table, command.system)
     elif (known is None or known.state.system == NO_SYSTEM) and not (isinstance(command, Act) and command.casting):
@@ -128,7 +127,7 @@ def _seat(table: Table, actor: str, sheet: Sheet | None, command: Command) -> Ca
         return CasterSnapshot(sheet or simulated.before(known.sheet, command), known.state)
     if not (sheet and actor):
         raise Rejected("not-enrolled", say("A new caster needs an actor and its sheet."))
-    if len(table.memory.seats) >= MOST_CASTERS:
+    if len(table.memory.casters) >= MOST_CASTERS:
         raise Rejected("limit", say("A table can have at most {most} casters.", most=MOST_CASTERS))
     return CasterSnapshot(sheet, State())
 
@@ -142,18 +141,18 @@ def _check_system(table: Table, system: str) -> None:
         raise Rejected("invalid", say("There is no system {system}; there are {known}.", system=system, known=known))
 
 
-def _check_permission(table: Table, user: User, actor: str, seat: CasterSnapshot, command: Command) -> None:
+def _check_permission(table: Table, user: User, actor: str, caster: CasterSnapshot, command: Command) -> None:
     if user.gm or isinstance(command, Cast):
         return
     if isinstance(command, Enrol):
         raise Rejected("forbidden", _GM_ONLY)
     if isinstance(command, Act):
-        system = system_of(command.casting.system if command.casting else seat.state.system)
+        system = system_of(command.casting.system if command.casting else caster.state.system)
         if any(action.id == command.action and action.who == "gm" for action in system.actions):
             raise Rejected("forbidden", _GM_ONLY)
     elif isinstance(command, Adjust):
         only_points = not (command.set or command.end or command.begin or command.add.keys() - {FIRST_GAUGE, MAIN})
-        settings = table.rules.settings(system_of(seat.state.system), seat.sheet, actor)
+        settings = table.rules.settings(system_of(caster.state.system), caster.sheet, actor)
         if not (only_points and settings.players_restore_points):
             raise Rejected("forbidden", _GM_ONLY)
 
@@ -168,9 +167,11 @@ async def _with_casting(table: Table, command: Cast | Act) -> Cast | Act:
         # Only the version that was played first knows which system its caster had then.
         part = next((each.part(each.actor) for each in versions if each.number == record.position), None)
         if isinstance(record.command, Cast) and part and record.outcome in ("success", "failure", "asking"):
-            spell, level = record.command.spell, record.facts.get("level")
+            spell, level = record.command.spell, record.reported.get("level")
             level = level if isinstance(level, int) else spell.level
-            casting = Casting(record.root, record.actor, part.before.system, spell, level)
+            casting = Casting(
+                number=record.root, actor=record.actor, system=part.before.system, spell=spell, level=level
+            )
     return replace(command, casting=casting)
 
 
@@ -182,6 +183,6 @@ def _changes_nothing(table: Table, case: Case, decision: Decision) -> bool:
     if case.snapshot is None:
         return True
     old, new = (
-        panels.describe(case.actor, seat, case.rules, case.time) for seat in (case.party[case.actor], case.snapshot)
+        panels.describe(case.actor, caster, case.rules, case.time) for caster in (case.party[case.actor], case.snapshot)
     )
     return old == new

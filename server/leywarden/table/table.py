@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from sqlite3 import Connection
 from typing import TypeVar
 
 import msgspec
@@ -12,15 +11,16 @@ from msgspec.structs import replace
 
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
-from leywarden.ledger.database import LedgerError
-from leywarden.ledger.records import Part, Record, Snapshot, TableInfo
+from leywarden.ledger.database import Handle, LedgerError
+from leywarden.ledger.records import Record, TableInfo, TableSnapshot
 from leywarden.ledger.store import Ledger
 from leywarden.protocol.replies import Caster, Done, Ruled, Ruling
 from leywarden.protocol.requests import Applied, Confirm
 from leywarden.table import memory, viewing
+from leywarden_rules.commands import Command
 from leywarden_rules.dice import Face
 from leywarden_rules.house_rules import HouseRules
-from leywarden_rules.ruling.case import Change
+from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.text import say
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ _SNAPSHOT_EVERY = 500  # records; more on a table with many casters, so that the
 
 
 class Table:
-    def __init__(self, ledger: Ledger, info: TableInfo, loaded: Snapshot, face: Face) -> None:
+    def __init__(self, ledger: Ledger, info: TableInfo, loaded: TableSnapshot, face: Face) -> None:
         self.ledger = ledger
         self.info = info
         self.face = face
@@ -86,13 +86,8 @@ class Table:
     async def commit(self, record: Record) -> Ruled:
         """Call with the lock held. All that can fail on a record's account happens before it is stored."""
         rules = self.rules if record.document is None else HouseRules(record.document)
-        seats = [memory.seat_after(part) for part in record.parts]
-        now = self.memory.time if record.amendment else record.time
-        updates = [
-            viewing.update(part.actor, part.previous, seat, rules, now, part.sent)
-            for part, seat in zip(record.parts, seats, strict=True)
-        ]
-        ruled = Ruled(record.id, viewing.ruling(record, tuple(updates)))
+        casters = [part.after for part in record.parts]
+        ruled = Ruled(record.id, self._view(record, casters, rules))
         try:
             await self.ledger.append(self.info.key, record)
         except msgspec.ValidationError as error:
@@ -103,11 +98,11 @@ class Table:
                 if any(landed.id == record.id for landed in await self.catch_up()):
                     return ruled
             raise
-        memory.take_in(self.memory, record, seats)
+        memory.take_in(self.memory, record, casters)
         self.rules, self.newest = rules, record
         self.publish(ruled, record)
         self._since_snapshot += 1
-        if self._since_snapshot >= _SNAPSHOT_EVERY + 10 * len(self.memory.seats):
+        if self._since_snapshot >= _SNAPSHOT_EVERY + 10 * len(self.memory.casters):
             self.save_snapshot()
         return ruled
 
@@ -155,7 +150,7 @@ class Table:
         """Call with the lock held."""
         first, before = self.confirmed + 1, self.memory.head + 1
 
-        def replay(db: Connection) -> list[Ruled]:
+        def replay(db: Handle) -> list[Ruled]:
             return [Ruled(r.id, self.replayed(r)) for r in queries.between(db, self.info.key, first, before, "")]
 
         return await self.ledger.read(replay) if first < before else []
@@ -169,27 +164,40 @@ class Table:
         record = await self.ledger.read(queries.by_number, self.info.key, version)
         return HouseRules((record and record.document) or {})
 
-    def replayed(self, record: Record) -> Ruling:
-        now = self.memory.time if record.amendment else record.time
-        updates = (
-            viewing.update(part.actor, part.previous, memory.seat_after(part), self.rules, now, part.sent)
-            for part in record.parts
+    def case(self, command: Command, actor: str, caster: CasterSnapshot | None, *, time: int | None = None) -> Case:
+        """For deciding a command as this table's next ruling."""
+        return Case(
+            command=command,
+            actor=actor,
+            snapshot=caster,
+            party=self.memory.casters,
+            rules=self.rules,
+            time=self.memory.time if time is None else time,
+            number=self.memory.head + 1,
         )
+
+    def replayed(self, record: Record) -> Ruling:
+        return self._view(record, [part.after for part in record.parts], self.rules)
+
+    def _view(self, record: Record, casters: list[CasterSnapshot], rules: HouseRules) -> Ruling:
+        now = self.memory.time if record.amendment else record.time
+        updates = [
+            viewing.update(part.actor, caster, rules, previous=part.previous, time=now, deltas=part.sent)
+            for part, caster in zip(record.parts, casters, strict=True)
+        ]
         return viewing.ruling(record, tuple(updates))
 
-    def part(self, change: Change) -> Part:
-        seat = change.snapshot
-        previous = self.memory.last.get(change.actor, 0)
-        return Part(change.actor, previous, seat.sheet, seat.state, change.events, change.deltas)
-
     def caster(self, actor: str) -> Caster:
-        seat, last = self.memory.seats[actor], self.memory.last[actor]
-        update = viewing.update(actor, last, seat, self.rules, self.memory.time)
-        return Caster(actor, replace(seat.sheet, applied=last), seat.state.system, seat.state.own_system, update)
+        caster, last = self.memory.casters[actor], self.memory.last[actor]
+        update = viewing.update(actor, caster, self.rules, previous=last, time=self.memory.time)
+        sheet, state = replace(caster.sheet, applied=last), caster.state
+        return Caster(actor=actor, sheet=sheet, system=state.system, own_system=state.own_system, update=update)
 
     def casters(self, only: tuple[str, ...] | None = None) -> tuple[Caster, ...]:
-        seats = self.memory.seats
-        return tuple(self.caster(actor) for actor in dict.fromkeys(seats if only is None else only) if actor in seats)
+        casters = self.memory.casters
+        return tuple(
+            self.caster(actor) for actor in dict.fromkeys(casters if only is None else only) if actor in casters
+        )
 
 
 def now() -> int:

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from sqlite3 import Connection
 
 from leywarden.ledger import queries
-from leywarden.ledger.records import Snapshot
+from leywarden.ledger.database import Handle
+from leywarden.ledger.records import TableSnapshot
 from leywarden.table import memory
 from leywarden_rules import systems
 from leywarden_rules.house_rules import EVERY_SYSTEM
@@ -20,9 +20,9 @@ _DERIVED = {
 }
 
 
-def disagreements(db: Connection, table: int) -> Iterator[str]:
+def disagreements(db: Handle, table: int) -> Iterator[str]:
     """For a table whose records all decode."""
-    loaded, replayed = memory.load(db, table), Snapshot()
+    loaded, replayed = memory.load(db, table), TableSnapshot()
     for record in queries.since(db, table, 1):
         memory.take_in(replayed, record)
     for field, what in _DERIVED.items():
@@ -33,18 +33,18 @@ def disagreements(db: Connection, table: int) -> Iterator[str]:
     for record in queries.standing(db, table):
         for part in record.parts:
             folded[part.actor] = fold(folded[part.actor], part.events)
-    for actor in sorted(loaded.seats.keys() | folded.keys()):
-        seat = loaded.seats.get(actor)
-        if seat is None or seat.state != folded[actor]:
-            yield f"the magic state of {seat.sheet.name if seat else actor} is not what the rulings add up to."
+    for actor in sorted(loaded.casters.keys() | folded.keys()):
+        caster = loaded.casters.get(actor)
+        if caster is None or caster.state != folded[actor]:
+            yield f"the magic state of {caster.sheet.name if caster else actor} is not what the rulings add up to."
     yield from missing_systems(loaded)
 
 
-def missing_systems(loaded: Snapshot) -> Iterator[str]:
+def missing_systems(loaded: TableSnapshot) -> Iterator[str]:
     used = {
         loaded.document.get("system", NO_SYSTEM),
         *loaded.document,
-        *(s.state.system for s in loaded.seats.values()),
+        *(s.state.system for s in loaded.casters.values()),
     }
     for system in sorted(used - {"system", EVERY_SYSTEM, NO_SYSTEM}):
         if not systems.exists(system):

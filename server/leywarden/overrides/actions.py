@@ -1,0 +1,150 @@
+"""Every amendment: who may make it, from which status to which, and how the next version is made."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple, cast
+
+from leywarden.errors import Rejected
+from leywarden.ledger.records import Record
+from leywarden.overrides import delivery, edits
+from leywarden.overrides.lifecycle import Status, status_of
+from leywarden.protocol.replies import Control
+from leywarden.protocol.requests import Amend
+from leywarden_rules.commands import Command, Enrol
+from leywarden_rules.ruling.case import Decision, Tweaks
+from leywarden_rules.text import Words, say
+from leywarden_rules.views import Outcome
+
+
+class Redecide(NamedTuple):
+    """Run the rules again with the tweaks that `edit` returns."""
+
+    edit: Callable[[edits.Edit], Tweaks] = lambda edit: edit.tweaks
+    fits: Callable[[Decision], object] = lambda _: True  # whether the card of this decision offers it
+    shows_options: bool = False  # its form lists the options and facts that the ruling read
+    rolls_on_apply: bool = False  # its preview rolls no dice, so a GM cannot fish for a result
+
+
+class Cancel(NamedTuple):
+    """Take back the ruling's events and sheet changes."""
+
+    outcome: Outcome
+
+
+class Restore(NamedTuple):
+    """Bring back the last version that was in force."""
+
+
+class Reveal(NamedTuple):
+    """Show players all of it."""
+
+
+class Keep(NamedTuple):
+    """Change nothing but the delivery."""
+
+
+class Action(NamedTuple):
+    name: str
+    who: Literal["gm", "asked", "owner", "server"]  # a GM may also act for the one who is asked, and for an owner
+    start: Status
+    end: Status | None  # None keeps the status
+    step: Redecide | Cancel | Restore | Reveal | Keep
+    title: Words = ""  # heads its preview, and for a GM's action its line in the card's history
+    warning: Words = ""  # for its preview
+    move: delivery.Move | None = None
+    only_if: Callable[[Record], object] = lambda _: True
+
+
+HELD, REFUSED, DENIED, WITHDRAWN, ASKING, STANDING, UNDONE = Status
+IN_FORCE, DECIDED, ANY = Status.IN_FORCE, Status.DECIDED, Status.ANY
+
+# A card lists its controls in this order. Of several rows with one name, the first that applies is taken.
+# fmt: off
+ACTIONS = (
+    #      name        who       from      to        how
+    Action("undo",     "gm",     IN_FORCE, UNDONE,   Cancel("undone"), title=say("Undone")),
+    Action("redo",     "gm",     UNDONE,   IN_FORCE, Restore(), title=say("Restored")),
+    Action("allow",    "gm",     REFUSED,  DECIDED,  Redecide(edits.allow), title=say("Let through")),
+    Action("reroll",   "gm",     IN_FORCE, DECIDED,  Redecide(edits.reroll, lambda d: d.dice, rolls_on_apply=True),
+           title=say("Rerolled"), warning=say("The dice are rolled when you apply this.")),
+    Action("die",      "gm",     IN_FORCE, DECIDED,  Redecide(edits.set_dice, lambda d: d.dice), title=say("Die set")),
+    Action("succeed",  "gm",     IN_FORCE, DECIDED,
+           Redecide(edits.succeed, lambda d: d.checked and d.outcome != "success"), title=say("Success forced")),
+    Action("fail",     "gm",     IN_FORCE, DECIDED,
+           Redecide(edits.fail, lambda d: d.checked and d.outcome != "failure"), title=say("Failure forced")),
+    Action("cost",     "gm",     DECIDED,  DECIDED,  Redecide(edits.set_cost, lambda d: d.cost is not None),
+           title=say("Cost changed")),
+    Action("row",      "gm",     IN_FORCE, DECIDED,  Redecide(edits.pick_rows, lambda d: d.random_tables),
+           title=say("Row picked")),
+    Action("fact",     "gm",     DECIDED,  DECIDED,  Redecide(edits.correct, lambda d: d.fields, shows_options=True),
+           title=say("Fact corrected")),
+    Action("approve",  "gm",     HELD | DENIED | WITHDRAWN, DECIDED, Redecide(edits.approve, shows_options=True),
+           title=say("Approved")),
+    Action("deny",     "gm",     HELD,     DENIED,   Cancel("denied"), title=say("Denied")),
+    Action("reveal",   "gm",     ANY,      None,     Reveal(),
+           title=say("Revealed"), warning=say("Players will see the whole card. It cannot be hidden again.")),
+    Action("answer",   "asked",  ASKING,   DECIDED,  Redecide(edits.answer), title=say("Answered")),
+    Action("withdraw", "owner",  HELD,     WITHDRAWN, Cancel("withdrawn")),
+    Action("claim",    "owner",  STANDING, None,     Keep(), move=delivery.CLAIM, only_if=lambda r: r.plan),
+    Action("missed",   "owner",  ANY,      None,     Keep(), move=delivery.LIVE_FAILED,
+           only_if=lambda r: not r.unsettled),
+    Action("abort",    "owner",  STANDING, UNDONE,   Cancel("withdrawn"), move=delivery.LIVE_FAILED,
+           only_if=lambda r: r.plan),
+    Action("abort",    "owner",  STANDING, None,     Keep(), move=delivery.CLAIM_FAILED, only_if=lambda r: r.plan),
+    # A player cast the spell offline without having heard the ruling. It is charged, or else it loses its button.
+    Action("settle",   "server", HELD | REFUSED | DENIED | WITHDRAWN, DECIDED, Redecide(), move=delivery.CAST_LIVE,
+           only_if=lambda r: not (r.position or r.unsettled)),
+    Action("settle",   "server", STANDING, None,     Keep(), move=delivery.CAST_LIVE,
+           only_if=lambda r: r.plan and not r.unsettled),
+)
+# fmt: on
+_CONTROLS = {
+    status: [a for a in ACTIONS if a.who == "gm" and status in a.start and not isinstance(a.step, Reveal)]
+    for status in Status
+}
+
+
+def controls_for(command: Command, decision: Decision) -> tuple[Control, ...]:
+    """The controls that are stored with a decision."""
+    if isinstance(command, Enrol) or decision.card is None:
+        return ()
+    offered = _CONTROLS[status_of(decision.outcome, 0)]
+    return tuple([cast(Control, a.name) for a in offered if not isinstance(a.step, Redecide) or a.step.fits(decision)])
+
+
+def controls_from(status: Status) -> tuple[Control, ...]:
+    """The controls of a cancelled ruling, which has no decision to fit."""
+    return tuple(cast(Control, action.name) for action in _CONTROLS[status])
+
+
+def controls(record: Record) -> tuple[Control, ...]:
+    """All that a GM can do to this version."""
+    return record.controls if record.visibility == "public" else (*record.controls, "reveal")
+
+
+def applicable(name: str, record: Record) -> Action | None:
+    status = status_of(record.outcome, record.position)
+    for action in ACTIONS:
+        if action.name == name and status in action.start and action.only_if(record):
+            offered = action.who != "gm" or name in controls(record)
+            if offered and (action.move is None or action.move.start == record.delivery):
+                return action
+    return None
+
+
+def permitted(request: Amend, current: Record) -> Action:
+    """The row that a browser's request takes. Raises Rejected if this user cannot make it on this version."""
+    who = next((action.who for action in ACTIONS if action.name == request.action and action.who != "server"), None)
+    if who is None:
+        raise Rejected("invalid", say("There is no amendment called {action}.", action=request.action))
+    if not request.by.gm:
+        question = current.card.question if current.card else None
+        if who == "gm" or request.preview or (who == "asked" and question and question.who == "gm"):
+            raise Rejected("forbidden", say("Only a GM can override a ruling."))
+        if not request.actor or request.actor != current.actor:
+            raise Rejected("forbidden", say("That ruling is for another player's character."))
+    if request.revision != current.number and (who == "gm" or (who == "asked" and request.revision)):
+        name = (current.amended_by or current.by).name
+        raise Rejected("conflict", say("{name} changed this ruling first, so nothing was done. Look again.", name=name))
+    if action := applicable(request.action, current):
+        return action
+    raise Rejected("invalid" if who == "gm" else "conflict", say("That can no longer be done to this ruling."))

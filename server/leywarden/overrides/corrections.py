@@ -1,0 +1,74 @@
+"""What an override must do to a sheet: reverse what was really applied and still stands, then apply the new."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from leywarden.ledger.records import Record
+from leywarden.overrides.timeline import NEVER, TakenRest
+from leywarden_rules import simulated
+from leywarden_rules.simulated import NO_DELTAS
+from leywarden_rules.views import Deltas
+
+# What Foundry really applied, by record number and actor, wherever the sheet's bounds changed the deltas.
+Applied = Mapping[tuple[int, str], Deltas]
+# Deltas as one flat mapping, with keys such as ("hp", "") and ("slots", "spell1").
+Amounts = dict[tuple[str, str], int]
+Rests = Sequence[TakenRest]
+_EXHAUSTION = ("exhaustion", "")
+
+
+def correction(actor: str, ruled: Deltas, *, versions: Sequence[Record], applied: Applied, rests: Rests) -> Deltas:
+    """`ruled` is what the new version rules. `rests` are those taken since the ruling was first in force."""
+    stands: Amounts = {}
+    for version, until in zip(versions, [*(later.number for later in versions[1:]), NEVER], strict=True):
+        amounts = _really_applied(actor, version, applied)
+        summed = {key: stands.get(key, 0) + amounts.get(key, 0) for key in stands | amounts}
+        stands = _after(summed, [rest for rest in rests if version.number < rest.number < until])
+    part = versions[-1].part(actor)
+    old, new = _amounts(part.deltas if part else NO_DELTAS), _amounts(ruled)
+    wanted = _after(new, rests)
+    changed = {key: wanted.get(key, 0) - stands.get(key, 0) for key in old | new if old.get(key) != new.get(key)}
+    return replace(_deltas(changed), revive=ruled.revive and not (part and part.deltas.revive))
+
+
+def reversal(actor: str, undo: Record, applied: Applied, rests: Rests) -> Deltas:
+    """A redo takes back what the undo really did, less what a rest has restored since."""
+    again = {key: -amount for key, amount in _really_applied(actor, undo, applied).items()}
+    return _deltas(_after(again, [rest for rest in rests if rest.number > undo.number]))
+
+
+def between(old: Deltas, new: Deltas) -> Deltas:
+    was, now = _amounts(old), _amounts(new)
+    return _deltas({key: now.get(key, 0) - was.get(key, 0) for key in was | now})
+
+
+def _really_applied(actor: str, version: Record, applied: Applied) -> Amounts:
+    part = version.part(actor)
+    return _amounts(applied.get((version.number, actor), part.sent)) if part else {}
+
+
+def _after(amounts: Amounts, rests: Rests) -> Amounts:
+    """The part of these changes that the rests left standing."""
+    for rest in rests:
+        amounts = {key: amount for key, amount in amounts.items() if not simulated.resets(rest.length, *key)}
+        # If the rest left at least this ruling's levels, then the level that it lifted came from something else.
+        if amounts.get(_EXHAUSTION, 0) > rest.exhaustion:
+            amounts[_EXHAUSTION] -= simulated.EXHAUSTION_LIFTED[rest.length]
+    return amounts
+
+
+def _amounts(deltas: Deltas) -> Amounts:
+    """Flags such as `revive` are not amounts, so they are left out."""
+    groups = {name: value if isinstance(value, dict) else {"": value} for name, value in asdict(deltas).items()}
+    return {(name, key): n for name, group in groups.items() for key, n in group.items() if n and n is not True}
+
+
+def _deltas(amounts: Amounts) -> Deltas:
+    fields: dict[str, Any] = {}
+    for (name, key), amount in amounts.items():
+        if amount:
+            grouped = isinstance(getattr(NO_DELTAS, name), dict)
+            fields[name] = fields.get(name, {}) | {key: amount} if grouped else amount
+    return Deltas(**fields)

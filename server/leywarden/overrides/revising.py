@@ -1,0 +1,192 @@
+"""Makes the next version of a ruling, and works out what it does to the present."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from leywarden import secrecy
+from leywarden.errors import Rejected
+from leywarden.ledger.records import Correction, Part, Record, TableSnapshot
+from leywarden.overrides import actions, corrections, delivery
+from leywarden.overrides.actions import Action, Cancel, Keep, Redecide, Restore, Reveal
+from leywarden.overrides.edits import Edit
+from leywarden.overrides.lifecycle import Status, first_position, status_of
+from leywarden.overrides.timeline import NEVER, Timeline
+from leywarden.protocol.requests import Amend
+from leywarden_rules import simulated
+from leywarden_rules.commands import Rest
+from leywarden_rules.dice import Face
+from leywarden_rules.engine import referee
+from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
+from leywarden_rules.state import fold
+from leywarden_rules.systems import system_of
+from leywarden_rules.text import Words, say
+from leywarden_rules.views import Card, Dice, Field, Outcome
+
+_MOST_HISTORY = 20  # lines on a card; the ledger keeps every version
+
+
+class Situation(NamedTuple):
+    """All that `revise` reads about a ruling and its table."""
+
+    versions: list[Record]  # oldest first
+    applied: corrections.Applied
+    timeline: Timeline
+    rules: HouseRules  # those of the ruling's time, or the present ones if it was never in force
+    present: TableSnapshot
+    practice: bool
+
+
+class Revision(NamedTuple):
+    record: Record
+    fields: tuple[Field, ...]  # the action's form
+
+
+def revise(request: Amend, action: Action, situation: Situation, *, face: Face, at: int) -> Revision:
+    """Changes none of its arguments. `face` rolls any new dice, and `at` is the wall clock."""
+    current = record = situation.versions[-1]
+    fields: tuple[Field, ...] = ()
+    match action.step:
+        case Redecide() as step:
+            # The server amends only a cast that has already happened offline, so no gate can stop it.
+            unsettled = replace(current, unsettled=True) if action.who == "server" else current
+            record, fields = _redecided(unsettled, request, step, situation, face)
+        case Cancel(outcome):
+            record = _cancelled(current, outcome)
+        case Restore():
+            restored = replace(situation.versions[_last_cancellation(situation) - 1], delivery=current.delivery)
+            record = restored if restored.visibility == current.visibility else secrecy.revealed(restored)
+        case Reveal():
+            record = secrecy.revealed(current)
+        case Keep():
+            pass
+    assert status_of(record.outcome, record.position) in (action.end or action.start), action.name
+    dropped = (_emptied(part) for part in current.parts if not record.part(part.actor))
+    record = replace(
+        record,
+        number=situation.present.head + 1,
+        id=request.id,
+        at=at,
+        # An actor that any version touched keeps a part, so that a search by actor finds the latest version.
+        parts=tuple(_corrected(part, record, action, situation) for part in (*record.parts, *dropped)),
+        card=record.card and replace(record.card, history=_history(current.card, request, action)),
+        delivery=action.move.end if action.move else record.delivery,
+        amendment=action.name,
+        amended_by=request.by,
+        reason=request.reason,
+    )
+    return Revision(record, fields)
+
+
+def _emptied(part: Part) -> Part:
+    return replace(part, events=(), deltas=simulated.NO_DELTAS)
+
+
+def _cancelled(current: Record, outcome: Outcome) -> Record:
+    """The card of a ruling that was in force still shows what had happened."""
+    card = current.card
+    rows = card.rows if card and current.position else ()
+    return replace(
+        current,
+        outcome=outcome,
+        parts=tuple(map(_emptied, current.parts)),
+        card=card and replace(card, outcome=outcome, rows=rows, buttons=(), question=None),
+        cover=replace(current.cover, buttons=()) if current.cover and current.position else None,
+        plan=None,
+        provisional_outcome=None,
+        controls=actions.controls_from(status_of(outcome, current.position)),
+    )
+
+
+def _last_cancellation(situation: Situation) -> int:
+    """The index of the version that undid a ruling which is now undone."""
+    statuses = (status_of(version.outcome, version.position) for version in situation.versions)
+    return 1 + max(index for index, status in enumerate(statuses) if status is not Status.UNDONE)
+
+
+def _redecided(current: Record, request: Amend, step: Redecide, situation: Situation, face: Face) -> Revision:
+    present = situation.present
+    if not current.position:  # it was never in force, so it happens now and not when it was asked for
+        current = replace(current, time=present.time, rules=present.rules)
+    case, old = _as_it_stands(current, situation)
+    edit = Edit(request.values, tweaks=case.tweaks, dice=current.dice, old=old)
+    case = replace(case, tweaks=step.edit(edit))
+    if not step.shows_options:
+        edit.reject_unread_values()
+    if step.rolls_on_apply and request.preview:
+        return Revision(current, tuple(edit.form.fields))
+    decision = referee.decide(case, face, edit.dice)
+    record = replace(
+        current,
+        position=current.position or first_position(decision.outcome, present.head + 1),
+        outcome=decision.outcome,
+        parts=tuple(map(present.part, decision.changes)),
+        card=decision.card or (current.card and replace(current.card, outcome=decision.outcome, rows=())),
+        cover=secrecy.cover(case, decision),
+        plan=decision.plan,
+        # A roll that got shorter keeps the faces of the longer one, in case a later override needs them again.
+        dice=edit.dice | {p: dice for p, dice in decision.dice.items() if not _begins_with(edit.dice.get(p), dice)},
+        reported=decision.reported,
+        cost=decision.cost,
+        controls=actions.controls_for(case.command, decision) or ("undo",),
+        provisional_outcome=decision.provisional_outcome,
+        tweaks=case.tweaks,
+    )
+    if decision.plan and request.waiting and record.delivery == delivery.CAST_LIVE.start:
+        record = replace(record, delivery=delivery.CAST_LIVE.end)
+    return Revision(record, (*(decision.fields if step.shows_options else ()), *edit.form.fields))
+
+
+def _begins_with(kept: Dice | None, rolled: Dice) -> bool:
+    return kept is not None and kept.size == rolled.size and kept.faces[: len(rolled.faces)] == rolled.faces
+
+
+def _as_it_stands(record: Record, situation: Situation) -> tuple[Case, Decision]:
+    """Decides the ruling again, unchanged, on its own sheet and on the magic state at its place in the fold."""
+    party, timeline = dict(situation.present.casters), situation.timeline
+    if record.position:
+        record = replace(record, tweaks=replace(record.tweaks, approved=True))
+        for actor in timeline.actors or party:
+            sheet = part.sheet if (part := record.part(actor)) else party[actor].sheet
+            party[actor] = CasterSnapshot(sheet, timeline.state(actor, party[actor].state, record.position))
+    case = record.case(party.get(record.actor), party, situation.rules)
+    if case.snapshot and (fault := system_of(case.snapshot.state.system).fault):
+        raise Rejected("invalid", fault)
+    old = referee.decide(case, lambda _: 1, record.dice)
+    if old.outcome == "refused" and record.position and record.outcome != "refused":
+        # An override of an earlier ruling has made this one illegal, but it keeps its outcome.
+        case = replace(case, tweaks=replace(case.tweaks, allowed=True))
+        old = referee.decide(case, lambda _: 1, record.dice)
+    return case, old
+
+
+def _corrected(part: Part, record: Record, action: Action, situation: Situation) -> Part:
+    """Adds what the new version does to one actor's present state and sheet."""
+    actor, timeline, versions = part.actor, situation.timeline, situation.versions
+    now, position = situation.present.casters[actor], record.position or NEVER
+    state = fold(timeline.state(actor, now.state, position), part.events)
+    state = fold(state, timeline.events(actor, position, NEVER))
+    rests = timeline.rests(actor, position)
+    if isinstance(record.command, Rest) and isinstance(action.step, Cancel | Restore):
+        deltas = simulated.NO_DELTAS  # undoing a rest covers magic state only
+    elif isinstance(action.step, Restore):
+        deltas = corrections.reversal(actor, versions[_last_cancellation(situation)], situation.applied, rests)
+    else:
+        deltas = corrections.correction(actor, part.deltas, versions=versions, applied=situation.applied, rests=rests)
+    if situation.practice:  # there is no Foundry to report how much the sheet's bounds let through
+        sheet = simulated.with_effects(now.sheet, now.state, state)
+        deltas = simulated.difference(sheet, simulated.with_deltas(sheet, deltas))
+    correction = Correction(now.sheet, state, deltas)
+    return replace(part, previous=situation.present.last[actor], before=now.state, correction=correction)
+
+
+def _history(card: Card | None, request: Amend, action: Action) -> tuple[Words, ...]:
+    lines = card.history if card else ()
+    if action.who != "gm":
+        return lines
+    if request.reason:
+        line = say("{action} by {name}: {reason}", action=action.title, name=request.by.name, reason=request.reason)
+    else:
+        line = say("{action} by {name}", action=action.title, name=request.by.name)
+    return (*lines, line)[-_MOST_HISTORY:]
