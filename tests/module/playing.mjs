@@ -60,7 +60,23 @@ export async function strike(table, client, actor, item, faces, victim) {
   await applyFromTray(table, lastMessage(table.gm), victim);
 }
 
+/** Opens one of dnd5e's own trays on a card with only `victim` selected, and presses its button. */
+async function pressTray(table, tray, victim) {
+  const { gm } = table;
+  gm.select(victim);
+  if (!tray.open) tray.querySelector("label").click();
+  tray.querySelector('[data-mode="selected"]').click();
+  if (!tray.querySelector(`[data-target-uuid="${gm.actor(victim).uuid}"]`)) throw new Error(`${victim} is not listed`);
+  tray.querySelector('[data-action^="apply"]').click();
+  gm.select();
+  await table.quiet();
+}
+
+const trayOn = ({ gm }, message, kind) => gm.find(`[data-message-id="${message.id}"] ${kind}-application`);
+
+/** The GM applies a damage or healing roll. The imitation has no tray, so there its calls are made directly. */
 export async function applyFromTray(table, message, victim) {
+  if (table.world.hasRealScreens) return pressTray(table, await trayOn(table, message, "damage"), victim);
   const { gm } = table;
   const damages = message.rolls.map(({ total, options }) => ({
     value: total,
@@ -74,12 +90,16 @@ export async function applyFromTray(table, message, victim) {
   await table.quiet();
 }
 
-/** Puts a spell's effect on an actor, as the tray on its card does. */
+/** The GM puts a spell's effect on an actor from the tray on its card. Gives that effect. */
 export async function applyEffect(table, card, victim) {
   const { system } = table.gm.game.messages.get(card.id);
   const item = table.gm.game.messages.get(card.id).getAssociatedItem();
   const [effect] = item.effects;
   const origin = (item.actor.effects.get(system.concentration) ?? effect).uuid;
+  if (table.world.hasRealScreens) {
+    await pressTray(table, await trayOn(table, card, "effect"), victim);
+    return table.gm.actor(victim).effects.find((applied) => applied.origin === origin);
+  }
   const dnd5e = { dependentOn: origin, scaling: system.scaling, spellLevel: system.spellLevel };
   const data = { ...effect.toObject(), origin, flags: { dnd5e } };
   const [applied] = await table.gm.actor(victim).createEmbeddedDocuments("ActiveEffect", [data]);
@@ -91,7 +111,9 @@ export async function applyEffect(table, card, victim) {
 export function withEffect(spell, strength = 1) {
   const changes = [{ key: "system.abilities.str.value", mode: 2, value: String(strength) }];
   const effect = { _id: "spellEffect00000", name: spell.name, transfer: false, duration: { seconds: 28_800 }, changes };
-  return { ...spell, effects: [effect] };
+  const offering = ([id, activity]) => [id, { ...activity, effects: [{ _id: effect._id }] }];
+  const activities = Object.fromEntries(Object.entries(spell.system.activities).map(offering));
+  return { ...spell, system: { ...spell.system, activities }, effects: [effect] };
 }
 
 /** Every command that the holder submits from now on. */

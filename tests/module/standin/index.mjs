@@ -3,7 +3,7 @@ import { World } from "./node/world.mjs";
 export * from "./fixtures/actors.mjs";
 export * from "./fixtures/items.mjs";
 export * from "./fixtures/spells.mjs";
-export { realSkip, realSystem } from "./node/packages.mjs";
+export { oldestCore, realSkip, realSystem } from "./node/packages.mjs";
 export * from "./node/srd.mjs";
 
 export const createWorld = (options) => new World(options);

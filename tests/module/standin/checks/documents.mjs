@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { npcCaster, spellUuid, sword } from "../index.mjs";
+import { oldestCore, npcCaster, spellUuid, sword } from "../index.mjs";
 import { same, seatTable } from "./table.mjs";
 
 describe("documents", () => {
@@ -89,7 +89,7 @@ describe("documents", () => {
 
   for (const generation of [13, 14]) {
     test(`core ${generation} applies effects and enchantments made in the core 13 shape`, async (t) => {
-      const { actor } = await seatTable(t, { generation });
+      const { actor } = await seatTable(t, { generation, ...(generation < oldestCore && { system: null }) });
       const changes = [
         { key: "system.abilities.con.value", mode: 2, value: "-4" },
         { key: "system.traits.dr.value", mode: 2, value: "ALL" },

@@ -21,7 +21,7 @@ describe("screens", () => {
     [14, "messageMode", "blind"],
   ]) {
     test(`core ${generation} hides a blind roll from its author`, async (t) => {
-      const { world, gm, ann } = await seatTable(t, { generation });
+      const { world, gm, ann } = await seatTable(t, { generation, system: null });
       await ann.game.settings.set("core", key, mode);
       ann.dice.push(17);
 

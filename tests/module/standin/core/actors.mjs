@@ -1,4 +1,5 @@
 import { Document, ownership, text, typed } from "./document.mjs";
+import { changesOf } from "./effects.mjs";
 import { FilePathField, IntegerSortField, ObjectField } from "./fields.mjs";
 import { expandObject, getProperty } from "./utils.mjs";
 
@@ -73,7 +74,7 @@ export class Actor extends Document {
     const changes = [];
     for (const effect of this.appliedEffects) {
       for (const status of effect.statuses) this.statuses.add(status);
-      for (const change of effect.changes) changes.push({ ...change, effect });
+      for (const change of changesOf(effect)) changes.push({ ...change, effect });
     }
     const overrides = {};
     for (const change of changes.sort((a, b) => a.priority - b.priority)) {

@@ -1,5 +1,6 @@
+import { detached } from "./detached.mjs";
 import { FormDataExtended } from "./form-data.mjs";
-import { deepClone, isPlainObject, parseHTML } from "./utils.mjs";
+import { deepClone, expandObject, isPlainObject, mergeObject, parseHTML } from "./utils.mjs";
 
 export const instances = new Map();
 let lastUniqueId = 0;
@@ -42,6 +43,7 @@ export class ApplicationV2 {
   #queue = Promise.resolve();
   #element = null;
   #state = 0;
+  #windowId;
 
   constructor(options = {}) {
     this.options = Object.freeze(this._initializeApplicationOptions(options));
@@ -89,7 +91,8 @@ export class ApplicationV2 {
 
   get window() {
     const parts = ["header", "title", "content"];
-    return Object.fromEntries(parts.map((part) => [part, this.#element?.querySelector(`.window-${part}`)]));
+    const found = parts.map((part) => [part, this.#element?.querySelector(`.window-${part}`)]);
+    return { ...Object.fromEntries(found), windowId: this.#windowId };
   }
 
   addEventListener(type, listener, { once = false } = {}) {
@@ -132,8 +135,8 @@ export class ApplicationV2 {
     }
     this._replaceHTML(await this._renderHTML(context, options), this.window.content ?? this.#element, options);
     if (options.isFirstRender) {
-      this._insertElement(this.#element, options);
       instances.set(this.id, this);
+      this._insertElement(this.#element, options);
       this.bringToFront();
     }
     if (this.hasFrame) this._updateFrame(options);
@@ -172,9 +175,13 @@ export class ApplicationV2 {
     this.form?.addEventListener("change", (event) => this._onChangeForm(this.options.form, event));
   }
 
-  _insertElement(element) {
-    document.getElementById(this.id)?.remove();
-    document.body.append(element);
+  _insertElement(element, { window: { windowId } = {} }) {
+    const opened = detached.windows.get(windowId);
+    opened?.applications.set(this.id, this);
+    this.#windowId = windowId;
+    const page = opened?.window.document ?? document;
+    page.getElementById(this.id)?.remove();
+    page.body.append(element);
   }
 
   _updateFrame(options) {
@@ -185,8 +192,16 @@ export class ApplicationV2 {
     const target = event.target.closest("[data-action]");
     if (!target) return undefined;
     if (target.dataset.action === "close") return this.close();
+    if (target.dataset.action === "tab") return this.changeTab(target.dataset.tab, target.dataset.group);
     const action = this.options.actions[target.dataset.action] ?? this._onClickAction;
     return (action.handler ?? action).call(this, event, target);
+  }
+
+  changeTab(tab, group) {
+    for (const element of this.#element.querySelectorAll(`[data-group="${group}"][data-tab]`)) {
+      element.classList.toggle("active", element.dataset.tab === tab);
+    }
+    this.tabGroups[group] = tab;
   }
 
   async _onSubmitForm({ handler, closeOnSubmit }, event) {
@@ -207,6 +222,9 @@ export class ApplicationV2 {
       this.#element = null;
       this.#state = ApplicationV2.RENDER_STATES.CLOSED;
       instances.delete(this.id);
+      const opened = detached.windows.get(this.#windowId);
+      if (opened?.applications.delete(this.id)) detached.checkEmpty(opened.window);
+      this.#windowId = undefined;
       this._onClose(options);
       this.#announce("close");
     });
@@ -261,7 +279,16 @@ export class ApplicationV2 {
 }
 
 export class DocumentSheetV2 extends ApplicationV2 {
-  static DEFAULT_OPTIONS = { tag: "form", classes: ["sheet"] };
+  static DEFAULT_OPTIONS = {
+    tag: "form",
+    classes: ["sheet"],
+    form: {
+      // Like core, a change to any input submits every named input in the sheet.
+      handler(event, form, formData) {
+        return this.document.update(this._processFormData(event, form, formData));
+      },
+    },
+  };
 
   get document() {
     return this.options.document;
@@ -273,6 +300,20 @@ export class DocumentSheetV2 extends ApplicationV2 {
 
   get isEditable() {
     return this.document.isOwner;
+  }
+
+  async _prepareContext() {
+    const { document, isEditable: editable } = this;
+    return { document, editable, source: document._source, fields: document.schema.fields, rootId: this.id };
+  }
+
+  _processFormData(event, form, formData) {
+    return expandObject(formData.object);
+  }
+
+  submit({ updateData } = {}) {
+    const submitted = this._processFormData(null, this.form, new FormDataExtended(this.form));
+    return this.document.update(mergeObject(submitted, updateData));
   }
 
   async _onFirstRender() {
@@ -287,5 +328,9 @@ export class DocumentSheetV2 extends ApplicationV2 {
 export class ActorSheetV2 extends DocumentSheetV2 {
   get actor() {
     return this.document;
+  }
+
+  get token() {
+    return this.document.token;
   }
 }

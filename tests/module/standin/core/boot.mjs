@@ -1,7 +1,8 @@
 // Starts one client: globals, the game system, modules, the world's documents, and core's start-up hooks.
-import { ChatLog, useCore14Chat } from "./chat.mjs";
+import { ChatLog } from "./chat.mjs";
 import { Collection, DocumentCollection } from "./collection.mjs";
-import { giveEffectTypesChanges, useCore14Effects } from "./effects.mjs";
+import { useCore14 } from "./core14.mjs";
+import { giveEffectTypesChanges } from "./effects.mjs";
 import { installGlobals } from "./globals.mjs";
 import { host } from "./host.mjs";
 import { Localization } from "./i18n.mjs";
@@ -109,10 +110,7 @@ export async function boot(services, welcomeJson) {
   extendPrimitives();
   installGlobals();
   globalThis.game = createGame(welcome);
-  if (host.generation >= 14) {
-    useCore14Effects();
-    useCore14Chat();
-  }
+  if (host.generation >= 14) useCore14();
   loadCollection(game.collections.get("Setting"), welcome.documents.Setting);
   registerCoreSettings();
   game.time = new GameTime();

@@ -1,3 +1,4 @@
+import { deprecated } from "./deprecations.mjs";
 import { Document, text, typed } from "./document.mjs";
 import { AnyField, BooleanField, DocumentIdField, ForeignDocumentField, NumberField, ObjectField } from "./fields.mjs";
 import { host } from "./host.mjs";
@@ -16,6 +17,7 @@ class RollField extends AnyField {
 function applyMode(data, given) {
   const current = () => game.settings.get("core", game.release.generation < 14 ? "rollMode" : "messageMode");
   const named = !given || given === "roll" ? current() : given;
+  if (given in MODE_OF_ROLL_MODE) deprecated(`the roll mode ${given}`, MODE_OF_ROLL_MODE[given]);
   // Core 13 knows the old names only, and leaves a message with any other name public.
   const mode = MODE_OF_ROLL_MODE[named] ?? (game.release.generation < 14 ? "public" : named);
   if (mode === "self") data.whisper = [game.userId];
@@ -43,6 +45,12 @@ export class ChatMessage extends Document {
       blind: new BooleanField(),
       rolls: new ArrayField(new RollField()),
     };
+  }
+
+  static async createDocuments(data, options = {}) {
+    if (options.rollMode) deprecated("the option rollMode", "messageMode");
+    if (options.messageMode in MODE_OF_ROLL_MODE) deprecated(`the roll mode ${options.messageMode}`, "a message mode");
+    return super.createDocuments(data, options);
   }
 
   static applyRollMode(data, mode) {
@@ -111,7 +119,7 @@ export class ChatMessage extends Document {
   async _preCreate(data, options, user) {
     if (this.rolls.some((roll) => !roll._evaluated)) throw new Error("Rolls in a ChatMessage must be evaluated");
     const mode = (game.release.generation >= 14 && options.messageMode) || options.rollMode;
-    if (mode) this.applyRollMode(mode);
+    if (mode) this.updateSource(applyMode({ whisper: this.whisper }, mode));
     return super._preCreate(data, options, user);
   }
 
@@ -147,11 +155,6 @@ export class ChatMessage extends Document {
     Hooks.callAll("renderChatMessageHTML", this, html, { message: this.toObject(), user: game.user });
     return html;
   }
-}
-
-export function useCore14Chat() {
-  ChatMessage.applyMode = applyMode;
-  ChatMessage.prototype.applyMode = ChatMessage.prototype.applyRollMode;
 }
 
 export class ChatLog {

@@ -1,4 +1,5 @@
 import { assignField, SchemaField } from "./nested-fields.mjs";
+import { asKeys } from "./operators.mjs";
 import { applyChanges, changesBetween } from "./sources.mjs";
 import { deepClone, expandObject, isEmpty } from "./utils.mjs";
 
@@ -84,7 +85,7 @@ export class DataModel {
 
   /** Apply changes to the source, and return those that made a difference once cleaned. */
   updateSource(changes = {}, { dryRun = false, recursive = true } = {}) {
-    const expanded = expandObject(changes);
+    const expanded = asKeys(expandObject(changes));
     const names = Object.keys(expanded).map((key) => key.replace(/^[-=]=/, ""));
     const before = Object.fromEntries(names.filter((name) => this.schema.has(name)).map((n) => [n, this._source[n]]));
     const merged = applyChanges(recursive ? deepClone(before) : {}, expanded);
@@ -99,7 +100,7 @@ export class DataModel {
   }
 
   clone(changes = {}, context = {}) {
-    const data = applyChanges(this.toObject(), expandObject(changes.toObject?.() ?? changes));
+    const data = applyChanges(this.toObject(), asKeys(expandObject(changes.toObject?.() ?? changes)));
     return new this.constructor(data, { parent: this.parent, ...context });
   }
 

@@ -171,6 +171,7 @@ export class Document extends DataModel {
 
   async unsetFlag(scope, key) {
     checkFlagScope(scope);
+    if (game.release.generation >= 14) return this.update({ [`flags.${scope}.${key}`]: globalThis._del });
     return this.update({ [`flags.${scope}.${key.replace(/[^.]+$/, "-=$&")}`]: null });
   }
 

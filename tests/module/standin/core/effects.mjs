@@ -1,11 +1,13 @@
 import { TypeDataModel } from "./data-model.mjs";
+import { checkEffectShape, deprecateProperty } from "./deprecations.mjs";
 import { Document, text, typed } from "./document.mjs";
 import * as fields from "./fields.mjs";
 import { ArrayField, SchemaField, SetField } from "./nested-fields.mjs";
-import { deepClone, getProperty, setProperty } from "./utils.mjs";
+import { deepClone, expandObject, getProperty, setProperty } from "./utils.mjs";
 
 const { AnyField, BooleanField, CHANGE_TYPES, FilePathField, NumberField, ObjectField, StringField } = fields;
 const isCore14 = () => game.release.generation >= 14;
+export const changesOf = (effect) => (isCore14() ? effect.system.changes : effect.changes);
 const optionalNumber = () => new NumberField({ initial: null });
 const optionalText = () => new StringField({ nullable: true, initial: null });
 
@@ -22,6 +24,7 @@ function timingFields() {
     return {
       duration: new SchemaField({ ...duration, expired: new BooleanField() }),
       start: new ObjectField({ nullable: true }),
+      showIcon: new NumberField({ initial: 1 }),
     };
   }
   const numbers = ["seconds", "rounds", "turns", "startTime", "startRound", "startTurn"];
@@ -35,8 +38,23 @@ function migrateToCore14(data) {
     data.system = { ...data.system, changes: data.changes.map(retyped) };
     delete data.changes;
   }
+  if (typeof data.duration?.startTime === "number") data.start ??= { time: data.duration.startTime };
   const units = ["seconds", "rounds", "turns"].find((name) => typeof data.duration?.[name] === "number");
   if (units) data.duration = { value: data.duration[units], units, expiry: "turnStart" };
+}
+
+const SECONDS = { seconds: 1, minutes: 60, hours: 3600, days: 86_400 };
+
+/** Core 14 derives `seconds`, and keeps the other old names only as deprecated ones. */
+function shimDuration({ duration, start }) {
+  const { value, units } = duration;
+  const unit = units === "rounds" ? CONFIG.time.roundTime : SECONDS[units];
+  duration.seconds = value !== null && unit ? value * unit : null;
+  const moved = { startTime: "time", startRound: "round", startTurn: "turn", combat: "combat" };
+  for (const [name, now] of Object.entries(moved)) {
+    deprecateProperty(duration, name, `an effect's duration.${name}`, `start.${now}`, () => start?.[now]);
+  }
+  deprecateProperty(duration, "type", "an effect's duration.type", "duration.units", () => units);
 }
 
 function fieldOf(model, key) {
@@ -83,6 +101,21 @@ export class ActiveEffect extends Document {
     return super.migrateData(data);
   }
 
+  static async createDocuments(data = [], options = {}) {
+    if (isCore14()) for (const entry of data) checkEffectShape(expandObject(entry._source ?? entry));
+    return super.createDocuments(data, options);
+  }
+
+  static async updateDocuments(updates = [], options = {}) {
+    if (isCore14()) for (const update of updates) checkEffectShape(expandObject(update));
+    return super.updateDocuments(updates, options);
+  }
+
+  static getInitialDuration() {
+    const time = game.time.worldTime;
+    return isCore14() ? { start: { time } } : { duration: { startTime: time } };
+  }
+
   static async fromStatusEffect(statusId, options) {
     const status = CONFIG.statusEffects.find(({ id }) => id === statusId);
     if (!status) throw new Error(`Invalid status ID "${statusId}" provided to ActiveEffect.fromStatusEffect`);
@@ -113,7 +146,13 @@ export class ActiveEffect extends Document {
   }
 
   prepareBaseData() {
-    for (const change of this.changes) change.priority ??= 10 * (change.mode ?? CHANGE_TYPES.indexOf(change.type));
+    for (const change of changesOf(this)) change.priority ??= 10 * (change.mode ?? CHANGE_TYPES.indexOf(change.type));
+    if (isCore14()) shimDuration(this);
+  }
+
+  updateDuration() {
+    const { seconds } = this.duration;
+    return Object.assign(this.duration, { label: seconds ? `${seconds} seconds` : "None" });
   }
 
   async _preCreate(data, options, user) {
@@ -151,11 +190,7 @@ export class ActiveEffectTypeDataModel extends TypeDataModel {
 
 /** Core 14 keeps changes in `system` and applies them through static methods. */
 export function useCore14Effects() {
-  Object.defineProperty(ActiveEffect.prototype, "changes", {
-    get() {
-      return this.system.changes;
-    },
-  });
+  deprecateProperty(ActiveEffect.prototype, "changes", "ActiveEffect#changes", "system.changes", changesOf);
   Object.assign(ActiveEffect, {
     applyChange(model, change) {
       const field = fieldOf(model, change.key);
@@ -164,6 +199,7 @@ export function useCore14Effects() {
       this._applyChangeUnguided(model, change, changes);
       return changes;
     },
+    getEffectStart: () => ({ time: game.time.worldTime }),
     applyChangeField: (model, change, { field }) => changeField(model, change, field),
     _applyChangeUnguided: changeUnguided,
   });

@@ -1,3 +1,4 @@
+import { deprecated } from "./deprecations.mjs";
 import { parseFormula, totalOf } from "./dice-formula.mjs";
 import { DiceTerm, NumericTerm, OperatorTerm, RollTerm } from "./dice-terms.mjs";
 import { deepClone, escapeHTML, getProperty } from "./utils.mjs";
@@ -136,8 +137,11 @@ export class Roll {
   }
 
   async toMessage(data = {}, options = {}) {
+    if (options.rollMode) deprecated("the option rollMode", "messageMode");
     if (!this._evaluated) await this.evaluate();
-    return ChatMessage.create({ ...data, rolls: [this] }, { rollMode: "roll", ...options });
+    const { rollMode = "roll", messageMode, ...rest } = options;
+    const mode = game.release.generation < 14 ? { rollMode } : { messageMode: messageMode ?? rollMode };
+    return ChatMessage.create({ ...data, rolls: [this] }, { ...mode, ...rest });
   }
 
   toJSON() {

@@ -1,11 +1,15 @@
 // A client's side of document writes: asking the database, and applying what it broadcasts.
+import { checkSpecialKeys } from "./deprecations.mjs";
 import { host } from "./host.mjs";
+import { asKeys, asOperators } from "./operators.mjs";
 import { applyChanges, EMBEDDED } from "./sources.mjs";
 import { deepClone, expandObject, isEmpty } from "./utils.mjs";
 import { fromUuidSync } from "./uuid.mjs";
 
 const waiting = new Map();
 let lastRequest = 0;
+
+const asHooksSee = (changes) => (host.generation < 14 ? changes : asOperators(changes));
 
 function request(action, Type, entries, { parent, pack, ...options }) {
   if (pack || parent?.pack) throw new Error(`You may not modify the locked compendium ${pack ?? parent.pack}`);
@@ -48,12 +52,13 @@ export async function requestCreate(Type, list, given) {
 
 export async function requestUpdate(Type, updates, given) {
   const options = { diff: true, recursive: true, render: true, ...given };
+  for (const update of updates) checkSpecialKeys(update);
   const entries = [];
   for (const update of updates) {
     const target = requireDocument(Type, options.parent, update._id);
-    const changes = expandObject(update);
+    const changes = asHooksSee(expandObject(update));
     if (!(await isAllowed("Update", target, [changes], options))) continue;
-    const { _id, ...wanted } = changes;
+    const { _id, ...wanted } = asKeys(changes);
     const difference = target.updateSource(wanted, { dryRun: true, recursive: options.recursive });
     if (!options.diff || !isEmpty(difference)) entries.push({ ...(options.diff ? difference : wanted), _id });
   }
@@ -128,7 +133,7 @@ function applyOperation({ action, documentName, parentUuid, entries, options, us
   const verb = action.capitalize();
   const operation = { ...options, parent };
   for (const [index, target] of documents.entries()) {
-    const data = action === "delete" ? [] : [entries[index]];
+    const data = action === "delete" ? [] : [action === "update" ? asHooksSee(entries[index]) : entries[index]];
     guarded(`${action} of ${target.uuid}`, () => target[`_on${verb}`](...data, operation, userId));
     Hooks.callAll(`${action}${documentName}`, target, ...(action === "update" ? data : []), operation, userId);
   }

@@ -93,6 +93,7 @@ export class Client {
       modules: this.#world.modules.map(loadable),
       send: (message) => gate.isShut || this.#send(connection, message),
       report: gate.report,
+      openWindow: () => ({ document: tab.window.document.implementation.createHTMLDocument(), close() {} }),
       notify: ({ type, message, permanent }) => this.notifications.push({ type, message, permanent }),
       onHook: (name, args) => this.#hookWatchers.forEach((watch) => watch(name, args)),
     };
@@ -163,6 +164,12 @@ export class Client {
 
   actor(idOrName) {
     return this.game.actors.get(idOrName) ?? this.game.actors.getName(idOrName) ?? this.fromUuidSync(idOrName);
+  }
+
+  /** Select a token for each of these actors, and no others. */
+  select(...actors) {
+    const tokenOf = (actor) => ({ name: actor.name, actor });
+    this.window.canvas.tokens.controlled = actors.map((actor) => tokenOf(this.actor(actor)));
   }
 
   /** The element of a message in this client's chat log, or null. */

@@ -21,3 +21,11 @@ HTMLSelectElement.prototype[PropertySymbol.updateSelectedness] = function (chose
   const marked = () => [...this.querySelectorAll("option")].findLast(({ selected }) => selected);
   updateSelectedness.call(this, chosen ?? (this.multiple ? undefined : marked()));
 };
+
+const innerText = Object.getOwnPropertyDescriptor(HTMLElement.prototype, "innerText");
+Object.defineProperty(HTMLElement.prototype, "innerText", {
+  ...innerText,
+  set(value) {
+    innerText.set.call(this, String(value ?? ""));
+  },
+});

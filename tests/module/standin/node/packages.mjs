@@ -38,3 +38,7 @@ export function readModule(module) {
     return { ...readPackage(module, "module.json"), active: true };
   return { manifest: module, scripts: [], translations: [], active: module.active ?? true };
 }
+
+/** The oldest generation of Foundry that both the stand-in and this system support. */
+export const oldestCoreFor = ({ compatibility }) => Math.max(13, parseInt(compatibility?.minimum ?? 13));
+export const oldestCore = oldestCoreFor(readSystem(realSystem).manifest);

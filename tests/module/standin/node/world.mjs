@@ -4,13 +4,12 @@ import { Database } from "../database.mjs";
 import { fixturePacks } from "../fixtures/spells.mjs";
 import { Client } from "./client.mjs";
 import { Gate } from "./gate.mjs";
-import { readModule, readSystem, realSystem } from "./packages.mjs";
+import { oldestCoreFor, readModule, readSystem, realSystem } from "./packages.mjs";
 import { servePage } from "./page-server.mjs";
 
 const DEFAULTS = {
   id: "test-world",
   title: "Test World",
-  generation: Number(process.env.FOUNDRY_GENERATION ?? 13),
   rules: "modern",
   system: realSystem,
   modules: [new URL("../../../../foundry-module/", import.meta.url)],
@@ -35,6 +34,7 @@ export class World {
     this.options = { ...DEFAULTS, ...options };
     const { id, title, rules, system, modules, test } = this.options;
     this.system = readSystem(system);
+    this.options.generation ??= Number(process.env.FOUNDRY_GENERATION || oldestCoreFor(this.system.manifest));
     this.modules = modules.map(readModule);
     this.database = new Database({ id, title });
     this.database.setSetting("dnd5e.rulesVersion", rules);
@@ -43,6 +43,11 @@ export class World {
       await this.close();
       if (this.errors.length) throw this.errors[0];
     });
+  }
+
+  /** Whether dnd5e's own dialogs, cards and sheets are drawn, and not the stand-in's outlines of them. */
+  get hasRealScreens() {
+    return Boolean(this.system.templates);
   }
 
   #create(documentName, data, parentUuid) {

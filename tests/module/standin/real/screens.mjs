@@ -1,8 +1,8 @@
 // Loaded after the real dnd5e: swaps what it would draw for the stand-in's screens. Its rules code is left alone.
 import { Combat, Combatant } from "../core/combat.mjs";
 import { activityDialog, restDialog, rollDialog, templatePreviews } from "../screens/dialogs.mjs";
-import { createSheet } from "../screens/sheets.mjs";
 import { spellListPages } from "../screens/spell-lists.mjs";
+import { createSheet } from "./sheets.mjs";
 import { answerUsageDialogs } from "./usage-dialog.mjs";
 
 const { applications, canvas, registry, dataModels } = dnd5e;
@@ -16,6 +16,11 @@ applications.dice.RollConfigurationDialog.configure = function (config, dialog) 
 canvas.AbilityTemplate.fromActivity = templatePreviews;
 dataModels.calendar.CalendarData5e.onUpdateWorldTime = () => {};
 CONFIG.Actor.createSheet = createSheet;
+
+// dnd5e's chat log tells each tray when it scrolls into view, and here every card is in view.
+Hooks.on("dnd5e.renderChatMessage", (message, html) => {
+  for (const tray of html.querySelectorAll("damage-application, effect-application")) tray.visible = true;
+});
 
 // dnd5e's own spell lists are journal pages in compendiums that the stand-in does not have.
 const registerList = registry.spellLists.register.bind(registry.spellLists);

@@ -58,16 +58,12 @@ class BaseActorSheet extends ActorSheetV2 {
   static DEFAULT_OPTIONS = {
     classes: ["actor"],
     position: { width: 800 },
-    form: {
-      submitOnChange: true,
-      // Like core, a change to any input submits every named input in the sheet.
-      handler(event, form, formData) {
-        return this.actor.update(formData.object);
-      },
-    },
+    form: { submitOnChange: true },
     actions: {
       use(event, target) {
-        this.actor.items.get(target.closest("[data-item-id]").dataset.itemId).use({ event });
+        this.actor.items
+          .get(target.closest("[data-item-id]").dataset.itemId)
+          .use({ event }, { options: { sheet: this } });
       },
       rest(event, target) {
         this.actor.initiateRest({ type: target.dataset.type });
