@@ -12,7 +12,6 @@ import { listenForEvents } from "./player/events.mjs";
 import { keepPermanentEffects } from "./player/permanent.mjs";
 import { App } from "./ui/app.mjs";
 import { drawCards } from "./ui/cards.mjs";
-import { notifyFailure } from "./ui/notices.mjs";
 import { openSelfCheck } from "./ui/self-check.mjs";
 import { drawSheets } from "./ui/sheets.mjs";
 import { greetGM, showStatus } from "./ui/status.mjs";
@@ -26,7 +25,6 @@ const api = createApi(app);
 
 Hooks.once("init", () => {
   game.modules.get(MODULE).api = api;
-  setTranslator((key) => foundry.utils.getProperty(game.i18n.translations, "LEYWARDEN")?.[key]);
   registerPairing(() => game.ready && app.session.refresh());
   registerPendingCasts();
   listenForCasts(app.player);
@@ -40,27 +38,18 @@ Hooks.once("init", () => {
 });
 
 Hooks.once("i18nInit", () => {
-  /** @type {(key: string, icon: string, open: () => unknown, name: string, hint: string) => void} */
-  const menu = (key, icon, open, name, hint) => {
+  setTranslator({ language: game.i18n.lang, lookUp: (key) => game.i18n.translations.LEYWARDEN?.[key] });
+  /** @type {(key: string, icon: string, open: () => unknown) => (name: string, hint: string) => void} */
+  const menu = (key, icon, open) => (name, hint) => {
     const look = { name, label: name, hint, icon: `fa-solid fa-${icon}` };
     game.settings.registerMenu(MODULE, key, { ...look, type: menuOpening(open), restricted: key !== "selfCheck" });
   };
-  const [showConsole, showSelfCheck] = [() => api.openConsole().catch(notifyFailure), () => openSelfCheck(app)];
-  menu(
-    "setup",
-    "link",
-    api.openSetup,
-    t("Set up"),
-    t("Pair with the server, pick a magic system and enrol the party."),
-  );
-  menu("console", "book-open", showConsole, t("Console"), t("Casters, rulings, waiting casts and house rules."));
-  menu(
-    "selfCheck",
-    "stethoscope",
-    showSelfCheck,
-    t("Self-check"),
-    t("Test the set-up and get a report to paste into a bug."),
-  );
+  const setupMenu = menu("setup", "link", api.openSetup);
+  const consoleMenu = menu("console", "book-open", () => api.openConsole().catch(app.notices.failure));
+  const selfCheckMenu = menu("selfCheck", "stethoscope", () => openSelfCheck(app));
+  setupMenu(t("Set up"), t("Pair with the server, pick a magic system and enrol the party."));
+  consoleMenu(t("Console"), t("Casters, rulings, waiting casts and house rules."));
+  selfCheckMenu(t("Self-check"), t("Test the set-up and get a report to paste into a bug."));
 });
 
 Hooks.once("ready", () => {
@@ -74,7 +63,7 @@ Hooks.once("ready", () => {
   }
   Hooks.on("createChatMessage", (message) => announceRuling(message));
   Hooks.on("updateChatMessage", (message, changes) => "content" in changes && announceRuling(message));
-  reportInterruptedCasts().catch(notifyFailure);
+  reportInterruptedCasts().catch(app.notices.failure);
   Hooks.callAll(`${MODULE}.ready`, api);
 });
 

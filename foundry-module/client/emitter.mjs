@@ -15,4 +15,8 @@ export class Emitter {
   emit(event, subject) {
     for (const listener of [...(this.#listeners.get(event) ?? [])]) listener(subject);
   }
+
+  removeListeners() {
+    this.#listeners.clear();
+  }
 }

@@ -3,8 +3,8 @@
 /** @import { Adjust, Caster, Gauge, Sheet, Submit } from "../types/protocol.js" */
 /** @import { Table } from "./table.mjs" */
 
-import { el } from "../views/dom.mjs";
-import { renderGauge, renderPanel } from "../views/panel.mjs";
+import { el, hint } from "../views/dom.mjs";
+import { renderGauges, renderPanel } from "../views/panel.mjs";
 import { t } from "../views/text.mjs";
 import { commandDialog } from "./dialogs.mjs";
 import { titleCase } from "./parts.mjs";
@@ -14,7 +14,7 @@ export function panelOf({ update }) {
   return update.secret ?? update.panel;
 }
 
-/** Everything that the functions below draw, to tell whether a redraw is due. @param {Caster} caster */
+/** Everything that the functions below draw, for telling whether a redraw is needed. @param {Caster} caster */
 export function appearance(caster) {
   const { name, level, classes, hp, max_hp, temp_hp, exhaustion, conditions } = caster.sheet;
   const { system, own_system } = caster;
@@ -22,14 +22,14 @@ export function appearance(caster) {
 }
 
 /** @param {Sheet} sheet */
-function calling({ classes = [], level }) {
+function classesOf({ classes = [], level }) {
   return classes.map((taken) => `${titleCase(taken.id)} ${taken.level}`).join(" / ") || t("Level {level}", { level });
 }
 
 /** @param {Sheet} sheet */
 export function renderName(sheet) {
   const name = el("h3", { class: "lw-title" }, sheet.name);
-  return el("header", { class: "lw-name" }, name, el("small", null, calling(sheet)));
+  return el("header", { class: "lw-name" }, name, el("small", null, classesOf(sheet)));
 }
 
 /**
@@ -53,11 +53,7 @@ export function renderHealth(caster, adjust) {
   ];
   const tags = conditions.map((condition) => el("li", { class: "lw-tag" }, titleCase(condition)));
   return [
-    el(
-      "div",
-      { class: "lw-gauges" },
-      gauges.map((gauge) => renderGauge(gauge, adjust)),
-    ),
+    renderGauges(gauges, adjust),
     tags.length > 0 && el("ul", { class: "lw-buttons lw-conditions", "aria-label": t("Conditions") }, tags),
   ];
 }
@@ -70,7 +66,7 @@ export function renderHealth(caster, adjust) {
  */
 export function renderMagic(near, table, caster, visibility) {
   const panel = panelOf(caster);
-  if (!panel) return el("p", { class: "lw-hint" }, t("Plays plain dnd5e: Leywarden leaves its spells alone."));
+  if (!panel) return hint(t("Plays plain dnd5e: Leywarden leaves its spells alone."));
   return renderPanel(panel, {
     gm: true,
     owner: true,

@@ -2,9 +2,9 @@
 
 /** @import { Connection, Status } from "../client/connection.mjs" */
 /** @import { User } from "../types/protocol.js" */
-/** @import { IconName } from "./icons.mjs" */
+/** @import { Context, ReadRollTables, Tab } from "./tab.mjs" */
 
-import { button, el, fill, uniqueId } from "../views/dom.mjs";
+import { button, div, el, uniqueId } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
 import { icon, sigil } from "./icons.mjs";
 import { labTab } from "./lab.mjs";
@@ -17,18 +17,6 @@ import { houseRulesTab } from "./tabs/house-rules.mjs";
 import { playTab } from "./tabs/play.mjs";
 import { rulingsTab } from "./tabs/rulings.mjs";
 import { waitingTab } from "./tabs/waiting.mjs";
-
-/** @typedef {() => Array<{name: string, data: Record<string, any>}>} ReadRollTables */
-/** @typedef {{table: Table, readRollTables?: ReadRollTables}} Context */
-/**
- * @typedef {object} Tab
- * @property {string} id
- * @property {IconName} icon
- * @property {() => string} label
- * @property {(container: HTMLElement, context: Context) => {onShow: () => void} | void} mount Runs when first shown.
- * @property {(table: Table) => boolean} [when] Leaves the tab out if false.
- * @property {(table: Table) => number} [badge]
- */
 
 /** @type {Tab[]} */
 const TABS = [playTab, castersTab, rulingsTab, waitingTab, houseRulesTab, labTab, exportTab, browsersTab];
@@ -55,15 +43,10 @@ export function mountConsole(container, { connection, by, readRollTables, tools 
   const name = el("h1");
   const status = el("span", { class: "lw-status", role: "status" });
   const notice = el("p", { class: "lw-warning lw-notice", role: "alert" });
-  const brand = el("div", { class: "lw-brand" }, sigil(0), el("div", null, el("small", null, "Leywarden"), name));
-  const header = el(
-    "header",
-    { class: "lw-masthead" },
-    brand,
-    el("div", { class: "lw-buttons lw-tools" }, status, tools),
-  );
-  const body = el("div", { class: "lw-body" }, emptyState(t("Waiting for the server"), connection.url));
-  const root = el("div", { class: "leywarden lw-console" }, header, notice, body);
+  const brand = div("lw-brand", sigil(0), el("div", null, el("small", null, "Leywarden"), name));
+  const header = el("header", { class: "lw-masthead" }, brand, div("lw-buttons lw-tools", status, tools));
+  const body = div("lw-body", emptyState(t("Waiting for the server"), connection.url));
+  const root = div("leywarden lw-console", header, notice, body);
 
   function showStatus() {
     root.dataset.status = status.dataset.status = connection.status;
@@ -138,10 +121,7 @@ function mountTabs(brand, body, context) {
 
   const handles = pages.map((page) => page.handle);
   brand.after(el("div", { class: "lw-tabs", role: "tablist", "aria-label": t("Console"), onkeydown }, handles));
-  fill(
-    body,
-    pages.map((page) => page.panel),
-  );
+  body.replaceChildren(...pages.map((page) => page.panel));
   table.on("waiting", showBadges);
   show(0);
 }

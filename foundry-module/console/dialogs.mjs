@@ -6,6 +6,7 @@
 /** @import { Table } from "./table.mjs" */
 
 import { newId } from "../client/connection.mjs";
+import { dialogBody, formHead } from "../views/controls.mjs";
 import { button, el, problemLine } from "../views/dom.mjs";
 import { mountForm } from "../views/form.mjs";
 import { t, words } from "../views/text.mjs";
@@ -13,13 +14,13 @@ import { t, words } from "../views/text.mjs";
 /**
  * @param {HTMLElement} near Any node of the console, whose theme the dialog takes.
  * @param {(body: HTMLElement, close: () => void) => void} mount
- * @returns {Promise<void>} Settles when the dialog has closed.
+ * @returns {Promise<void>} Resolves when the dialog has closed.
  */
 export function openDialog(near, mount) {
   const dialog = el("dialog", { class: "lw-dialog" });
   const opener = near.ownerDocument.activeElement;
-  // The opener may be redrawn meanwhile; focus then returns to what held it.
-  const holders = [opener?.closest("[data-key]"), opener?.closest("[role=tabpanel]")];
+  // If the control that opened the dialog is redrawn meanwhile, the focus goes to its card or tab instead.
+  const containers = [opener?.closest("[data-key]"), opener?.closest("[role=tabpanel]")];
   (near.closest(".lw-console") ?? near).append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
@@ -27,9 +28,9 @@ export function openDialog(near, mount) {
       if (!dialog.isConnected) return resolve();
       dialog.close();
       dialog.remove();
-      const heir = /** @type {HTMLElement | undefined} */ ([opener, ...holders].find((node) => node?.isConnected));
-      if (heir && heir.tabIndex < 0) heir.tabIndex = -1;
-      heir?.focus({ preventScroll: true });
+      const target = /** @type {HTMLElement | undefined} */ ([opener, ...containers].find((node) => node?.isConnected));
+      if (target && target.tabIndex < 0) target.tabIndex = -1;
+      target?.focus({ preventScroll: true });
       resolve();
     };
     dialog.addEventListener("close", close);
@@ -49,15 +50,7 @@ export function confirmDialog(near, { title, body, confirm, onConfirm }) {
     const go = () => problem.attempt(async () => (await onConfirm(), close()));
     const yes = button(confirm, "confirm", go, { class: "lw-primary" });
     const no = button(t("Cancel"), "cancel", close);
-    dialog.append(
-      el(
-        "div",
-        { class: "leywarden lw-form", "aria-label": title },
-        el("header", { class: "lw-form-head" }, el("h3", { class: "lw-title" }, title)),
-        body,
-        el("footer", { class: "lw-footer" }, problem.node, no, yes),
-      ),
-    );
+    dialog.append(dialogBody([formHead(title), body], [problem.node, no, yes], title));
     no.focus();
   });
 }

@@ -17,7 +17,7 @@ export async function download(table, format) {
   const chunks = [];
   const file = await table.request({ type: "export", format }, { onPart: (chunk) => chunks.push(chunk.text) });
   const href = URL.createObjectURL(new Blob(chunks, { type: file.mime }));
-  // Left out of the page, where Foundry would catch the click and open the link instead.
+  // The link is not added to the page, because Foundry would catch its click and open it in a new tab.
   el("a", { href, download: file.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
   return file.name;

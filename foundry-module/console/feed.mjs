@@ -3,7 +3,7 @@
 /** @import { Page, Ruling } from "../types/protocol.js" */
 /** @import { Table } from "./table.mjs" */
 
-import { button, el, fill, problemLine } from "../views/dom.mjs";
+import { button, div, el, fill, problemLine } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
 import { emptyState } from "./parts.mjs";
 import { RulingList } from "./ruling-list.mjs";
@@ -31,7 +31,7 @@ export class Feed {
     this.#table = table;
     this.#advice = advice;
     this.list = new RulingList(table);
-    this.node = el("div", { class: "lw-feed" }, this.#problem.node, this.list.node, this.#empty, this.#older);
+    this.node = div("lw-feed", this.#problem.node, this.list.node, this.#empty, this.#older);
     table.on("ruling", (ruling) => this.#arrive(ruling));
     table.on("reset", () => this.#load(0));
     this.#load(0);

@@ -14,23 +14,28 @@ const RING = "M12 1a11 11 0 100 22 11 11 0 000-22z";
 
 /** @typedef {keyof typeof PATHS} IconName */
 
-/** @param {string} path */
-function drawing(path) {
-  const namespace = "http://www.w3.org/2000/svg";
-  const svg = document.createElementNS(namespace, "svg");
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("class", "lw-icon");
-  svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(namespace, "path")).setAttribute("d", path);
-  return svg;
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number | boolean>} attrs
+ * @param {Array<Node | string>} children
+ */
+export function svg(tag, attrs, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attrs)) node.setAttribute(name, String(value));
+  node.append(...children);
+  return node;
 }
+
+/** @type {(d: string, name?: string) => SVGElement} */
+const drawing = (d, name = "lw-icon") =>
+  svg("svg", { viewBox: "0 0 24 24", class: name, "aria-hidden": true }, svg("path", { d }));
 
 /** @param {IconName} name */
 export function icon(name) {
   return drawing(PATHS[name]);
 }
 
-/** As [points, step]. */
+/** For each star: its number of points, and how many points each line moves on by. */
 const STARS = [
   [7, 3],
   [3, 1],
@@ -52,7 +57,5 @@ export function sigil(index) {
     return `${(12 + 11 * Math.sin(angle)).toFixed(2)} ${(12 - 11 * Math.cos(angle)).toFixed(2)}`;
   });
   const eye = step === 1 ? "M12 9l3 3-3 3-3-3z" : "";
-  const svg = drawing(`${RING}M${corners.join("L")}z${eye}`);
-  svg.classList.add("lw-sigil");
-  return svg;
+  return drawing(`${RING}M${corners.join("L")}z${eye}`, "lw-icon lw-sigil");
 }

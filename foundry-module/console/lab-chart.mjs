@@ -2,16 +2,17 @@
 
 /** @import { Measure, Series } from "../types/protocol.js" */
 
-import { el, fill } from "../views/dom.mjs";
+import { el, fill, hint } from "../views/dom.mjs";
 import { percent } from "../views/odds.mjs";
 import { t, words } from "../views/text.mjs";
+import { svg } from "./icons.mjs";
 
 /** Shape and dashes tell series apart without colour. @typedef {{index: number, dashed: boolean}} Look */
 /** @typedef {{series: Series, look: Look}} Line */
 
 const SIZE = { width: 340, height: 200 };
 const PLOT = { left: 40, right: 328, top: 16, bottom: 164 };
-const MARKS = [
+const POINT_SHAPES = [
   "m-3.2 0a3.2 3.2 0 106.4 0a3.2 3.2 0 10-6.4 0",
   "m-3-3h6v6h-6z",
   "m0-4l3.8 7h-7.6z",
@@ -20,31 +21,20 @@ const MARKS = [
   "m-1.3-4h2.6v2.7h2.7v2.6h-2.7v2.7h-2.6v-2.7h-2.7v-2.6h2.7z",
 ];
 
-/**
- * @param {string} tag
- * @param {Record<string, string | number | boolean>} attrs
- * @param {Array<Node | string>} children
- */
-function svg(tag, attrs, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attrs)) node.setAttribute(name, String(value));
-  node.append(...children);
-  return node;
-}
-
 /** @type {(look: Look, ...children: Node[]) => SVGElement} */
 const styled = ({ index, dashed }, ...children) =>
-  svg("g", { class: "lw-series", "data-hue": index % MARKS.length, "data-dashed": dashed }, ...children);
+  svg("g", { class: "lw-series", "data-hue": index % POINT_SHAPES.length, "data-dashed": dashed }, ...children);
 
 /** @type {(look: Look, x: number, y: number) => SVGElement} */
-const mark = ({ index }, x, y) => svg("path", { class: "lw-mark", d: `M${x} ${y}${MARKS[index % MARKS.length]}` });
+const dot = ({ index }, x, y) =>
+  svg("path", { class: "lw-mark", d: `M${x} ${y}${POINT_SHAPES[index % POINT_SHAPES.length]}` });
 
 /** @type {(text: string | number, x: number, y: number, anchor?: string) => SVGElement} */
 const label = (text, x, y, anchor = "middle") => svg("text", { x, y, "text-anchor": anchor }, String(text));
 
 /** @param {Look} look */
 export function swatch(look) {
-  const sample = styled(look, svg("path", { class: "lw-curve", d: "M0 6H28" }), mark(look, 14, 6));
+  const sample = styled(look, svg("path", { class: "lw-curve", d: "M0 6H28" }), dot(look, 14, 6));
   return svg("svg", { class: "lw-swatch", viewBox: "0 0 28 12", "aria-hidden": true }, sample);
 }
 
@@ -81,7 +71,7 @@ export function renderChart(measure, lines) {
     el("figcaption", { class: "lw-eyebrow" }, title),
   );
   if (!most) {
-    node.append(el("p", { class: "lw-hint" }, t("None, on any day.")));
+    node.append(hint(t("None, on any day.")));
     return node;
   }
 
@@ -97,7 +87,7 @@ export function renderChart(measure, lines) {
   function curve(line) {
     const places = valuesOf(line).map((value, nth) => [x(nth), y(value)]);
     const path = svg("path", { class: "lw-curve", d: `M${places.join("L")}` });
-    return styled(line.look, path, ...places.map(([across, down]) => mark(line.look, across, down)));
+    return styled(line.look, path, ...places.map(([across, down]) => dot(line.look, across, down)));
   }
 
   /** @type {(line: Line, nth: number) => SVGElement} */
@@ -108,7 +98,7 @@ export function renderChart(measure, lines) {
       line.look,
       svg("rect", { class: "lw-bar-fill", x: middle - width / 2, y: y(value), width, height: PLOT.bottom - y(value) }),
       label(figure(measure, value), middle, y(value) - 4),
-      mark(line.look, middle, PLOT.bottom + 11),
+      dot(line.look, middle, PLOT.bottom + 11),
     );
   }
 
@@ -132,7 +122,7 @@ export function renderChart(measure, lines) {
 
   const readout = el("div", { class: "lw-readout", "aria-live": "polite" });
   let current = -1;
-  /** @param {number} nth A level's place, or -1 for none. */
+  /** @param {number} nth The index of a level, or -1 for none. */
   function point(nth) {
     if (nth === current) return;
     current = nth;

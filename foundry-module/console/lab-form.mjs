@@ -1,13 +1,14 @@
-/** The balance lab's form. The server states the same bounds, and has the last word. */
+/** The balance lab's form. The server checks the same bounds again. */
 
 /** @import { Experiment, Simulate } from "../types/protocol.js" */
 /** @import { Child } from "../views/dom.mjs" */
-/** @import { Options } from "./parts.mjs" */
+/** @import { Options } from "../views/controls.mjs" */
 /** @import { Table } from "./table.mjs" */
 
-import { el } from "../views/dom.mjs";
+import { labelled, select, setOptions, tickBox } from "../views/controls.mjs";
+import { div, el } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
-import { box, labelled, select, setOptions } from "./parts.mjs";
+import { box } from "./parts.mjs";
 
 /** @returns {Options} */
 const classes = () => [
@@ -30,7 +31,7 @@ const number = (label, name, value, min, max) =>
 const choice = (label, name, options, value = "") => labelled(label, select(name, options, value));
 
 /** @param {Child[]} fields */
-const pairs = (...fields) => el("div", { class: "lw-lab-pairs" }, fields);
+const pairs = (...fields) => div("lw-lab-pairs", fields);
 
 /**
  * @param {Table} table
@@ -54,9 +55,7 @@ export function experimentForm(table, onSubmit, footer) {
   const showMade = () => (made.hidden = made.disabled = Boolean(who.value));
   const who = select("actor", [], "", showMade, { "aria-label": t("Caster") });
   function listCasters() {
-    /** @type {Options} */
-    const own = table.party.map(({ actor, sheet }) => [actor, sheet.name]);
-    setOptions(who, [["", t("A typical caster")], ...own]);
+    setOptions(who, [["", t("A typical caster")], ...table.partyOptions]);
     showMade();
   }
   table.on("casters", listCasters);
@@ -64,12 +63,7 @@ export function experimentForm(table, onSubmit, footer) {
 
   const systems = table.welcome.systems.map(({ id, name }) => {
     const checked = !table.system || id === table.system;
-    return el(
-      "label",
-      { class: "lw-check" },
-      el("input", { type: "checkbox", name: "systems", value: id, checked }),
-      name,
-    );
+    return tickBox(el("input", { type: "checkbox", name: "systems", value: id, checked }), name);
   });
   const spell = el("input", { type: "text", name: "spell", maxlength: 256, placeholder: t("Best available") });
   const node = el(
@@ -78,7 +72,7 @@ export function experimentForm(table, onSubmit, footer) {
       class: "lw-lab-form",
       "aria-label": t("Experiment"),
       onsubmit(/** @type {Event} */ event) {
-        // A host window would take it for its own form.
+        // Foundry's window would otherwise handle the submission as its own.
         event.preventDefault();
         event.stopPropagation();
         onSubmit();
@@ -110,7 +104,7 @@ export function experimentForm(table, onSubmit, footer) {
     ),
     // Enter in a field submits only a form that has a submit button.
     el("button", { type: "submit", hidden: true }),
-    el("div", { class: "lw-lab-go" }, footer),
+    div("lw-lab-go", footer),
   );
 
   /** @returns {Omit<Simulate, "id">} */

@@ -2,7 +2,7 @@
 
 /** @import { Report, Series } from "../types/protocol.js" */
 
-import { button, el, fill } from "../views/dom.mjs";
+import { button, div, el, fill, hint } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
 import { figure, renderChart, swatch } from "./lab-chart.mjs";
 import { box } from "./parts.mjs";
@@ -16,7 +16,7 @@ export function renderReport(report) {
     look: { index: systems.indexOf(series.system), dashed: both && series.defaults },
     shown: true,
   }));
-  const charts = el("div", { class: "lw-lab-charts" });
+  const charts = div("lw-lab-charts");
   const charted = report.measures.filter((measure) => measure.charted);
   function drawCharts() {
     const shown = lines.filter((line) => line.shown);
@@ -37,7 +37,7 @@ export function renderReport(report) {
       "header",
       { class: "lw-box" },
       el("h2", { class: "lw-title" }, words(report.title)),
-      el("p", { class: "lw-hint" }, report.method.map(words).join(" ")),
+      hint(report.method.map(words).join(" ")),
       el("div", { class: "lw-buttons lw-lab-legend", role: "group", "aria-label": t("Legend") }, keys),
     ),
     charts,

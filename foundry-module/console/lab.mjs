@@ -1,9 +1,9 @@
 /** The Balance lab tab: adventuring days played through the table's rules. */
 
 /** @import { Progress, Simulated } from "../types/protocol.js" */
-/** @import { Tab } from "./console.mjs" */
+/** @import { Tab } from "./tab.mjs" */
 
-import { button, el, fill, problemLine } from "../views/dom.mjs";
+import { button, div, el, fill, problemLine } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
 import { experimentForm } from "./lab-form.mjs";
 import { renderReport } from "./lab-report.mjs";
@@ -23,7 +23,7 @@ export const labTab = {
     const start = button(t("Play the days"), "simulate", () => form.node.requestSubmit(), { class: "lw-primary" });
     const running = el("div", { class: "lw-lab-running", hidden: true }, bar, count, button(t("Stop"), "stop", stop));
     const advice = t("Pick a caster and see what a day of magic costs them, in each system or under your house rules.");
-    const results = el("div", { class: "lw-lab-results" }, emptyState(t("Nothing played yet"), advice));
+    const results = div("lw-lab-results", emptyState(t("Nothing played yet"), advice));
     const form = experimentForm(table, run, [start, running, problem.node, status]);
 
     /** @param {Pick<Progress, "done" | "total">} progress */
@@ -69,6 +69,6 @@ export const labTab = {
       return problem.attempt(() => table.request({ type: "simulate" }));
     }
 
-    container.append(el("div", { class: "lw-lab" }, form.node, results));
+    container.append(div("lw-lab", form.node, results));
   },
 };

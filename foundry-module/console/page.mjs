@@ -3,11 +3,11 @@
 /** @import { SavedTable } from "./saved-tables.mjs" */
 
 import { Connection, ServerError, pair } from "../client/connection.mjs";
+import { labelled } from "../views/controls.mjs";
 import { button, el, fill, problemLine } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
 import { mountConsole } from "./console.mjs";
 import { sigil } from "./icons.mjs";
-import { labelled } from "./parts.mjs";
 import { forget, remember, savedTables } from "./saved-tables.mjs";
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
@@ -19,7 +19,7 @@ let leave = () => {};
 function open(saved) {
   leave();
   const connection = new Connection({ url, token: saved.token, role: "console" });
-  const tools = button(t("Tables"), "tables", () => showGate(), { class: "lw-quiet" });
+  const tools = button(t("Tables"), "tables", () => showStartScreen(), { class: "lw-quiet" });
   const mounted = mountConsole(main, { connection, by, tools });
   const stop = connection.on("status", (status) => {
     if (status === "connected") {
@@ -28,7 +28,7 @@ function open(saved) {
       document.title = name ? `${name} · Leywarden` : "Leywarden";
     } else if (status === "not-paired") {
       forget(saved);
-      showGate(connection.problem);
+      showStartScreen(connection.problem);
     }
   });
   leave = () => (stop(), mounted.close(), connection.close());
@@ -53,7 +53,7 @@ function browserLabel() {
  * The first screen: type a code, or pick a table.
  * @param {unknown} [trouble]
  */
-function showGate(trouble) {
+function showStartScreen(trouble) {
   leave();
   leave = () => {};
   document.title = "Leywarden";
@@ -92,11 +92,11 @@ async function start() {
   try {
     if (code) await redeem(code);
     else if (last) open(last);
-    else showGate();
+    else showStartScreen();
   } catch (error) {
-    // A link that is opened a second time holds a spent code.
+    // A link that is opened a second time has a code that was already used.
     if (last && error instanceof ServerError) open(last);
-    else showGate(error);
+    else showStartScreen(error);
   }
 }
 

@@ -2,43 +2,8 @@
 
 /** @import { Child } from "../views/dom.mjs" */
 
-import { button, el, fill } from "../views/dom.mjs";
+import { button, div, el, fill, hint } from "../views/dom.mjs";
 import { sigil } from "./icons.mjs";
-
-/** @typedef {Array<[value: string, label: string]>} Options */
-
-/**
- * @param {string} name
- * @param {Options} options
- * @param {string} value
- * @param {(value: string) => unknown} [onChange]
- * @param {Record<string, any>} [attrs]
- */
-export function select(name, options, value, onChange, attrs) {
-  const node = el("select", { name, onchange: () => onChange?.(node.value), ...attrs });
-  setOptions(node, options, value);
-  return node;
-}
-
-/**
- * @param {HTMLSelectElement} node
- * @param {Options} options
- * @param {string} [value]
- */
-export function setOptions(node, options, value = node.value) {
-  const shown = [...node.options].map((option) => [option.value, option.textContent]);
-  if (JSON.stringify(shown) !== JSON.stringify(options))
-    node.replaceChildren(...options.map(([value, label]) => el("option", { value }, label)));
-  node.value = options.some(([each]) => each === value) ? value : (options[0]?.[0] ?? "");
-}
-
-/**
- * @param {string} label
- * @param {Child} control
- */
-export function labelled(label, control) {
-  return el("label", { class: "lw-stack" }, label, control);
-}
 
 /**
  * @param {string} name
@@ -56,7 +21,7 @@ export function searchBox(name, label, onInput) {
  * @param {string} advice
  */
 export function emptyState(title, advice) {
-  return el("div", { class: "lw-empty" }, sigil(0), el("h3", { class: "lw-title" }, title), el("p", null, advice));
+  return div("lw-empty", sigil(0), el("h3", { class: "lw-title" }, title), el("p", null, advice));
 }
 
 /**
@@ -67,15 +32,18 @@ export function box(title, ...children) {
   return el("section", { class: "lw-box" }, el("h3", { class: "lw-eyebrow" }, title), children);
 }
 
+/** @type {(title: Child, about: Child) => HTMLElement} */
+export const described = (title, about) => el("div", null, el("h3", { class: "lw-title" }, title), hint(about));
+
 /**
- * Gives a function that redraws a node only when its data differs, and never under a GM's typing.
+ * Gives a function that redraws a node only when its data differs, and waits while the GM is typing in it.
  * @param {HTMLElement} node
  * @returns {(data: unknown, draw: () => Child) => void}
  */
 export function redrawer(node) {
   let drawn = "";
   let postponed = () => {};
-  // Focus has to arrive at its next control before that is replaced.
+  // The delay lets the focus reach the next control first, so that the redraw can keep it there.
   node.addEventListener("focusout", () => setTimeout(() => postponed()));
   return function redraw(data, draw) {
     postponed = () => {};

@@ -5,7 +5,7 @@
 // Two servers can share an origin behind one proxy.
 const KEY = `leywarden.tables:${location.pathname}`;
 
-/** Stands in where the browser denies storage. @type {SavedTable[]} */
+/** Used instead when the browser denies storage. @type {SavedTable[]} */
 let unsaved = [];
 
 /** @returns {SavedTable[]} */

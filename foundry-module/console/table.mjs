@@ -3,14 +3,14 @@
 /** @import { Asking, Connection } from "../client/connection.mjs" */
 /** @import { Caster, Casters, Ruling, Submit, User, Welcome } from "../types/protocol.js" */
 
-const BEHIND = { tries: 8, pauseMs: 250 };
+import { Emitter } from "../client/emitter.mjs";
+import { retryWhileBehind } from "../core/errors.mjs";
 
 /**
  * `reset` follows a sign-in, when rulings may have been missed. `casters` names the actors that may have changed.
- * @typedef {{reset: undefined, casters: string[], ruling: Ruling, waiting: undefined}} Events
+ * @extends {Emitter<{reset: void, casters: string[], ruling: Ruling, waiting: void}>}
  */
-
-export class Table {
+export class Table extends Emitter {
   /** @type {Map<string, Caster>} */
   casters = new Map();
   /** Held casts and open questions, by root. @type {Map<number, Ruling>} */
@@ -18,10 +18,8 @@ export class Table {
   system = "";
   time = 0;
 
-  /** @type {Map<string, Set<(detail: any) => void>>} */
-  #listeners = new Map();
   #stops;
-  /** Sheets to read after the reading that is under way, if one is. @type {Set<string> | undefined} */
+  /** Set while sheets are being read: the actors to read next. @type {Set<string> | undefined} */
   #outdated;
 
   /**
@@ -29,6 +27,7 @@ export class Table {
    * @param {User} by
    */
   constructor(connection, by) {
+    super();
     this.connection = connection;
     this.by = by;
     this.#stops = [
@@ -36,7 +35,7 @@ export class Table {
       connection.on("ruled", ({ ruling, repeat }) => repeat || this.#ruled(ruling)),
     ];
     this.#signedIn(this.welcome);
-    // Foundry's connection may have been welcomed hours ago.
+    // Inside Foundry, the connection's welcome may be hours old.
     this.readRoster();
   }
 
@@ -49,14 +48,9 @@ export class Table {
     return [...this.casters.values()].sort((a, b) => byName(a.sheet.name, b.sheet.name));
   }
 
-  /**
-   * Listen until the console closes.
-   * @template {keyof Events} Name
-   * @param {Name} name
-   * @param {(detail: Events[Name]) => void} listener
-   */
-  on(name, listener) {
-    this.#listeners.set(name, (this.#listeners.get(name) ?? new Set()).add(listener));
+  /** @returns {Array<[actor: string, name: string]>} */
+  get partyOptions() {
+    return this.party.map(({ actor, sheet }) => [actor, sheet.name]);
   }
 
   /**
@@ -64,15 +58,8 @@ export class Table {
    * @param {Asking} message
    * @param {Parameters<Connection["request"]>[1]} [options]
    */
-  async request(message, options) {
-    for (let tries = 1; ; tries++) {
-      try {
-        return await this.connection.request(message, options);
-      } catch (error) {
-        if (/** @type {{code?: string}} */ (error).code !== "behind" || tries === BEHIND.tries) throw error;
-        await pause(BEHIND.pauseMs);
-      }
-    }
+  request(message, options) {
+    return retryWhileBehind(() => this.connection.request(message, options));
   }
 
   /**
@@ -86,17 +73,17 @@ export class Table {
 
   close() {
     for (const stop of this.#stops) stop();
-    this.#listeners.clear();
+    this.removeListeners();
   }
 
   /** @param {Welcome} welcome */
   async #signedIn(welcome) {
     this.#take(welcome);
-    this.#emit("reset", undefined);
+    this.emit("reset");
     const page = await this.connection.request({ type: "waiting" }).catch(() => null);
     if (!page) return;
     this.waiting = new Map(page.rulings.map((/** @type {Ruling} */ ruling) => [ruling.root, ruling]));
-    this.#emit("waiting", undefined);
+    this.emit("waiting");
   }
 
   /** @param {string[]} [actors] Everyone, if left out. */
@@ -128,32 +115,18 @@ export class Table {
     if (!only) this.casters.clear();
     for (const caster of casters) (this.casters.set(caster.actor, caster), changed.add(caster.actor));
     Object.assign(this, { system, time });
-    this.#emit("casters", [...changed]);
+    this.emit("casters", [...changed]);
   }
 
   /** @param {Ruling} ruling */
   #ruled(ruling) {
-    this.#emit("ruling", ruling);
+    this.emit("ruling", ruling);
     const waits = ["held", "asking"].includes(ruling.outcome) || Boolean((ruling.secret ?? ruling.card)?.question);
     if (waits) this.waiting.set(ruling.root, ruling);
-    if (waits || this.waiting.delete(ruling.root)) this.#emit("waiting", undefined);
+    if (waits || this.waiting.delete(ruling.root)) this.emit("waiting");
     if (ruling.kind === "configure") this.readRoster();
     else this.#readSheets((ruling.updates ?? []).map((update) => update.actor));
-  }
-
-  /**
-   * @template {keyof Events} Name
-   * @param {Name} name
-   * @param {Events[Name]} detail
-   */
-  #emit(name, detail) {
-    for (const listener of this.#listeners.get(name) ?? []) listener(detail);
   }
 }
 
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
-
-/** @param {number} ms */
-function pause(ms) {
-  return new Promise((resolve) => setTimeout(resolve, ms));
-}

@@ -40,7 +40,7 @@ export function rollData(row) {
 }
 
 /** @param {Dice} dice */
-function resultsOf({ faces, keep = "all" }) {
+export function resultsOf({ faces, keep = "all" }) {
   const kept = faces.indexOf(keep === "highest" ? Math.max(...faces) : Math.min(...faces));
   return faces.map((result, index) =>
     keep === "all" || index === kept ? { result, active: true } : { result, active: false, discarded: true },

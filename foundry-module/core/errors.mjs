@@ -1,9 +1,11 @@
 /** Tells the errors of an absent server or GM apart from refusals. */
 
+import { pause } from "./timing.mjs";
+
 /**
- * How the lower layers tell the user something. `once` shows a text only once until the page is reloaded.
- * @typedef {(level: "info" | "warn" | "error", text: string, options?: {permanent?: boolean}) => void} Show
- * @typedef {{show: Show, once: Show, failure: (error: unknown) => void}} Notices
+ * How the layers below the user interface tell the user something.
+ * @typedef {(text: string, options?: {once?: boolean, permanent?: boolean}) => void} Show `once` lasts until a reload.
+ * @typedef {{info: Show, warn: Show, error: Show, failure: (error: unknown) => void}} Notices
  */
 
 const AWAY = new Set(["away", "offline", "timeout", "no-lease", "behind", "stale", "storage", "limit", "not-paired"]);
@@ -24,4 +26,18 @@ export function messageOf(error) {
  */
 export function isAway(error) {
   return AWAY.has(codeOf(error));
+}
+
+/**
+ * The server answers `behind` until the sheets have every earlier ruling on them, which is usually soon.
+ * @type {<T>(send: () => Promise<T>, patience?: {tries?: number, pauseMs?: number}) => Promise<T>}
+ */
+export async function retryWhileBehind(send, { tries = 8, pauseMs = 250 } = {}) {
+  for (; ; await pause(pauseMs)) {
+    try {
+      return await send();
+    } catch (error) {
+      if (codeOf(error) !== "behind" || !--tries) throw error;
+    }
+  }
 }

@@ -1,4 +1,4 @@
-/** Polymorph gives a linked actor a second document. The caster stays the first; the body in use takes the hurt. */
+/** Polymorph gives a linked actor a second document. The first stays the caster, and the one in use takes damage. */
 
 /** @param {Actor} actor */
 export function isCreature(actor) {

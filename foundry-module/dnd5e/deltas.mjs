@@ -1,17 +1,82 @@
-/** Turns a ruling's deltas into updates of dnd5e's fields, each kept within its bounds. */
+/** Works out how each kind of delta changes dnd5e's fields, within their bounds. */
 
 /** @import { Deltas } from "../types/protocol.js" */
 
+import { find } from "../core/ids.mjs";
 import { until } from "../core/timing.mjs";
+import { bodyOf, slotKeeper } from "./bodies.mjs";
 import { whole } from "./fields.mjs";
 import { readHitPoints } from "./sheet.mjs";
 
 /** @typedef {{hp: number, temp_hp: number}} Landed What damage or healing did to a sheet before it was ruled on. */
+/** @typedef {{landed?: Landed, staying?: Landed}} Unruled All that has landed so, and the part that stays on top. */
+/**
+ * What one kind of delta does to one document.
+ * @typedef {object} Change
+ * @property {Actor | Item} document
+ * @property {Deltas} applied What the sheet really gets, which is what an undo takes back.
+ * @property {Record<string, unknown>} [fields] They are written exactly once.
+ * @property {(document: any) => Promise<unknown>} [step] For what fields cannot do. Running it twice must do no harm,
+ *   and `applied` must be the same before and after it.
+ * @property {Landed} [cut] How the sheet's bounds changed `staying`.
+ */
 
 const HP = "system.attributes.hp";
 const EXHAUSTION = "system.attributes.exhaustion";
-/** @type {Landed} */
-export const NOTHING_LANDED = { hp: 0, temp_hp: 0 };
+const NOTHING_LANDED = { hp: 0, temp_hp: 0 };
+
+/**
+ * Every kind of sheet change. Each only reads the sheet. A new kind needs an entry here, and one in `afterRests` if a
+ * rest takes it back.
+ * @type {Record<string, (actor: Actor, deltas: Deltas, unruled: Unruled) => Change[]>}
+ */
+export const CHANGES = {
+  revive: (actor, deltas) =>
+    deltas.revive ? [{ document: bodyOf(actor), step: revive, applied: { revive: true } }] : [],
+
+  items: (_actor, { items = {} }) =>
+    Object.entries(items).flatMap(([uuid, delta]) => {
+      const item = find(uuid);
+      if (!item) return [];
+      const quantity = whole(item.system.quantity + delta);
+      const applied = { items: { [uuid]: quantity - item.system.quantity } };
+      return { document: item, fields: { "system.quantity": quantity }, applied };
+    }),
+
+  hitPoints: (actor, deltas, unruled) => [hitPointChange(bodyOf(actor), deltas, unruled)],
+
+  exhaustion(actor, { exhaustion = 0 }) {
+    if (!exhaustion) return [];
+    const body = bodyOf(actor);
+    const before = whole(body.system.attributes.exhaustion);
+    const after = whole(before + exhaustion, 0, CONFIG.DND5E.conditionTypes?.exhaustion?.levels ?? 6);
+    return after === before
+      ? []
+      : [{ document: body, fields: { [EXHAUSTION]: after }, applied: { exhaustion: after - before } }];
+  },
+
+  slots: (actor, { slots = {} }) =>
+    Object.entries(slots).flatMap(([key, delta]) => {
+      const document = slotKeeper(actor);
+      const slot = document.system.spells[key];
+      if (!slot) return [];
+      const value = whole(slot.value + delta, 0, Math.max(slot.value, slot.max));
+      return {
+        document,
+        fields: { [`system.spells.${key}.value`]: value },
+        applied: { slots: { [key]: value - slot.value } },
+      };
+    }),
+};
+
+/**
+ * What is left of a ruling's deltas if dnd5e has since finished these rests, which would have restored the others.
+ * @type {(deltas: Deltas, rests: string[]) => Deltas}
+ */
+export function afterRests(deltas, rests) {
+  if (rests.includes("long")) return { ...deltas, hp: 0, max_hp: 0, temp_hp: 0, slots: {} };
+  return rests.length ? { ...deltas, slots: { ...deltas.slots, pact: 0 } } : deltas;
+}
 
 /**
  * Hit points as they would be without what landed while the server was away.
@@ -26,70 +91,38 @@ export function hitPointsBefore(body, landed) {
 /**
  * @param {Actor} body
  * @param {Deltas} deltas
- * @param {{landed?: Landed, staying?: Landed}} [away] All that has landed unruled, and the part that stays on top.
- * @returns {{changes: Record<string, number>, applied: Deltas, cut?: Landed}} `cut`: how the bounds changed `staying`.
+ * @param {Unruled} [unruled]
+ * @returns {Change}
  */
-export function bodyChanges(body, deltas, { landed = NOTHING_LANDED, staying = NOTHING_LANDED } = {}) {
+export function hitPointChange(body, deltas, { landed = NOTHING_LANDED, staying = NOTHING_LANDED } = {}) {
   const [now, before] = [readHitPoints(body), hitPointsBefore(body, landed)];
   const max = whole(before.max_hp + (deltas.max_hp ?? 0));
   const hp = whole(before.hp + (deltas.hp ?? 0), 0, max);
   const temp = whole(before.temp_hp + (deltas.temp_hp ?? 0));
-  const tired = whole(body.system.attributes.exhaustion);
-  const limit = CONFIG.DND5E.conditionTypes?.exhaustion?.levels ?? 6;
-  const exhaustion = deltas.exhaustion ? whole(tired + deltas.exhaustion, 0, limit) : tired;
 
   /** @type {Record<string, number>} */
-  const changes = {};
+  const fields = {};
   const [shownHp, shownTemp] = [whole(hp + staying.hp, 0, max), whole(temp + staying.temp_hp)];
   // The derived tempmax has effects in it, which must not be stored.
-  if (max !== now.max_hp)
-    changes[`${HP}.tempmax`] = (body._source.system.attributes.hp.tempmax ?? 0) + max - now.max_hp;
-  if (shownHp !== now.hp || max !== now.max_hp) changes[`${HP}.value`] = shownHp;
-  if (shownTemp !== now.temp_hp) changes[`${HP}.temp`] = shownTemp;
-  if (exhaustion !== tired) changes[EXHAUSTION] = exhaustion;
+  if (max !== now.max_hp) fields[`${HP}.tempmax`] = (body._source.system.attributes.hp.tempmax ?? 0) + max - now.max_hp;
+  if (shownHp !== now.hp || max !== now.max_hp) fields[`${HP}.value`] = shownHp;
+  if (shownTemp !== now.temp_hp) fields[`${HP}.temp`] = shownTemp;
   const applied = { hp: hp - before.hp, max_hp: max - before.max_hp, temp_hp: temp - before.temp_hp };
   const cut = { hp: shownHp - hp - staying.hp, temp_hp: shownTemp - temp - staying.temp_hp };
-  return { changes, applied: { ...applied, exhaustion: exhaustion - tired }, cut };
+  return { document: body, fields, applied, cut };
 }
 
 /**
- * @param {Actor} actor
- * @param {Record<string, number>} deltas
- * @returns {{changes: Record<string, number>, applied: Record<string, number>}}
- */
-export function slotChanges(actor, deltas) {
-  /** @type {ReturnType<typeof slotChanges>} */
-  const result = { changes: {}, applied: {} };
-  for (const [key, delta] of Object.entries(deltas)) {
-    const slot = actor.system.spells[key];
-    if (!slot) continue;
-    const value = whole(slot.value + delta, 0, Math.max(slot.value, slot.max));
-    result.changes[`system.spells.${key}.value`] = value;
-    result.applied[key] = value - slot.value;
-  }
-  return result;
-}
-
-/**
- * Takes away all that marks a creature as dead. Doing it twice does no harm.
+ * Takes away everything that says that a creature is dead.
  * @param {Actor} body
  */
-export async function revive(body) {
+async function revive(body) {
   for (const status of ["dead", "unconscious"]) await body.toggleStatusEffect(status, { active: false });
   if (body.system.attributes.death?.failure)
     await body.update({ "system.attributes.death": { success: 0, failure: 0 } });
   for (const combat of game.combats)
     for (const each of combat.combatants)
       if (each.defeated && each.actor === body) await each.update({ defeated: false });
-}
-
-/**
- * @param {Item} item
- * @param {number} delta
- */
-export function quantityChange(item, delta) {
-  const quantity = whole(item.system.quantity + delta);
-  return { changes: { "system.quantity": quantity }, applied: quantity - item.system.quantity };
 }
 
 /**
@@ -105,7 +138,7 @@ export async function updateActor(actor, changes, { hurt = false } = {}) {
 }
 
 /**
- * dnd5e reads exhaustion from an effect, which the tab that stored the level writes next, unless it closes first.
+ * dnd5e stores the exhaustion level and then writes an effect for it. This makes up for a tab that closed in between.
  * @param {Actor} actor
  */
 export async function finishExhaustion(actor) {

@@ -15,7 +15,7 @@ const HP = "system.attributes.hp";
  * @param {(actor: Actor, command: Damage | Heal) => void} onHarm Takes over what dnd5e was about to apply.
  */
 export function listenForHarm(intercepts, onHarm) {
-  // The next hook is not told the types. This one also runs for previews, so it only takes note.
+  // `preApplyDamage` is not given the damage types, so they are noted here. This hook also runs for previews.
   Hooks.on("dnd5e.calculateDamage", (_actor, damages, options) => void (options[MODULE] = damages));
 
   Hooks.on("dnd5e.preApplyDamage", (actor, total, updates, options) => {

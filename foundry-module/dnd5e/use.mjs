@@ -1,6 +1,6 @@
 /**
- * The seam in `Activity#use`. Its hooks cannot wait, but it does await its dialog's class, so a casting gets a
- * stand-in class that waits for the ruling.
+ * Makes dnd5e's `Activity#use` wait for a ruling. Its hooks cannot be awaited, but its dialog is, so a casting's
+ * dialog class is replaced with one that waits for the ruling.
  */
 
 /** @import { Plan } from "../types/protocol.js" */
@@ -14,7 +14,7 @@ import { baseLevel, castingActivities, isSupplied } from "./spell.mjs";
 
 const OWN_CHOICES = ["summon", "enchant", "transform"];
 
-/** Usage configs that may go ahead, each with who wants to hear whether it did. @type {WeakMap<object, (went: boolean) => void>} */
+/** Usage configs that may go ahead, each with a callback for whether it did. @type {WeakMap<object, (went: boolean) => void>} */
 const approved = new WeakMap();
 const watched = new WeakSet();
 
@@ -205,7 +205,7 @@ function watchConsumption(activity) {
 
 /**
  * @param {(use: Use) => boolean | void} onUse Runs before anything is spent. False stops the use.
- * @param {(activity: Activity, usage: any) => boolean} mayGoUnruled The backstop, for a use that slipped past `waitFor`.
+ * @param {(activity: Activity, usage: any) => boolean} mayGoUnruled Decides on a use that never went through `waitFor`.
  */
 export function listenForUses(onUse, mayGoUnruled) {
   Hooks.on("dnd5e.preUseActivity", (activity, usage, dialog, message) =>

@@ -7,6 +7,7 @@ import { rollData } from "../core/dice.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
 import { renderCard } from "../views/card.mjs";
+import { textList } from "../views/controls.mjs";
 import { el } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
 import { cardId, gmIds, postedOn, publicPart } from "../world/cards.mjs";
@@ -32,7 +33,7 @@ export async function writeCard(ruling, cause, guard) {
     claim: ruling.amendment === "claim" ? cause : earlier?.claim,
   };
   const card = /** @type {Card} */ (posted.card);
-  // Foundry shows everyone that a whispered message with rolls exists.
+  // A minor card is whispered without rolls, because Foundry would show everyone that a message with rolls exists.
   const rolled = card.minor ? [] : (card.rows ?? []).filter((row) => row.dice?.length);
   const data = {
     content: plainCard(card),
@@ -94,13 +95,7 @@ function plainRow(row) {
  * @returns {string} HTML.
  */
 export function plainList(title, lines) {
-  const list =
-    lines.length > 0 &&
-    el(
-      "ul",
-      null,
-      lines.map((line) => el("li", null, line)),
-    );
+  const list = lines.length > 0 && textList(lines);
   // Foundry would turn [[…]] and @Name[…] in a user's text into rolls and links.
   return el("div", null, el("p", null, el("strong", null, title)), list).outerHTML.replace(/\[(?=\[)|@/g, "$&\u200b");
 }

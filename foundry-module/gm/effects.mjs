@@ -22,7 +22,7 @@ export async function reconcileEffects(actor, caster, effects, guard) {
   /** @type {(parent: Actor | Item, present: ActiveEffect[], wanted: Effect[]) => Promise<void>} */
   const match = async (parent, present, wanted) => {
     const flags = new Set(wanted.map(flagOf));
-    // A changed effect is replaced whole, since its fields differ between cores.
+    // A changed effect is replaced whole, since its fields differ between versions of Foundry.
     const outdated = present.filter((effect) => !flags.delete(effect.flags[MODULE].effect));
     const missing = wanted.filter((effect) => flags.has(flagOf(effect)));
     if (outdated.length) {
@@ -43,10 +43,10 @@ export async function reconcileEffects(actor, caster, effects, guard) {
   const [onItems, onActor] = [effects.filter(({ item }) => item), effects.filter(({ item }) => !item)];
   for (const shape of new Set([actor, bodyOf(actor)])) {
     // This also clears what a duplicate inherited, and what an earlier table left.
-    const ours = shape.effects.filter((/** @type {ActiveEffect} */ effect) => effect.flags?.[MODULE]?.effect);
-    await match(shape, ours, onActor);
+    const tagged = shape.effects.filter((/** @type {ActiveEffect} */ effect) => effect.flags?.[MODULE]?.effect);
+    await match(shape, tagged, onActor);
   }
-  // Most casters had nothing running that could have ended, and are spared the search.
+  // The search is skipped for a caster who had no effect running, since none can have ended.
   if (stateOf(actor)?.panel?.entries?.length) await removeOrphanedEffects(caster, effects, guard);
   if (!onItems.length && !stateOf(actor)?.enchants) return false;
 

@@ -70,7 +70,7 @@ export class Lease {
     this.#received = ruling.number;
     this.#provenAt = Math.max(this.#provenAt, this.#sentAt.get(id) ?? 0);
     this.#write(async () => {
-      const bounded = await applyRuling(ruling, id, { guard: () => this.guard(), notices: this.notices });
+      const bounded = await applyRuling(ruling, id, this);
       for (const { actor, panel } of ruling.updates ?? []) this.panels.set(actor, panel);
       this.#applied = ruling.number;
       if (ruling.updates?.some((update) => update.deltas)) this.confirm(bounded);
@@ -95,7 +95,7 @@ export class Lease {
   }
 
   /** Call before each write. A tab that was frozen does not yet know that it lost the lease. */
-  async guard() {
+  guard = async () => {
     this.#check();
     this.progress++;
     while (Date.now() - this.#provenAt > TRUSTED_MS) {
@@ -105,7 +105,7 @@ export class Lease {
       this.#check();
       this.#provenAt = sentAt;
     }
-  }
+  };
 
   /** @param {Asking} request */
   async request(request) {
@@ -136,7 +136,7 @@ export class Lease {
     const { casters } = await this.request({ type: "roster" });
     for (const { actor, update } of casters) this.panels.set(actor, update.panel);
     const mismatched = mismatchedCasters(casters, confirmed);
-    if (adopt) await adoptLedger(mismatched, () => this.guard());
+    if (adopt) await adoptLedger(mismatched, this.guard);
     else if (mismatched.length) throw new LedgerMismatch(mismatched.map(({ actor }) => actor.name));
   }
 
@@ -155,8 +155,7 @@ export class Lease {
           // The first failure may only be a clash with the final write of the browser that had the lease before.
           if (isAway(error) || ++failures !== 2) continue;
           console.error(error);
-          this.notices.show(
-            "error",
+          this.notices.error(
             t("Leywarden could not write a ruling and keeps trying: {why}", { why: messageOf(error) }),
           );
         }

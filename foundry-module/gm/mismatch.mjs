@@ -1,4 +1,4 @@
-/** Notices that the world and the ledger have mismatched ways, as after restoring a backup of either. */
+/** Notices that the world and the ledger disagree, as after restoring a backup of either. */
 
 /** @import { Caster, Update } from "../types/protocol.js" */
 
@@ -41,7 +41,7 @@ export function mismatchedCasters(casters, confirmed) {
 }
 
 /**
- * Takes the ledger's word for magic state and leaves the rest of each sheet as it is.
+ * Copies the magic state from the ledger, and leaves the rest of each sheet as it is.
  * @param {Mismatched[]} mismatched
  * @param {() => Promise<void>} guard
  */

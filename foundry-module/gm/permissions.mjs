@@ -1,4 +1,4 @@
-/** What a user may ask of the lease holder. The server checks again, but only this browser knows who owns what. */
+/** What a user may ask of the GM's browser. The server checks again, but only this browser knows who owns what. */
 
 /** @import { Submit } from "../types/protocol.js" */
 

@@ -4,8 +4,7 @@
 /** @import { Asking } from "../client/connection.mjs" */
 /** @import { Lease } from "./lease.mjs" */
 
-import { codeOf } from "../core/errors.mjs";
-import { pause } from "../core/timing.mjs";
+import { codeOf, retryWhileBehind } from "../core/errors.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
 import { describeTargets, observersOf, tokenOf } from "../dnd5e/creatures.mjs";
 import { hitPointsBefore } from "../dnd5e/deltas.mjs";
@@ -13,8 +12,6 @@ import { readSheet } from "../dnd5e/sheet.mjs";
 import { queueAround } from "../offline/queue.mjs";
 import { casterId, stateOf, worldTime } from "../world/state.mjs";
 import { LedgerMismatch } from "./mismatch.mjs";
-
-const BEHIND = { tries: 10, pauseMs: 50 };
 
 /**
  * @typedef {object} Order
@@ -39,17 +36,8 @@ export async function submit(lease, order) {
   const reply = await sendWhenCurrent(lease, actor, () => {
     summary = JSON.stringify(readSheet(actor));
     const sheet = withApplied(actor, JSON.parse(summary));
-    return {
-      type: "submit",
-      id,
-      by,
-      actor: casterId(actor),
-      command: withCreatures(order),
-      sheet,
-      time,
-      visibility,
-      unsettled,
-    };
+    const command = withCreatures(order);
+    return { type: "submit", id, by, actor: casterId(actor), command, sheet, time, visibility, unsettled };
   });
   if (!reply.repeat) lease.lastSent.set(casterId(actor), summary);
   return reply;
@@ -64,14 +52,8 @@ export function quote(lease, order) {
   const { by, actor } = order;
   return sendWhenCurrent(lease, actor, () => {
     const command = /** @type {any} */ (withCreatures(order));
-    return {
-      type: "quote",
-      by,
-      actor: casterId(actor),
-      command,
-      sheet: withApplied(actor, readSheet(actor)),
-      time: worldTime(),
-    };
+    const sheet = withApplied(actor, readSheet(actor));
+    return { type: "quote", by, actor: casterId(actor), command, sheet, time: worldTime() };
   });
 }
 
@@ -82,25 +64,21 @@ export function quote(lease, order) {
  * @param {() => Asking} build Called afresh for each try.
  */
 export async function sendWhenCurrent(lease, actor, build) {
-  for (let tries = 1; ; tries++) {
+  const send = async () => {
     await lease.caughtUp();
-    try {
-      const reply = await lease.request(build());
-      if (reply.type === "ruled") await lease.caughtUp();
-      return reply;
-    } catch (error) {
-      if (codeOf(error) === "stale") {
-        lease.mismatch(actor ? [actor.name] : []);
-        throw new LedgerMismatch([]);
-      }
-      if (codeOf(error) !== "behind" || tries === BEHIND.tries) throw error;
-      await pause(BEHIND.pauseMs);
-    }
-  }
+    return lease.request(build());
+  };
+  const reply = await retryWhileBehind(send, { tries: 10, pauseMs: 50 }).catch((error) => {
+    if (codeOf(error) !== "stale") throw error;
+    lease.mismatch(actor ? [actor.name] : []);
+    throw new LedgerMismatch([]);
+  });
+  if (reply.type === "ruled") await lease.caughtUp();
+  return reply;
 }
 
 /**
- * Damage that landed unruled is taken back out, so that it is ruled on as if it were yet to land.
+ * The server gets hit points without the damage that landed offline, because it has yet to rule on that damage.
  * @param {Actor} actor
  * @param {Sheet} sheet
  * @returns {Sheet}

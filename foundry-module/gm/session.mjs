@@ -108,7 +108,7 @@ export class GmSession extends Emitter {
     this.inTurn(lease, () => task?.(lease)).catch((error) => {
       if (isAway(error)) return void (lease.open && setTimeout(() => this.inBackground(task, lease), RETRY_MS));
       console.warn(error);
-      this.#notices.once("error", messageOf(error));
+      this.#notices.error(messageOf(error), { once: true });
     });
   }
 

@@ -12,10 +12,11 @@ import { queueOf } from "../offline/queue.mjs";
 import { t, words } from "../views/text.mjs";
 import { gmIds, postedFor } from "../world/cards.mjs";
 import { asUser, casterId, owns } from "../world/state.mjs";
-import { dequeue } from "./apply.mjs";
+import { makeWrites } from "./apply.mjs";
 import { flagAsSpent, plainList } from "./chat.mjs";
 import { subjectOf } from "./permissions.mjs";
 import { sendWhenCurrent, submit } from "./requests.mjs";
+import { planDequeue } from "./write-plan.mjs";
 
 /** @typedef {{caster: string, title: import("../types/protocol.js").Words, key?: string, problem?: string}} Settled */
 
@@ -43,9 +44,11 @@ export class Settler {
     this.#runAgain = runAgain;
   }
 
-  /** @type {(actor: Actor) => boolean} Has the next run look at its queue. False if it would have anyway. */
+  /** @type {(actor: Actor) => boolean} Has the next run look at this actor's queue. False if it would have anyway. */
   add(actor) {
-    return this.#waiting.size < this.#waiting.add(originalOf(actor)).size;
+    const known = this.#waiting.has(originalOf(actor));
+    this.#waiting.add(originalOf(actor));
+    return !known;
   }
 
   /** @param {Lease} lease */
@@ -61,15 +64,14 @@ export class Settler {
         if (codeOf(error) === "missing-field") {
           // This actor's queue waits until the sheet can be read again.
           this.#waiting.delete(actor);
-          this.#notices.once("error", messageOf(error));
+          this.#notices.error(messageOf(error), { once: true });
           continue;
         }
         keepLanded = true;
         if (entry.command)
           this.#unreported.push({ caster: actor.name, title: titleOf(entry.command), problem: messageOf(error) });
       }
-      await lease.guard();
-      await dequeue(actor, entry.id, { keepLanded });
+      await makeWrites(() => planDequeue(actor, entry.id, { keepLanded }), lease.guard);
       // Something vetoed the update, and trying again at once would never end.
       if (queueOf(actor).some(({ id, at }) => id === entry.id && at === entry.at)) this.#waiting.delete(actor);
     }

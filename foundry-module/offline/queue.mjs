@@ -20,14 +20,14 @@ import { worldTime } from "../world/state.mjs";
  * @property {Submit["visibility"]} [visibility]
  * @property {string} [caster] For a trigger, whose effect it is.
  * @property {Landed} [landed] What damage or healing already did to the sheet.
- * @property {boolean} [early] Its browser is about to send it. It is settled from here only if that never happens.
+ * @property {boolean} [early] It was queued just before being sent, and is settled only if the sending never happens.
  * @property {boolean} [ruled] Its ruling is on the sheet.
  * @property {{action: "missed" | "abort", key: string, claim?: string}} [report] In place of a command: the spell
  *   of the ruling with this key never went off. `claim` is the id of the request that used its button.
  */
 /** @typedef {Omit<Entry, "uuid" | "table" | "user" | "at" | "time">} NewEntry */
 
-/** Two entries may be written before either has come back from Foundry. */
+/** The last entry's timestamp. It keeps two entries in order when the first has not yet come back from Foundry. */
 let lastAt = 0;
 
 /**
@@ -67,12 +67,12 @@ export function dequeueChange(id) {
 }
 
 /**
- * How the queue bears on the ruling with this id.
+ * What the queue means for the ruling whose request had this id.
  * @param {Actor} actor
  * @param {string} id
- * @returns {{entry?: Entry, landed: Landed, staying: Landed, rests: string[], top?: Entry}} `landed` is all that is on
- *   the sheet unruled, `staying` is that without the entry's own share, and `top` is the last entry in `staying`.
- *   `rests` are the lengths of those that dnd5e has finished and the ledger will put after this ruling.
+ * @returns {{entry?: Entry, landed: Landed, staying: Landed, rests: string[], top?: Entry}} `landed` is all the damage
+ *   and healing on the sheet that has no ruling yet. `staying` leaves out the entry's own share, and `top` is the last
+ *   entry in it. `rests` are the lengths of the rests that dnd5e has finished and the ledger will put after this ruling.
  */
 export function queueAround(actor, id) {
   const entries = queueOf(actor);
@@ -99,7 +99,7 @@ export function entryChange(entry, changes) {
 }
 
 /**
- * Keeps the queue's sum equal to what is really on the sheet unruled, so that all of it can be taken back out.
+ * Corrects the queue when the sheet's bounds cut off queued damage or healing, so that only the rest is taken back.
  * @param {{top?: Entry}} around
  * @param {Landed} [cut] What the sheet's bounds changed about the part that stays.
  */

@@ -98,12 +98,10 @@ function intercept(player, use) {
 function mayGoUnruled(player, activity, usage) {
   const source = governedSource(activity, usage);
   if (!source || source === "follow-up") return true;
-  const values = { spell: activity.item.name };
-  player.notices.show(
-    "error",
+  player.notices.error(
     t(
       "{spell} was stopped, because something skipped Leywarden's ruling. Cast it from the sheet, and if this keeps happening, turn off other modules that handle casting.",
-      values,
+      { spell: activity.item.name },
     ),
   );
   return false;
@@ -121,7 +119,7 @@ function remindOfEnrolment(player, { actor, item }) {
         { name: actor.name },
       )
     : t("Leywarden is not set up, so spells follow dnd5e's rules. A GM can set it up in the module's settings.");
-  player.notices.once("warn", text);
+  player.notices.warn(text, { once: true });
 }
 
 /**
@@ -251,7 +249,7 @@ class Attempt {
     const earlier = command.options.repeat ? this.#player.castings.last(use.item.uuid) : undefined;
     const level = earlier?.level ?? Number(command.options.level ?? command.spell.level);
     const wentOff = this.#player.castings.note(use, { id: this.#id, level });
-    use.flagCard("unsettled", true, t("Unsettled: this will be paid for when Leywarden is back."));
+    use.flagCard("unsettled", true, t("Not paid yet: this will be paid for when Leywarden is back."));
     use.allow({ level, concentration: !command.options.repeat }, (went) =>
       went ? wentOff() : this.#pending.report("abort"),
     );
@@ -267,7 +265,7 @@ class Attempt {
  */
 function explainStop(player, { card }, spell) {
   if (card?.outcome === "refused")
-    player.notices.show("warn", t("{spell} was refused. Its card in the chat says why.", { spell }));
+    player.notices.warn(t("{spell} was refused. Its card in the chat says why.", { spell }));
   if (card?.outcome === "held" || card?.question?.who === "gm")
-    player.notices.show("info", t("{spell} waits for the GM.", { spell }));
+    player.notices.info(t("{spell} waits for the GM.", { spell }));
 }

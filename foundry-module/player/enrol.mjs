@@ -24,20 +24,16 @@ export async function enrol(player, actor, system = "") {
 export function warnOfClasses(player, actor) {
   const { name } = actor;
   for (const { id, name: className } of unknownClasses(actor)) {
-    player.notices.once(
-      "warn",
-      t(
-        "Leywarden does not know {name}'s class {className} and uses the general rules for it. To change that, add house rules for the class “{id}” in the console.",
-        { name, className, id },
-      ),
+    const text = t(
+      "Leywarden does not know {name}'s class {className} and uses the general rules for it. To change that, add house rules for the class “{id}” in the console.",
+      { name, className, id },
     );
+    player.notices.warn(text, { once: true });
   }
   if (isCaster(actor)) return;
-  player.notices.once(
-    "warn",
-    t(
-      "{name} has no class with spellcasting and no caster level, so may be unable to cast. Give the class a spellcasting progression, or the creature a caster level.",
-      { name },
-    ),
+  const text = t(
+    "{name} has no class with spellcasting and no caster level, so may be unable to cast. Give the class a spellcasting progression, or the creature a caster level.",
+    { name },
   );
+  player.notices.warn(text, { once: true });
 }

@@ -39,8 +39,7 @@ export async function report(player, actor, command, { id = newId(), caster, que
     } catch (error) {
       if (!isAway(error)) throw error;
       await player.queueing.run(() => queue(actor, { id, command, visibility, caster }));
-      player.notices.show(
-        "info",
+      player.notices.info(
         t("{why} {name}'s sheet will be settled later.", { why: messageOf(error), name: actor.name }),
       );
       return undefined;
@@ -87,8 +86,7 @@ async function reportHarm(player, actor, command) {
     await report(player, actor, command, { queue: lands ? landUnruled : enqueue });
   } catch (error) {
     const values = { why: messageOf(error), name: actor.name, amount: command.amount };
-    player.notices.show(
-      "error",
+    player.notices.error(
       t("Change {name}'s hit points by hand: the {amount} may not have been applied. {why}", values),
     );
   }

@@ -10,7 +10,7 @@ import { onCardRendered } from "../dnd5e/messages.mjs";
 import { act } from "../player/actions.mjs";
 import { claim } from "../player/paid-spells.mjs";
 import { controlNames, renderCard } from "../views/card.mjs";
-import { button, el, problemLine } from "../views/dom.mjs";
+import { button, buttonRow, div, el, pill, problemLine } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
 import { postedFor, postedOn } from "../world/cards.mjs";
 import { tableId } from "../world/pairing.mjs";
@@ -30,14 +30,9 @@ export function drawCards(app) {
   });
   onCardRendered((message, html) => {
     if (!message.flags?.[MODULE]?.unsettled || !message.isContentVisible) return;
-    const tag = el("span", { class: "lw-tag" }, t("Unsettled"));
-    const note = el(
-      "p",
-      { class: "leywarden lw-unsettled" },
-      tag,
-      " ",
-      t("It will be paid for when Leywarden is back."),
-    );
+    const tag = pill(t("Not paid yet"));
+    const when = t("It will be paid for when Leywarden is back.");
+    const note = el("p", { class: "leywarden lw-unsettled" }, tag, " ", when);
     html.querySelector(".message-content")?.prepend(note);
   });
 }
@@ -103,7 +98,7 @@ function ownCharacter() {
 function renderSummary(app, settled) {
   const problem = problemLine();
   const line = (/** @type {Settled} */ { caster, title, key = "", problem: why }) => {
-    const buttons = el("div", { class: "lw-buttons" });
+    const buttons = buttonRow();
     /** @param {Ruling["controls"]} controls */
     const offer = (controls = []) => {
       // The card may have been overridden since this was drawn.
@@ -118,11 +113,7 @@ function renderSummary(app, settled) {
     const failed = why && el("small", null, t("Not settled, so see to it by hand: {why}", { why }));
     const unpaid = !["success", "done", undefined].includes(posted?.card?.outcome);
     const odd = unpaid && el("small", null, t("It went ahead at the table, but its card says otherwise."));
-    return el(
-      "li",
-      { class: "lw-row" },
-      el("div", { class: "lw-row-text" }, `${caster}: ${words(title)} `, failed, odd, buttons),
-    );
+    return el("li", { class: "lw-row" }, div("lw-row-text", `${caster}: ${words(title)} `, failed, odd, buttons));
   };
   return el(
     "article",

@@ -2,8 +2,10 @@
 
 /** @import { Dialogs } from "../player/player.mjs" */
 /** @import { Question } from "../types/protocol.js" */
+/** @import { Options } from "../views/controls.mjs" */
 
 import { renderCard } from "../views/card.mjs";
+import { dialogBody, labelled, select, tickBox } from "../views/controls.mjs";
 import { button, el } from "../views/dom.mjs";
 import { mountForm } from "../views/form.mjs";
 import { t } from "../views/text.mjs";
@@ -35,13 +37,10 @@ export function askQuestion({ card, root, number, visibility }) {
 /** @type {Dialogs["askToCastAnyway"]} */
 export function askToCastAnyway({ spell, options = {}, running }, why) {
   return openWindow({ title: spell.name, name: "away" }, (container, close) => {
-    const levels = Array.from({ length: 10 - spell.level }, (_, index) => String(spell.level + index));
+    /** @type {Options} */
+    const levels = [..."0123456789"].slice(spell.level).map((each) => [each, each]);
     const value = String(options.level ?? spell.level);
-    const level = el(
-      "select",
-      { name: "level", value },
-      levels.map((each) => el("option", { value: each }, each)),
-    );
+    const level = select("level", levels, value);
     const ritual = el("input", { type: "checkbox", name: "ritual", checked: Boolean(options.ritual) });
     const repeat = el("input", { type: "checkbox", name: "repeat", checked: Boolean(options.repeat) });
     const choices = () => ({
@@ -55,22 +54,13 @@ export function askToCastAnyway({ spell, options = {}, running }, why) {
         [
           el("p", { class: "lw-warning" }, why),
           el("p", null, t("You can cast it now. It counts as a success and is paid for when Leywarden is back.")),
-          spell.level > 0 && el("label", { class: "lw-stack" }, t("Spell level"), level),
-          spell.ritual && el("label", { class: "lw-check" }, ritual, t("Cast as a ritual")),
-          running !== "no" && el("label", { class: "lw-check" }, repeat, t("Not a new casting")),
+          spell.level > 0 && labelled(t("Spell level"), level),
+          spell.ritual && tickBox(ritual, t("Cast as a ritual")),
+          running !== "no" && tickBox(repeat, t("Not a new casting")),
         ],
         [button(t("Cancel"), "cancel", () => close()), button(t("Try again"), "retry", () => close("retry")), anyway],
       ),
     );
     anyway.focus();
   });
-}
-
-/**
- * The body and buttons of a dialog, laid out like the server's forms.
- * @param {import("../views/dom.mjs").Child[]} body
- * @param {import("../views/dom.mjs").Child[]} buttons
- */
-export function dialogBody(body, buttons) {
-  return el("div", { class: "leywarden lw-form" }, body, el("footer", { class: "lw-footer" }, buttons));
 }

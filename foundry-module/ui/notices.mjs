@@ -4,26 +4,22 @@
 
 import { codeOf, messageOf } from "../core/errors.mjs";
 
-/** @type {Show} */
-export function notify(level, text, options) {
-  // Foundry reads a toast's text as HTML.
-  ui.notifications[level](text.replaceAll("&", "&amp;").replaceAll("<", "&lt;"), options);
-}
-
-/** @param {unknown} error */
-export function notifyFailure(error) {
-  // An error without a code is a bug, so its stack is logged for a report.
-  if (!codeOf(error)) console.error(error);
-  notify("error", messageOf(error));
-}
-
 /** @returns {Notices} */
 export function createNotices() {
   const shown = new Set();
-  /** @type {Show} */
-  const once = (level, text, options) => {
-    if (!shown.has(text)) notify(level, text, options);
-    shown.add(text);
+  /** @type {(level: string) => Show} */
+  const at = (level) => (text, options) => {
+    if (options?.once && shown.has(text)) return;
+    if (options?.once) shown.add(text);
+    // Foundry reads a toast's text as HTML.
+    ui.notifications[level](text.replaceAll("&", "&amp;").replaceAll("<", "&lt;"), {
+      permanent: options?.permanent ?? false,
+    });
   };
-  return { show: notify, once, failure: notifyFailure };
+  const failure = (/** @type {unknown} */ error) => {
+    // An error without a code is a bug, so its stack is logged for a report.
+    if (!codeOf(error)) console.error(error);
+    at("error")(messageOf(error));
+  };
+  return { info: at("info"), warn: at("warn"), error: at("error"), failure };
 }

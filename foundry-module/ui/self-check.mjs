@@ -10,11 +10,11 @@ import { isCaster } from "../dnd5e/sheet.mjs";
 import { OLDEST, RIVALS, hookSupport, readEverything } from "../dnd5e/support.mjs";
 import { queueOf } from "../offline/queue.mjs";
 import { explain } from "../player/presence.mjs";
+import { dialogBody } from "../views/controls.mjs";
 import { button, el, fill } from "../views/dom.mjs";
 import { t, unitOf } from "../views/text.mjs";
 import { browserKey, tableId } from "../world/pairing.mjs";
 import { actorsInPlay, panelOf } from "../world/state.mjs";
-import { dialogBody } from "./dialogs.mjs";
 import { openWindow } from "./window.mjs";
 
 /** @typedef {{check: string, label: string, ok: boolean, detail: string}} Finding */

@@ -9,12 +9,11 @@ import { Serial, until } from "../core/timing.mjs";
 import { isCreature, originalOf } from "../dnd5e/bodies.mjs";
 import { isCaster } from "../dnd5e/sheet.mjs";
 import { enrol } from "../player/enrol.mjs";
-import { button, el, fill, problemLine } from "../views/dom.mjs";
+import { dialogBody, labelled, tickBox } from "../views/controls.mjs";
+import { button, el, fill, hint, problemLine } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
 import { browserKey, setBrowserKey, setTable, socketUrl, suggestedAddress, worldPairing } from "../world/pairing.mjs";
 import { asUser, panelOf, stateOf } from "../world/state.mjs";
-import { dialogBody } from "./dialogs.mjs";
-import { notify } from "./notices.mjs";
 import { openWindow } from "./window.mjs";
 
 const CONNECT_MS = 8000;
@@ -53,7 +52,7 @@ function mountSetup(app, container, close) {
     { name: "system", disabled: true },
     el("option", { value: "" }, t("Enter the code first")),
   );
-  const summary = el("p", { class: "lw-hint" });
+  const summary = hint();
   const warning = el("p", { class: "lw-warning", hidden: true });
   const party = partyOf().map((actor) => {
     const checked = stateOf(actor) ? Boolean(panelOf(actor)) : isCaster(actor);
@@ -115,22 +114,17 @@ function mountSetup(app, container, close) {
     for (const { actor, box } of party) {
       if (box.checked !== Boolean(panelOf(actor))) await enrol(app.player, actor, box.checked ? "" : "none");
     }
-    notify("info", t("Leywarden is ready. Players cast from their sheets as always."));
+    app.notices.info(t("Leywarden is ready. Players cast from their sheets as always."));
     close();
   }
 
-  const people = party.map(({ actor, box }) => el("label", { class: "lw-check" }, box, actor.name));
+  const people = party.map(({ actor, box }) => tickBox(box, actor.name));
   container.append(
     dialogBody(
       [
-        el("label", { class: "lw-stack" }, t("Server address"), address),
-        el(
-          "label",
-          { class: "lw-stack" },
-          storedKey(app) ? t("Pairing code (only to pair again)") : t("Pairing code"),
-          code,
-        ),
-        el("label", { class: "lw-stack" }, t("Magic system"), system),
+        labelled(t("Server address"), address),
+        labelled(storedKey(app) ? t("Pairing code (only to pair again)") : t("Pairing code"), code),
+        labelled(t("Magic system"), system),
         summary,
         people.length > 0 && el("fieldset", { class: "lw-party" }, el("legend", null, t("Casters")), people),
         warning,

@@ -9,13 +9,12 @@ import { POOL_ATTRIBUTE, offerPoolBar, onSheetRendered, placeOnSheet } from "../
 import { queueOf } from "../offline/queue.mjs";
 import { act } from "../player/actions.mjs";
 import { enrol, warnOfClasses } from "../player/enrol.mjs";
-import { button, el, problemLine } from "../views/dom.mjs";
+import { dialogBody, labelled } from "../views/controls.mjs";
+import { button, div, el, pill, problemLine } from "../views/dom.mjs";
 import { renderPanel } from "../views/panel.mjs";
 import { t, words } from "../views/text.mjs";
 import { tableId } from "../world/pairing.mjs";
 import { casterId, panelOf } from "../world/state.mjs";
-import { dialogBody } from "./dialogs.mjs";
-import { notify, notifyFailure } from "./notices.mjs";
 import { openWindow } from "./window.mjs";
 
 /** @param {App} app */
@@ -33,8 +32,10 @@ export function drawSheets(app) {
   Hooks.on("modifyTokenAttribute", ({ attribute, value, isDelta }, _updates, actor) => {
     if (attribute !== POOL_ATTRIBUTE) return true;
     if (game.user.isGM && actor)
-      app.player.submit(actor, { kind: "adjust", [isDelta ? "add" : "set"]: { pool: value } }).catch(notifyFailure);
-    else notify("warn", t("Only a GM can change the pool, on the caster's sheet."));
+      app.player
+        .submit(actor, { kind: "adjust", [isDelta ? "add" : "set"]: { pool: value } })
+        .catch(app.notices.failure);
+    else app.notices.warn(t("Only a GM can change the pool, on the caster's sheet."));
     return false;
   });
   Hooks.on("createItem", (item, _options, userId) => {
@@ -65,14 +66,13 @@ function drawPanel(app, actor, sheet) {
   const problem = problemLine();
   const waiting = queueOf(actor).filter((entry) => entry.command).length;
   const choose = () => problem.attempt(() => chooseSystem(app, actor));
-  const footer = el(
-    "div",
-    { class: "leywarden lw-sheet-foot" },
-    waiting > 0 && el("span", { class: "lw-tag" }, t("Waiting to be settled: {count}", { count: waiting })),
+  const footer = div(
+    "leywarden lw-sheet-foot",
+    waiting > 0 && pill(t("Waiting to be settled: {count}", { count: waiting })),
     gm && button(panel ? t("Change magic system…") : t("Enrol in Leywarden…"), "enrol", choose, { class: "lw-quiet" }),
     problem.node,
   );
-  placeOnSheet(sheet, el("div", { class: "lw-on-sheet" }, panel && panelFor(app, actor, panel), footer));
+  placeOnSheet(sheet, div("lw-on-sheet", panel && panelFor(app, actor, panel), footer));
 }
 
 /**
@@ -85,8 +85,8 @@ function panelFor(app, actor, panel) {
   return renderPanel(panel, {
     gm: game.user.isGM,
     owner: actor.isOwner,
-    onAction: (pressed) => act(app.player, actor, pressed).catch(notifyFailure),
-    onAdjust: (/** @type {Adjust} */ command) => app.player.submit(actor, command).catch(notifyFailure),
+    onAction: (pressed) => act(app.player, actor, pressed).catch(app.notices.failure),
+    onAdjust: (/** @type {Adjust} */ command) => app.player.submit(actor, command).catch(app.notices.failure),
   });
 }
 
@@ -114,8 +114,6 @@ async function chooseSystem(app, actor) {
       button(t("Cancel"), "cancel", () => close()),
       button(t("Save"), "save", save, { class: "lw-primary" }),
     ];
-    container.append(
-      dialogBody([el("label", { class: "lw-stack" }, t("Magic system"), select), problem.node], buttons),
-    );
+    container.append(dialogBody([labelled(t("Magic system"), select), problem.node], buttons));
   });
 }

@@ -5,12 +5,11 @@
 import { MODULE } from "../core/ids.mjs";
 import { RIVALS } from "../dnd5e/support.mjs";
 import { explain } from "../player/presence.mjs";
-import { button, el, problemLine } from "../views/dom.mjs";
+import { dialogBody } from "../views/controls.mjs";
+import { button, div, el, problemLine } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
 import { browserKey, setBrowserKey, setTable, tableId, worldPairing } from "../world/pairing.mjs";
-import { dialogBody } from "./dialogs.mjs";
 import { openConsole } from "./gm-windows.mjs";
-import { notify, notifyFailure } from "./notices.mjs";
 import { openSetup } from "./setup.mjs";
 import { openWindow } from "./window.mjs";
 
@@ -18,7 +17,7 @@ import { openWindow } from "./window.mjs";
 export function showStatus(app) {
   const label = el("span");
   const light = button([el("i", { "aria-hidden": true }), label], "status", () => onClick(app), { class: "lw-quiet" });
-  const node = el("div", { class: "leywarden lw-light" }, light);
+  const node = div("leywarden lw-light", light);
   const draw = () => {
     const status = shownStatus(app);
     node.dataset.status = status;
@@ -62,8 +61,8 @@ function labelOf(status) {
 
 /** @param {App} app */
 function onClick(app) {
-  if (!game.user.isGM) return notify("info", explain(shownStatus(app)));
-  if (app.session.status === "connected") return openConsole(app).catch(notifyFailure);
+  if (!game.user.isGM) return app.notices.info(explain(shownStatus(app)));
+  if (app.session.status === "connected") return openConsole(app).catch(app.notices.failure);
   return app.session.status === "stale" || app.session.status === "copied" ? askAboutLedger(app) : openSetup(app);
 }
 
@@ -73,9 +72,11 @@ function onClick(app) {
  */
 function alertGM(app, status) {
   if (status === "stale" || status === "copied") askAboutLedger(app);
-  if (status === "version") notify("error", app.session.connection?.problem || explain(status), { permanent: true });
+  if (status === "version") app.notices.error(app.session.connection?.problem || explain(status), { permanent: true });
   if (status === "not-paired") {
-    notify("error", t("This browser is not paired any more. Click Leywarden in the player list and enter a new code."));
+    app.notices.error(
+      t("This browser is not paired any more. Click Leywarden in the player list and enter a new code."),
+    );
   }
 }
 
@@ -86,7 +87,7 @@ export function greetGM(app) {
       "{name} also changes what spells cost, so casters would pay twice. Turn it off under Manage Modules.",
       { name: rival.title ?? rival.id },
     );
-    app.notices.once("error", text, { permanent: true });
+    app.notices.error(text, { once: true, permanent: true });
   }
   if (app.session.status !== "unpaired") return;
   const text = tableId()
@@ -94,7 +95,7 @@ export function greetGM(app) {
         "This browser is not paired with Leywarden. Click Leywarden in the player list and enter a code from the console's Browsers tab.",
       )
     : t("Leywarden is not set up yet. Click Leywarden in the player list to pair it with its server.");
-  app.notices.once("warn", text);
+  app.notices.warn(text, { once: true });
 }
 
 /** @param {App} app */

@@ -1,6 +1,6 @@
 /** Foundry windows around plain DOM views. */
 
-import { notifyFailure } from "./notices.mjs";
+import { createNotices } from "./notices.mjs";
 
 /**
  * @template Result
@@ -39,7 +39,7 @@ export function openWindow({ title, name, width = 400, height }, mount) {
         unmount = mount(container, close);
         window.setPosition();
       })
-      .catch((/** @type {unknown} */ error) => (notifyFailure(error), close(undefined)));
+      .catch((/** @type {unknown} */ error) => (createNotices().failure(error), close(undefined)));
   });
 }
 

@@ -2,8 +2,9 @@
 
 /** @import { Button, Card, Question, Row, Ruling } from "../types/protocol.js" */
 
+import { textList } from "./controls.mjs";
 import { renderRoll } from "./dice.mjs";
-import { button, el, problemLine } from "./dom.mjs";
+import { button, buttonRow, div, el, pill, problemLine } from "./dom.mjs";
 import { t, words } from "./text.mjs";
 
 /**
@@ -44,7 +45,7 @@ export const controlNames = () => ({
   fail: [t("Fail"), t("Force a failure")],
   cost: [t("Cost"), t("Waive or change the cost")],
   row: [t("Table row"), t("Pick another table row")],
-  fact: [t("Fact"), t("Correct a fact and keep the dice")],
+  fact: [t("Correct"), t("Correct a detail and keep the dice")],
   reveal: [t("Reveal"), t("Show this roll to the players")],
   allow: [t("Let through"), t("Let this through despite the rules")],
   approve: [t("Approve"), t("Approve or alter this cast")],
@@ -83,13 +84,9 @@ export function renderCard(card, options = {}) {
     heading(card, options),
     rows.length > 0 && el("ul", { class: "lw-rows" }, rows.map(renderRow)),
     card.question && renderQuestion(card.question, options, press),
-    buttons.length > 0 && el("div", { class: "lw-buttons" }, buttons),
+    buttons.length > 0 && buttonRow(buttons),
     card.history?.length
-      ? el(
-          "ol",
-          { class: "lw-history", "aria-label": t("Changes to this ruling") },
-          card.history.map((line) => el("li", null, words(line))),
-        )
+      ? textList(card.history, "ol", { class: "lw-history", "aria-label": t("Changes to this ruling") })
       : null,
     problem.node,
     gm &&
@@ -120,9 +117,8 @@ function heading(card, { visibility, unsettled }) {
     { class: "lw-card-head" },
     el("h4", { class: "lw-title" }, words(card.title)),
     outcome && el("span", { class: "lw-outcome" }, outcome),
-    el(
-      "div",
-      { class: "lw-byline" },
+    div(
+      "lw-byline",
       card.caster && el("span", null, card.caster),
       visibility === "blind" && tag(t("Blind"), t("Only GMs see the dice.")),
       visibility === "private" && tag(t("Private"), t("Other players do not see this.")),
@@ -133,7 +129,7 @@ function heading(card, { visibility, unsettled }) {
 
 /** @param {Row} row */
 function renderRow(row) {
-  const text = [row.gm && el("span", { class: "lw-tag" }, t("GM only")), row.gm && " ", words(row.text)];
+  const text = [row.gm && pill(t("GM only")), row.gm && " ", words(row.text)];
   return el(
     "li",
     { class: "lw-row", "data-tone": row.tone ?? "plain" },
@@ -144,7 +140,7 @@ function renderRow(row) {
           el("summary", { title: words(row.rule), "data-keyboard-focus": "true" }, text),
           el("p", { class: "lw-rule" }, words(row.rule)),
         )
-      : el("div", { class: "lw-row-text" }, text),
+      : div("lw-row-text", text),
     renderRoll(row),
   );
 }

@@ -2,7 +2,8 @@
 
 /** @import { Dice, Row } from "../types/protocol.js" */
 
-import { el } from "./dom.mjs";
+import { resultsOf } from "../core/dice.mjs";
+import { div, el } from "./dom.mjs";
 import { t } from "./text.mjs";
 
 /** @param {Row} row */
@@ -11,9 +12,8 @@ export function renderRoll({ dice = [], bonus = 0, total }) {
   const sign = (/** @type {string} */ text) => el("span", { class: "lw-sign" }, text);
   const groups = dice.map((group, index) => [group.negative ? sign("−") : index > 0 && sign("+"), faces(group)]);
   const loneFace = dice.length === 1 && dice[0].faces.length === 1 && dice[0].faces[0] === total;
-  return el(
-    "div",
-    { class: "lw-roll" },
+  return div(
+    "lw-roll",
     groups,
     dice.length > 0 && bonus !== 0 && sign(`${bonus < 0 ? "−" : "+"} ${Math.abs(bonus)}`),
     total != null && !loneFace && el("span", { class: "lw-sum" }, dice.length > 0 && sign("="), el("b", null, total)),
@@ -21,13 +21,12 @@ export function renderRoll({ dice = [], bonus = 0, total }) {
 }
 
 /** @param {Dice} dice */
-function faces({ size, faces, keep = "all" }) {
-  const kept = keep === "all" ? -1 : faces.indexOf(keep === "highest" ? Math.max(...faces) : Math.min(...faces));
-  return faces.map((face, index) => {
-    const dropped = kept >= 0 && index !== kept;
+function faces(dice) {
+  const { size } = dice;
+  return resultsOf(dice).map(({ result: face, discarded: dropped }) => {
     const label = dropped ? t("d{size}: {face}, dropped", { size, face }) : t("d{size}: {face}", { size, face });
     const natural = size === 20 && !dropped && (face === 20 || face === 1) && face;
-    const marks = { "data-size": size, "data-dropped": dropped, "data-natural": natural };
-    return el("span", { class: "lw-die", role: "img", "aria-label": label, title: label, ...marks }, face);
+    const data = { "data-size": size, "data-dropped": dropped, "data-natural": natural };
+    return el("span", { class: "lw-die", role: "img", "aria-label": label, title: label, ...data }, face);
   });
 }

@@ -27,6 +27,12 @@ export function el(tag, attrs, ...children) {
   return node;
 }
 
+/** @type {(classes: string, ...children: Child[]) => HTMLElement} */
+export const div = (classes, ...children) => el("div", { class: classes }, children);
+export const buttonRow = (/** @type {Child[]} */ ...children) => div("lw-buttons", children);
+export const hint = (/** @type {Child[]} */ ...children) => el("p", { class: "lw-hint" }, children);
+export const pill = (/** @type {Child} */ label) => el("span", { class: "lw-tag" }, label);
+
 /**
  * @param {Child[]} children
  * @returns {Array<Node | string>}
@@ -52,11 +58,11 @@ export function fill(node, ...children) {
   const controls = /** @type {HTMLElement[]} */ ([
     ...node.querySelectorAll("button, input, select, textarea, summary"),
   ]);
-  const heir = controls.includes(/** @type {HTMLElement} */ (focused))
+  const successor = controls.includes(/** @type {HTMLElement} */ (focused))
     ? /** @type {HTMLElement} */ (focused)
     : controls.find((control) => identity(control) === wanted);
-  if (!heir && !node.hasAttribute("tabindex")) node.tabIndex = -1;
-  (heir ?? node).focus({ preventScroll: true });
+  if (!successor && !node.hasAttribute("tabindex")) node.tabIndex = -1;
+  (successor ?? node).focus({ preventScroll: true });
 }
 
 /** @param {Element} control */
@@ -83,7 +89,7 @@ export function button(label, action, onClick, attrs = {}) {
   const defaults = { type: "button", "data-action": action, "data-keyboard-focus": "true" };
   const node = el("button", { ...defaults, ...attrs, class: `lw-button ${attrs.class ?? ""}`.trim() }, label);
   node.addEventListener("click", async (event) => {
-    // A host window would read data-action as one of its own.
+    // Foundry's window would treat data-action as one of its own actions.
     event.stopPropagation();
     if (node.hasAttribute("aria-busy")) return;
     const work = onClick();
@@ -97,7 +103,7 @@ export function button(label, action, onClick, attrs = {}) {
 /** A place for the last error, read out when it appears. */
 export function problemLine() {
   const node = el("p", { class: "lw-problem", role: "alert", hidden: true });
-  /** @param {unknown} [error] Nothing clears it. */
+  /** @param {unknown} [error] Left out, it clears the line. */
   const show = (error) => {
     node.textContent = error instanceof Error ? error.message : String(error ?? "");
     node.hidden = !node.textContent;

@@ -2,7 +2,8 @@
 
 /** @import { Choice, Field } from "../types/protocol.js" */
 
-import { el, fill, uniqueId } from "./dom.mjs";
+import { tickBox } from "./controls.mjs";
+import { div, el, fill, uniqueId } from "./dom.mjs";
 import { t, words } from "./text.mjs";
 
 /** @typedef {Field["value"]} Value */
@@ -13,10 +14,11 @@ import { t, words } from "./text.mjs";
 const LONG_LIST = 14;
 
 export class Fields {
-  node = el("div", { class: "lw-fields" });
+  node = div("lw-fields");
   /** @type {Map<string, ReturnType<typeof labelled>>} */
   #rows = new Map();
   #seen = "";
+  #latest = 0;
   #onChange;
 
   /** @param {() => void} onChange */
@@ -27,6 +29,11 @@ export class Fields {
   /** @returns {Values} */
   get values() {
     return Object.fromEntries([...this.#rows].map(([key, row]) => [key, row.read()]));
+  }
+
+  /** @returns {HTMLElement | null} */
+  get firstControl() {
+    return this.node.querySelector("input:not([hidden]), select");
   }
 
   /** @param {Field[]} fields */
@@ -48,12 +55,24 @@ export class Fields {
   }
 
   /**
-   * One option can push another out of range, or away. The answer is then about values that are no longer shown.
-   * @param {Values} asked
+   * Asks the server about the values shown, and shows the fields that it sends back.
+   * @template {{fields?: Field[]}} Reply
+   * @param {(values: Values) => Promise<Reply>} request
+   * @returns {Promise<Reply | undefined>} Undefined if a later call has overtaken this one.
    */
-  differFrom(asked) {
-    const shown = this.values;
-    return Object.keys(asked).some((key) => JSON.stringify(asked[key]) !== JSON.stringify(shown[key]));
+  async ask(request, mayRepeat = true) {
+    const [turn, asked] = [++this.#latest, this.values];
+    try {
+      const reply = await request(asked);
+      if (turn !== this.#latest) return undefined;
+      this.update(reply.fields ?? []);
+      // One option can push another out of range or remove it. The reply is then about values that are not shown.
+      const shown = this.values;
+      const moved = Object.keys(asked).some((key) => JSON.stringify(asked[key]) !== JSON.stringify(shown[key]));
+      return mayRepeat && moved ? this.ask(request, false) : reply;
+    } catch (error) {
+      if (turn === this.#latest) throw error;
+    }
   }
 
   #changed() {
@@ -166,10 +185,7 @@ function choice(attrs, changed) {
     // What is chosen stays in view, so a filter never hides what will be sent.
     const chosen = list.find(value);
     if (chosen && !shown.includes(chosen)) shown.unshift(chosen);
-    fill(
-      select,
-      shown.map((each) => el("option", { value: each.value }, words(each.label))),
-    );
+    fill(select, ...shown.map((each) => el("option", { value: each.value }, words(each.label))));
     select.value = value;
   };
   const list = choiceList(attrs.name, redraw);
@@ -189,7 +205,7 @@ function choice(attrs, changed) {
       redraw();
     } else select.value = value;
   };
-  return { node: el("div", { class: "lw-choice" }, list.search, select), read: () => value, write };
+  return { node: div("lw-choice", list.search, select), read: () => value, write };
 }
 
 /** @type {MakeControl} */
@@ -203,7 +219,7 @@ function choices({ id, name }, changed) {
     };
     const checked = chosen.includes(value);
     const input = el("input", { type: "checkbox", name, value, "data-value": value, checked, onchange });
-    return el("label", { class: "lw-check" }, input, words(label));
+    return tickBox(input, words(label));
   };
   const redraw = () => fill(boxes, list.matches().map(box));
   const list = choiceList(name, redraw);
@@ -213,7 +229,7 @@ function choices({ id, name }, changed) {
     if (list.take(field)) redraw();
     else for (const input of boxes.querySelectorAll("input")) input.checked = chosen.includes(input.value);
   };
-  return { node: el("div", { class: "lw-choice" }, list.search, boxes), read: () => chosen, write };
+  return { node: div("lw-choice", list.search, boxes), read: () => chosen, write };
 }
 
 const CONTROLS = { flag, text, number, choice, choices };

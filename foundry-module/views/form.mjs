@@ -3,7 +3,8 @@
 /** @import { Button, Form } from "../types/protocol.js" */
 /** @import { Values } from "./fields.mjs" */
 
-import { button, dialogKeys, el, fill, problemLine } from "./dom.mjs";
+import { textList } from "./controls.mjs";
+import { button, buttonRow, dialogKeys, div, el, fill, problemLine } from "./dom.mjs";
 import { Fields } from "./fields.mjs";
 import { renderOdds } from "./odds.mjs";
 import { t, unitOf, words } from "./text.mjs";
@@ -24,7 +25,6 @@ import { t, unitOf, words } from "./text.mjs";
  * @returns {HTMLElement}
  */
 export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy, submitLabel = t("Cast") }) {
-  let latest = 0;
   let submitted = false;
   const problem = problemLine();
   const fields = new Fields(quoteAgain);
@@ -54,21 +54,15 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
     });
   }
 
-  /** @returns {Promise<void>} */
-  async function quoteAgain(mayRepeat = true) {
-    const turn = ++latest;
+  async function quoteAgain() {
     root.setAttribute("aria-busy", "true");
     try {
-      const asked = fields.values;
-      const quoted = await quote(asked);
-      if (turn !== latest) return;
-      fields.update(quoted.fields ?? []);
-      if (mayRepeat && fields.differFrom(asked)) return await quoteAgain(false);
+      const quoted = await fields.ask(quote);
+      if (!quoted) return;
       draw(quoted);
       problem.show();
     } catch (error) {
-      if (turn !== latest) return;
-      // The last price belongs to other options.
+      // The price on screen was for other options, so it is taken down.
       draw({ title: form.title });
       problem.show(error);
     }
@@ -96,16 +90,15 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
     fill(
       answer,
       refusals.length > 0 &&
-        el(
-          "div",
-          { class: "lw-refusals" },
+        div(
+          "lw-refusals",
           el("strong", null, t("The rules refuse this")),
-          list(refusals),
+          textList(refusals),
           el("small", null, t("You can still try: it costs nothing, and the GM can let it through.")),
         ),
-      onRemedy && remedies.length > 0 && el("div", { class: "lw-buttons" }, remedies.map(remedyButton)),
+      onRemedy && remedies.length > 0 && buttonRow(remedies.map(remedyButton)),
       odds && renderOdds(odds, unit),
-      notes.length > 0 && el("div", { class: "lw-notes" }, list(notes)),
+      notes.length > 0 && div("lw-notes", textList(notes)),
     );
     confirm.textContent = refusals.length ? t("Try anyway") : submitLabel;
     confirm.classList.toggle("lw-primary", !refusals.length);
@@ -114,8 +107,7 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
   fields.update(form.fields ?? []);
   draw(form);
   container.replaceChildren(root);
-  const first = /** @type {HTMLElement | null} */ (fields.node.querySelector("input:not([hidden]), select"));
-  (first ?? confirm).focus();
+  (fields.firstControl ?? confirm).focus();
   return root;
 }
 
@@ -128,13 +120,4 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
 function figure(key, label, value, unit) {
   const amount = el("span", null, el("b", null, value), unit && ` ${unit}`);
   return el("div", { class: "lw-figure", "data-figure": key }, el("small", null, label), " ", amount);
-}
-
-/** @param {NonNullable<Form["notes"]>} lines */
-function list(lines) {
-  return el(
-    "ul",
-    null,
-    lines.map((line) => el("li", null, words(line))),
-  );
 }

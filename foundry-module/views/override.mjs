@@ -2,13 +2,13 @@
 
 /** @import { Amend, Later, Previewed, User } from "../types/protocol.js" */
 
+import { codeOf, retryWhileBehind } from "../core/errors.mjs";
 import { controlNames, renderCard } from "./card.mjs";
+import { formHead, labelled } from "./controls.mjs";
 import { renderDifferences } from "./differences.mjs";
-import { button, dialogKeys, el, fill, problemLine } from "./dom.mjs";
+import { button, dialogKeys, el, fill, hint, pill, problemLine } from "./dom.mjs";
 import { Fields } from "./fields.mjs";
 import { t, words } from "./text.mjs";
-
-const BEHIND = { tries: 8, pauseMs: 250 };
 
 /**
  * @typedef {object} OverrideOptions
@@ -26,7 +26,6 @@ const BEHIND = { tries: 8, pauseMs: 250 };
  * @returns {HTMLElement}
  */
 export function mountOverride(container, { request, by, root, revision, action, onClose }) {
-  let latest = 0;
   let over = false;
   let applying = false;
   const problem = problemLine();
@@ -34,13 +33,13 @@ export function mountOverride(container, { request, by, root, revision, action, 
   const title = controlNames()[action]?.[1] ?? action;
   const answer = el("div", { class: "lw-answer", "aria-live": "polite" }, el("p", null, t("Working it out…")));
   const reason = el("input", { type: "text", name: "reason", maxlength: 256, autocomplete: "off" });
-  const reasonField = el("label", { class: "lw-stack" }, t("Reason, shown on the card (optional)"), reason);
+  const reasonField = labelled(t("Reason, shown on the card (optional)"), reason);
   const confirm = button(t("Apply"), "apply", apply, { class: "lw-primary" });
   const cancel = button(t("Cancel"), "cancel", close);
   const node = el(
     "div",
     { class: "leywarden lw-form lw-override", role: "group", "aria-label": title, onkeydown: dialogKeys(apply, close) },
-    el("header", { class: "lw-form-head" }, el("h3", { class: "lw-title" }, title)),
+    formHead(title),
     fields.node,
     answer,
     el("footer", { class: "lw-footer" }, reasonField, problem.node, cancel, confirm),
@@ -48,7 +47,7 @@ export function mountOverride(container, { request, by, root, revision, action, 
   fields.update([]);
   container.replaceChildren(node);
   reason.focus();
-  let previewed = preview();
+  let previewed = preview({ first: true });
 
   function close() {
     over = true;
@@ -56,47 +55,37 @@ export function mountOverride(container, { request, by, root, revision, action, 
   }
 
   /** @param {Partial<Amend>} details */
-  async function amend(details) {
-    for (let tries = 1; ; tries++) {
-      try {
-        return await request({ type: "amend", by, ruling: root, revision, action, values: fields.values, ...details });
-      } catch (error) {
-        if (codeOf(error) !== "behind" || tries === BEHIND.tries) throw error;
-        await new Promise((resolve) => setTimeout(resolve, BEHIND.pauseMs));
-        if (over) throw error;
-      }
-    }
+  function amend(details) {
+    return retryWhileBehind(async () => {
+      // A retry must not apply an override that the GM has cancelled meanwhile.
+      if (over) throw new Error(t("Cancelled."));
+      return request({ type: "amend", by, ruling: root, revision, action, values: fields.values, ...details });
+    });
   }
 
   /** @returns {Promise<boolean>} Whether the screen now shows what Apply would do. */
-  async function preview(mayRepeat = true) {
-    const turn = ++latest;
-    const asked = fields.values;
+  async function preview({ first = false } = {}) {
     node.setAttribute("aria-busy", "true");
+    /** @type {Previewed | undefined} */
+    let reply;
     try {
-      /** @type {Previewed} */
-      const reply = await amend({ preview: true });
-      if (turn !== latest) return false;
-      fields.update(reply.fields);
-      if (mayRepeat && fields.differFrom(asked)) return await preview(false);
+      if (!(reply = await fields.ask(() => amend({ preview: true })))) return false;
       fill(answer, consequences(reply));
       problem.show();
-      const first = /** @type {HTMLElement | null} */ (fields.node.querySelector("input:not([hidden]), select"));
-      if (turn === 1 && node.ownerDocument.activeElement === reason && !reason.value) first?.focus();
-      return true;
+      if (first && node.ownerDocument.activeElement === reason && !reason.value) fields.firstControl?.focus();
     } catch (error) {
-      if (turn === latest) (fill(answer), fail(error));
-      return false;
-    } finally {
-      if (turn === latest) node.removeAttribute("aria-busy");
+      fill(answer);
+      fail(error);
     }
+    node.removeAttribute("aria-busy");
+    return Boolean(reply);
   }
 
   async function apply() {
     if (applying || over) return;
     applying = true;
     try {
-      // After a failed preview, Apply only previews again: nothing is committed unseen.
+      // After a failed preview, Apply only previews again: the GM must see a change before it is made.
       if (!(await previewed)) return void (over || (previewed = preview()));
       if (over) return;
       await amend({ reason: reason.value.trim() });
@@ -123,15 +112,10 @@ export function mountOverride(container, { request, by, root, revision, action, 
   return node;
 }
 
-/** @param {unknown} error */
-function codeOf(error) {
-  return /** @type {{code?: string} | undefined} */ (error)?.code;
-}
-
 /** @param {Previewed} preview */
 function consequences({ card, differences = [], later = [], warnings = [] }) {
   return [
-    differences.length ? renderDifferences(differences) : el("p", { class: "lw-hint" }, t("No resource changes.")),
+    differences.length ? renderDifferences(differences) : hint(t("No resource changes.")),
     warnings.map((warning) => el("p", { class: "lw-warning" }, words(warning))),
     later.length > 0 &&
       el(
@@ -150,6 +134,6 @@ function laterRuling({ title, why, illegal }) {
     "li",
     { "data-illegal": illegal },
     el("span", null, words(title), el("small", null, words(why))),
-    illegal && el("span", { class: "lw-tag" }, t("No longer legal")),
+    illegal && pill(t("No longer legal")),
   );
 }

@@ -3,9 +3,10 @@
 /** @import { Adjust, Button, Gauge, Note, Panel } from "../types/protocol.js" */
 
 import { mayUse } from "./card.mjs";
-import { button, el, problemLine } from "./dom.mjs";
+import { button, buttonRow, div, el, problemLine } from "./dom.mjs";
 import { t, words } from "./text.mjs";
 
+/** @typedef {((command: Adjust) => unknown) | null} Adjuster Null for a viewer who may only read. */
 /**
  * @typedef {object} PanelOptions
  * @property {boolean} [gm]
@@ -29,27 +30,24 @@ export function renderPanel(panel, options = {}) {
     "section",
     { class: "leywarden lw-panel", "aria-label": words(panel.title) },
     el("h4", { class: "lw-eyebrow" }, words(panel.title)),
-    el(
-      "div",
-      { class: "lw-gauges" },
-      panel.gauges.map((gauge) => renderGauge(gauge, adjust)),
-    ),
+    renderGauges(panel.gauges, adjust),
     entries.length > 0 && el("ul", { class: "lw-entries" }, entries),
     actions.length > 0 &&
-      el(
-        "div",
-        { class: "lw-buttons" },
+      buttonRow(
         actions.map((each) => button(words(each.label), each.action, () => problem.attempt(() => onAction?.(each)))),
       ),
     problem.node,
   );
 }
 
-/**
- * @param {Gauge} gauge
- * @param {((command: Adjust) => unknown) | null} adjust Null for a viewer who may only read it.
- */
-export function renderGauge(gauge, adjust) {
+/** @type {(gauges: Gauge[], adjust: Adjuster) => HTMLElement} */
+export function renderGauges(gauges, adjust) {
+  const nodes = gauges.map((gauge) => renderGauge(gauge, adjust));
+  return div("lw-gauges", nodes);
+}
+
+/** @type {(gauge: Gauge, adjust: Adjuster) => HTMLElement} */
+function renderGauge(gauge, adjust) {
   const { key, value, max } = gauge;
   const [label, text] = [words(gauge.label), words(gauge.text)];
   const input = adjust && gauge.editable !== false && gaugeInput(gauge, adjust);
@@ -88,7 +86,7 @@ function gaugeInput({ key, label, value }, adjust) {
   };
   const commit = () => {
     const typed = input.value.replaceAll(" ", "");
-    // The box shows only what the server has ruled.
+    // The old value stays until the server's ruling redraws the panel.
     restore();
     if (typed === String(value) || !/^(=-?|[+-])?\d{1,6}$/.test(typed)) return;
     const amount = { [key]: Number(typed.replace("=", "")) };
@@ -121,7 +119,7 @@ function gaugeInput({ key, label, value }, adjust) {
 
 /**
  * @param {Note} entry
- * @param {((command: Adjust) => unknown) | null} adjust
+ * @param {Adjuster} adjust
  */
 function renderEntry({ key, label, detail }, adjust) {
   return el(

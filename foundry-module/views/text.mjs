@@ -2,17 +2,22 @@
 
 /** @import { Words } from "../types/protocol.js" */
 
-/** @type {(key: string) => string | undefined} */
-let lookUp = () => undefined;
+/**
+ * A translation is a text, or an object with one for each plural category of its language.
+ * @type {{language: string, lookUp: (key: string) => any}}
+ */
+let translator = { language: "en", lookUp: () => undefined };
 
-/** @param {(key: string) => string | undefined} translator Gives the translation under a key of the language file. */
-export function setTranslator(translator) {
-  lookUp = translator;
+const HOLES = /\{(\w+)\}|\(s\)/g;
+
+/** @param {typeof translator} chosen Its `lookUp` gives what the language file has under a key. */
+export function setTranslator(chosen) {
+  translator = chosen;
 }
 
 /**
  * Translate a template and fill its {placeholders}. Pass a double-quoted literal, so that it can be collected.
- * "(s)" is a plural ending, left out when the value before it is 1.
+ * "(s)" is an English plural ending, left out when the value before it is 1.
  * @param {string} template
  * @param {Record<string, Words | number>} [values]
  * @param {number} [count] Decides a plural ending that no value comes before.
@@ -20,12 +25,28 @@ export function setTranslator(translator) {
  */
 export function t(template, values = {}, count) {
   // Foundry reads a dot in a key as nesting.
-  const translated = lookUp(template.replaceAll(".", "_"));
+  let text = translator.lookUp(template.replaceAll(".", "_"));
+  for (const amount of text && typeof text === "object" ? countsIn(template, values, count) : []) {
+    if (typeof text === "object")
+      text = text?.[new Intl.PluralRules(translator.language).select(amount)] ?? text?.other;
+  }
   let last = String(count ?? "");
-  return (typeof translated === "string" ? translated : template).replace(/\{(\w+)\}|\(s\)/g, (whole, name) => {
+  return (typeof text === "string" ? text : template).replace(HOLES, (whole, name) => {
     if (name === undefined) return last === "1" ? "" : "s";
     return (last = Object.hasOwn(values, name) ? words(values[name]) : whole);
   });
+}
+
+/**
+ * The amounts that choose a plural form: the value before each "(s)", or without one, each number in the text.
+ * @type {(template: string, values: Record<string, unknown>, count?: number) => number[]}
+ */
+function countsIn(template, values, count) {
+  const names = [...template.matchAll(HOLES)].map((hole) => hole[1]);
+  const before = (/** @type {number} */ index) => values[names.slice(0, index).findLast(Boolean) ?? ""] ?? count;
+  const endings = names.flatMap((name, index) => (name ? [] : Number(before(index))));
+  const numbers = names.map((name) => values[name]).filter((value) => typeof value === "number");
+  return endings.length ? endings : [...numbers, Number(count)];
 }
 
 /**
@@ -37,7 +58,7 @@ export function words(text) {
 }
 
 /**
- * What an amount is counted in, singular if the amount is 1.
+ * What an amount is counted in, in the plural form that suits the amount.
  * @param {number} amount
  * @param {Words | undefined} text The unit's name.
  */

@@ -1,4 +1,4 @@
-/** The part of a ruling that every browser may hold, and the chat message that carries it. */
+/** The part of a ruling that every browser may know, and the chat message that carries it. */
 
 /** @import { Ruling } from "../types/protocol.js" */
 
@@ -22,7 +22,7 @@ import { tableId } from "./pairing.mjs";
 export function publicPart(ruling) {
   const { number, root, key, kind, actor, visibility, plan, delivery, amendment, unsettled } = ruling;
   const card = ruling.card && { ...ruling.card, rows: ruling.card.rows?.filter((row) => !row.gm) };
-  // The controls on offer would tell whether a table was rolled.
+  // A secret cast's list of overrides would give away whether a random table was rolled on.
   const controls = card?.veiled ? undefined : ruling.controls;
   return { number, root, key, kind, actor, visibility, card, controls, plan, delivery, amendment, unsettled };
 }

@@ -1,4 +1,4 @@
-/** Finds the active effects that rulings created. */
+/** Each active effect that a ruling creates has a tag in its flags, which says whose it is. This finds them by it. */
 
 import { MODULE, parseFlag } from "../core/ids.mjs";
 import { tableId } from "./pairing.mjs";
@@ -47,7 +47,7 @@ export function tieChange(caster, key) {
 /**
  * @param {string} caster
  * @param {string[]} running The keys of its effects.
- * @returns {ActiveEffect[]} Those on any actor or item in play that are tied to some other.
+ * @returns {ActiveEffect[]} The effects in play that are tied to one of the caster's which has ended.
  */
 export function orphanedEffects(caster, running) {
   const bearers = actorsInPlay().flatMap((actor) => [actor, ...actor.items]);

@@ -12,7 +12,7 @@ const USUAL_PORT = "8765";
 export function registerPairing(onTableChange) {
   const hidden = { config: false, type: String, default: "" };
   game.settings.register(MODULE, "table", { ...hidden, scope: "world", onChange: onTableChange });
-  // Players can read every other scope. All worlds and users at this origin share this one.
+  // Players can read settings of any other scope. This one is shared by all worlds and users in this browser.
   game.settings.register(MODULE, "keys", { ...hidden, scope: "client" });
 }
 
@@ -48,7 +48,7 @@ export function suggestedAddress() {
 }
 
 /**
- * The websocket URL for what the GM typed. A typed scheme is never swapped for a safer or likelier one.
+ * The websocket URL for what the GM typed. If the GM typed a scheme, it is kept.
  * @param {string} typed
  * @throws If it is no address, or one that this page may not open.
  */

@@ -13,12 +13,12 @@ import { tableId } from "./pairing.mjs";
  * @property {string} caster The ledger's name for it: its uuid when it was enrolled.
  * @property {number} applied The number of the last ruling applied.
  * @property {Panel | null} panel Null when it plays plain dnd5e.
- * @property {Array<[number: number, deltas: Deltas]>} [bounded] What recent rulings really did, where that differed.
+ * @property {Array<[number: number, deltas: Deltas]>} [bounded] What recent rulings really did, where the sheet's bounds cut it.
  * @property {boolean} [enchants] It has effects on items, which may be in anyone's hands.
  */
 
 /**
- * @param {Actor} actor In any shape.
+ * @param {Actor} actor The caster, or a polymorphed shape of it.
  * @returns {State | null}
  */
 export function stateOf(actor) {
@@ -60,7 +60,7 @@ export function stateChange(actor, state) {
   return { [`flags.${MODULE}.state`]: JSON.stringify({ ...state, uuid: actor.uuid, table: tableId() }) };
 }
 
-/** @returns {Actor[]} The sidebar's, and the unlinked tokens' on the scenes in play. Loading every scene's is slow. */
+/** @returns {Actor[]} The sidebar's actors, and unlinked tokens on the scenes in play. Loading all scenes is slow. */
 export function actorsInPlay() {
   const scenes = new Set([game.scenes.active, game.scenes.viewed].filter(Boolean));
   const unlinked = [...scenes].flatMap((scene) => scene.tokens.contents).filter((token) => !token.actorLink);

@@ -9,7 +9,8 @@ from msgspec import Struct
 class Text(Struct, frozen=True, gc=False, array_like=True):
     """An English template, which is also its translation key, and the values of its {placeholders}.
 
-    "(s)" in a template is a plural ending, left out when the value before it is 1.
+    "(s)" in a template is an English plural ending, left out when the value before it is 1. Other languages
+    give their own plural forms in the module's language files.
     """
 
     template: str

@@ -112,7 +112,7 @@ test("a random table comes from CSV, names its gaps, is edited and is rolled on"
   await upload("gaps.csv", "range,text\n1-2,Frogs\n4,Bells\n");
   await shows(surges.locator(".lw-problem"), /gap.*3/);
   await upload("table.json", JSON.stringify({ formula: "1d2", results: [{ range: [1, 2], description: "Moths" }] }));
-  await shows(surges, /d2, 1 rows?/);
+  await shows(surges, /d2, 1 row(?!s)/);
   await upload("surges.csv", '\ufeffrange,text\r\n1-3,"Frogs, everywhere"\r\n4,Bells\r\n');
   await shows(surges, /d4, 2 rows/);
   await surges.locator(".lw-table-row summary").first().click();

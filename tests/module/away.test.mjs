@@ -23,7 +23,7 @@ test("casts and rests made with the server away settle in order, with one summar
   await table.rest(ann, "Mira");
   await table.cast(ann, "Mira", "Fireball", { away: "anyway" });
   assert.equal(declined.result, undefined);
-  assert.match(ann.card(result.message.id).textContent, /Unsettled/);
+  assert.match(ann.card(result.message.id).textContent, /Not paid yet/);
   assert.deepEqual(
     table.queue("Mira").map(({ command }) => command.kind),
     ["cast", "rest", "cast"],
@@ -40,8 +40,8 @@ test("casts and rests made with the server away settle in order, with one summar
       ["cast", true],
     ],
   );
-  assert.doesNotMatch(ann.card(result.message.id).textContent, /Unsettled/);
-  assert.doesNotMatch(table.lastCard(ann).text, /Cast it now|Unsettled/);
+  assert.doesNotMatch(ann.card(result.message.id).textContent, /Not paid yet/);
+  assert.doesNotMatch(table.lastCard(ann).text, /Cast it now|Not paid yet/);
   assert.match(table.lastCard(ann).text, /Settled late/);
   assert.deepEqual([summaries(gm).length, summaries(ann).length], [1, 0]);
 

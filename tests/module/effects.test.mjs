@@ -143,7 +143,7 @@ test("where slots stand in for hit points, damage goes through the server and wa
   assert.deepEqual([table.slots("Mira").spell1, table.hp("Mira")], [2, [32, 32]]);
 });
 
-test("an item that a ruling uses up goes once, even if the holder's tab closes in between", async (t) => {
+test("an item that a ruling uses up goes once, even if the GM's tab closes in between", async (t) => {
   const opals = { name: "Opal", type: "consumable", system: { type: { value: "trinket" }, quantity: 3 } };
   const rules = { "river-and-rain": { esoteric_items: ["Opal"] } };
   const party = { Ann: caster({ items: [opals] }) };

@@ -11,7 +11,7 @@ for (const [write, lands] of [
   [2, false],
   [2, true],
 ]) {
-  test(`closing the holder's tab as write ${write} ${lands ? "lands" : "is lost"} still gives one ruling`, async (t) => {
+  test(`closing the GM's tab as write ${write} ${lands ? "lands" : "is lost"} still gives one ruling`, async (t) => {
     const table = await openTable(t, SURGER);
     const { GM: gm, Ann: ann } = table.users;
     table.dice({ 20: [18], 6: [1, 1, 2, 2, 4], 4: [3] });
@@ -26,7 +26,7 @@ for (const [write, lands] of [
   });
 }
 
-test("a frozen holder loses the lease, and writes nothing when it thaws", async (t) => {
+test("a frozen GM loses the lease, and writes nothing when it thaws", async (t) => {
   const table = await openTable(t, SURGER);
   const { GM: gm, "Co-GM": other } = table.users;
   const by = { id: other.userId, name: other.name, gm: true };
@@ -49,7 +49,7 @@ test("a frozen holder loses the lease, and writes nothing when it thaws", async 
   assert.deepEqual([table.hp("Mira"), table.cards().length], [[27, 32], 1]);
 });
 
-test("a GM's second tab and an unpaired GM both cast through the holder", async (t) => {
+test("a GM's second tab and an unpaired GM both cast through the tab with the lease", async (t) => {
   const table = await openTable(t);
   const secondTab = await table.world.join("GM", { gm: true });
   const guest = await table.join("Guest GM", { gm: true });
@@ -92,7 +92,7 @@ test("a copy of the world does not connect until the GM gives it a table of its 
   assert.deepEqual([copy.points("Mira"), table.points("Mira")], [5, 4]);
 });
 
-test("the next holder reports what the last one really applied, so that undo is exact", async (t) => {
+test("the next GM reports what the last one really applied, so that undo is exact", async (t) => {
   const table = await openTable(t, SURGER);
   const { GM: gm, Ann: ann } = table.users;
   await ann.actor("Mira").update({ "system.attributes.hp.value": 2 });
@@ -108,7 +108,7 @@ test("the next holder reports what the last one really applied, so that undo is 
   assert.deepEqual(table.hp("Mira"), [2, 32]);
 });
 
-test("exhaustion that a closing tab stored but did not show is finished by the next holder", async (t) => {
+test("exhaustion that a closing tab stored but did not show is finished by the next GM", async (t) => {
   const table = await openTable(t, SURGER);
   const { GM: gm, "Co-GM": other } = table.users;
   gm.closeAtWrite(2);

@@ -116,7 +116,7 @@ export function withEffect(spell, strength = 1) {
   return { ...spell, system: { ...spell.system, activities }, effects: [effect] };
 }
 
-/** Every command that the holder submits from now on. */
+/** Every command that the GM's browser submits from now on. */
 export async function recordCommands(table) {
   const { connection } = await table.session();
   const [sent, send] = [[], connection.send.bind(connection)];

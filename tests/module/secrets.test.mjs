@@ -65,7 +65,7 @@ test("the token is in the GM's browser and nowhere in the world", async (t) => {
   assert.equal(table.users.Ann.game.settings.get("leywarden", "keys"), "");
 });
 
-test("the holder goes by Foundry's sender, and players' answers are ignored", async (t) => {
+test("the GM's browser goes by Foundry's sender, and players' answers are ignored", async (t) => {
   const table = await openTable(t, { party: { Ann: caster(), Bob: caster({ name: "Orin" }) } });
   const { Ann: ann, Bob: bob } = table.users;
   const [mira, orin] = [ann.actor("Mira").uuid, ann.actor("Orin").uuid];

@@ -1,10 +1,10 @@
 /** What Foundry would report besides casts: damage, healing, rests, time and attacks. */
 
 /** @import { Clock, Effect, Submit } from "../../types/protocol.js" */
-/** @import { Child } from "../../views/dom.mjs" */
 /** @import { Seat } from "./seat.mjs" */
 
-import { button, el, problemLine } from "../../views/dom.mjs";
+import { tickBox } from "../../views/controls.mjs";
+import { button, buttonRow, el, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { box, redrawer } from "../parts.mjs";
 
@@ -15,7 +15,7 @@ export function happenings(seat) {
   const { table } = seat;
   const problem = problemLine();
   const clock = el("small", { class: "lw-push", "data-clock": true });
-  const triggers = el("div", { class: "lw-buttons" });
+  const triggers = buttonRow();
   const redrawTriggers = redrawer(triggers);
   const amount = el("input", {
     type: "number",
@@ -77,19 +77,18 @@ export function happenings(seat) {
     clock.textContent = t("Day {day}, {time}", { day: Math.floor(table.time / DAY) + 1, time });
   }
 
-  const row = (/** @type {Child[]} */ ...children) => el("div", { class: "lw-buttons" }, children);
   const hurt = () => ({ amount: points(), attack: attack.checked, magical: magical.checked });
   const node = box(
     t("Damage, rest and time"),
-    row(
+    buttonRow(
       amount,
       sends(t("Take damage"), "damage", () => ({ kind: "damage", ...hurt() })),
       sends(t("Heal"), "heal", () => ({ kind: "heal", amount: points() })),
-      el("label", { class: "lw-check" }, attack, t("Attack")),
-      el("label", { class: "lw-check" }, magical, t("Magical")),
+      tickBox(attack, t("Attack")),
+      tickBox(magical, t("Magical")),
     ),
     triggers,
-    row(
+    buttonRow(
       sends(t("Short rest"), "short-rest", () => ({ kind: "rest", length: "short", new_day: false })),
       sends(t("Long rest"), "long-rest", () => ({ kind: "rest", length: "long" })),
       passes(t("+1 round"), "round", ROUND),

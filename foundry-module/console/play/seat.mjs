@@ -1,4 +1,4 @@
-/** The party member being played at the practice table, and who stands around. */
+/** The party member being played at the practice table, and the creatures around them. */
 
 /** @import { Caster, Creature, Submit } from "../../types/protocol.js" */
 /** @import { Table } from "../table.mjs" */
@@ -16,7 +16,7 @@ export class Seat {
     this.table = table;
   }
 
-  /** In the server's order, which puts the best first caster for a newcomer in front. */
+  /** In the server's order, which starts with the easiest caster for a newcomer. */
   get party() {
     return [...this.table.casters.values()];
   }

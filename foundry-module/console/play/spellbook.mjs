@@ -3,19 +3,20 @@
 /** @import { Cast, Spell } from "../../types/protocol.js" */
 /** @import { Seat } from "./seat.mjs" */
 
-import { button, el, fill, problemLine } from "../../views/dom.mjs";
+import { select, setOptions } from "../../views/controls.mjs";
+import { button, div, el, fill, hint, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { panelOf } from "../caster.mjs";
 import { commandDialog } from "../dialogs.mjs";
-import { box, searchBox, select, setOptions } from "../parts.mjs";
+import { box, searchBox } from "../parts.mjs";
 
 /** @param {Seat} seat */
 export function spellbook(seat) {
   const problem = problemLine();
-  const levels = el("div", { class: "lw-spells" });
+  const levels = div("lw-spells");
   const target = select("target", [], "", undefined, { "aria-label": t("Target") });
   const search = searchBox("spell", t("Find a spell"), (text) => ((wanted = text), list()));
-  const node = box(t("Pick a spell to cast"), el("div", { class: "lw-toolbar" }, search, target), problem.node, levels);
+  const node = box(t("Pick a spell to cast"), div("lw-toolbar", search, target), problem.node, levels);
   let spells = /** @type {Spell[]} */ ([]);
   let owner = "";
   let wanted = "";
@@ -36,8 +37,8 @@ export function spellbook(seat) {
 
   /** @param {Spell} spell */
   function entry(spell) {
-    const marks = [spell.attack && t("attack"), spell.concentration && t("conc."), spell.ritual && t("ritual")];
-    const label = [el("span", null, spell.name), " ", el("small", null, marks.filter(Boolean).join(", "))];
+    const traits = [spell.attack && t("attack"), spell.concentration && t("conc."), spell.ritual && t("ritual")];
+    const label = [el("span", null, spell.name), " ", el("small", null, traits.filter(Boolean).join(", "))];
     return button(label, "cast", () => problem.attempt(() => cast(spell)), { "data-value": spell.id });
   }
 
@@ -48,7 +49,7 @@ export function spellbook(seat) {
       const entries = found.filter((spell) => spell.level === level).map(entry);
       return el("div", { role: "group", "aria-label": title }, el("h4", null, title), entries);
     });
-    fill(levels, groups, wanted && !found.length && el("p", { class: "lw-hint" }, t("No such spell on this sheet.")));
+    fill(levels, groups, wanted && !found.length && hint(t("No such spell on this sheet.")));
   }
 
   async function draw() {

@@ -81,7 +81,7 @@ export class Draft {
    */
   set(scope, key, value) {
     const path = [...scope, key];
-    // A narrower scope may pin a value that equals the table's, so only the table's own defaults fall away.
+    // A value that equals the default is dropped, but only for the whole table: a narrower scope may want to pin it.
     if (scope.length === 1 && same(value, this.inherited(scope, key))) value = undefined;
     if (same(value, read(this.book.document, path))) this.#edits.delete(JSON.stringify(path));
     else this.#edits.set(JSON.stringify(path), { path, value });

@@ -1,11 +1,12 @@
 /** A control for any value that a schema describes. */
 
-/** @import { Options } from "../parts.mjs" */
+/** @import { Options } from "../../views/controls.mjs" */
 /** @import { Schema } from "./schema.mjs" */
 
-import { button, el, fill } from "../../views/dom.mjs";
+import { select, tickBox } from "../../views/controls.mjs";
+import { button, div, el, fill } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
-import { select, titleCase } from "../parts.mjs";
+import { titleCase } from "../parts.mjs";
 import { blank, resolve } from "./schema.mjs";
 
 /**
@@ -13,7 +14,7 @@ import { blank, resolve } from "./schema.mjs";
  * @property {Schema} defs
  * @property {string} name The control's name: the path to the value.
  * @property {string} label
- * @property {(value: any) => void} onChange Gets a new value, never the old one changed.
+ * @property {(value: any) => void} onChange Gets a new value. The old one is never modified.
  */
 /** @typedef {(schema: Schema, value: any, slot: Slot) => HTMLElement} Editor */
 
@@ -54,7 +55,7 @@ function flag(_, value, slot) {
 function number(schema, value, slot) {
   const oninput = () => {
     node.setAttribute("aria-invalid", String(!node.checkValidity()));
-    // What is not a number goes to the server as it is, whose refusal names the setting.
+    // An empty box is sent as it is, so that the server's refusal names the setting.
     slot.onChange(node.value !== "" ? Number(node.value) : schema.optional ? undefined : "");
   };
   const range = { min: schema.minimum, max: schema.maximum, step: schema.type === "integer" ? 1 : "any" };
@@ -91,12 +92,7 @@ function someOf(schema, value, slot) {
     const toggle = (/** @type {boolean} */ on) =>
       slot.onChange((value = value.filter((/** @type {any} */ each) => each !== member).concat(on ? [member] : [])));
     const label = memberLabel(member);
-    return el(
-      "label",
-      { class: "lw-check" },
-      flag({}, value.includes(member), within(slot, member, label, toggle)),
-      label,
-    );
+    return tickBox(flag({}, value.includes(member), within(slot, member, label, toggle)), label);
   });
   return el("div", { class: "lw-some", role: "group", "aria-label": slot.label }, boxes);
 }
@@ -117,7 +113,7 @@ function either(schema, value, slot) {
   /** @type {Options} */
   const options = kinds.map((kind, each) => [String(each), titleCase(kind.title ?? kind.type ?? t("Choice"))]);
   const attrs = { "aria-label": t("Kind of {value}", { value: slot.label }) };
-  return el("div", { class: "lw-entry" }, select(`${slot.name}:kind`, options, String(index), change, attrs), body);
+  return div("lw-entry", select(`${slot.name}:kind`, options, String(index), change, attrs), body);
 }
 
 /** @type {Editor} */
@@ -129,7 +125,7 @@ function optional(schema, value, slot) {
     fill(body, on && editor(present, fresh, slot));
     slot.onChange(fresh);
   };
-  return el("div", { class: "lw-entry" }, flag({}, value != null, { ...slot, onChange: toggle }), body);
+  return div("lw-entry", flag({}, value != null, { ...slot, onChange: toggle }), body);
 }
 
 /**
@@ -158,7 +154,7 @@ export function properties(schema, value, slot) {
 
 /** @type {Editor} */
 function record(schema, value, slot) {
-  return el("div", { class: "lw-record" }, [...properties(schema, value, slot).values()]);
+  return div("lw-record", [...properties(schema, value, slot).values()]);
 }
 
 /** @type {Editor} */
@@ -167,7 +163,7 @@ function tuple(schema, value, slot) {
     const set = (/** @type {unknown} */ part) => slot.onChange((value = Object.assign([...value], { [index]: part })));
     return editor(item, value[index], within(slot, index, `${slot.label} ${index + 1}`, set));
   });
-  return el("div", { class: "lw-entry" }, parts);
+  return div("lw-entry", parts);
 }
 
 /**
@@ -192,7 +188,7 @@ export function entryList(entries, slot, { draw, fresh, least = 0, most = Infini
     const remove = () => restructure(entries.toSpliced(index, 1));
     const attrs = { class: "lw-quiet", "data-value": index, "aria-label": t("Remove {entry}", { entry: label }) };
     const control = draw(entry, within(slot, index, label, set));
-    return el("div", { class: "lw-entry" }, control, entries.length > least && button("×", "remove", remove, attrs));
+    return div("lw-entry", control, entries.length > least && button("×", "remove", remove, attrs));
   };
   const attrs = { "aria-label": t("Add to {list}", { list: slot.label }) };
   const redraw = () => fill(node, entries.map(row), entries.length < most && button(t("Add"), "add", add, attrs));

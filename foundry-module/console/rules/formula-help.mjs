@@ -2,7 +2,7 @@
 
 /** @import { Draft } from "./draft.mjs" */
 
-import { button, el } from "../../views/dom.mjs";
+import { button, div, el, hint } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 
 /** @param {Draft} draft @returns {string[]} */
@@ -28,11 +28,7 @@ export function formulaHelp(draft) {
     { class: "lw-help" },
     el("summary", null, t("How to write a formula")),
     line(t("Every formula can use"), commonVariables(draft)),
-    el(
-      "p",
-      { class: "lw-hint" },
-      t("mod and score are those of the casting ability, and prof is the proficiency bonus."),
-    ),
+    hint(t("mod and score are those of the casting ability, and prof is the proficiency bonus.")),
     line(t("Arithmetic"), ["+ - * /", "min(a, b)", "max(a, b)", "floor(a)", "ceil(a)", "round(a)", "abs(a)"]),
     line(t("A condition"), ["2 if level >= 5 else 1"]),
     line(t("The first, second or third of a list"), ["pick(spell_level, 2, 3, 5)"]),
@@ -56,8 +52,8 @@ export function ownVariables(draft, names, input) {
         input.dispatchEvent(new Event("input"));
         input.focus();
       };
-      // Typing the name is quicker than tabbing to it.
+      // It is left out of the tab order, because typing the name is quicker.
       return button(name, "variable", insert, { tabindex: -1, "data-value": name });
     });
-  return chips.length > 0 && el("div", { class: "lw-variables" }, el("small", null, t("Can also use")), chips);
+  return chips.length > 0 && div("lw-variables", el("small", null, t("Can also use")), chips);
 }

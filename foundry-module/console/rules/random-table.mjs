@@ -1,11 +1,11 @@
 /** Edits a random table row by row, or replaces it from a CSV file or a Foundry RollTable. */
 
 /** @import { Form } from "../../types/protocol.js" */
-/** @import { Context } from "../console.mjs" */
+/** @import { Context } from "../tab.mjs" */
 /** @import { Slot } from "./editors.mjs" */
 /** @import { Schema } from "./schema.mjs" */
 
-import { button, el, fill, problemLine } from "../../views/dom.mjs";
+import { button, buttonRow, div, el, fill, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { askDialog } from "../dialogs.mjs";
 import { fileButton, titleCase } from "../parts.mjs";
@@ -31,13 +31,12 @@ export function randomTableEditor(schema, value, slot, { table, readRollTables }
   const problem = problemLine();
   const summary = el("summary");
   const body = el("div");
-  // A hundred rows of controls are built only when someone looks.
+  // A hundred rows of controls are built only when the table is opened.
   const details = el("details", { ontoggle: () => body.firstChild || drawRows() }, summary, body);
   const die = () => Math.max(0, ...rows.map((row) => Number(row.high) || 0));
 
   function summarise() {
-    const values = { die: die(), count: rows.length };
-    const size = rows.length === 1 ? t("d{die}, 1 row", values) : t("d{die}, {count} rows", values);
+    const size = t("d{die}, {count} row(s)", { die: die(), count: rows.length });
     summary.textContent = rows.length ? size : t("No rows, so the GM is asked each time");
   }
 
@@ -87,15 +86,13 @@ export function randomTableEditor(schema, value, slot, { table, readRollTables }
   }
 
   summarise();
-  const imports = el(
-    "div",
-    { class: "lw-buttons" },
+  const imports = buttonRow(
     fileButton(t("Import a CSV or RollTable file…"), "import-table", ".csv,.tsv,.txt,.json", (file) =>
       problem.attempt(() => importFile(file)),
     ),
     readRollTables && button(t("Use a RollTable of this world…"), "roll-table", pickRollTable),
   );
-  return el("div", { class: "lw-random-table" }, imports, problem.node, details);
+  return div("lw-random-table", imports, problem.node, details);
 }
 
 /**
@@ -114,10 +111,5 @@ function rowEditor(schema, row, slot) {
   const controls = properties(schema, row, { ...slot, onChange });
   const pick = (/** @type {string[]} */ keys) => keys.map((key) => controls.get(key));
   summarise(row);
-  return el(
-    "div",
-    { class: "lw-table-row" },
-    pick(ALWAYS_SHOWN),
-    el("details", null, summary, el("div", { class: "lw-record" }, pick(extras))),
-  );
+  return div("lw-table-row", pick(ALWAYS_SHOWN), el("details", null, summary, div("lw-record", pick(extras))));
 }

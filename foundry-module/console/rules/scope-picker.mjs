@@ -1,12 +1,13 @@
 /** Chooses whom the shown house rules are for: the table, a class, a caster or a spell. */
 
-/** @import { Options } from "../parts.mjs" */
+/** @import { Options } from "../../views/controls.mjs" */
 /** @import { Table } from "../table.mjs" */
 /** @import { Draft, Scope } from "./draft.mjs" */
 
+import { labelled, optionNodes, select } from "../../views/controls.mjs";
 import { button, el, uniqueId } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
-import { labelled, select, titleCase } from "../parts.mjs";
+import { titleCase } from "../parts.mjs";
 
 /**
  * @param {Table} table
@@ -48,11 +49,7 @@ export function scopePicker(table, draft, [section, kind = "", name = ""], onPic
   const pick = (/** @type {string} */ chosen) => onPick([section, kind, chosen]);
   if (kind === "caster") return [...controls, labelled(t("Caster"), select("scope-name", options, name, pick))];
   // A class or spell that nobody has yet can be typed.
-  const list = el(
-    "datalist",
-    { id: uniqueId() },
-    options.map(([value, label]) => el("option", { value }, label)),
-  );
+  const list = el("datalist", { id: uniqueId() }, optionNodes(options));
   const onchange = () => {
     const id = input.value
       .trim()

@@ -1,9 +1,9 @@
 /** One house rule: what it means, whose default it is, and its control. */
 
-/** @import { Context } from "../console.mjs" */
+/** @import { Context } from "../tab.mjs" */
 /** @import { Draft, Scope } from "./draft.mjs" */
 
-import { button, el, fill } from "../../views/dom.mjs";
+import { button, div, el, fill, hint } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { titleCase } from "../parts.mjs";
 import { editor } from "./editors.mjs";
@@ -25,8 +25,8 @@ export function renderSetting(draft, scope, key, context, onEdit) {
   const schema = resolve(properties[key], defs);
   // The server's titles are English templates like any other, so a language file may hold them.
   const [label, description] = [schema.title ?? titleCase(key), schema.description ?? ""].map((text) => t(text));
-  const control = el("div", { class: "lw-setting-control" });
-  const change = el("div", { class: "lw-change" });
+  const control = div("lw-setting-control");
+  const change = div("lw-change");
   const node = el(
     "li",
     { class: "lw-setting", "data-key": key },
@@ -34,7 +34,7 @@ export function renderSetting(draft, scope, key, context, onEdit) {
       "div",
       null,
       el("h3", null, label, " ", origin(schema.origin)),
-      el("p", { class: "lw-hint" }, withCode(description), " ", classDefaults(draft, scope, key)),
+      hint(withCode(description), " ", classDefaults(draft, scope, key)),
     ),
     control,
     change,
@@ -80,7 +80,7 @@ export function renderSetting(draft, scope, key, context, onEdit) {
   return node;
 }
 
-/** @param {string} text In which names stand between backticks. */
+/** @param {string} text Names between backticks are shown as code. */
 function withCode(text) {
   return text.split("`").map((part, index) => (index % 2 ? el("code", null, part) : part));
 }
@@ -91,7 +91,7 @@ function origin(whose) {
   const [label, title] =
     whose === "author"
       ? [t("Author's"), t("The default is what the system's author wrote.")]
-      : [t("Ours"), t("The author left this open, so Leywarden chose the default.")];
+      : [t("Leywarden's choice"), t("The author left this open, so Leywarden chose the default.")];
   return el("span", { class: "lw-tag", "data-origin": whose, title }, label);
 }
 

@@ -1,12 +1,12 @@
 /** The Browsers tab: who is paired with this table, and codes for more. */
 
 /** @import { Browser } from "../../types/protocol.js" */
-/** @import { Tab } from "../console.mjs" */
+/** @import { Tab } from "../tab.mjs" */
 
-import { button, el, fill, problemLine } from "../../views/dom.mjs";
+import { button, div, el, fill, hint, pill, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { confirmDialog } from "../dialogs.mjs";
-import { box, moment } from "../parts.mjs";
+import { box, described, moment } from "../parts.mjs";
 
 /** @type {Tab} */
 export const browsersTab = {
@@ -39,11 +39,9 @@ export const browsersTab = {
       return el(
         "li",
         { class: "lw-line", "data-key": id, "data-own": own },
-        el(
-          "div",
-          null,
-          el("h3", { class: "lw-title" }, label, " ", own && el("span", { class: "lw-tag" }, t("This browser"))),
-          el("p", { class: "lw-hint" }, origin && `${origin} · `, t("Paired"), " ", moment(paired_at)),
+        described(
+          [label, " ", own && pill(t("This browser"))],
+          [origin && `${origin} · `, t("Paired"), " ", moment(paired_at)],
         ),
         el(
           "span",
@@ -63,7 +61,7 @@ export const browsersTab = {
     const pairing = box(
       t("Pair another browser"),
       el("p", null, t("Type the code into Leywarden's settings in Foundry, or into the server's page.")),
-      el("p", { class: "lw-hint" }, t("It gives full GM access to this table. Players never need one.")),
+      hint(t("It gives full GM access to this table. Players never need one.")),
       el(
         "div",
         null,
@@ -71,7 +69,7 @@ export const browsersTab = {
       ),
       invitation,
     );
-    container.append(el("div", { class: "lw-column" }, problem.node, list, pairing));
+    container.append(div("lw-column", problem.node, list, pairing));
     const onShow = () => void problem.attempt(load);
     table.on("reset", onShow);
     return { onShow };

@@ -1,17 +1,17 @@
 /** The Casters tab: everyone's bars, live and editable. */
 
 /** @import { Caster, Form } from "../../types/protocol.js" */
-/** @import { Tab } from "../console.mjs" */
-/** @import { Options } from "../parts.mjs" */
+/** @import { Tab } from "../tab.mjs" */
+/** @import { Options } from "../../views/controls.mjs" */
 /** @import { Table } from "../table.mjs" */
 
-import { button, el, fill, problemLine } from "../../views/dom.mjs";
+import { button, div, el, fill, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { appearance, renderHealth, renderMagic, renderName } from "../caster.mjs";
 import { askDialog } from "../dialogs.mjs";
 import { emptyState, redrawer, searchBox, titleCase } from "../parts.mjs";
 
-/** A sheet can reach the server without a ruling, and nobody is told of that. */
+/** The tab polls, because the server announces no change to a sheet that comes without a ruling. */
 const POLL_MS = 5000;
 const CONDITIONS =
   "blinded charmed deafened frightened grappled incapacitated invisible paralyzed petrified poisoned prone restrained stunned unconscious";
@@ -57,13 +57,11 @@ export const castersTab = {
       else fill(empty, emptyState(t("No casters yet"), t("Enrol the party from Leywarden's settings in Foundry.")));
     }
 
-    const toolbar = el(
-      "div",
-      { class: "lw-toolbar" },
+    const toolbar = div(
+      "lw-toolbar",
       searchBox("search", t("Find a caster"), (text) => ((wanted = text), arrange())),
-      el(
-        "div",
-        { class: "lw-buttons lw-push" },
+      div(
+        "lw-buttons lw-push",
         el("span", null, t("The table's system:"), " ", systemName),
         button(t("Change…"), "table-system", () => chooseTableSystem(container, table)),
       ),
@@ -93,10 +91,9 @@ function tile(table, actor) {
     renderHealth(caster, (command) => problem.attempt(() => table.submit(actor, command))),
     renderMagic(node, table, caster),
     problem.node,
-    el(
-      "div",
-      { class: "lw-controls" },
-      caster.system !== "none" && button(t("Add effect…"), "afflict", () => afflict(node, table, caster)),
+    div(
+      "lw-controls",
+      caster.system !== "none" && button(t("Add effect…"), "afflict", () => addEffect(node, table, caster)),
       button(caster.own_system ? t("System: its own…") : t("System: the table's…"), "own-system", () =>
         chooseOwnSystem(node, table, caster),
       ),
@@ -151,7 +148,7 @@ function chooseOwnSystem(near, table, { actor, sheet, system, own_system }) {
  * @param {Table} table
  * @param {Caster} caster
  */
-function afflict(near, table, { actor, sheet }) {
+function addEffect(near, table, { actor, sheet }) {
   const conditions = CONDITIONS.split(" ").map((value) => ({ value, label: titleCase(value) }));
   const choices = [{ value: "", label: t("None") }, ...conditions];
   /** @type {Form} */

@@ -1,11 +1,12 @@
 /** The Export tab: the table's history as files. */
 
 /** @import { Export } from "../../types/protocol.js" */
-/** @import { Tab } from "../console.mjs" */
+/** @import { Tab } from "../tab.mjs" */
 
-import { button, el, problemLine } from "../../views/dom.mjs";
+import { button, div, el, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { download } from "../download.mjs";
+import { described } from "../parts.mjs";
 
 /** @type {Tab} */
 export const exportTab = {
@@ -21,7 +22,7 @@ export const exportTab = {
       return el(
         "li",
         { class: "lw-line" },
-        el("div", null, el("h3", { class: "lw-title" }, title), el("p", { class: "lw-hint" }, about)),
+        described(title, about),
         button(t("Download"), format, () => problem.attempt(save), { "aria-label": t("Download {title}", { title }) }),
       );
     };
@@ -30,6 +31,6 @@ export const exportTab = {
       offer("player-recap", t("Player-safe recap"), t("The same story without what blind and private casts hide.")),
       offer("csv", t("Spreadsheet (CSV)"), t("One line for each ruling, secret rolls included. For GMs.")),
     ];
-    container.append(el("div", { class: "lw-column" }, el("ul", { class: "lw-lines" }, offers), problem.node, status));
+    container.append(div("lw-column", el("ul", { class: "lw-lines" }, offers), problem.node, status));
   },
 };

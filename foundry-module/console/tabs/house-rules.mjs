@@ -1,11 +1,11 @@
 /** The House rules tab: every setting as a form, previewed on the party before it is saved. */
 
 /** @import { Configure, RulesPreview, Sheet } from "../../types/protocol.js" */
-/** @import { Context, Tab } from "../console.mjs" */
+/** @import { Context, Tab } from "../tab.mjs" */
 /** @import { Scope } from "../rules/draft.mjs" */
 
 import { renderDifferences } from "../../views/differences.mjs";
-import { button, el, fill, problemLine } from "../../views/dom.mjs";
+import { button, buttonRow, div, el, fill, hint, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { confirmDialog } from "../dialogs.mjs";
 import { download } from "../download.mjs";
@@ -48,10 +48,10 @@ function mainClass(sheet) {
 class RulesPage {
   #problem = problemLine();
   #sections = el("nav", { class: "lw-sections", "aria-label": t("Magic system") });
-  #scopeControls = el("div", { class: "lw-scope" });
-  #shortcuts = el("div", { class: "lw-buttons lw-shortcuts" });
+  #scopeControls = div("lw-scope");
+  #shortcuts = div("lw-buttons lw-shortcuts");
   #settings = el("ul", { class: "lw-settings" });
-  #nothing = el("p", { class: "lw-hint" });
+  #nothing = hint();
   #status = el("span", { role: "status" });
   #discard = button(t("Discard"), "discard", () => (this.#draft.discard(), this.#draw()));
   #save = button(t("Preview and save…"), "preview", () => this.#attemptSave(), { class: "lw-primary" });
@@ -73,26 +73,22 @@ class RulesPage {
     this.#scope = [table.system in draft.book.schemas ? table.system : EVERY_SYSTEM];
     const search = searchBox("search", t("Find a setting"), (text) => ((this.#wanted = text), this.#narrow()));
     const importFile = (/** @type {File} */ file) => attempt(async () => this.#propose({ toml: await file.text() }));
-    const files = el(
-      "div",
-      { class: "lw-buttons" },
+    const files = buttonRow(
       fileButton(t("Import file…"), "import-rules", ".toml", importFile),
       button(t("Export file"), "export-rules", () => attempt(() => download(table, "rules"))),
     );
-    const saving = el("div", { class: "lw-buttons" }, this.#status, this.#discard, this.#save);
-    this.node = el(
-      "div",
-      { class: "lw-rules" },
-      el("div", { class: "lw-rules-side" }, this.#sections, files),
-      el(
-        "div",
-        { class: "lw-rules-main" },
-        el("div", { class: "lw-toolbar" }, this.#scopeControls, search),
+    const saving = buttonRow(this.#status, this.#discard, this.#save);
+    this.node = div(
+      "lw-rules",
+      div("lw-rules-side", this.#sections, files),
+      div(
+        "lw-rules-main",
+        div("lw-toolbar", this.#scopeControls, search),
         this.#shortcuts,
         formulaHelp(draft),
         this.#settings,
         this.#nothing,
-        el("div", { class: "lw-savebar" }, this.#problem.node, saving),
+        div("lw-savebar", this.#problem.node, saving),
       ),
     );
     this.#draw();
@@ -184,7 +180,7 @@ class RulesPage {
       body: [
         rules.toml != null && el("p", { class: "lw-warning" }, t("The file replaces all of this table's house rules.")),
         differences.length ? renderDifferences(differences) : el("p", null, t("Nobody's numbers change right now.")),
-        el("p", { class: "lw-hint" }, t("It applies from the next ruling. Earlier ones keep their rules.")),
+        hint(t("It applies from the next ruling. Earlier ones keep their rules.")),
       ],
       confirm: t("Save"),
       onConfirm: async () => {

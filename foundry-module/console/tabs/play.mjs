@@ -1,14 +1,15 @@
 /** The Play tab: a practice table's stand-in for Foundry. */
 
 /** @import { Caster, Submit } from "../../types/protocol.js" */
-/** @import { Tab } from "../console.mjs" */
+/** @import { Tab } from "../tab.mjs" */
 /** @import { Table } from "../table.mjs" */
 
-import { button, el, problemLine } from "../../views/dom.mjs";
+import { select } from "../../views/controls.mjs";
+import { button, div, el, problemLine } from "../../views/dom.mjs";
 import { t, words } from "../../views/text.mjs";
 import { Feed } from "../feed.mjs";
 import { sigil } from "../icons.mjs";
-import { redrawer, select } from "../parts.mjs";
+import { redrawer } from "../parts.mjs";
 import { happenings } from "../play/happenings.mjs";
 import { Seat } from "../play/seat.mjs";
 import { characterSheet } from "../play/sheet.mjs";
@@ -27,8 +28,8 @@ export const playTab = {
     seat.onChange = () => parts.forEach((part) => part.draw());
     table.on("casters", seat.onChange);
     seat.onChange();
-    const own = el("div", { class: "lw-play-own" }, party, sheet, el("div", { class: "lw-play-turn" }, spells, events));
-    container.append(systems, el("div", { class: "lw-play" }, own, chatLog(seat)));
+    const own = div("lw-play-own", party, sheet, div("lw-play-turn", spells, events));
+    container.append(systems, div("lw-play", own, chatLog(seat)));
   },
 };
 
@@ -45,7 +46,7 @@ function systemPicker(table) {
       return button([sigil(index + 1), name], "system", () => problem.attempt(choose), attrs);
     });
     const summary = words(systems.find(({ id }) => id === table.system)?.summary) || t("Pick a magic system to begin.");
-    return [el("div", { class: "lw-picker" }, choices), el("p", null, summary), problem.node];
+    return [div("lw-picker", choices), el("p", null, summary), problem.node];
   };
   return { node, draw: () => redraw(table.system, contents) };
 }
@@ -86,12 +87,7 @@ function chatLog(seat) {
     (value) => (feed.list.asPlayer = value === "player"),
     { "aria-label": t("Whose view of the cards") },
   );
-  const log = el("div", { class: "lw-chat-log" }, feed.node);
+  const log = div("lw-chat-log", feed.node);
   seat.table.on("ruling", ({ root, number, card }) => card && root === number && (log.scrollTop = 0));
-  return el(
-    "section",
-    { class: "lw-chat", "aria-label": t("Cards") },
-    el("div", { class: "lw-toolbar" }, mode, viewer),
-    log,
-  );
+  return el("section", { class: "lw-chat", "aria-label": t("Cards") }, div("lw-toolbar", mode, viewer), log);
 }

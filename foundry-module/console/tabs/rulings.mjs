@@ -1,11 +1,12 @@
 /** The Rulings tab: the whole history, with search. */
 
-/** @import { Tab } from "../console.mjs" */
+/** @import { Tab } from "../tab.mjs" */
 
-import { el } from "../../views/dom.mjs";
+import { select, setOptions } from "../../views/controls.mjs";
+import { div } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { Feed } from "../feed.mjs";
-import { searchBox, select, setOptions } from "../parts.mjs";
+import { searchBox } from "../parts.mjs";
 
 const TYPING_PAUSE_MS = 150;
 
@@ -22,13 +23,9 @@ export const rulingsTab = {
       timer = setTimeout(() => feed.narrow({ search }), TYPING_PAUSE_MS);
     });
     const caster = select("caster", [], "", (actor) => feed.narrow({ actor }), { "aria-label": t("Caster") });
-    const listCasters = () =>
-      setOptions(caster, [
-        ["", t("All casters")],
-        ...table.party.map(({ actor, sheet }) => /** @type {[string, string]} */ ([actor, sheet.name])),
-      ]);
+    const listCasters = () => setOptions(caster, [["", t("All casters")], ...table.partyOptions]);
     table.on("casters", listCasters);
     listCasters();
-    container.append(el("div", { class: "lw-column" }, el("div", { class: "lw-toolbar" }, search, caster), feed.node));
+    container.append(div("lw-column", div("lw-toolbar", search, caster), feed.node));
   },
 };

@@ -1,8 +1,8 @@
 /** The Waiting tab: held casts and open questions, oldest first. */
 
-/** @import { Tab } from "../console.mjs" */
+/** @import { Tab } from "../tab.mjs" */
 
-import { el } from "../../views/dom.mjs";
+import { div } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { emptyState } from "../parts.mjs";
 import { RulingList } from "../ruling-list.mjs";
@@ -25,6 +25,6 @@ export const waitingTab = {
     };
     table.on("waiting", draw);
     draw();
-    container.append(el("div", { class: "lw-column" }, list.node, empty));
+    container.append(div("lw-column", list.node, empty));
   },
 };

@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { caster, createWorld, plain } from "./standin/index.mjs";
+import { moduleFile } from "./table.mjs";
+
+const VECTORS = JSON.parse(readFileSync(new URL("../vectors/sheet-changes.json", import.meta.url)));
+
+test("the plan of a ruling's writes", async (t) => {
+  const world = createWorld({ test: t });
+  const gm = await world.join("GM", { gm: true });
+  const { planRuling } = await gm.import(moduleFile("gm/write-plan.mjs"));
+  const { makeWrites } = await gm.import(moduleFile("gm/apply.mjs"));
+  const { afterRests, updateActor } = await gm.import(moduleFile("dnd5e/deltas.mjs"));
+  const { readSheet } = await gm.import(moduleFile("dnd5e/sheet.mjs"));
+
+  /** A wizard 3 and warlock 2, with the 34 hit points and the slots that the vectors assume. */
+  async function prepare(name, { hp, temp_hp, exhaustion, spell1, pact, arrows }) {
+    const system = {
+      attributes: { hp: { value: hp, temp: temp_hp } },
+      spells: { spell1: { value: spell1 }, pact: { value: pact } },
+    };
+    const items = [{ name: "Arrows", type: "consumable", system: { type: { value: "ammo" }, quantity: arrows } }];
+    await world.addActor(caster({ name, classes: { wizard: 3, warlock: 2 }, spells: [], system, items }));
+    await world.settle();
+    const actor = gm.actor(name);
+    await updateActor(actor, { "system.attributes.exhaustion": exhaustion });
+    return { actor, item: actor.items.getName("Arrows") };
+  }
+
+  const planOf = (actor, deltas) => () => {
+    const ruling = { number: 1, root: 1, key: "key", kind: "cast", actor: actor.uuid };
+    return planRuling(actor, { actor: actor.uuid, previous: 0, panel: null, deltas }, { ruling, enchants: false });
+  };
+  const reported = (actor) => JSON.parse(actor.flags.leywarden.state).bounded[0][1];
+
+  for (const { name, deltas, rest, expected, ...vector } of VECTORS.cases) {
+    await t.test(name, async () => {
+      const start = { ...VECTORS.start, ...vector.start };
+      const { actor, item } = await prepare(name, start);
+      const own = { ...deltas, items: { [item.uuid]: deltas.items?.arrows ?? 0 } };
+
+      // dnd5e finishes the rest first here, as when a ruling arrives late. The sheet must end up the same.
+      if (rest) await actor[`${rest}Rest`]({ dialog: false, chat: false });
+      await world.settle();
+      await makeWrites(planOf(actor, afterRests(own, rest ? [rest] : [])), async () => {});
+
+      const { hp, max_hp, temp_hp, exhaustion } = readSheet(actor);
+      const { spell1, pact } = actor.system.spells;
+      assert.deepEqual({ spell1: spell1.max, pact: pact.max }, VECTORS.slots);
+      assert.deepEqual(
+        { hp, max_hp, temp_hp, exhaustion, spell1: spell1.value, pact: pact.value, arrows: item.system.quantity },
+        { ...start, ...expected },
+      );
+    });
+  }
+
+  await t.test("writes nothing itself, and leaves out what an interrupted browser already wrote", async () => {
+    const { actor, item } = await prepare("Interrupted", VECTORS.start);
+    const plan = planOf(actor, { hp: -4, items: { [item.uuid]: -7 } });
+    const documents = () => plain(plan().map(({ document }) => document.name));
+    await world.settle();
+    const { writes } = gm;
+
+    assert.deepEqual(documents(), ["Arrows", "Interrupted"]);
+    assert.equal(gm.writes, writes);
+
+    await item.update(plan()[0].fields);
+    assert.deepEqual(documents(), ["Interrupted"]);
+
+    await makeWrites(plan, async () => {});
+    assert.deepEqual(documents(), []);
+    assert.deepEqual([actor.system.attributes.hp.value, reported(actor).items], [16, { [item.uuid]: -5 }]);
+  });
+
+  await t.test("reads the receipt that version 0.1.0 left on an item", async () => {
+    const { actor, item } = await prepare("Upgraded", VECTORS.start);
+    await item.update({ "flags.leywarden.written": JSON.stringify({ mark: "/1", applied: -2 }) });
+
+    await makeWrites(planOf(actor, { items: { [item.uuid]: -3 } }), async () => {});
+
+    assert.deepEqual([item.system.quantity, reported(actor).items], [5, { [item.uuid]: -2 }]);
+  });
+});

@@ -1,0 +1,44 @@
+"""Cases on which the rules package and the Foundry module must agree. The module's tests read the same files."""
+
+import json
+from pathlib import Path
+
+import pytest
+from msgspec import convert
+
+from leywarden_rules import simulated
+from leywarden_rules.commands import Rest
+from leywarden_rules.sheet import Sheet
+from leywarden_rules.text import english, say
+from leywarden_rules.views import Deltas
+
+VECTORS = Path(__file__).parents[1] / "vectors"
+SHEETS = json.loads((VECTORS / "sheet-changes.json").read_bytes())
+
+
+@pytest.mark.parametrize("case", json.loads((VECTORS / "plurals.json").read_bytes()))
+def test_a_plural_ending_follows_the_value_before_it(case):
+    assert english(say(case["template"], **case["values"])) == case["expected"]
+
+
+@pytest.mark.parametrize("case", SHEETS["cases"], ids=lambda case: case["name"])
+def test_deltas_and_rests_change_a_sheet(case):
+    start = SHEETS["start"] | case.get("start", {})
+    fields = {
+        "name": "Mira",
+        "edition": "2024",
+        "level": 5,
+        "proficiency": 3,
+        "abilities": dict.fromkeys(("str", "dex", "con", "int", "wis", "cha"), 10),
+        "ability": "int",
+        "slots": [[key, 1, start[key], most] for key, most in SHEETS["slots"].items()],
+        "gear": [["arrows", "Arrows", "ammunition", start["arrows"]]],
+    }
+
+    sheet = simulated.with_deltas(convert(start | fields, Sheet), convert(case["deltas"], Deltas))
+    if "rest" in case:
+        sheet = simulated.before(sheet, Rest(length=case["rest"]))
+
+    seen = {key: getattr(sheet, key) for key in ("hp", "max_hp", "temp_hp", "exhaustion")}
+    seen |= {slot.key: slot.value for slot in sheet.slots} | {"arrows": sheet.gear[0].quantity}
+    assert seen == start | case["expected"]
