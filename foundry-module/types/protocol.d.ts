@@ -2,9 +2,9 @@
 
 export type Words = string | Text;
 
-export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Confirm | Overlap | Roster | History | Fetch | Waiting | Rules | Configure | ReadTable | Export | Browsers | Invite | Spellbook | Simulate;
+export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Confirm | Overlap | Roster | History | Fetch | Waiting | Rules | Configure | ReadRandomTable | Export | Browsers | Invite | Spellbook | Simulate;
 
-export type Reply = Error | Done | Paired | Welcome | Lease | Probe | Pong | Quoted | Ruled | Previewed | Suppress | Casters | Page | RuleBook | RulesPreview | TableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated;
+export type Reply = Error | Done | Paired | Welcome | Lease | Probe | Pong | Quoted | Ruled | Previewed | Suppress | Casters | Page | RuleBook | RulesPreview | RandomTableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated;
 
 export interface Act {
   kind: "act";
@@ -529,7 +529,13 @@ export interface Quoted {
   form: Form;
 }
 
-export interface ReadTable {
+export interface RandomTableRead {
+  type: "tableread";
+  id: string;
+  table: { [key: string]: any };
+}
+
+export interface ReadRandomTable {
   type: "readtable";
   id: string;
   csv?: string | null;
@@ -739,12 +745,6 @@ export interface SystemInfo {
   id: string;
   name: string;
   summary: string | Text;
-}
-
-export interface TableRead {
-  type: "tableread";
-  id: string;
-  table: { [key: string]: any };
 }
 
 export type Text = [template: string, values?: { [key: string]: number | string | Text }];

@@ -26,15 +26,15 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     kind: str
     label: Words
     detail: Words = ""
-    data: dict[str, int | str] = {}  # the system's own
+    data: dict[str, int | str] = {}  # for the system's own use
     show: Literal["effect", "panel", "nowhere"] = "effect"  # an effect is listed on the panel too
     secret: bool = False  # players see that it is there, but not what it is
 
-    # Held until the entry is gone.
+    # The caster does without these until the entry is gone.
     points: int = 0
     drain: dict[Ability, int] = {}
 
-    # At work until it is released.
+    # These take effect until the entry is released.
     statuses: tuple[str, ...] = ()
     item: str = ""
     damage_bonus: int = 0
@@ -51,7 +51,7 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     days_rested: int = 0
 
     def age(self, time: int) -> int:
-        """In days. Many tables never move the clock, so day-ending rests count as well."""
+        """Its age in days. Many groups never move the clock, so rests that end a day count as well."""
         return max((time - self.began) // DAY, self.days_rested)
 
 
@@ -71,7 +71,7 @@ class _Event(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="event
 class Counted(_Event, frozen=True):
     name: str
     value: int
-    how: Literal["add", "set", "raise"] = "add"  # raise: to at least this
+    how: Literal["add", "set", "raise"] = "add"  # "raise" lifts it to at least this value
     cap: int | None = None
     secret: bool = False
 
@@ -88,7 +88,7 @@ class Revised(_Event, frozen=True):
 
 
 class Released(_Event, frozen=True):
-    """Its magic has ended. What it holds comes back at the next rest of this length."""
+    """An entry's magic has ended. The points and abilities that it holds come back at the next such rest."""
 
     id: str
     rest: RestKind = "long"
@@ -110,7 +110,7 @@ class Elapsed(_Event, frozen=True):
 
 
 class Turned(_Event, frozen=True):
-    started: bool  # else the caster's turn ended
+    started: bool  # True when the caster's turn began, and False when it ended
 
 
 class Joined(_Event, frozen=True):
@@ -143,7 +143,7 @@ def _counted(state: State, event: Counted) -> State:
     new = _moved(old, event)
     veiled = state.veiled
     if event.secret or event.name in veiled:
-        # The players' number moves as if nothing were hidden, or the bound at which it stopped would tell.
+        # The players' number moves on its own. If it stopped when the true one hit a bound, that would give it away.
         shown = old - veiled.get(event.name, 0)
         veiled = _with(veiled, event.name, new - (shown if event.secret else _moved(shown, event)))
     return replace(state, counters=_with(state.counters, event.name, new), veiled=veiled)

@@ -5,7 +5,7 @@ from leywarden_rules.text import Words, english
 
 
 class Rejected(Exception):
-    """A request that changed nothing."""
+    """The request was turned down, and changed nothing."""
 
     def __init__(self, code: ErrorCode, message: Words) -> None:
         super().__init__(english(message))

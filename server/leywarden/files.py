@@ -33,7 +33,7 @@ def move_durably(path: Path, target: Path) -> None:
     with path.open("r+b") as file:
         os.fsync(file.fileno())
     path.replace(target)
-    if sys.platform != "win32":  # which cannot open a folder
+    if sys.platform != "win32":  # Windows cannot open a folder
         folder = os.open(target.parent, os.O_RDONLY)
         try:
             os.fsync(folder)

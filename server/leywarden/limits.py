@@ -6,13 +6,13 @@ from leywarden_rules.house_rules import files as rule_files
 
 MESSAGE_BYTES = 1 << 20
 NESTING = rule_files.DEEPEST  # of the free-form data in a message; the rest has a fixed shape
-MESSAGES_PER_SECOND = 1000  # for each connection, after a burst of:
+MESSAGES_PER_SECOND = 1000  # for each connection, once it has used up MESSAGE_BURST
 MESSAGE_BURST = 5000
 BACKLOG_BYTES = 16 << 20  # sent to a browser and not yet read
 TURN_SECONDS = 0.005  # after this long on one connection's messages, the others go first
 SLOW_REQUESTS = 16  # history pages, exports and the like under way for one connection
 LAB_PROCESSES = 2 if (os.cpu_count() or 1) > 2 else 1  # experiments at once, leaving a core free; others wait
-LAB_SECONDS = 15 * 60  # for one of them
+LAB_SECONDS = 15 * 60  # for one experiment
 
 CONNECTIONS = 4000
 CONNECTIONS_PER_TABLE = 100

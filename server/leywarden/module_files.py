@@ -7,13 +7,13 @@ from pathlib import Path
 
 MODULE_ID = "leywarden"
 _PACKAGE = Path(__file__).parent
-# In a checkout they lie beside the server's folder.
+# A wheel has the files inside this package, and a checkout has them beside the server's folder.
 FOLDER = next(folder for base in (_PACKAGE, _PACKAGE.parents[1]) if (folder := base / "foundry-module").is_dir())
 
 
 @cache
 def files() -> dict[str, Path]:
-    """By their path within the module."""
+    """The files, by their path within the module."""
     found = (path for path in sorted(FOLDER.rglob("*")) if path.is_file() and not path.name.endswith(".d.ts"))
     return {path.relative_to(FOLDER).as_posix(): path for path in found}
 

@@ -16,7 +16,7 @@ from leywarden.protocol.replies import Paired
 from leywarden.protocol.requests import Pair
 from leywarden_rules.text import say
 
-_ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # nothing that looks like something else; ten of them are 49 bits
+_ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # no look-alikes such as 0 and O; ten of these make 49 bits
 
 
 def _digest(secret: str) -> bytes:
@@ -56,7 +56,7 @@ class Pairing:
             raise Rejected("limit", say("Too many wrong pairing codes. Wait a minute and try again."))
         tries[origin] += 1  # counted first, so that guesses sent at once are limited too
         try:
-            paired = await self._ledger.write(_trade, request, origin)
+            paired = await self._ledger.write(_redeem_code, request, origin)
         except LedgerError:
             tries[origin] -= 1
             raise
@@ -75,7 +75,7 @@ class Pairing:
         return browser
 
 
-def _trade(db: Handle, request: Pair, origin: str) -> Paired | None:
+def _redeem_code(db: Handle, request: Pair, origin: str) -> Paired | None:
     opens = access.take_code(db, _code_digest(request.code), time.time())
     if opens is None:
         return None

@@ -51,7 +51,7 @@ async def running(
             server_header=None,
             backlog=1024,
         )
-        housekeeping = asyncio.create_task(hub.keep_house())
+        housekeeping = asyncio.create_task(hub.watch_tables())
         port = next(iter(server.sockets)).getsockname()[1]
         shown = "localhost" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url = public_url or f"http://{shown}:{port}"
@@ -70,7 +70,7 @@ def _first_codes(db: Handle) -> tuple[str, str]:
 
 
 async def _drain(server: Server, hub: Hub) -> None:
-    """Commands under way commit. A browser that missed the answer gets it again when it reconnects."""
+    """Lets commands under way commit. A browser that misses its answer gets it when it reconnects."""
     server.close(code=CloseCode.SERVICE_RESTART)
     with suppress(TimeoutError):
         await asyncio.wait_for(server.wait_closed(), limits.DRAIN_SECONDS - 2)
@@ -83,7 +83,7 @@ async def _drain(server: Server, hub: Hub) -> None:
 
 
 def _allow_enough_files() -> None:
-    """The usual allowance, 256 or 1024, would run out before the connection limit and take the ledger with it."""
+    """With the usual 256 or 1024 open files, connections could use them all up and leave the ledger none."""
     if sys.platform != "win32":
         import resource
 

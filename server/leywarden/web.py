@@ -54,7 +54,7 @@ class Web:
         if host is None or len(request.headers.get_all("Origin")) > 1:
             return _response(HTTPStatus.BAD_REQUEST, b"The request needs one valid Host and at most one Origin.\n")
         name = host["name"].strip("[]").lower()
-        # A web page can point its own name at this machine, but it cannot change the name that it sends.
+        # This stops DNS rebinding: a page can point its own name at this machine, but still sends that name as Host.
         if self._loopback and not is_loopback(name) and name != self._public_host:
             advice = b"This server answers to localhost only. Behind a proxy, start it with --public-url.\n"
             return _response(HTTPStatus.FORBIDDEN, advice)

@@ -69,7 +69,7 @@ def _checks(size: int, bonus: Bonus) -> Outcomes[tuple[int, int]]:
 
 
 class _Path:
-    """A source of dice that are never rolled. Each question with more than one answer is a fork in the path."""
+    """A source of dice that are never rolled. The path forks at each test of a roll that could go either way."""
 
     def __init__(self, route: list[int], untaken: list[list[int]]) -> None:
         self._route = route
@@ -97,7 +97,7 @@ class _Unrolled(Roll[T]):
     def __init__(self, path: _Path, outcomes: Outcomes[T]) -> None:
         self.dice = ()
         self._path = path
-        self.outcomes = outcomes  # those that agree with every answer so far
+        self.outcomes = outcomes  # those that agree with every test so far
         self.weight = 1.0
 
     @property
@@ -130,7 +130,7 @@ class _Ending(NamedTuple):
 
 
 def _endings(r: Draft[Any]) -> Iterator[_Ending]:
-    """The body's last wound is still unrolled, and the rules will not look at it again."""
+    """How the caster can end up on this path, with one ending for each amount of the last, unrolled wound."""
     body, sheet = r.body, r.body.unhurt
     dead = (body.spent and sheet.exhaustion > r.sheet.exhaustion) or (r.entry(DEATH) is not None and r.sheet.hp > 0)
     had, drained = r.sheet.hp + r.sheet.temp_hp, r.drained
@@ -157,7 +157,7 @@ def _context(case: Case, path: _Path) -> RulingContext:
 
 
 def _odds(case: Case, first: RulingContext, path: _Path, untaken: list[list[int]]) -> Odds:
-    """Start from a context that has already gone down the first path."""
+    """Adds up every path. `first` is the context that has already run the first one."""
     success = drop = death = cost = harm = 0.0
     worst_cost = worst_harm = 0
     context = first
@@ -204,7 +204,9 @@ def quote(case: Case, *, gm: bool = True) -> Form:
     risky = odds is None or odds.success < 1 or odds.worst_harm > 0
     fields = context.options.fields
     if not (risky or context.cost or context.minor):
-        fields = [field for field in fields if field.key not in (REPEAT, RITUAL) or field.value]  # free either way
+        fields = [
+            field for field in fields if field.key not in (REPEAT, RITUAL) or field.value
+        ]  # a cast that is free and safe needs neither option
     dc = context.reported.get("dc")
     shown = odds and (gm or context.drafts[case.actor].rules.show_odds)
     context.close()

@@ -1,1 +1,1 @@
-"""The balance lab: adventuring days played through the real rules, by a caster who knows no system."""
+"""The balance lab: a simulated player, who works with any system, plays adventuring days through the real rules."""

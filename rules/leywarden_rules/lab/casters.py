@@ -1,4 +1,4 @@
-"""Who goes on the adventuring days, and with which spells."""
+"""The casters that the lab simulates, and their spells."""
 
 import difflib
 from collections.abc import Iterable
@@ -34,13 +34,13 @@ def made(experiment: Experiment, level: int) -> Subject:
 
 
 def rested(actor: str, snapshot: CasterSnapshot) -> Subject:
-    """One of a table's casters, as if their magic had never cost them anything."""
+    """One of a table's casters, fully rested and with no lasting effects."""
     sheet = simulated.before(simulated.with_effects(snapshot.sheet, snapshot.state, State()), Rest("long"))
     return Subject(actor, replace(sheet, exhaustion=0, conditions=()))
 
 
 def repertoire(experiment: Experiment, sheet: Sheet) -> list[list[Spell]]:
-    """For each spell level from the highest down, the spells that could stand for it, the most typical first."""
+    """For each spell level from the highest down, the spells that could represent it, the most typical first."""
     if experiment.spell:
         return [[_named(experiment.spell, sheet)]]
     slots = sheet.slots if sheet.slots or sheet.classes else classes.slots("full", sheet.level, sheet.edition)
@@ -59,7 +59,7 @@ def _known(sheet: Sheet) -> Iterable[Spell]:
 
 
 def _preference(spell: Spell) -> tuple[object, ...]:
-    """A plain damage spell with a save: costly materials and attack rolls have rules of their own in some systems."""
+    """Prefers a plain damage spell, since some systems have special rules for costly materials and attack rolls."""
     unusual = (spell.material_gp > 0, spell.activation != "action", spell.attack, not spell.damage_type)
     return (-spell.level, *unusual, spell.concentration, not spell.area, spell.name)
 

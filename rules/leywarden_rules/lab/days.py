@@ -25,7 +25,7 @@ _fingerprint = msgspec.msgpack.Encoder().encode
 
 
 class Day(NamedTuple):
-    """Its fields are the keys of the measures."""
+    """One day's totals. The field names are the keys in MEASURES."""
 
     casts: int
     failures: int
@@ -107,7 +107,7 @@ class Adventure:
         return Day(casts, failures, spell_levels, *body, casts == most_casts)
 
     def forget(self) -> None:
-        """Situations lead back to one another, so they are freed at once only when those links are cut."""
+        """Empties the cache. Situations refer to each other, so cutting the links frees them without the collector."""
         for situation in self._situations.values():
             situation.next.clear()
         self._situations.clear()
@@ -161,7 +161,7 @@ class Adventure:
         after = Moment(after.snapshot, after.time, 0 if decision.random_tables else choice.passed)
         old, new = moment.snapshot.sheet, after.snapshot.sheet
         lost = max(0, old.hp + old.temp_hp - new.hp - new.temp_hp)
-        # The clock moves only while something is timed, so that a situation can come round again.
+        # The clock moves only while something is timed, so that equal situations recur and the cache is used.
         if new.hp and any(entry.seconds is not None or entry.turn for entry in after.snapshot.state.entries):
             later = Moment(after.snapshot, after.time + (HOUR if choice is _SHORT_REST else BETWEEN_CASTS))
             actor = self._player.actor

@@ -43,7 +43,7 @@ class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Subject(Struct, frozen=True):
-    """A caster to send through the days. House rules find one by actor or by name."""
+    """A caster to simulate. House rules for one caster match it by actor or by name."""
 
     actor: str
     sheet: Sheet

@@ -82,7 +82,7 @@ class Player:
         return None
 
     def _leads_to(self, moment: Moment, remedy: Act, casts: Sequence[Cast]) -> bool:
-        """Whether taking the remedy, as often as the player dares and with middling luck, opens one of the casts."""
+        """Whether taking the remedy, as often as the player dares and with middling luck, makes a cast possible."""
         for _ in range(MOST_REMEDIES):
             if not _bearable(self._case(moment, remedy)):
                 break
@@ -129,7 +129,7 @@ class Player:
 
 
 def _middling(size: int) -> int:
-    """For trying something out. Gates come before dice, so the face cannot change what is allowed."""
+    """The face for a trial run. Refusals come before any roll, so the face cannot change what is allowed."""
     return (size + 1) // 2
 
 
@@ -151,7 +151,7 @@ def _answered(case: Case, question: Question, answer: str) -> Case:
 
 
 def _unused_number(state: State) -> int:
-    """Entries take their ids from it. The lowest that is free makes equal situations look equal."""
+    """Entries take their ids from the ruling's number. Using the lowest free one gives equal situations equal ids."""
     if not state.entries:
         return 1
     taken = {entry.id.rpartition("-")[2] for entry in state.entries}

@@ -63,11 +63,11 @@ def _systems(experiment: Experiment) -> list[str]:
 def _point(
     experiment: Experiment, player: Player, subject: Subject, played: Callable[[int], None]
 ) -> tuple[Point, Words]:
-    """Also gives the name of the system's lasting track."""
+    """Returns the average day, and the name of what the system counts corruption in."""
     spells = [_allowed(player, group) for group in casters.repertoire(experiment, subject.sheet)]
     start, casts = player.enrol(spells), [player.cast(spell) for spell in spells]
     adventure = Adventure(player, start, casts)
-    # Every series rolls the same dice, so adding one changes no other, and a rule without effect shows none.
+    # Every series gets the same dice, so any difference between two of them comes from their rules.
     random = Random(f"{experiment.seed}/{subject.sheet.level}").random
 
     def face(size: int) -> int:

@@ -23,7 +23,7 @@ app.command("leywarden.cli.verify:verify", name="verify", help="Check the ledger
 
 
 def main() -> None:
-    # Rulings make many objects and hardly any cycles, so the usual eagerness to look for them is wasted.
+    # Rulings make many objects and hardly any cycles, so the cycle collector can run far less often.
     gc.set_threshold(50_000, 10, 10)
     try:
         app()

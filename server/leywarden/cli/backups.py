@@ -49,7 +49,7 @@ def restore(file: Path, /, *, data: DataOption = None) -> None:
 
 
 def _refuse_newer(ledger: Path) -> None:
-    """Any other trouble with the ledger is a reason to restore."""
+    """A ledger from a later release is never replaced. A damaged one is, since that is what a restore is for."""
     try:
         database.check_format(ledger)
     except NewerFormat:

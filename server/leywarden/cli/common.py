@@ -42,7 +42,7 @@ def refuse_damage(file: Path, faults: Iterable[str]) -> None:
 
 @contextmanager
 def sole_use(data: Path) -> Iterator[None]:
-    """The operating system lets go of this lock however the process ends."""
+    """Locks the data folder. The operating system releases the lock however the process ends."""
     from filelock import FileLock, Timeout
 
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -58,7 +58,7 @@ def sole_use(data: Path) -> Iterator[None]:
 
 
 def find_table(db: Handle, wanted: str) -> TableInfo:
-    """By id, or by a name that only one has."""
+    """Finds a table by its id, or by a name that no other table has."""
     tables = queries.tables(db)
     found = [t for t in tables if t.id == wanted] or [t for t in tables if t.name.casefold() == wanted.casefold()]
     if len(found) == 1:
@@ -69,7 +69,7 @@ def find_table(db: Handle, wanted: str) -> TableInfo:
 
 
 def choose_table(db: Handle, wanted: str) -> TableInfo:
-    """With nothing wanted, the only table that it can mean."""
+    """Without a name, picks the only table there is, preferring a real one to the practice table."""
     if wanted:
         return find_table(db, wanted)
     tables = queries.tables(db)

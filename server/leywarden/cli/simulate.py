@@ -88,25 +88,23 @@ def simulate(
     if house_rules:
         in_force = _from_file(house_rules)
     lowest, highest = _levels(levels)
-    experiment = _checked(
-        Experiment(
-            system or ((in_force.system,) if in_force.system else systems.ids()),
-            rules or ("both" if in_force.document.keys() - {"system"} else "defaults"),
-            caster_class,
-            score,
-            constitution,
-            edition,
-            lowest,
-            highest,
-            spell,
-            style,
-            short_rests,
-            most_casts,
-            days,
-            seed,
-        )
+    experiment = Experiment(
+        systems=system or ((in_force.system,) if in_force.system else systems.ids()),
+        rules=rules or ("both" if in_force.document.keys() - {"system"} else "defaults"),
+        caster_class=caster_class,
+        score=score,
+        constitution=constitution,
+        edition=edition,
+        lowest_level=lowest,
+        highest_level=highest,
+        spell=spell,
+        style=style,
+        short_rests=short_rests,
+        most_casts=most_casts,
+        days=days,
+        seed=seed,
     )
-    report = _run(experiment, in_force, own)
+    report = _run(_checked(experiment), in_force, own)
     if json:
         sys.stdout.buffer.write(msgspec.json.encode(_in_english(report)) + b"\n")
     else:
@@ -131,7 +129,7 @@ def _levels(written: str) -> tuple[int, int]:
 
 
 def _checked(experiment: Experiment) -> Experiment:
-    """By the same bounds as an experiment from a browser."""
+    """Holds the options to the bounds that an experiment from a browser has."""
     try:
         return msgspec.convert(msgspec.structs.asdict(experiment), Experiment)
     except msgspec.ValidationError as error:

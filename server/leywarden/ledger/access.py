@@ -13,7 +13,7 @@ def add_code(db: Connection, digest: bytes, table: int | None, now: float, secon
 
 
 def take_code(db: Connection, digest: bytes, now: float) -> tuple[int | None] | None:
-    """Use a code up, and give the table that it opens: (None,) for a new one."""
+    """Uses a code up. Returns its table's key in a tuple, (None,) for a new table, or None for a bad code."""
     found = db.execute("SELECT tbl FROM codes WHERE hash = ? AND expires >= ?", (digest, now)).fetchone()
     db.execute("DELETE FROM codes WHERE hash = ?", (digest,))
     return (found[0],) if found else None

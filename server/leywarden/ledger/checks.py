@@ -1,25 +1,27 @@
 """Looks for damage in what is stored. Each function yields one sentence for each fault."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from sqlite3 import Connection
 
 import msgspec
 
 from leywarden.ledger import queries
-from leywarden.ledger.records import Record, TableInfo
+from leywarden.ledger.records import TableInfo
 from leywarden_rules.views import Deltas
 
-_decode = msgspec.json.Decoder(Record).decode
+_MOST_FAULTS = 20  # for each table
 
 
-def whole(db: Connection) -> Iterator[str]:
-    """Nothing in a file that SQLite itself finds damaged is read further."""
+def whole(db: Connection, further: Callable[[Connection, int], Iterable[str]] = lambda *_: ()) -> Iterator[str]:
+    """Stops if SQLite itself finds the file damaged. `further` checks each table that is otherwise sound."""
     if faults := list(of_file(db)):
         yield from faults
         return
     for table in queries.tables(db):
-        yield from of_table(db, table)
+        faults = list(islice(of_table(db, table), _MOST_FAULTS))
+        yield from faults or (_about(table, fault) for fault in further(db, table.key))
 
 
 def of_file(db: Connection) -> Iterator[str]:
@@ -32,10 +34,10 @@ def of_file(db: Connection) -> Iterator[str]:
 
 
 def of_table(db: Connection, table: TableInfo) -> Iterator[str]:
-    return (about(table, fault) for check in (_rulings, _applied, _snapshot) for fault in check(db, table))
+    return (_about(table, fault) for check in (_rulings, _applied, _snapshot) for fault in check(db, table))
 
 
-def about(table: TableInfo, fault: str) -> str:
+def _about(table: TableInfo, fault: str) -> str:
     return f"{table.name} ({table.id}): {fault}"
 
 
@@ -50,7 +52,7 @@ def _rulings(db: Connection, table: TableInfo) -> Iterator[str]:
             yield f"the numbering jumps from {head} to {number}."
         head = number
         try:
-            record = _decode(stored[-1])
+            record = queries.decode(stored[-1])
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             yield f"ruling {number} cannot be read: {error}"
             continue

@@ -19,18 +19,18 @@ def copy_ledger(source: Connection, path: Path) -> None:
     with closing(database.connect(database.file_uri(path.resolve()))) as copy:
         source.backup(copy)
         copy.execute(_SINGLE_FILE)
-        copy.execute("DELETE FROM codes")  # or a restore would bring a used one back
+        copy.execute("DELETE FROM codes")  # otherwise a restore would make a used code valid again
 
 
 def export_table(source: Connection, table: TableInfo, path: Path) -> None:
-    """Paired browsers and codes stay behind."""
+    """The copy has no paired browsers or codes."""
     with database.writing(path) as copy:
         copy.execute(_SINGLE_FILE)
         copy_table(source, table, copy)
 
 
 def copy_table(source: Connection, table: TableInfo, target: Connection, snapshot: bytes | None = None) -> None:
-    """In one transaction."""
+    """Copies all of the table or, on a failure, none of it."""
     with target:
         target.execute("BEGIN IMMEDIATE")
         if same := [each for each in queries.tables(target) if each.id == table.id]:
@@ -55,7 +55,7 @@ def replace_ledger(ledger: Path, replacement: Path, keep_in: Path) -> None:
         with files.new_file(keep_in / old.name) as kept:
             shutil.copyfile(old, kept)
     if ledger.exists():
-        # With its log folded in, the old ledger is still whole if the power fails before the swap.
+        # Once its write-ahead log is merged into it, the old ledger is still whole if the power fails before the swap.
         with (
             suppress(sqlite3.DatabaseError),
             closing(database.connect(database.file_uri(ledger.resolve()))) as old_ledger,

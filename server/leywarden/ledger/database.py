@@ -66,7 +66,7 @@ class LedgerError(Exception):
 
 
 class NewerFormat(LedgerError):
-    """A later release wrote it."""
+    """A later release of Leywarden wrote the ledger."""
 
 
 def file_uri(path: PurePath) -> str:
@@ -106,7 +106,7 @@ def check_format(path: Path) -> bool:
 
 @contextmanager
 def reading(path: Path) -> Iterator[Handle]:
-    """A connection that cannot write and sees one moment, however much a server commits meanwhile."""
+    """A read-only connection, which sees the ledger as it is now even if a server commits meanwhile."""
     if not check_format(path):
         raise LedgerError(f"There is no ledger at {path}.")
     with _own_errors(), _read_only(path) as connection:
@@ -131,7 +131,7 @@ def _own_errors() -> Iterator[None]:
 
 
 def open_file(path: Path) -> tuple[str, sqlite3.Connection]:
-    """Give its URI and a first connection, creating the ledger if need be."""
+    """Returns the ledger's URI and a first connection, creating the ledger if need be."""
     exists = check_format(path)
     uri = file_uri(path.resolve())
     try:

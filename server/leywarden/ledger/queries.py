@@ -13,7 +13,7 @@ from leywarden.protocol.requests import Applied
 from leywarden_rules.views import Deltas
 
 _encode = msgspec.json.Encoder().encode
-_decode = msgspec.json.Decoder(Record).decode
+decode = msgspec.json.Decoder(Record).decode
 _TABLES = "SELECT key, id, name, practice, confirmed FROM tables"
 _LATEST = """coalesce(
     (SELECT body FROM rulings INDEXED BY amendments WHERE tbl = r.tbl AND root = r.number ORDER BY number DESC LIMIT 1),
@@ -21,16 +21,16 @@ _LATEST = """coalesce(
 
 
 def row(table: int, record: Record) -> RulingRow:
-    """Raises msgspec.ValidationError for a record that could not be read back, and so would lock its table."""
+    """Raises msgspec.ValidationError for a record that could not be read back, as its table could never load."""
     body = _encode(record)
-    _decode(body)
+    decode(body)
     root = None if record.root == record.number else record.root
     actor = record.parts[0].actor if len(record.parts) == 1 else ""
     return table, record.number, record.id, root, actor, record.card is not None, body
 
 
 def _records(db: Connection, sql: str, *values: Any) -> Iterator[Record]:
-    return (_decode(body) for (body,) in db.execute(sql, values))
+    return (decode(body) for (body,) in db.execute(sql, values))
 
 
 def tables(db: Connection) -> list[TableInfo]:
@@ -61,7 +61,7 @@ def snapshot(db: Connection, table: int) -> TableSnapshot:
     try:
         return msgspec.json.decode(found[0], type=TableSnapshot) if found else TableSnapshot()
     except msgspec.DecodeError:
-        return TableSnapshot()  # only a cache
+        return TableSnapshot()  # it is only a cache, so the table is rebuilt from its records
 
 
 def save_snapshot(db: Connection, table: int, body: bytes) -> None:
@@ -101,7 +101,7 @@ def by_command(db: Connection, table: int, command: str) -> Record | None:
 
 
 def versions(db: Connection, table: int, root: int) -> list[Record]:
-    """Oldest first; empty unless `root` is the number of a first version."""
+    """A ruling's versions, oldest first. There are none unless `root` is the number of a first version."""
     first = by_number(db, table, root)
     if first is None or first.root != root:
         return []
@@ -117,7 +117,7 @@ def latest(db: Connection, table: int, roots: Iterable[int]) -> list[Record]:
 def with_cards(
     db: Connection, table: int, first: int, last: int, *, newest_first: bool, actor: str = "", words: Iterable[str] = ()
 ) -> Iterator[Record]:
-    """The latest version of each ruling with a card. `actor` and `words` only narrow the search: check what comes."""
+    """The latest version of each ruling with a card. The caller must filter again by `actor` and `words`."""
     # LIKE folds the case of ASCII only, and JSON escapes some characters, so it looks for the plain runs of each word.
     # Other letters may fold into ASCII, as ß does into ss, so a card that has any is always a candidate.
     runs = [f"%{run}%" for word in words for run in re.findall("[a-z]{2,}", word)][:8]

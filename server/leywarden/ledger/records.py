@@ -29,10 +29,10 @@ class Part(Struct, frozen=True, gc=False, omit_defaults=True):
 
     actor: str
     previous: int  # the last record that touched this actor
-    sheet: Sheet  # that the command was decided on
+    sheet: Sheet  # the sheet that the command was decided on
     before: State  # the actor's state just before this record, so an override need not fold from the start
     events: tuple[Event, ...] = ()
-    deltas: Deltas = NO_DELTAS  # as ruled
+    deltas: Deltas = NO_DELTAS  # as the rules decided them
     correction: Correction | None = None
 
     @property

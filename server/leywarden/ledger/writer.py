@@ -18,10 +18,6 @@ _LARGEST_BATCH = 128
 _ROW = "(?,?,?,?,?,?,?)"
 
 
-class Duplicate(LedgerError):
-    """The table already has this command id or this number."""
-
-
 class Writer:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.commits = 0
@@ -60,13 +56,13 @@ class Writer:
         except Exception as error:
             if len(batch) > 1:  # one table's fault must not fail the others
                 return [result for work in batch for result in self._commit([work])]
-            return [(Duplicate if isinstance(error, sqlite3.IntegrityError) else LedgerError)(str(error))]
+            return [LedgerError(str(error))]
 
     def _transact(self, batch: list[Work]) -> list[Any]:
         connection = self._connection
         rows = [work for work in batch if isinstance(work, tuple)]
         self.commits += 1
-        # Each statement costs a wait for the interpreter lock, so the usual batch is one statement that commits itself.
+        # Each statement waits for the interpreter lock, so a batch of rulings is one INSERT with no BEGIN or COMMIT.
         if len(rows) == len(batch):
             self._insert(rows)
             return [None] * len(batch)

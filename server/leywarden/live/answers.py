@@ -24,7 +24,7 @@ from leywarden_rules.systems import system_of
 from leywarden_rules.text import say, slug
 from leywarden_rules.views import SpellEffect
 
-SLOW = {requests.History, requests.Export, requests.Simulate, requests.ReadTable}
+SLOW = {requests.History, requests.Export, requests.Simulate, requests.ReadRandomTable}
 
 
 async def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Reply | None:
@@ -55,8 +55,8 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
             return configuring.rule_book(table, request.id)
         case requests.Configure():
             return await configuring.configure(table, request)
-        case requests.ReadTable():
-            return await asyncio.to_thread(_read_table, request)
+        case requests.ReadRandomTable():
+            return await asyncio.to_thread(_read_random_table, request)
         case requests.Export():
             return await _export(table, client, request)
         case requests.Browsers():
@@ -77,22 +77,22 @@ def welcome(table: Table, request_id: str) -> replies.Welcome:
     info, memory = table.info, table.memory
     known = tuple(replies.SystemInfo(each.id, each.name, each.summary) for each in map(systems.get, systems.ids()))
     return replies.Welcome(
-        request_id,
-        info.id,
-        info.name,
-        __version__,
-        info.practice,
-        table.rules.system,
-        memory.head,
-        table.confirmed,
-        memory.time,
-        table.casters(),
-        known,
+        id=request_id,
+        table=info.id,
+        name=info.name,
+        server=__version__,
+        practice=info.practice,
+        system=table.rules.system,
+        head=memory.head,
+        confirmed=table.confirmed,
+        time=memory.time,
+        casters=table.casters(),
+        systems=known,
     )
 
 
 def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:
-    """A spell's effects follow the system of the first of their casters that has a rule for it."""
+    """For each spell, the first caster whose system has a rule on overlapping effects decides for all of them."""
     groups = defaultdict(list)
     for effect in effects:
         groups[srd.usual_id(effect.spell)].append(effect)
@@ -104,7 +104,7 @@ def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:
                 break
 
 
-def _read_table(request: requests.ReadTable) -> Reply:
+def _read_random_table(request: requests.ReadRandomTable) -> Reply:
     from leywarden_rules import table_import
 
     try:
@@ -114,7 +114,7 @@ def _read_table(request: requests.ReadTable) -> Reply:
             read = table_import.from_roll_table(request.roll_table)
     except RuleError as error:
         raise Rejected("invalid", say("The table cannot be read. {cause}", cause=str(error))) from error
-    return replies.TableRead(request.id, msgspec.to_builtins(read))
+    return replies.RandomTableRead(request.id, msgspec.to_builtins(read))
 
 
 async def _export(table: Table, client: Client, request: requests.Export) -> Reply:
@@ -152,8 +152,6 @@ async def _browsers(room: Room, asker: Client, request: requests.Browsers) -> Re
 
 
 def _spellbook(table: Table, request: requests.Spellbook) -> Reply:
-    caster = table.memory.casters.get(request.actor)
-    if caster is None:
-        raise Rejected("not-enrolled", say("{name} is not enrolled in a magic system.", name=request.actor))
+    caster = table.enrolled(request.actor)
     found = (srd.find(known.id, caster.sheet.edition) for known in caster.sheet.spells)
     return replies.Spells(request.id, tuple(spell for spell in found if spell))

@@ -21,7 +21,7 @@ class Client:
         self.socket = socket
         self.origin = socket.request.headers.get("Origin", "") if socket.request else ""
         self.browser: PairedBrowser | None = None
-        self.foundry = False  # it can hold the lease
+        self.foundry = False  # only a Foundry browser can hold the lease
         self.kept_waiting = False  # the server is at work on its request, and reads no more from it meanwhile
         self.may_confirm = -1  # after it loses the lease, the last ruling that it may have applied
         self.most_backlog = limits.BACKLOG_BYTES
@@ -32,18 +32,18 @@ class Client:
         send_to([self], encode(reply))
 
     def send_opening(self, reply: Reply) -> None:
-        """For what it must have to begin. Counting that as backlog would lock it out of a large table for good."""
+        """Sends a welcome or a missed ruling. These raise the backlog limit, or no browser could join a large table."""
         message = encode(reply)
         buffered = self.socket.transport.get_write_buffer_size() if not self.socket.transport.is_closing() else 0
         self.most_backlog = max(self.most_backlog, limits.BACKLOG_BYTES + buffered + len(message))
         send_to([self], message)
 
     async def send_paced(self, reply: Reply) -> None:
-        """For bulk: waits while the browser is behind."""
+        """Sends part of an export, waiting while the browser has not read the earlier parts."""
         await self.socket.send(encode(reply), text=True)
 
     async def close(self, code: int, reason: str) -> None:
-        """A browser that has stopped reading would never finish the closing handshake."""
+        """Aborts after a second, since a browser that has stopped reading never finishes the closing handshake."""
         try:
             await asyncio.wait_for(self.socket.close(code, reason), 1)
         except TimeoutError:

@@ -19,7 +19,7 @@ from leywarden_rules.dice import Face
 
 
 def _random_words() -> Iterator[int]:
-    """Fetched in bulk: each call to the operating system also hands the interpreter to another thread."""
+    """Fetches random bytes in bulk, because each system call lets another thread take the interpreter lock."""
     while True:
         yield from array("Q", secrets.token_bytes(4096))
 
@@ -66,7 +66,7 @@ class Hub:
         finally:
             del self._loading[key]
 
-    async def keep_house(self) -> None:
+    async def watch_tables(self) -> None:
         """Runs until cancelled: watches the leases and unloads idle tables."""
         async with asyncio.TaskGroup() as leases:
             while True:
@@ -79,7 +79,7 @@ class Hub:
                         self._unload(key, room)
 
     def _unload(self, key: int, room: Room) -> None:
-        """Only once its snapshot is stored, so that whoever comes next finds the table as it was left."""
+        """Drops the table only after its snapshot is stored, so that the next browser finds it as it was left."""
         left_at = room.empty_since
 
         def drop(_: object) -> None:

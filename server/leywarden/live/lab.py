@@ -32,12 +32,9 @@ else:
 async def simulate(hub: Hub, table: Table, client: Client, request: Simulate) -> Reply:
     if request.experiment is None:
         return Done(request.id)
-    caster = table.memory.casters.get(request.actor)
-    if request.actor and caster is None:
-        raise Rejected("not-enrolled", say("{name} is not enrolled in a magic system.", name=request.actor))
-    own = casters.rested(request.actor, caster) if caster else None
+    own = casters.rested(request.actor, table.enrolled(request.actor)) if request.actor else None
     run = _Run(Job(request.id, request.experiment, table.rules.document, own))
-    # A browser takes silence for a lost server, so it hears from a run that is queued or starved too.
+    # A browser treats silence as a lost server, so progress is sent even while the run is queued or gets no CPU.
     heartbeat = asyncio.create_task(run.report_to(client))
     try:
         async with hub.labs, asyncio.timeout(limits.LAB_SECONDS):

@@ -10,7 +10,7 @@ NICENESS = 10
 _PROGRESS_SECONDS = 0.2
 
 
-def _give_way() -> None:
+def _lower_priority() -> None:
     """On Windows the server sets the priority as it starts the process."""
     if sys.platform != "win32":
         os.nice(NICENESS)
@@ -21,12 +21,12 @@ def _give_way() -> None:
 
 
 def main() -> None:
-    _give_way()
+    _lower_priority()
     if sys.platform != "win32":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # if the server is killed, the next report ends this process
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server too, which then ends it
 
-    # Imported only now, since loading the rules is work too.
+    # These are imported only now, so that loading the rules also runs at the low priority.
     import msgspec
 
     from leywarden.protocol.lab import Job

@@ -20,12 +20,12 @@ class Room:
         self.clients: list[Client] = []
         self.lease_holder: Client | None = None
         self.epoch = 0
-        self.revoked: set[str] = set()  # for a browser that was on its way in when it was unpaired
+        self.revoked: set[str] = set()  # turns away a browser that was still signing in when it was unpaired
         self.users = 0  # connections that are in it or on their way in
         self.empty_since = monotonic()
         self._counts = counts
         self._probed_at: float | None = None  # while a probe is unanswered
-        self._unconfirmed_since = (0, 0.0)  # (confirmed, when): unconfirmed rulings have stood at this mark since then
+        self._unconfirmed_since = (0, 0.0)  # the last confirmed ruling, and since when later ones have been waiting
         table.publish = self._publish
 
     def _publish(self, ruled: Ruled, record: Record) -> None:
@@ -67,7 +67,7 @@ class Room:
                 return
             try:
                 unconfirmed = await table.unconfirmed()
-            except Exception:  # one table's fault must not end the watch over all the others
+            except Exception:  # one table's fault must not stop the task that watches every lease
                 log.exception("lease not given", table=table.info.id)
                 return  # `watch` tries again
             candidates = [client for client in self.clients if client.foundry]
@@ -83,17 +83,17 @@ class Room:
                     holder.send_opening(ruled)
 
     def watch(self) -> bool:
-        """Take the lease from a holder that has gone quiet, if another could use it. Gives whether it is vacant."""
+        """Take the lease from a holder that has gone quiet, if another could use it. True if it needs filling."""
         holder, table, now = self.lease_holder, self.table, monotonic()
         waiting = any(client.foundry and client is not holder for client in self.clients)
         if holder is None:
             return waiting
-        if table.reported == table.memory.head or table.reported != self._unconfirmed_since[0]:
-            self._unconfirmed_since = (table.reported, now)
+        if table.acknowledged == table.memory.head or table.acknowledged != self._unconfirmed_since[0]:
+            self._unconfirmed_since = (table.acknowledged, now)
         if not waiting:
-            self._probed_at, self._unconfirmed_since = None, (table.reported, now)
+            self._probed_at, self._unconfirmed_since = None, (table.acknowledged, now)
         elif holder.kept_waiting:
-            pass  # its answer may be lying unread
+            pass  # the server is busy with its request, so its answer to the probe may be unread
         elif (
             now - min(self._unconfirmed_since[1], self._probed_at or now)
             >= limits.LEASE_SECONDS - limits.PROBE_SECONDS / 2

@@ -18,14 +18,14 @@ from leywarden.live.hub import Hub
 from leywarden.live.room import Room
 from leywarden.logs import log
 from leywarden.protocol.replies import Error, Reply, Ruled
-from leywarden.protocol.requests import Configure, Confirm, Hello, Pair, ReadTable, Request, Simulate, Submit
+from leywarden.protocol.requests import Configure, Confirm, Hello, Pair, ReadRandomTable, Request, Simulate, Submit
 from leywarden_rules.house_rules import RuleError
 from leywarden_rules.house_rules.files import check_depth
 from leywarden_rules.text import say
 
 _decode = msgspec.json.Decoder(Request).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError)
-_FREE_FORM = {Configure, ReadTable}
+_FREE_FORM = {Configure, ReadRandomTable}
 
 
 class _Named(msgspec.Struct):
@@ -61,7 +61,7 @@ class Session:
                 self.room.leave(client)
                 await self.room.fill_lease()
                 hub.release(self.room)
-            await asyncio.gather(*self._slow, return_exceptions=True)  # so that no lab process is left half ended
+            await asyncio.gather(*self._slow, return_exceptions=True)  # waits until any lab process has been stopped
 
     async def _sign_in(self) -> Room | None:
         strangers, origin = self.hub.strangers, self.client.origin
@@ -119,8 +119,8 @@ class Session:
             within_rate, request = client.within_rate(), self._read(message)
             if request is None:
                 continue
-            # A report of what was applied is sent only once, so one that has news is never dropped.
-            if not (within_rate or (isinstance(request, Confirm) and request.through > room.table.reported)):
+            # A browser confirms each ruling only once, so a new confirmation is exempt from the rate limit.
+            if not (within_rate or (isinstance(request, Confirm) and request.through > room.table.acknowledged)):
                 self._reject(getattr(request, "id", ""), Rejected("limit", say("Too many messages. Slow down.")))
             elif type(request) in answers.SLOW:
                 self._answer_aside(room, request)
@@ -132,7 +132,7 @@ class Session:
                     turn_began = time.monotonic()
 
     def _answer_aside(self, room: Room, request: Request) -> None:
-        """A long read must not hold up this browser's casts."""
+        """Answers in a task of its own, since a long read must not hold up this browser's casts."""
         if len(self._slow) >= limits.SLOW_REQUESTS:
             self._reject(getattr(request, "id", ""), Rejected("limit", say("Too many requests at once.")))
             return
@@ -169,7 +169,7 @@ class Session:
         return None
 
     async def _answer(self, request: Request, answering: Awaitable[Reply | None]) -> bool:
-        """Gives whether it went well."""
+        """Sends the reply, or an error. Returns False after an error."""
         try:
             reply = await answering
         except Rejected as error:

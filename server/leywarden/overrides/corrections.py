@@ -12,14 +12,16 @@ from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.views import Deltas
 
 # What Foundry really applied, by record number and actor, wherever the sheet's bounds changed the deltas.
-Applied = Mapping[tuple[int, str], Deltas]
+AppliedDeltas = Mapping[tuple[int, str], Deltas]
 # Deltas as one flat mapping, with keys such as ("hp", "") and ("slots", "spell1").
 Amounts = dict[tuple[str, str], int]
 Rests = Sequence[TakenRest]
 _EXHAUSTION = ("exhaustion", "")
 
 
-def correction(actor: str, ruled: Deltas, *, versions: Sequence[Record], applied: Applied, rests: Rests) -> Deltas:
+def correction(
+    actor: str, ruled: Deltas, *, versions: Sequence[Record], applied: AppliedDeltas, rests: Rests
+) -> Deltas:
     """`ruled` is what the new version rules. `rests` are those taken since the ruling was first in force."""
     stands: Amounts = {}
     for version, until in zip(versions, [*(later.number for later in versions[1:]), NEVER], strict=True):
@@ -33,7 +35,7 @@ def correction(actor: str, ruled: Deltas, *, versions: Sequence[Record], applied
     return replace(_deltas(changed), revive=ruled.revive and not (part and part.deltas.revive))
 
 
-def reversal(actor: str, undo: Record, applied: Applied, rests: Rests) -> Deltas:
+def reversal(actor: str, undo: Record, applied: AppliedDeltas, rests: Rests) -> Deltas:
     """A redo takes back what the undo really did, less what a rest has restored since."""
     again = {key: -amount for key, amount in _really_applied(actor, undo, applied).items()}
     return _deltas(_after(again, [rest for rest in rests if rest.number > undo.number]))
@@ -44,7 +46,7 @@ def between(old: Deltas, new: Deltas) -> Deltas:
     return _deltas({key: now.get(key, 0) - was.get(key, 0) for key in was | now})
 
 
-def _really_applied(actor: str, version: Record, applied: Applied) -> Amounts:
+def _really_applied(actor: str, version: Record, applied: AppliedDeltas) -> Amounts:
     part = version.part(actor)
     return _amounts(applied.get((version.number, actor), part.sent)) if part else {}
 

@@ -31,7 +31,7 @@ class Situation(NamedTuple):
     """All that `revise` reads about a ruling and its table."""
 
     versions: list[Record]  # oldest first
-    applied: corrections.Applied
+    applied: corrections.AppliedDeltas
     timeline: Timeline
     rules: HouseRules  # those of the ruling's time, or the present ones if it was never in force
     present: TableSnapshot

@@ -24,7 +24,7 @@ ErrorCode = Literal[
     "forbidden",
     "no-lease",  # only the lease holder may send this
     "behind",  # apply the rulings that are on their way, read the sheet again and retry with the same id
-    "stale",  # the world and the ledger have parted ways: ask the GM
+    "stale",  # the world and the ledger disagree: ask the GM
     "not-enrolled",
     "conflict",  # someone else changed it first
     "invalid",  # well formed, but it cannot be done
@@ -44,7 +44,7 @@ class Update(_Data, frozen=True):
     actor: str
     previous: int  # the last ruling that touched this actor; a sheet below it has missed one
     panel: Panel | None  # None when it plays plain dnd5e
-    effects: tuple[Effect, ...] = ()  # all that should now exist, so remove any others of ours
+    effects: tuple[Effect, ...] = ()  # all that should now exist; the module removes its others
     deltas: Deltas | None = None
     secret: Panel | None = None  # the GM's panel, where a blind cast makes it differ
 
@@ -219,7 +219,7 @@ class RulesPreview(_Reply, frozen=True):
     differences: tuple[Difference, ...]
 
 
-class TableRead(_Reply, frozen=True):
+class RandomTableRead(_Reply, frozen=True, tag="tableread"):
     id: str
     table: dict[str, Any]  # the value for a random-table setting
 
@@ -280,7 +280,7 @@ Reply = (
     | Page
     | RuleBook
     | RulesPreview
-    | TableRead
+    | RandomTableRead
     | Chunk
     | File
     | BrowserList

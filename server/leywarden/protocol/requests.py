@@ -70,7 +70,7 @@ class Submit(_Request, frozen=True):
     by: User
     actor: Name  # "" for a Clock
     command: Command
-    sheet: Sheet | None = None  # the lease holder sends one; without it the server uses the last that it saw
+    sheet: Sheet | None = None  # the lease holder sends one; otherwise the server uses the last one it saw
     time: WorldTime | None = None
     visibility: Visibility = "public"
     unsettled: bool = False  # it already happened, while the server or the GM was away
@@ -164,8 +164,8 @@ class Configure(_Request, frozen=True):
     preview: bool = False
 
 
-class ReadTable(_Request, frozen=True):
-    """Read a random table from a CSV file's text or a Foundry RollTable's data. Reply: TableRead."""
+class ReadRandomTable(_Request, frozen=True, tag="readtable"):
+    """Read one from a CSV file's text or a Foundry RollTable's data. Reply: RandomTableRead."""
 
     id: Id
     csv: str | None = None
@@ -222,7 +222,7 @@ Request = (
     | Waiting
     | Rules
     | Configure
-    | ReadTable
+    | ReadRandomTable
     | Export
     | Browsers
     | Invite

@@ -21,9 +21,9 @@ GEAR = (
     Gear("arrows", "Arrows", "ammunition", 40),
     Gear("goldstone", "Goldstone", "consumable", 3),
 )
-# Under these keys stand users' own names, which keep their letter case.
+# The keys inside these sections are users' own names, so they keep their letter case.
 _NAMED = ("casters", "others", "house_rules")
-# Under these stands one of a few fixed words.
+# The values of these keys are fixed words, so their letter case is ignored.
 _WORDS = ("do", "action", "visibility", "source", "running", "event", "system", "invest", "result", "tier")
 # Not tuple[Small, Small]: in a union with a bounded int, that crashes msgspec 0.23 at the next garbage collection.
 _Pair = Annotated[tuple[Small, ...], Meta(min_length=2, max_length=2)]

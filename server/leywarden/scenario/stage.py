@@ -62,7 +62,7 @@ class Stage:
         visibility: Visibility = "public",
         unsettled: bool = False,
     ) -> Record | None:
-        """None if the command changed nothing."""
+        """Returns None if the command changed nothing."""
         request = Submit(next(self._ids), GM, actor, command, sheet, time, visibility, unsettled)
         result = await submitting.submit(self.table, request)
         return self.latest[result.ruling.root] if isinstance(result, Ruled) else None

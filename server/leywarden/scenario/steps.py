@@ -251,6 +251,6 @@ def _mismatches(expected: dict[str, Any], observed: Any, path: str = "") -> Iter
 def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    if isinstance(value, bool):  # or true would pass for 1
+    if isinstance(value, bool):  # otherwise true would equal 1
         return str(value)
     return value.casefold() if isinstance(value, str) else value

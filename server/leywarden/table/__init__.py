@@ -1,1 +1,1 @@
-"""A table: its sequence of rulings, how they are made and amended, and who sees what. No sockets here."""
+"""One group's game, called a table: its rulings, and the requests that add to or read them. No sockets here."""

@@ -10,7 +10,7 @@ from leywarden.ledger.database import Handle
 from leywarden.ledger.records import Record
 from leywarden.overrides import actions
 from leywarden.overrides.actions import Action, Redecide
-from leywarden.overrides.corrections import Applied
+from leywarden.overrides.corrections import AppliedDeltas
 from leywarden.overrides.revising import Revision, Situation, revise
 from leywarden.overrides.timeline import NEVER, Timeline
 from leywarden.protocol.replies import Previewed, Ruled
@@ -60,7 +60,7 @@ async def charge_offline_cast(table: Table, request: Submit, repeat: Ruled, *, h
 
 async def _situation(table: Table, root: int) -> Situation:
     newest = table.newest
-    applied: Applied = {}
+    applied: AppliedDeltas = {}
     # A question is usually answered at once. With nothing after it and no deltas, the ledger has nothing to add.
     if newest and newest.root == root == table.memory.head and all(part.sent == NO_DELTAS for part in newest.parts):
         versions, timeline = [newest], Timeline([newest] if newest.position else [], _sole_actor(newest))
@@ -81,7 +81,7 @@ def _sole_actor(record: Record) -> str:
     return record.actor if len(record.parts) == 1 and not isinstance(record.command, Act | Clock) else ""
 
 
-def _read_past(db: Handle, table: int, root: int) -> tuple[list[Record], Timeline, Applied]:
+def _read_past(db: Handle, table: int, root: int) -> tuple[list[Record], Timeline, AppliedDeltas]:
     versions = queries.versions(db, table, root)
     if not versions:
         raise Rejected("invalid", say("There is no ruling {number}.", number=root))

@@ -38,7 +38,7 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
         if request.version not in (None, table.memory.rules):
             raise Rejected("conflict", say("Someone else changed the house rules first. Reload them and try again."))
         try:
-            # A large file or party takes seconds. The lock keeps this table still, and the others play on.
+            # A large file or party takes seconds. In a thread, it holds up only this table.
             rules = await asyncio.to_thread(lambda: house_rules.check(_document(table, request), table.rules.document))
             parts, changed = await asyncio.to_thread(_effect_on_party, table, rules)
         except FormulaError as error:
@@ -123,7 +123,7 @@ def _rows(table: Table, new: HouseRules) -> tuple[Row, ...]:
 
 
 def _settings(document: dict[str, Any]) -> dict[tuple[str, str, str], Any]:
-    """By section, class or caster or spell, and setting."""
+    """Flattens house rules. Each key is a section, then a class, caster, spell or "", then a setting."""
     flat: dict[tuple[str, str, str], Any] = {}
     for name, section in document.items():
         for key, value in section.items() if name != "system" else ():

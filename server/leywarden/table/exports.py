@@ -1,4 +1,4 @@
-"""Recaps and spreadsheets of a table's rulings, made a stretch at a time."""
+"""Recaps and spreadsheets of a table's rulings, made a few hundred records at a time."""
 
 import csv
 import io
@@ -67,7 +67,7 @@ def _csv_rows(rows: Iterable[Iterable[object]]) -> str:
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
+    """Quotes text that starts like a formula, which a spreadsheet would otherwise run."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 

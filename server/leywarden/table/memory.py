@@ -1,4 +1,4 @@
-"""A table in memory. It changes only by taking in records, live and on loading alike."""
+"""A table in memory. Records change it in the same way during play and on loading."""
 
 from leywarden.ledger import queries
 from leywarden.ledger.database import Handle

@@ -7,6 +7,7 @@ from leywarden.errors import Rejected
 from leywarden.ledger import queries
 from leywarden.ledger.records import Record
 from leywarden.overrides.actions import controls_for
+from leywarden.overrides.delivery import CAST_LIVE
 from leywarden.overrides.lifecycle import first_position
 from leywarden.protocol.replies import Done, Ruled
 from leywarden.protocol.requests import Quote, Submit, User
@@ -72,7 +73,7 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
         root=number,
         key=request.id,
         position=first_position(decision.outcome, number),
-        delivery="live" if decision.plan or request.unsettled else "ready",
+        delivery=CAST_LIVE.end if decision.plan or request.unsettled else CAST_LIVE.start,
         by=request.by,
         actor=actor if caster else "",
         command=command,
@@ -158,27 +159,26 @@ def _check_permission(table: Table, user: User, actor: str, caster: CasterSnapsh
 
 
 async def _with_casting(table: Table, command: Cast | Act) -> Cast | Act:
-    """An action learns of the cast that it is about from the ledger, never from the browser."""
+    """Looks up the cast that an action is about in the ledger, since the browser's word cannot be trusted."""
     if isinstance(command, Cast) or not (command.about or command.casting):
         return command
     casting = None
     versions = await table.ledger.read(queries.versions, table.info.key, command.about)
     for record in versions[-1:]:
-        # Only the version that was played first knows which system its caster had then.
+        # Only the first version that was in force knows which system its caster had then.
         part = next((each.part(each.actor) for each in versions if each.number == record.position), None)
         if isinstance(record.command, Cast) and part and record.outcome in ("success", "failure", "asking"):
             spell, level = record.command.spell, record.reported.get("level")
             level = level if isinstance(level, int) else spell.level
-            casting = Casting(
-                number=record.root, actor=record.actor, system=part.before.system, spell=spell, level=level
-            )
+            system = part.before.system
+            casting = Casting(number=record.root, actor=record.actor, system=system, spell=spell, level=level)
     return replace(command, casting=casting)
 
 
 def _changes_nothing(table: Table, case: Case, decision: Decision) -> bool:
     if decision.card or any(change.events or change.deltas != simulated.NO_DELTAS for change in decision.changes):
         return False
-    if table.info.practice:  # which has no other clock or sheets than its ledger
+    if table.info.practice:  # its clock and sheets exist only in the ledger, so any change to them is stored
         return case.time == table.memory.time and case.snapshot is not None and case.snapshot == case.party[case.actor]
     if case.snapshot is None:
         return True

@@ -41,8 +41,8 @@ class Table:
         self.newest: Record | None = None
         self._since_snapshot = 0
         self._in_doubt = False
-        # A browser reports once, so what the ledger could not take is kept until it can.
-        self._reported = 0
+        # A browser confirms a ruling only once, so a confirmation that could not be stored is kept for another try.
+        self._acknowledged = 0
         self._applied: dict[tuple[int, str], Applied] = {}
 
     @classmethod
@@ -50,7 +50,7 @@ class Table:
         loaded = await ledger.read(queries.snapshot, info.key)
         saved_at = loaded.head
         table = cls(ledger, info, await ledger.read(memory.load, info.key, loaded), face)
-        # Or a server that never runs for long would never save one, and load more slowly each time.
+        # Counting from the stored snapshot lets a server that is restarted often still save new ones.
         table._since_snapshot = table.memory.head - saved_at
         return table
 
@@ -59,12 +59,12 @@ class Table:
         return self.memory.head if self.info.practice else self.memory.confirmed
 
     @property
-    def reported(self) -> int:
-        """As `confirmed`, whether or not it is stored yet."""
-        return max(self._reported, self.confirmed)
+    def acknowledged(self) -> int:
+        """The last ruling that Foundry has confirmed, even if that confirmation is not stored yet."""
+        return max(self._acknowledged, self.confirmed)
 
     async def once(self, request_id: str, rule: Callable[[], Awaitable[Ruled | T]]) -> Ruled | T:
-        """Run `rule` alone. If this id was ruled on before, that ruling is the answer, whatever `rule` came to.
+        """Runs `rule` under the table's lock. If this id was ruled on before, returns that ruling instead.
 
         The ledger's unique index finds a repeat, so the usual command needs no look-up.
         """
@@ -84,7 +84,7 @@ class Table:
         return Ruled(request_id, self.replayed(record), repeat=True) if record else None
 
     async def commit(self, record: Record) -> Ruled:
-        """Call with the lock held. All that can fail on a record's account happens before it is stored."""
+        """Call with the lock held. The reply is built first, so a record that cannot be shown is never stored."""
         rules = self.rules if record.document is None else HouseRules(record.document)
         casters = [part.after for part in record.parts]
         ruled = Ruled(record.id, self._view(record, casters, rules))
@@ -93,7 +93,7 @@ class Table:
         except msgspec.ValidationError as error:
             raise Rejected("invalid", say("A number would leave its range: {cause}", cause=str(error))) from error
         except LedgerError:
-            self._in_doubt = True  # a commit that reports a failure may have landed all the same
+            self._in_doubt = True  # a commit that reports a failure may have been stored all the same
             with suppress(LedgerError):
                 if any(landed.id == record.id for landed in await self.catch_up()):
                     return ruled
@@ -107,10 +107,10 @@ class Table:
         return ruled
 
     async def catch_up(self) -> list[Record]:
-        """Call with the lock held. After a failed write, makes memory and the ledger agree, and gives what landed."""
+        """Call with the lock held. After a failed write, takes in and returns any records that were stored."""
         if not self._in_doubt:
             return []
-        landed = await self.since(self.memory.head + 1)
+        landed = await self.ledger.read(lambda db: list(queries.since(db, self.info.key, self.memory.head + 1)))
         for record in landed:
             memory.take_in(self.memory, record)
             self.rules = HouseRules(self.memory.document)
@@ -122,7 +122,7 @@ class Table:
     def save_snapshot(self) -> "asyncio.Future[None]":
         self._since_snapshot = 0
         saved = self.ledger.write(queries.save_snapshot, self.info.key, msgspec.json.encode(self.memory))
-        saved.add_done_callback(lambda done: done.cancelled() or done.exception())  # only a cache
+        saved.add_done_callback(lambda done: done.cancelled() or done.exception())  # it is a cache, so ignore errors
         return saved
 
     async def confirm(self, confirm: Confirm) -> None:
@@ -130,12 +130,12 @@ class Table:
             raise Rejected("stale", say("This world has applied rulings that the ledger does not have."))
         if any(each.number > confirm.through for each in confirm.applied):
             raise Rejected("invalid", say("Changes were reported for a ruling that is not confirmed."))
-        self._reported = max(self._reported, confirm.through)
+        self._acknowledged = max(self._acknowledged, confirm.through)
         self._applied = {(each.number, each.actor): each for each in confirm.applied} | self._applied
         await self._store_reports()
 
     async def _store_reports(self) -> None:
-        through, applied = self._reported, dict(self._applied)
+        through, applied = self._acknowledged, dict(self._applied)
         if not applied and through <= self.memory.confirmed:
             return
         try:
@@ -154,9 +154,6 @@ class Table:
             return [Ruled(r.id, self.replayed(r)) for r in queries.between(db, self.info.key, first, before, "")]
 
         return await self.ledger.read(replay) if first < before else []
-
-    async def since(self, first: int) -> list[Record]:
-        return await self.ledger.read(lambda db: list(queries.since(db, self.info.key, first)))
 
     async def rules_of(self, version: int) -> HouseRules:
         if version == self.memory.rules:
@@ -187,6 +184,11 @@ class Table:
         ]
         return viewing.ruling(record, tuple(updates))
 
+    def enrolled(self, actor: str) -> CasterSnapshot:
+        if actor not in self.memory.casters:
+            raise Rejected("not-enrolled", say("{name} is not enrolled in a magic system.", name=actor))
+        return self.memory.casters[actor]
+
     def caster(self, actor: str) -> Caster:
         caster, last = self.memory.casters[actor], self.memory.last[actor]
         update = viewing.update(actor, caster, self.rules, previous=last, time=self.memory.time)
@@ -194,10 +196,8 @@ class Table:
         return Caster(actor=actor, sheet=sheet, system=state.system, own_system=state.own_system, update=update)
 
     def casters(self, only: tuple[str, ...] | None = None) -> tuple[Caster, ...]:
-        casters = self.memory.casters
-        return tuple(
-            self.caster(actor) for actor in dict.fromkeys(casters if only is None else only) if actor in casters
-        )
+        known = self.memory.casters
+        return tuple(self.caster(actor) for actor in dict.fromkeys(known if only is None else only) if actor in known)
 
 
 def now() -> int:

@@ -11,7 +11,7 @@ from leywarden_rules import systems
 from leywarden_rules.house_rules import EVERY_SYSTEM
 from leywarden_rules.state import NO_SYSTEM, State, fold
 
-# Not the time or the sheets, which also move on commands that change nothing and are not stored.
+# The time and the sheets are not compared, since commands that are never stored also change them.
 _DERIVED = {
     "document": "house rules",
     "rules": "house-rule version",
@@ -21,7 +21,7 @@ _DERIVED = {
 
 
 def disagreements(db: Handle, table: int) -> Iterator[str]:
-    """For a table whose records all decode."""
+    """Call it only for a table whose records can all be read."""
     loaded, replayed = memory.load(db, table), TableSnapshot()
     for record in queries.since(db, table, 1):
         memory.take_in(replayed, record)
