@@ -76,7 +76,7 @@ ACTIONS = (
     Action("row",      "gm",     IN_FORCE, DECIDED,  Redecide(edits.pick_rows, lambda d: d.random_tables),
            title=say("Row picked")),
     Action("fact",     "gm",     DECIDED,  DECIDED,  Redecide(edits.correct, lambda d: d.fields, shows_options=True),
-           title=say("Fact corrected")),
+           title=say("Details corrected")),
     Action("approve",  "gm",     HELD | DENIED | WITHDRAWN, DECIDED, Redecide(edits.approve, shows_options=True),
            title=say("Approved")),
     Action("deny",     "gm",     HELD,     DENIED,   Cancel("denied"), title=say("Denied")),
