@@ -100,8 +100,12 @@ export async function applyEffect(table, card, victim) {
     await pressTray(table, await trayOn(table, card, "effect"), victim);
     return table.gm.actor(victim).effects.find((applied) => applied.origin === origin);
   }
-  const dnd5e = { dependentOn: origin, scaling: system.scaling, spellLevel: system.spellLevel };
-  const data = { ...effect.toObject(), origin, flags: { dnd5e } };
+  const dnd5e = { dependentOn: origin, scaling: system.scaling, spellLevel: system.level ?? system.spellLevel };
+  const data = { ...effect.toObject(), flags: { dnd5e } };
+  // dnd5e 6 names the activity, and the concentration if there is one.
+  if (system.activity)
+    data.system.origin = { activity: system.activity.uuid, effect: system.concentration ? origin : undefined };
+  else data.origin = origin;
   const [applied] = await table.gm.actor(victim).createEmbeddedDocuments("ActiveEffect", [data]);
   await table.quiet();
   return applied;

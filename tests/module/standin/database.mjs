@@ -48,6 +48,8 @@ function assignIds(documentName, data) {
 }
 
 export class Database {
+  /** Whether a new round's time is announced before its turn. Foundry promises neither order. */
+  timeFirst = false;
   #connections = new Set();
   #collections;
 
@@ -139,9 +141,11 @@ export class Database {
 
     const operation = { action, documentName, parentUuid, entries, options, userId: user?._id ?? null };
     if (place.token && documentName !== "Token") operation.tokenDelta = place.token.delta;
+    const seconds = options.worldTime?.delta;
+    if (seconds && this.timeFirst) this.#advanceTime(seconds, user);
     sender?.deliver(JSON.stringify({ kind: "write", id, operation }));
     this.#broadcast({ kind: "write", operation }, (other) => other !== sender);
-    if (options.worldTime?.delta) this.#advanceTime(options.worldTime.delta, user);
+    if (seconds && !this.timeFirst) this.#advanceTime(seconds, user);
     return ids;
   }
 

@@ -106,7 +106,7 @@ export class Actor extends Document {
   }
 
   async toggleStatusEffect(statusId, { active } = {}) {
-    const status = CONFIG.statusEffects.find(({ id }) => id === statusId);
+    const status = Object.values(CONFIG.statusEffects).find(({ id }) => id === statusId);
     if (!status) throw new Error(`Invalid status ID "${statusId}" provided to Actor#toggleStatusEffect`);
     const isStatus = ({ id, statuses }) => (status._id ? id === status._id : statuses.equals(new Set([statusId])));
     const existing = this.effects.filter(isStatus).map(({ id }) => id);

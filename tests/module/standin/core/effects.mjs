@@ -117,7 +117,7 @@ export class ActiveEffect extends Document {
   }
 
   static async fromStatusEffect(statusId, options) {
-    const status = CONFIG.statusEffects.find(({ id }) => id === statusId);
+    const status = Object.values(CONFIG.statusEffects).find(({ id }) => id === statusId);
     if (!status) throw new Error(`Invalid status ID "${statusId}" provided to ActiveEffect.fromStatusEffect`);
     const { id, name, statuses = [], ...data } = deepClone(status);
     const effectData = { ...data, name: game.i18n.localize(name), statuses: [id, ...statuses] };
@@ -143,6 +143,10 @@ export class ActiveEffect extends Document {
   get isTemporary() {
     const { seconds, rounds, turns, value } = this.duration;
     return Boolean(seconds || rounds || turns || value || this.statuses.size);
+  }
+
+  get isExpiryTrackable() {
+    return true;
   }
 
   prepareBaseData() {
@@ -219,7 +223,8 @@ function markExpiredEffects(now) {
   if (!game.user.isActiveGM) return;
   for (const effect of game.actors.contents.flatMap((actor) => actor.effects.contents)) {
     const { value, units, expired } = effect.duration;
-    if (expired || units !== "seconds" || value === null || now < effect.start?.time + value) continue;
+    if (expired || !effect.isExpiryTrackable) continue;
+    if (units !== "seconds" || value === null || now < effect.start?.time + value) continue;
     // Another tab of this GM, or a module, may have deleted the effect by the time the write arrives.
     effect.update({ "duration.expired": true }).catch(() => {});
   }

@@ -1,9 +1,11 @@
 // The kinds of activity, and the attack and damage rolls that follow a use.
 import { Item } from "../core/actors.mjs";
 import { Activity, ActivityUsageDialog } from "./activity.mjs";
-import { isLegacy, staticId } from "./config.mjs";
+import { isSix, staticId } from "./config.mjs";
+import { exhaustionPenalty } from "./d20-tests.mjs";
 import { originPath, subjectData } from "./layout.mjs";
-import { D20Roll, DamageRoll } from "./rolls.mjs";
+import { bonusAt, modifiersOf } from "./modifiers.mjs";
+import { DamageRoll } from "./rolls.mjs";
 import { ACTIVITY_SCHEMAS } from "./schemas.mjs";
 
 const { mergeObject } = foundry.utils;
@@ -144,36 +146,41 @@ class AttackActivity extends DamagingActivity {
     }
     const fromAmmunition = config.ammunition && this._damageRoll(config.ammunition.system.damage.base);
     if (fromAmmunition?.parts.length) process.rolls.splice(1, 0, fromAmmunition);
-    const bonus = this.actor.system.bonuses[this.actionType].damage;
+    const bonus = bonusAt(this.actor.system, `bonuses.${this.actionType}.damage`);
     process.rolls[0]?.parts.push(...[bonus, this.item.system.damageBonus].filter(Boolean));
     return process;
   }
 
+  get _modifiers() {
+    const paths = { bonuses: [`bonuses.${this.actionType}.attack`], newRolls: [`rolls.attack.${this.actionType}`] };
+    return modifiersOf(this.actor, "attack", paths);
+  }
+
   _attackParts() {
     if (this.attack.flat) return [this.attack.bonus || "0"];
-    const { attributes, bonuses } = this.actor.system;
     const { proficiencyMultiplier = 1, magicalBonus } = this.item.system;
-    const exhaustion = isLegacy() ? 0 : -2 * attributes.exhaustion;
-    const extras = [this.attack.bonus, magicalBonus, bonuses[this.actionType].attack, exhaustion];
-    return ["@mod", attributes.prof * proficiencyMultiplier, ...extras].filter(Boolean).map(String);
+    const extras = [this.attack.bonus, magicalBonus, ...this._modifiers.formulas, exhaustionPenalty(this.actor)];
+    return ["@mod", this.actor.system.attributes.prof * proficiencyMultiplier, ...extras].filter(Boolean).map(String);
   }
 
   async rollAttack(config = {}, dialog = {}, message = {}) {
     const remembered = this.item.getFlag("dnd5e", `last.${this.id}.ammunition`);
     const ammunition = config.ammunition ?? remembered ?? this.item.system.ammunitionOptions?.[0]?.value;
     const options = {
+      ...this._modifiers.options,
       ammunition,
       criticalSuccess: this.attack.critical.threshold ?? 20,
       ...config.rolls?.[0]?.options,
     };
     const rolls = [{ parts: config.rolls?.[0]?.parts ?? [], options }];
-    const process = { ...config, ammunition, rolls, hookNames: ["attack", "d20Test"], subject: this };
+    const { halflingLucky } = this.actor.flags.dnd5e ?? {};
+    const process = { halflingLucky, ...config, ammunition, rolls, hookNames: ["attack", "d20Test"], subject: this };
     const buildConfig = (_, roll) => {
       roll.parts = [...roll.parts, ...this._attackParts()];
       roll.data = { ...this.getRollData(), ...roll.data };
     };
     const dialogConfig = mergeObject({ options: { buildConfig } }, dialog);
-    const rolled = await D20Roll.build(process, dialogConfig, this._rollMessage("attack", message));
+    const rolled = await CONFIG.Dice.D20Roll.build(process, dialogConfig, this._rollMessage("attack", message));
     if (!rolled.length) return null;
 
     const fired = this.actor.items.get(rolled[0].options.ammunition);
@@ -217,7 +224,7 @@ class CastActivity extends Activity {
       _id: staticId("spellchanges"),
       type: "enchantment",
       name: "Spell Changes",
-      origin: this.uuid,
+      ...(isSix() ? { transfer: true, system: { origin: { activity: this.uuid } } } : { origin: this.uuid }),
       changes,
     };
     return mergeObject(original.toObject(), {

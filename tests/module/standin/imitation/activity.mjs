@@ -2,9 +2,10 @@
 import { DataModel } from "../core/data-model.mjs";
 import { activityCard } from "../screens/cards.mjs";
 import { templatePreviews, usageDialog } from "../screens/dialogs.mjs";
+import { isSix } from "./config.mjs";
 import { applyUsageUpdates, refundUpdates, usageUpdates } from "./consumption.mjs";
 import { prepareCasting, prepareUses } from "./item.mjs";
-import { isSix, subjectData } from "./layout.mjs";
+import { subjectData } from "./layout.mjs";
 import { BasicRoll } from "./rolls.mjs";
 import { ACTIVITY_SCHEMAS, activitySchema, fieldsFor } from "./schemas.mjs";
 
@@ -15,10 +16,10 @@ export class ActivityUsageDialog {
 }
 
 function targetDescriptors() {
-  const describe = ({ name, actor }) => ({
+  const describe = ({ name, actor, uuid }) => ({
     name,
     img: actor.img,
-    uuid: actor.uuid,
+    ...(isSix() ? { actor: actor.uuid, token: uuid } : { uuid: actor.uuid }),
     ac: actor.system.attributes.ac.value,
   });
   return [...game.user.targets].map(describe);
@@ -123,7 +124,8 @@ export class Activity extends DataModel {
     let activity = item.system.activities.get(this.id);
     const config = activity._prepareUsageConfig(usage);
     const dialogConfig = mergeObject({ configure: true, applicationClass: this.metadata.usage.dialog }, dialog);
-    const data = subjectData(this.messageFlags);
+    // dnd5e 6 names the item only when it makes the card.
+    const data = subjectData(isSix() ? { targets: targetDescriptors() } : this.messageFlags);
     const messageConfig = mergeObject({ create: true, data, hasConsumption: config.hasConsumption }, message);
 
     if (!Hooks.call("dnd5e.preUseActivity", activity, config, dialogConfig, messageConfig)) return undefined;
@@ -242,7 +244,10 @@ export class Activity extends DataModel {
       dataset: { action, dc: action === "rollSave" && this._dc },
     }));
     const content = activityCard({ item: this.item, buttons });
-    const data = { type: "usage", content, speaker: ChatMessage.getSpeaker({ actor: this.actor }) };
+    // A card of dnd5e 6 has no content, and is drawn from its `system`.
+    const level = this.isSpell ? this.item.system.level + (this.item.flags.dnd5e?.scaling ?? 0) : null;
+    const body = isSix() ? { system: { ...this.messageFlags, drawn: content, level } } : { content };
+    const data = { type: "usage", ...body, speaker: ChatMessage.getSpeaker({ actor: this.actor }) };
     const config = mergeObject({ data, rollMode: BasicRoll.getMessageMode() }, given);
     Hooks.callAll("dnd5e.preCreateUsageMessage", this, config);
     ChatMessage.applyRollMode(config.data, config.rollMode);

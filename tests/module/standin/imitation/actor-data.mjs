@@ -1,6 +1,7 @@
 // The derived data of characters and NPCs.
 import { TypeDataModel } from "../core/data-model.mjs";
-import { DND5E, flatValue, isLegacy, staticId } from "./config.mjs";
+import { DND5E, flatValue, isLegacy, isSix, staticId } from "./config.mjs";
+import { bonusAt, moveBonuses } from "./modifiers.mjs";
 import { ACTOR_SCHEMAS, fieldsFor } from "./schemas.mjs";
 import { casterLevel, pactLevel, slotsFor } from "./slots.mjs";
 
@@ -20,6 +21,11 @@ function classHitPoints({ system }, conModifier) {
 }
 
 class CreatureData extends TypeDataModel {
+  static migrateData(source) {
+    if (isSix()) moveBonuses(source);
+    return super.migrateData(source);
+  }
+
   get isCreature() {
     return true;
   }
@@ -35,7 +41,7 @@ class CreatureData extends TypeDataModel {
 
   prepareDerivedData() {
     const exhaustion = this.parent.effects.get(staticId("exhaustion"));
-    this.attributes.exhaustion = exhaustion ? (exhaustion.getFlag("dnd5e", "exhaustionLevel") ?? 1) : 0;
+    this.attributes.exhaustion = exhaustion ? exhaustion.exhaustionLevel : 0;
     for (const ability of Object.values(this.abilities)) ability.mod = Math.floor((ability.value - 10) / 2);
     const rollData = this.parent.getRollData();
     const flat = (...formulas) => sum(formulas, (formula) => flatValue(formula, rollData));
@@ -53,28 +59,36 @@ class CreatureData extends TypeDataModel {
   _prepareAbilities(flat) {
     const { attributes, bonuses } = this;
     const prof = attributes.prof ?? 0;
-    for (const ability of Object.values(this.abilities)) {
-      ability.checkBonus = flat(ability.bonuses.check, bonuses.abilities.check);
-      ability.saveBonus = flat(ability.bonuses.save, bonuses.abilities.save);
-      ability.checkProf = proficiency(prof, isLegacy() && this.parent.flags.dnd5e?.jackOfAllTrades ? 0.5 : 0);
-      ability.saveProf = proficiency(prof, ability.proficient);
-      ability.save.value = ability.mod + ability.saveBonus + ability.saveProf.flat;
-      ability.attack = ability.mod + prof;
-      ability.dc = 8 + ability.attack + flat(bonuses.spell.dc);
+    const jack = isLegacy() && this.parent.flags.dnd5e?.jackOfAllTrades ? 0.5 : 0;
+    for (const [key, ability] of Object.entries(this.abilities)) {
+      for (const [type, multiplier] of Object.entries({ check: jack, save: ability.proficient })) {
+        const bonus = flat(
+          bonusAt(this, `abilities.${key}.bonuses.${type}`),
+          bonusAt(this, `bonuses.abilities.${type}`),
+        );
+        const trained = proficiency(prof, multiplier);
+        // The old names are left out, as they are from dnd5e 6.2 on.
+        if (isSix()) Object.assign(ability[type], { bonus, prof: trained });
+        else Object.assign(ability, { [`${type}Bonus`]: bonus, [`${type}Prof`]: trained });
+        if (type === "save") ability.save.value = ability.mod + bonus + trained.flat;
+      }
+      ability.attack = isSix() ? { value: ability.mod + prof } : ability.mod + prof;
+      ability.dc = 8 + ability.mod + prof + flat(bonuses.spell.dc);
       if (this._hasCheckDisadvantage()) ability.check.roll.mode = Math.max(-1, ability.check.roll.mode - 1);
       if (isLegacy() && attributes.exhaustion >= 3) ability.save.roll.mode = Math.max(-1, ability.save.roll.mode - 1);
     }
-    const { mod = 0, attack = prof, dc = 8 + prof } = this.abilities[attributes.spellcasting] ?? {};
-    attributes.spell = { ...attributes.spell, mod, attack, dc };
+    const { mod = 0, dc = 8 + prof } = this.abilities[attributes.spellcasting] ?? {};
+    attributes.spell = { ...attributes.spell, mod, attack: mod + prof, dc };
   }
 
   _prepareSkills(flat) {
     const untrained = this.parent.flags.dnd5e?.jackOfAllTrades ? 0.5 : 0;
-    for (const skill of Object.values(this.skills)) {
+    for (const [key, skill] of Object.entries(this.skills)) {
       const ability = this.abilities[skill.ability];
       skill.proficient = skill.value = skill.value || untrained;
       skill.mod = ability?.mod ?? 0;
-      skill.bonus = flat(skill.bonuses.check, this.bonuses.abilities.skill) + (ability?.checkBonus ?? 0);
+      skill.bonus = flat(bonusAt(this, `skills.${key}.bonuses.check`), bonusAt(this, "bonuses.abilities.skill"));
+      skill.bonus += ability?.checkBonus ?? ability?.check.bonus ?? 0;
       skill.prof = proficiency(this.attributes.prof, skill.value);
       skill.total = skill.mod + skill.bonus + skill.prof.flat;
       skill.passive = 10 + skill.total + flat(skill.bonuses.passive);

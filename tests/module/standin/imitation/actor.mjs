@@ -1,10 +1,10 @@
 import { Actor } from "../core/actors.mjs";
 import { ActiveEffect } from "../core/effects.mjs";
 import { TokenDocument } from "../core/scenes.mjs";
-import { isLegacy, staticId } from "./config.mjs";
+import { isLegacy, isSix, staticId } from "./config.mjs";
+import { MakesD20Tests } from "./d20-tests.mjs";
 import { TakesDamage } from "./damage.mjs";
 import { TakesRests } from "./rests.mjs";
-import { D20Roll } from "./rolls.mjs";
 
 const { getProperty, mergeObject, setProperty } = foundry.utils;
 const EXHAUSTION = staticId("exhaustion");
@@ -13,7 +13,7 @@ const SECONDS = { minute: 60, hour: 3600, day: 86400 };
 
 const byIdentifier = (items) => Object.fromEntries(items.map((item) => [item.identifier, item]));
 
-export class Actor5e extends TakesRests(TakesDamage(Actor)) {
+export class Actor5e extends MakesD20Tests(TakesRests(TakesDamage(Actor))) {
   get classes() {
     return byIdentifier(this.items.filter(({ type }) => type === "class"));
   }
@@ -31,12 +31,15 @@ export class Actor5e extends TakesRests(TakesDamage(Actor)) {
   }
 
   get concentration() {
-    const effects = this.effects.filter(({ statuses }) => statuses.has("concentrating"));
+    const effects = this.effects.filter(
+      ({ statuses, active }) => statuses.has("concentrating") && (active || !isSix()),
+    );
     const items = effects.map((effect) => this.items.get(effect.flags.dnd5e?.item?.id)).filter(Boolean);
     return { effects: new Set(effects), items: new Set(items) };
   }
 
   prepareData() {
+    this._lazy = {};
     this._isPreparing = true;
     super.prepareData();
     this._isPreparing = false;
@@ -76,27 +79,6 @@ export class Actor5e extends TakesRests(TakesDamage(Actor)) {
     const item = fromUuidSync(attribute, { relative: this });
     const { uses } = item.system;
     return item.update({ "system.uses.spent": uses.max - (isDelta ? uses.value + value : value) });
-  }
-
-  async rollSavingThrow(config = {}, dialog = {}, message = {}) {
-    const { abilities, attributes } = this.system;
-    const { value, roll } = abilities[config.ability].save;
-    const parts = [String(value - (isLegacy() ? 0 : 2 * attributes.exhaustion))];
-    const rolls = [
-      { parts, options: { advantage: roll.mode > 0, disadvantage: roll.mode < 0, target: config.target } },
-    ];
-    const process = {
-      ...config,
-      rolls,
-      hookNames: [...(config.hookNames ?? []), "SavingThrow", "d20Test"],
-      subject: this,
-    };
-    const flags = { dnd5e: { roll: { type: "save", ability: config.ability } } };
-    const data = { flags, speaker: ChatMessage.getSpeaker({ actor: this }) };
-    const rolled = await D20Roll.build(process, { ...dialog }, mergeObject({ data }, message));
-    if (!rolled.length) return null;
-    Hooks.callAll("dnd5e.rollSavingThrow", rolled, { ability: config.ability, subject: this });
-    return rolled;
   }
 
   async beginConcentrating(activity, extra = {}) {
@@ -143,6 +125,7 @@ export class Actor5e extends TakesRests(TakesDamage(Actor)) {
   async _preUpdate(changed, options, user) {
     const hp = this.system.attributes?.hp;
     if (hp) setProperty(options, "dnd5e.hp", { ...hp });
+    setProperty(options, "dnd5e.originalExhaustion", this.system.attributes?.exhaustion);
     if (hp?.value <= 0 && getProperty(changed, "system.attributes.hp.value") > 0) {
       setProperty(changed, "system.attributes.death", { success: 0, failure: 0 });
     }
@@ -153,7 +136,11 @@ export class Actor5e extends TakesRests(TakesDamage(Actor)) {
     super._onUpdate(changed, options, userId);
     const { hp, exhaustion } = changed.system?.attributes ?? {};
     if (hp) this._onHitPointsChanged(changed, options, userId);
-    if (Number.isFinite(exhaustion) && userId === game.userId) this._showExhaustion(exhaustion);
+    if (!Number.isFinite(exhaustion) || userId !== game.userId) return;
+    // dnd5e 6 moves the effect's level by the difference.
+    const step = exhaustion - options.dnd5e.originalExhaustion;
+    if (!isSix()) this._showExhaustion(exhaustion);
+    else if (step) this._showExhaustion(this.system.attributes.exhaustion + step);
   }
 
   async _onHitPointsChanged(changed, options, userId) {
@@ -183,9 +170,9 @@ export class Actor5e extends TakesRests(TakesDamage(Actor)) {
   _showExhaustion(level) {
     const effect = this.effects.get(EXHAUSTION);
     if (level < 1) return effect?.delete();
-    const flags = { dnd5e: { exhaustionLevel: level } };
-    const data = { _id: EXHAUSTION, name: "Exhaustion", statuses: ["exhaustion"], flags };
-    return effect ? effect.update({ flags }) : ActiveEffect.create(data, { parent: this, keepId: true });
+    const stored = isSix() ? { system: { level } } : { flags: { dnd5e: { exhaustionLevel: level } } };
+    const data = { _id: EXHAUSTION, name: "Exhaustion", statuses: ["exhaustion"], ...stored };
+    return effect ? effect.update(stored) : ActiveEffect.create(data, { parent: this, keepId: true });
   }
 
   _onCreateDescendantDocuments(parent, collection, documents, data, options, userId) {

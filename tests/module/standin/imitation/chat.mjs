@@ -1,25 +1,58 @@
 import { Item } from "../core/actors.mjs";
 import { TypeDataModel } from "../core/data-model.mjs";
-import { ObjectField } from "../core/fields.mjs";
+import { ForeignDocumentField, ObjectField } from "../core/fields.mjs";
+import { ArrayField } from "../core/nested-fields.mjs";
+import { isSix } from "./config.mjs";
 import { factsOf } from "./layout.mjs";
 import { fieldsFor } from "./schemas.mjs";
 
-export class UsageMessageData extends TypeDataModel {
+const optional = () => new ObjectField({ nullable: true });
+const subject = () => ({ activity: optional(), item: optional(), targets: new ArrayField(new ObjectField()) });
+
+class UsageMessageData extends TypeDataModel {
   static defineSchema() {
-    const deltas = new ObjectField({ nullable: true });
-    const subject = { activity: new ObjectField(), item: new ObjectField() };
-    return fieldsFor({ cause: "", concentration: "", deltas, scaling: 0, spellLevel: null, ...subject });
+    const own = isSix() ? { ...subject(), level: null, drawn: "" } : { spellLevel: null };
+    return fieldsFor({ cause: "", concentration: "", deltas: optional(), scaling: 0, ...own });
   }
 }
 
+class RollMessageData extends TypeDataModel {
+  static defineSchema() {
+    return { ...subject(), origin: new ForeignDocumentField({ documentName: "ChatMessage" }) };
+  }
+
+  get isHealing() {
+    return { damage: false, healing: true }[this.parent.type];
+  }
+}
+
+const ROLL_TYPES = isSix() ? ["attack", "damage", "healing", "check", "save"] : [];
+
+export const MESSAGE_MODELS = {
+  usage: UsageMessageData,
+  ...Object.fromEntries(ROLL_TYPES.map((type) => [type, RollMessageData])),
+};
+
 export class ChatMessage5e extends ChatMessage {
+  /** dnd5e 6 keeps the copy of an item that is gone among those that the use destroyed. */
+  static migrateData(source) {
+    const copy = isSix() && source.flags?.dnd5e?.item?.data;
+    if (copy) {
+      const deleted = [...(source.system?.deltas?.deleted ?? []), copy];
+      source.system = { ...source.system, deltas: { ...source.system?.deltas, deleted } };
+      delete source.flags.dnd5e.item.data;
+    }
+    return super.migrateData(source);
+  }
+
   getAssociatedActor() {
     return this.speakerActor;
   }
 
   getAssociatedItem() {
     const { uuid, id, data } = factsOf(this).item ?? {};
-    const spent = data ?? this.system.deltas?.deleted?.find((deleted) => deleted._id === id);
+    const { deltas } = (isSix() ? this.getOriginatingMessage() : this).system;
+    const spent = data ?? deltas?.deleted?.find((deleted) => deleted._id === id);
     return fromUuidSync(uuid) ?? (spent && new Item.implementation(spent, { parent: this.speakerActor }));
   }
 
@@ -45,7 +78,7 @@ export class ChatMessage5e extends ChatMessage {
 
   /** dnd5e redraws its card after core's render hook, which wipes out what listeners of that hook added. */
   _drawUsageCard(html) {
-    html.querySelector(".message-content").innerHTML = `<div>${this.content}</div>`;
+    html.querySelector(".message-content").innerHTML = `<div>${this.content || this.system.drawn}</div>`;
     const mayUse = this.isAuthor || game.user.isGM || this.speakerActor?.isOwner;
     const isSpent = Boolean(this.system.deltas);
     const hidden = { consumeResource: isSpent, refundResource: !isSpent, placeTemplate: true };

@@ -54,6 +54,7 @@ for (const key of ["dead", "sleeping"]) DND5E.statusEffects[key].statuses = ["in
 
 export const staticId = (name) => `dnd5e${name}`.padEnd(16, "0").slice(0, 16);
 export const formatIdentifier = (name) => name.replaceAll("/", "-").slugify({ strict: true });
+export const isSix = () => game.system.version.startsWith("6.");
 export const isLegacy = () => game.settings.get("dnd5e", "rulesVersion") === "legacy";
 
 /** The value of a formula without dice, and 0 for any other. */

@@ -1,22 +1,53 @@
 import { Actor } from "../core/actors.mjs";
 import { TypeDataModel } from "../core/data-model.mjs";
 import { ActiveEffect } from "../core/effects.mjs";
-import { staticId } from "./config.mjs";
+import { ObjectField } from "../core/fields.mjs";
+import { isSix, staticId } from "./config.mjs";
+import { currentPath } from "./modifiers.mjs";
+import { fieldsFor } from "./schemas.mjs";
 
-export class EnchantmentData extends TypeDataModel {}
+class EffectData extends TypeDataModel {
+  static defineSchema = () => (isSix() ? fieldsFor({ origin: new ObjectField(), level: null }) : {});
+}
+
+export const EFFECT_MODELS = { enchantment: EffectData, ...(isSix() && { base: class extends EffectData {} }) };
 
 export class ActiveEffect5e extends ActiveEffect {
   get isAppliedEnchantment() {
-    return this.type === "enchantment" && Boolean(this.origin) && this.origin !== this.parent.uuid;
+    const applied = isSix() ? this.transfer : Boolean(this.origin) && this.origin !== this.parent.uuid;
+    return this.type === "enchantment" && applied;
+  }
+
+  get isExpiryTrackable() {
+    return !(isSix() && this.flags.dnd5e?.isTemporary);
+  }
+
+  get exhaustionLevel() {
+    return (isSix() ? this.system.level : this.flags.dnd5e?.exhaustionLevel) ?? 1;
   }
 
   get isSuppressed() {
     return super.isSuppressed || (this.type !== "enchantment" && Boolean(this.parent?.areEffectsSuppressed));
   }
 
+  prepareBaseData() {
+    const { effect, behavior, activity, item, actor } = this.system.origin ?? {};
+    this.origin = effect ?? behavior ?? activity ?? item ?? actor ?? this.origin;
+    super.prepareBaseData();
+  }
+
+  /** dnd5e 6 redirects the keys of fields that it has moved, and looks its rules up when it rolls. */
+  static applyChange(model, change) {
+    if (change.type.startsWith("dnd5e.")) return {};
+    return super.applyChange(model, {
+      ...change,
+      key: change.key.replace(/(?<=^system\.).*/, (path) => currentPath(path)),
+    });
+  }
+
   prepareDerivedData() {
     if (this.id !== staticId("exhaustion")) return;
-    const level = this.getFlag("dnd5e", "exhaustionLevel") ?? 1;
+    const level = this.exhaustionLevel;
     this.name = `Exhaustion ${level}`;
     if (level >= 6) this.statuses.add("dead").add("incapacitated");
   }
@@ -37,6 +68,12 @@ export class ActiveEffect5e extends ActiveEffect {
       return false;
     }
     return super._preCreate(data, options, user);
+  }
+
+  _onUpdate(changed, options, userId) {
+    super._onUpdate(changed, options, userId);
+    const isOver = isSix() && changed.duration?.expired && !this.flags.dnd5e?.dependentOn;
+    if (isOver && game.user.isActiveGM && !this.target.inCombat) this.delete();
   }
 
   _onDelete(options, userId) {

@@ -4,6 +4,7 @@ import { hide, TypeDataModel } from "../core/data-model.mjs";
 import { activityCard } from "../screens/cards.mjs";
 import { activityDialog } from "../screens/dialogs.mjs";
 import { DND5E, flatValue, formatIdentifier } from "./config.mjs";
+import { bonusAt } from "./modifiers.mjs";
 import { fieldsFor, ITEM_SCHEMAS } from "./schemas.mjs";
 
 class ActivityCollection extends Collection {
@@ -123,9 +124,10 @@ class ClassData extends ItemData {
     spellcasting.type = { none: undefined, pact: "pact" }[spellcasting.progression];
     if (!["none", "pact"].includes(spellcasting.progression)) spellcasting.type = "spell";
     if (!parent.actor) return;
-    const { abilities, attributes, bonuses } = parent.actor.system;
-    const { attack = attributes.prof, dc = 8 + attributes.prof } = abilities[spellcasting.ability] ?? {};
-    const [melee, ranged] = [bonuses.msak, bonuses.rsak].map((bonus) => flatValue(bonus.attack, parent.getRollData()));
+    const { abilities, attributes } = parent.actor.system;
+    const { mod = 0, dc = 8 + attributes.prof } = abilities[spellcasting.ability] ?? {};
+    const bonusOf = (type) => flatValue(bonusAt(parent.actor.system, `bonuses.${type}.attack`), parent.getRollData());
+    const [attack, melee, ranged] = [mod + attributes.prof, bonusOf("msak"), bonusOf("rsak")];
     spellcasting.levels = levels ?? parent.actor.classes[this.classIdentifier]?.system.levels;
     Object.assign(spellcasting, { attack: attack + (melee === ranged ? melee : 0), save: dc });
   }

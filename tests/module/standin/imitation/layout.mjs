@@ -1,6 +1,5 @@
-// Where messages keep their facts. The setting `messageLayout: 6` imitates what is reported of dnd5e 6.
-
-export const isSix = () => game.settings.get("dnd5e", "messageLayout") === 6;
+// Where messages keep their facts: dnd5e 5 in flags, and 6 in `system`.
+import { isSix } from "./config.mjs";
 
 /** Message data that names an activity, its item and targets and, for a roll, its kind. */
 export function subjectData(subject, roll) {
@@ -10,8 +9,8 @@ export function subjectData(subject, roll) {
 
 export const originPath = () => (isSix() ? "system.origin" : "flags.dnd5e.originatingMessage");
 
-export function factsOf({ type, system, flags }) {
-  if (isSix()) return { ...system, roll: type };
+export function factsOf({ type, system, flags, _source }) {
+  if (isSix()) return { activity: system.activity, item: system.item, origin: _source.system.origin, roll: type };
   const { activity, item, originatingMessage, roll } = flags.dnd5e ?? {};
   return { activity, item, origin: originatingMessage, roll: roll?.type };
 }

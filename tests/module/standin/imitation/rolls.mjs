@@ -47,10 +47,12 @@ export class D20Roll extends BasicRoll {
     }
   }
 
-  static fromConfig({ parts = [], data, options }) {
+  static fromConfig({ parts = [], data, options }, process) {
+    for (const name of ["halflingLucky", "reliableTalent"]) options[name] ??= process[name];
     const die = { 1: "2d20kh", "-1": "2d20kl" }[options.advantageMode] ?? "1d20";
-    const limits = `${options.minimum ? `min${options.minimum}` : ""}${options.maximum ? `max${options.maximum}` : ""}`;
-    return new this([die + limits, ...parts].join(" + "), data, options);
+    const minimum = Math.max(options.minimum ?? 1, options.reliableTalent ? 10 : 1);
+    const limits = `${minimum > 1 ? `min${minimum}` : ""}${options.maximum < 20 ? `max${options.maximum}` : ""}`;
+    return new this([`${die}${options.halflingLucky ? "r1=1" : ""}${limits}`, ...parts].join(" + "), data, options);
   }
 
   get d20() {

@@ -8,7 +8,7 @@ import {
   StringField,
 } from "../core/fields.mjs";
 import { ArrayField, SchemaField, SetField, TypedObjectField } from "../core/nested-fields.mjs";
-import { DND5E } from "./config.mjs";
+import { DND5E, isSix } from "./config.mjs";
 
 class FormulaField extends StringField {
   _applyChangeAdd(value, delta) {
@@ -40,18 +40,25 @@ export function fieldsFor(example) {
 const formula = () => new FormulaField({ initial: "" });
 const count = (initial = 0) => new NumberField({ initial, min: 0, integer: true });
 const each = (keys, example) => Object.fromEntries(keys.map((key) => [key, example(key)]));
-const rollMode = () => ({ roll: { mode: 0, min: null, max: null } });
+const modifiers = () => ({ mode: 0, min: null, max: null, ...(isSix() && { bonus: formula() }) });
+const rollMode = () => ({ roll: modifiers() });
+const untilSix = (fields) => (isSix() ? {} : fields);
+const ATTACKS = ["mwak", "rwak", "msak", "rsak"];
 const trait = () => ({ value: new Set(), bypasses: new Set(), custom: "" });
 const SLOTS = [...Array.from({ length: 9 }, (_, index) => `spell${index + 1}`), "pact"];
 
 function creature({ attributes, details, resources, hp }) {
   return {
     abilities: each(Object.keys(DND5E.abilities), () => ({
-      ...{ value: count(10), proficient: 0, bonuses: { check: formula(), save: formula() } },
+      ...{ value: count(10), proficient: 0, bonuses: untilSix({ check: formula(), save: formula() }) },
       ...{ check: rollMode(), save: rollMode() },
     })),
     skills: each(Object.keys(DND5E.skills), (key) => ({
-      ...{ value: 0, ability: DND5E.skills[key].ability, bonuses: { check: formula(), passive: formula() } },
+      ...{
+        value: 0,
+        ability: DND5E.skills[key].ability,
+        bonuses: { ...untilSix({ check: formula() }), passive: formula() },
+      },
       ...rollMode(),
     })),
     attributes: {
@@ -59,17 +66,24 @@ function creature({ attributes, details, resources, hp }) {
       hp: { value: count(), max: count(null), temp: count(), tempmax: 0, ...hp },
       init: { bonus: formula(), ...rollMode() },
       movement: { walk: formula() },
-      death: { success: count(), failure: count() },
+      death: { success: count(), failure: count(), ...(isSix() && { threshold: { success: 3, failure: 3 } }) },
       concentration: { limit: count(1), bonuses: { save: formula() }, ...rollMode() },
       exhaustion: count(),
       spellcasting: "",
       ...attributes,
     },
     bonuses: {
-      ...each(["mwak", "rwak", "msak", "rsak"], () => ({ attack: formula(), damage: formula() })),
-      abilities: { check: formula(), save: formula(), skill: formula() },
+      ...untilSix(each(ATTACKS, () => ({ attack: formula(), damage: formula() }))),
+      ...untilSix({ abilities: { check: formula(), save: formula(), skill: formula() } }),
       spell: { dc: formula() },
     },
+    ...(isSix() && {
+      rolls: {
+        ability: each(["check", "save", "skill"], modifiers),
+        attack: each(ATTACKS, modifiers),
+        damage: each(ATTACKS, () => ({ bonus: formula() })),
+      },
+    }),
     currency: each(["pp", "gp", "ep", "sp", "cp"], () => count()),
     spells: each(SLOTS, () => ({ value: count(), override: count(null) })),
     traits: {

@@ -5,9 +5,9 @@ import { ACTIVITY_TYPES } from "./activity-types.mjs";
 import { ActivityUsageDialog } from "./activity.mjs";
 import { ACTOR_MODELS } from "./actor-data.mjs";
 import { Actor5e, TokenDocument5e } from "./actor.mjs";
-import { ChatMessage5e, UsageMessageData } from "./chat.mjs";
-import { DND5E, flatValue, formatIdentifier, staticId } from "./config.mjs";
-import { ActiveEffect5e, EnchantmentData } from "./effect.mjs";
+import { ChatMessage5e, MESSAGE_MODELS } from "./chat.mjs";
+import { DND5E, flatValue, formatIdentifier, isSix, staticId } from "./config.mjs";
+import { ActiveEffect5e, EFFECT_MODELS } from "./effect.mjs";
 import { Item5e, ITEM_MODELS } from "./item.mjs";
 import { BasicRoll, D20Roll, DamageRoll } from "./rolls.mjs";
 
@@ -16,7 +16,6 @@ const SETTINGS = {
   restVariant: "normal",
   disableConcentration: false,
   bloodied: "player",
-  messageLayout: 5,
 };
 const lists = [];
 
@@ -40,20 +39,25 @@ function register(documentClass, dataModels) {
   Object.assign(config.dataModels, dataModels);
 }
 
+globalThis.dnd5e = {
+  config: DND5E,
+  applications: { activity: { ActivityUsageDialog } },
+  dice: { BasicRoll, D20Roll, DamageRoll },
+  documents: {
+    ...{ Actor5e, Item5e, ActiveEffect5e, ChatMessage5e },
+    activity: { AttackActivity: ACTIVITY_TYPES.attack.documentClass },
+  },
+  registry: { spellLists },
+  utils: { formatIdentifier, simplifyBonus: flatValue },
+};
+
 Hooks.once("init", () => {
-  globalThis.dnd5e = game.dnd5e = Object.assign(game.system, {
-    config: DND5E,
-    applications: { activity: { ActivityUsageDialog } },
-    dice: { BasicRoll, D20Roll, DamageRoll },
-    documents: { Actor5e, Item5e, ActiveEffect5e, ChatMessage5e },
-    registry: { spellLists },
-    utils: { formatIdentifier, simplifyBonus: flatValue },
-  });
+  globalThis.dnd5e = game.dnd5e = Object.assign(game.system, globalThis.dnd5e);
   CONFIG.DND5E = Object.assign(DND5E, { activityTypes: ACTIVITY_TYPES });
   register(Actor5e, ACTOR_MODELS);
   register(Item5e, ITEM_MODELS);
-  register(ActiveEffect5e, { enchantment: EnchantmentData });
-  register(ChatMessage5e, { usage: UsageMessageData });
+  register(ActiveEffect5e, EFFECT_MODELS);
+  register(ChatMessage5e, MESSAGE_MODELS);
   register(TokenDocument5e);
   Object.assign(CONFIG.Dice, dnd5e.dice, { rolls: [BasicRoll, D20Roll, DamageRoll] });
   CONFIG.Actor.createSheet = createSheet;
@@ -66,6 +70,7 @@ Hooks.once("init", () => {
     name: id.capitalize(),
     statuses: status.statuses,
   }));
+  if (isSix()) CONFIG.statusEffects = Object.fromEntries(CONFIG.statusEffects.map((status) => [status.id, status]));
   for (const [key, value] of Object.entries(SETTINGS))
     game.settings.register("dnd5e", key, { scope: "world", default: value });
 });

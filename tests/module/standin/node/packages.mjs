@@ -2,11 +2,14 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { MANIFEST } from "../imitation/manifest.mjs";
+import { manifestOf } from "../imitation/manifest.mjs";
 import { templatesOf } from "./templates.mjs";
 
 /** The folder of the real dnd5e that clients load, if any. */
 export const realSystem = process.env.DND5E_SYSTEM || null;
+
+/** The major version of dnd5e that the imitation follows. */
+export const defaultImitation = Number(process.env.DND5E_IMITATION || 5);
 
 /** A reason to skip a test that needs the real dnd5e, or false. */
 export const realSkip = !realSystem && "it needs the real dnd5e";
@@ -24,9 +27,13 @@ function readPackage(folder, manifestName) {
   };
 }
 
-export function readSystem(folder) {
+export function readSystem(folder, imitation = defaultImitation) {
   if (!folder)
-    return { manifest: MANIFEST, scripts: [new URL("../imitation/system.mjs", import.meta.url)], translations: [] };
+    return {
+      manifest: manifestOf(imitation),
+      scripts: [new URL("../imitation/system.mjs", import.meta.url)],
+      translations: [],
+    };
   const system = readPackage(folder, "system.json");
   const [before, after] = ["placeholders", "screens"].map((name) => new URL(`../real/${name}.mjs`, import.meta.url));
   return { ...system, scripts: [before, ...system.scripts, after], templates: templatesOf(system.base) };

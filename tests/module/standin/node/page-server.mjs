@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import path from "node:path";
 import { WebSocketServer } from "ws";
-import { MANIFEST } from "../imitation/manifest.mjs";
+import { manifestOf } from "../imitation/manifest.mjs";
 
 const STANDIN = new URL("../", import.meta.url);
 const TYPES = { ".mjs": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml" };
@@ -36,7 +36,12 @@ export async function servePage(world, userId, options) {
   relay.on("connection", (socket) => {
     const { generation, packs, lang, sheet, renderChat } = { ...world.options, ...options };
     const connection = world.database.connect(userId, (json) => socket.send(json));
-    const system = { manifest: MANIFEST, translations: [], scripts: ["/standin/imitation/system.mjs"], styles: [] };
+    const system = {
+      manifest: manifestOf(world.options.imitation),
+      translations: [],
+      scripts: ["/standin/imitation/system.mjs"],
+      styles: [],
+    };
     const packages = { system, modules: world.modules.map(describeModule) };
     socket.send(
       JSON.stringify({ generation, packs, lang, sheet, renderChat, ...packages, welcome: connection.welcome }),

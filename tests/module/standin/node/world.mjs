@@ -4,7 +4,7 @@ import { Database } from "../database.mjs";
 import { fixturePacks } from "../fixtures/spells.mjs";
 import { Client } from "./client.mjs";
 import { Gate } from "./gate.mjs";
-import { oldestCoreFor, readModule, readSystem, realSystem } from "./packages.mjs";
+import { defaultImitation, oldestCoreFor, readModule, readSystem, realSystem } from "./packages.mjs";
 import { servePage } from "./page-server.mjs";
 
 const DEFAULTS = {
@@ -31,9 +31,11 @@ export class World {
   transit = new Gate((error) => this.errors.push(error));
 
   constructor(options = {}) {
-    this.options = { ...DEFAULTS, ...options };
+    this.options = { ...DEFAULTS, ...(options.imitation && { system: null }), ...options };
+    // dnd5e 6 does not run on core 13.
+    this.options.imitation ??= options.generation < 14 ? 5 : defaultImitation;
     const { id, title, rules, system, modules, test } = this.options;
-    this.system = readSystem(system);
+    this.system = readSystem(system, this.options.imitation);
     this.options.generation ??= Number(process.env.FOUNDRY_GENERATION || oldestCoreFor(this.system.manifest));
     this.modules = modules.map(readModule);
     this.database = new Database({ id, title });
