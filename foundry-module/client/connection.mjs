@@ -4,6 +4,7 @@
 
 import { t, words } from "../views/text.mjs";
 import { Emitter } from "./emitter.mjs";
+import { whyUnreachable } from "./reach.mjs";
 
 export const PROTOCOL = 1;
 const ANSWER_MS = 10_000;
@@ -40,7 +41,7 @@ export function newId() {
 export function pair(url, details) {
   return new Promise((resolve, reject) => {
     const socket = new WebSocket(url);
-    const unreachable = () => reject(new ServerError("offline", t("No Leywarden server answers at {url}.", { url })));
+    const unreachable = () => whyUnreachable(url).then((reason) => reject(new ServerError("offline", reason)));
     const timer = setTimeout(() => (unreachable(), socket.close()), ANSWER_MS);
     socket.onopen = () => socket.send(JSON.stringify({ type: "pair", id: newId(), ...details }));
     socket.onerror = socket.onclose = () => (clearTimeout(timer), unreachable());

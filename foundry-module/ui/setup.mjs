@@ -5,6 +5,7 @@
 /** @import { App } from "./app.mjs" */
 
 import { Connection, pair } from "../client/connection.mjs";
+import { whyUnreachable } from "../client/reach.mjs";
 import { Serial, until } from "../core/timing.mjs";
 import { isCreature, originalOf } from "../dnd5e/bodies.mjs";
 import { isCaster } from "../dnd5e/sheet.mjs";
@@ -167,5 +168,5 @@ async function visit({ url, token }) {
   const { welcome, problem } = connection;
   connection.close();
   if (welcome) return welcome;
-  throw new Error(problem || t("No Leywarden server answers at {url}.", { url }));
+  throw new Error(problem || (await whyUnreachable(url)));
 }
