@@ -15,6 +15,7 @@ import { actorFor, asUser, casterId, panelOf, stateChange, stateOf, worldTime } 
 import { sendWhenCurrent, submit } from "./requests.mjs";
 
 const SYNC_MS = 150;
+const SAME_UPDATE_MS = 2000;
 const DROPPED = `flags.${MODULE}.dropped`;
 
 /** @param {GmSession} session */
@@ -56,11 +57,11 @@ export function watchClock(session) {
   /** The world time of this browser's last clock. @type {number | undefined} */
   let lastTick;
   /** @param {Omit<Clock, "kind">} clock */
-  function tick(clock, id = newId()) {
-    const message = { id, by: asUser(game.user), actor: "", time: worldTime() };
+  function tick(clock, id = newId(), time = worldTime()) {
+    const message = { id, by: asUser(game.user), actor: "", time };
     // Sheets are sent with the old time. With the new one, effects would end before the clock has charged their upkeep.
     const before = lastTick;
-    lastTick = message.time;
+    lastTick = worldTime();
     session.inBackground(async (lease) => {
       if (![...lease.panels.values()].some(Boolean)) return;
       // A clock carries no sheets, so damage taken just before it must reach the server first.
@@ -70,6 +71,7 @@ export function watchClock(session) {
     });
   }
 
+  const timeOfNewRound = watchRoundSteps();
   Hooks.on("combatTurnChange", (combat, prior, current) => {
     const casterAt = (/** @type {any} */ turn) => {
       const actor = combat.combatants.get(turn?.combatantId)?.actor;
@@ -79,12 +81,31 @@ export function watchClock(session) {
     if (!forward || !current.round) return;
     // The id is derived from the turn, so that stepping back and forward again does not make it tick twice.
     const id = derivedId("turn", combat.id, current.round, current.combatantId);
-    tick({ ended: prior?.round ? casterAt(prior) : "", started: casterAt(current), combat: true }, id);
+    const time = prior?.round && current.round > prior.round ? timeOfNewRound() : worldTime();
+    tick({ ended: prior?.round ? casterAt(prior) : "", started: casterAt(current), combat: true }, id, time);
   });
   const timePassed = () => tick({ combat: game.combats.some((/** @type {any} */ combat) => combat.started) });
   Hooks.on("updateWorldTime", timePassed);
   Hooks.on("deleteCombat", timePassed);
   session.on("lease", timePassed);
+}
+
+/**
+ * A new round also moves the clock, and Foundry may announce either first. Its first turn is always reported at the
+ * time before that step, or two rounds could begin at one time and count as one.
+ * @returns {() => number} Call it once for each new round.
+ */
+function watchRoundSteps() {
+  let [stepDue, steppedAt] = [false, -Infinity];
+  Hooks.on("updateWorldTime", (_time, delta) => {
+    if (!stepDue && delta === CONFIG.time.roundTime) steppedAt = Date.now();
+    stepDue = false;
+  });
+  return () => {
+    stepDue = Date.now() - steppedAt > SAME_UPDATE_MS;
+    steppedAt = -Infinity;
+    return worldTime() - (stepDue ? 0 : CONFIG.time.roundTime);
+  };
 }
 
 /** @param {unknown} error One unreadable sheet must not stop the table's clock, and its own sync reports it. */
