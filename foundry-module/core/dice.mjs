@@ -30,19 +30,36 @@ export function rollData(row) {
 
   if (row.dice?.[0].negative) addNumber(0);
   for (const dice of row.dice ?? []) {
-    const [modifiers, results] = [KEEP[dice.keep ?? "all"], resultsOf(dice)];
-    const sum = results.reduce((sum, { result, active }) => sum + (active ? result : 0), 0);
-    const term = { class: "Die", number: results.length, faces: dice.size, modifiers, results };
-    add(term, `${results.length}d${dice.size}${modifiers.join("")}`, sum, dice.negative);
+    const [modifiers, results] = [modifiersOf(dice), resultsOf(dice)];
+    const sum = results.reduce((sum, { result, active, count }) => sum + (active ? (count ?? result) : 0), 0);
+    const number = results.length - Number(Boolean(dice.rerolled));
+    const term = { class: "Die", number, faces: dice.size, modifiers, results };
+    add(term, `${number}d${dice.size}${modifiers.join("")}`, sum, dice.negative);
   }
   if (row.bonus) addNumber(row.bonus);
   return { class: "Roll", formula: formula.join(" "), total: row.total ?? total, evaluated: true, options: {}, terms };
 }
 
+/**
+ * Each face with what became of it, in the shape of Foundry's results.
+ * @param {Dice} dice
+ * @returns {Array<{result: number, active: boolean, discarded?: true, rerolled?: true, count?: number}>}
+ */
+export function resultsOf({ faces, keep = "all", rerolled, counts_as: count }) {
+  const replaced = rerolled ? faces.indexOf(1) : -1;
+  const standing = faces.filter((_, index) => index !== replaced);
+  const best = keep === "highest" ? Math.max(...standing) : Math.min(...standing);
+  const kept = faces.findIndex((face, index) => face === best && index !== replaced);
+  return faces.map((result, index) => {
+    if (index === replaced) return { result, active: false, rerolled: true };
+    if (keep !== "all" && index !== kept) return { result, active: false, discarded: true };
+    return count ? { result, active: true, rerolled: true, count } : { result, active: true };
+  });
+}
+
 /** @param {Dice} dice */
-export function resultsOf({ faces, keep = "all" }) {
-  const kept = faces.indexOf(keep === "highest" ? Math.max(...faces) : Math.min(...faces));
-  return faces.map((result, index) =>
-    keep === "all" || index === kept ? { result, active: true } : { result, active: false, discarded: true },
-  );
+function modifiersOf(dice) {
+  const { result = 0, count } = resultsOf(dice).find(({ active }) => active) ?? {};
+  const bound = count ? [`${count > result ? "min" : "max"}${count}`] : [];
+  return [...(dice.rerolled ? ["r1=1"] : []), ...KEEP[dice.keep ?? "all"], ...bound];
 }

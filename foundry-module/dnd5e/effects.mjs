@@ -4,33 +4,51 @@
 
 import { find } from "../core/ids.mjs";
 import { words } from "../views/text.mjs";
-import { changesOf, identifierOf, short, splitBonus, whole } from "./fields.mjs";
+import { changesOf, identifierOf, short, whole } from "./fields.mjs";
+import { averageOf, splitBonus } from "./formulas.mjs";
 
-// Core 14 reads this shape too.
-const ADD = 2;
+const CORE_13_ADD = 2;
 
 /**
  * @param {Effect} effect
  * @param {Actor} caster
  */
 export function effectData(effect, caster) {
-  const add = (/** @type {string} */ key, /** @type {unknown} */ value) => ({ key, mode: ADD, value: String(value) });
   const statuses = effect.statuses ?? [];
-  const status = [...CONFIG.statusEffects].find(({ id }) => id === statuses[0]);
+  // An array until dnd5e 6, and then an object.
+  const status = Object.values(CONFIG.statusEffects).find(({ id }) => id === statuses[0]);
   const data = {
     name: words(effect.label),
     img: status?.img ?? "icons/svg/aura.svg",
     origin: caster.uuid,
-    transfer: false,
-    duration: effect.seconds ? { seconds: effect.seconds, startTime: effect.began ?? 0 } : {},
+    ...timing(effect),
+    // The server ends it. Unless it is flagged so, dnd5e 6 deletes it at the same moment and one of the two fails.
+    flags: effect.seconds ? { dnd5e: { isTemporary: true } } : {},
   };
   if (!effect.item) {
-    const scores = Object.entries(effect.abilities ?? {});
-    return { ...data, statuses, changes: scores.map(([key, by]) => add(`system.abilities.${key}.value`, by)) };
+    const scores = Object.entries(effect.abilities ?? {}).map(([key, by]) => [`system.abilities.${key}.value`, by]);
+    // Core 14 shows an icon on the token only for an effect that has a duration, unless told otherwise.
+    const icon = statuses.length && game.release.generation >= 14 && { showIcon: CONST.ACTIVE_EFFECT_SHOW_ICON.ALWAYS };
+    return { ...data, ...icon, transfer: false, statuses, ...additions(scores) };
   }
   // dnd5e joins damage bonuses as text, hence the sign.
-  const damage = effect.damage_bonus ? [add("system.damage.bonus", `+${effect.damage_bonus}`)] : [];
-  return { ...data, type: "enchantment", changes: [add("system.properties", "mgc"), ...damage] };
+  const damage = effect.damage_bonus ? [["system.damage.bonus", `+${effect.damage_bonus}`]] : [];
+  // dnd5e 6 applies an enchantment only if it transfers. No version passes one on to the item's owner.
+  return { ...data, type: "enchantment", transfer: true, ...additions([["system.properties", "mgc"], ...damage]) };
+}
+
+/** @param {Effect} effect */
+function timing({ seconds, began = 0 }) {
+  if (!seconds) return {};
+  if (game.release.generation < 14) return { duration: { seconds, startTime: began } };
+  return { duration: { value: seconds, units: "seconds" }, start: { time: began } };
+}
+
+/** @param {unknown[][]} entries Each a key, and what to add to it. */
+function additions(entries) {
+  const changes = (/** @type {object} */ how) => entries.map(([key, value]) => ({ key, value: String(value), ...how }));
+  if (game.release.generation < 14) return { changes: changes({ mode: CORE_13_ADD }) };
+  return { system: { changes: changes({ type: "add" }) } };
 }
 
 /**
@@ -43,16 +61,15 @@ export function readSpellEffect(effect) {
   if (item?.type !== "spell") return null;
   const average = (/** @type {{value: unknown}} */ { value }) => {
     if (!/^[\d\s+\-d.]+$/.test(String(value))) return 0;
-    const { flat, dice } = splitBonus(value, () => ({}));
-    return dice.reduce((sum, [count, size]) => sum + (count * (size + 1)) / 2, flat);
+    const { flat, dice } = splitBonus(String(value));
+    return flat + averageOf(dice);
   };
-  // dnd5e 6 records only the scaling.
-  const { spellLevel, scaling = 0 } = effect.flags?.dnd5e ?? {};
+  const { spellLevel = 0, scaling = 0 } = effect.flags?.dnd5e ?? {};
   return {
     id: effect.id,
     spell: identifierOf(item),
     caster: item.actor?.uuid ?? "",
-    level: whole(spellLevel ?? item.system.level + scaling, 0, 9),
+    level: whole(Math.max(spellLevel, item.system.level + scaling), 0, 9),
     bonus: changesOf(effect).reduce((sum, change) => sum + average(change), 0),
     name: short(effect.name),
   };
@@ -75,7 +92,9 @@ function itemBehind(effect) {
  * @returns {string | undefined}
  */
 export function itemUuidBehind(effect) {
-  return /^.*\.Item\.\w+/.exec(effect.origin ?? "")?.[0] ?? find(effect.origin)?.flags?.dnd5e?.item?.uuid;
+  // dnd5e 6 names the activity as well, which counts when the origin is the region that a spell's area made.
+  const origin = effect.system?.origin?.activity ?? effect.origin;
+  return /^.*\.Item\.\w+/.exec(origin ?? "")?.[0] ?? find(effect.origin)?.flags?.dnd5e?.item?.uuid;
 }
 
 /** The change that takes away an effect's time limit. */

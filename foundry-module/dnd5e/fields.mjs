@@ -90,22 +90,3 @@ export function inFeet(length, units) {
 export function changesOf(effect) {
   return effect.system?.changes ?? effect.changes ?? [];
 }
-
-/**
- * Splits a bonus such as "1d4 + @prof" into its dice and the rest.
- * @param {unknown} formula
- * @param {() => object} rollData
- * @returns {{flat: number, dice: Array<[count: number, size: number]>}}
- */
-export function splitBonus(formula, rollData) {
-  /** @type {Array<[number, number]>} */
-  const dice = [];
-  let text = String(formula ?? "").replace(/\[.*?\]/g, "");
-  if (text.includes("@")) text = Roll.replaceFormulaData(text, rollData(), { missing: "0" });
-  const rest = text.replace(/([+\-\s]*)(?<![a-z])(\d*)d(\d+)\w*/gi, (_, signs, count, size) => {
-    dice.push([(signs.split("-").length % 2 ? 1 : -1) * Number(count || 1), Number(size)]);
-    return " + 0";
-  });
-  const plain = rest.replace(/^\s*\+/, "").trim();
-  return { flat: Number.isNaN(Number(plain)) ? dnd5e.utils.simplifyBonus(plain) : Number(plain), dice };
-}

@@ -2,11 +2,21 @@
 
 /**
  * @param {Message} message Or the data for one.
- * @returns {{activity?: {type: string}, item?: {type: string, uuid: string, data?: object}}}
+ * @returns {{activity?: {type: string}, item?: {type: string, uuid: string}}}
  */
 export function subjectOf(message) {
   const { flags, system } = message ?? {};
-  return { activity: flags?.dnd5e?.activity ?? system?.activity, item: flags?.dnd5e?.item ?? system?.item };
+  return { activity: system?.activity ?? flags?.dnd5e?.activity, item: system?.item ?? flags?.dnd5e?.item };
+}
+
+/**
+ * Lets a card's buttons find a spell that is not on the sheet. dnd5e 6 files the copy among the items that the use
+ * destroyed, so the card must have no Refund button, which would put it on the sheet.
+ * @param {any} message The configuration of a card in the making.
+ * @param {Item} item
+ */
+export function keepItemOnCard(message, item) {
+  foundry.utils.setProperty(message, "data.flags.dnd5e.item.data", item.toObject());
 }
 
 /**

@@ -21,7 +21,8 @@ export function readSheet(actor) {
   const npc = self.type === "npc";
   const level = npc ? self.system.details.level || need(self, "system.attributes.spell.level") : undefined;
   const score = (/** @type {string} */ key) => whole(need(self, `system.abilities.${key}.value`, "number"), 0, 100);
-  const dead = body.system.attributes.death?.failure >= 3 ? ["dead"] : [];
+  const { death } = body.system.attributes;
+  const dead = death?.failure >= (death?.threshold?.failure ?? 3) ? ["dead"] : [];
   return {
     name: short(self.token?.name ?? self.name),
     edition: edition(),

@@ -9,7 +9,7 @@ import { MODULE, find } from "../core/ids.mjs";
 import { t } from "../views/text.mjs";
 import { bodyOf, originalOf } from "./bodies.mjs";
 import { identifierOf } from "./fields.mjs";
-import { subjectOf, visibilityOf } from "./messages.mjs";
+import { keepItemOnCard, visibilityOf } from "./messages.mjs";
 import { baseLevel, castingActivities, isSupplied } from "./spell.mjs";
 
 const OWN_CHOICES = ["summon", "enchant", "transform"];
@@ -124,9 +124,7 @@ export class Use {
     if (item.type !== "spell" && baseLevel(item) > 0) {
       Object.assign(changes, { "flags.dnd5e.spellLevel.value": level, "flags.dnd5e.scaling": level - baseLevel(item) });
     }
-    // The card's buttons find a spell that is not on the sheet here.
-    const described = subjectOf(this.message.data).item;
-    if (described && !this.actor.items.has(item.id)) described.data = item.toObject();
+    if (!this.actor.items.has(item.id)) keepItemOnCard(this.message, item);
     if (Object.keys(changes).length) this.#changeCopy(changes);
   }
 

@@ -32,11 +32,12 @@ export async function reconcileEffects(actor, caster, effects, guard) {
     }
     if (!missing.length) return;
     await guard();
-    const data = missing.map((effect) => ({
-      ...effectData(effect, actor),
-      _id: derivedId("effect", tableId(), caster, effect.key),
-      flags: { [MODULE]: { effect: flagOf(effect) } },
-    }));
+    const data = missing.map((effect) =>
+      foundry.utils.mergeObject(effectData(effect, actor), {
+        _id: derivedId("effect", tableId(), caster, effect.key),
+        flags: { [MODULE]: { effect: flagOf(effect) } },
+      }),
+    );
     await parent.createEmbeddedDocuments("ActiveEffect", data, { keepId: true });
   };
 

@@ -63,7 +63,8 @@ export function enqueue(actor, entry) {
 
 /** @param {string} id */
 export function dequeueChange(id) {
-  return { [`flags.${MODULE}.queue.-=${id}`]: null };
+  if (game.release.generation < 14) return { [`flags.${MODULE}.queue.-=${id}`]: null };
+  return { [`flags.${MODULE}.queue.${id}`]: new foundry.data.operators.ForcedDeletion() };
 }
 
 /**

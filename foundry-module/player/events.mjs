@@ -124,7 +124,8 @@ function listenForTriggers(player) {
   };
   Hooks.on("deleteActiveEffect", (effect, options, userId) => {
     const [tag, { parent }] = [tagOf(effect), effect];
-    if (!tag || options[MODULE] || userId !== game.user.id) return;
+    // One that another module cleared away for its age was not dismissed, and the server's clock ends it.
+    if (!tag || options[MODULE] || userId !== game.user.id || effect.duration.expired) return;
     if (parent.documentName === "Item") goneFromItem(parent, [tag]);
     else if (isOwnTag(parent, tag)) trigger(parent, tag, { event: "removed" });
   });

@@ -23,10 +23,16 @@ export function renderRoll({ dice = [], bonus = 0, total }) {
 /** @param {Dice} dice */
 function faces(dice) {
   const { size } = dice;
-  return resultsOf(dice).map(({ result: face, discarded: dropped }) => {
-    const label = dropped ? t("d{size}: {face}, dropped", { size, face }) : t("d{size}: {face}", { size, face });
+  /** @type {(face: number, label: string, dropped: boolean) => HTMLElement} */
+  const die = (face, label, dropped) => {
     const natural = size === 20 && !dropped && (face === 20 || face === 1) && face;
     const data = { "data-size": size, "data-dropped": dropped, "data-natural": natural };
     return el("span", { class: "lw-die", role: "img", "aria-label": label, title: label, ...data }, face);
+  };
+  return resultsOf(dice).flatMap(({ result: face, active, rerolled, count }) => {
+    const dropped = () => die(face, t("d{size}: {face}, dropped", { size, face }), true);
+    if (count) return [dropped(), die(count, t("The {face} counts as {count}", { face, count }), false)];
+    if (rerolled) return die(face, t("d{size}: {face}, rolled again", { size, face }), true);
+    return active ? die(face, t("d{size}: {face}", { size, face }), false) : dropped();
   });
 }

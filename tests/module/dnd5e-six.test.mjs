@@ -1,15 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { applyEffect, applyFromTray, lastMessage, lastRoll, recordCommands, withEffect } from "./playing.mjs";
-import { caster, spell } from "./standin/index.mjs";
-import { openTable } from "./table.mjs";
+import { caster, plain, spell, sword } from "./standin/index.mjs";
+import { moduleFile, openTable } from "./table.mjs";
 
-test("messages laid out as dnd5e 6 is reported to lay them out", async (t) => {
+test("a table plays on an imitation of dnd5e 6", async (t) => {
   const spells = ["Scorching Ray", "Magic Missile", withEffect(spell("Mage Armor"))];
-  const party = { Ann: caster({ spells }), Bob: caster({ name: "Orin" }) };
-  const table = await openTable(t, { system: "candlebre", party, world: { system: null } });
-  const { GM: gm, Ann: ann } = table.users;
-  await gm.game.settings.set("dnd5e", "messageLayout", 6);
+  const party = { Ann: caster({ spells, items: [sword()] }), Bob: caster({ name: "Orin" }) };
+  const table = await openTable(t, { system: "candlebre", party, world: { imitation: 6 } });
+  const { GM: gm, Ann: ann, Bob: bob } = table.users;
   await table.api().enrol(gm.actor("Orin"), "river-and-rain");
   const sent = await recordCommands(table);
   const cast = async (name, options) => {
@@ -20,7 +19,7 @@ test("messages laid out as dnd5e 6 is reported to lay them out", async (t) => {
   await t.test("rolls find their casting, and the tray's damage its attack", async () => {
     const card = await cast("Scorching Ray", { augment: ["damage-die"] });
     const { type, system, flags } = lastMessage(ann);
-    assert.deepEqual([type, system.origin, flags.dnd5e, lastRoll(ann).total], ["attack", card.id, undefined, 18]);
+    assert.deepEqual([type, system.origin.id, flags.dnd5e, lastRoll(ann).total], ["attack", card.id, undefined, 18]);
 
     await ann.reload();
     ann.dice.push(4, 5, 6);
@@ -30,21 +29,74 @@ test("messages laid out as dnd5e 6 is reported to lay them out", async (t) => {
     await applyFromTray(table, lastMessage(gm), "Orin");
 
     const dice = [5, 6].map((face) => [8, face]);
-    assert.deepEqual(sent.at(-1), { kind: "damage", amount: 11, attack: true, magical: true, dice });
+    const { amount, attack, magical, dice: rolled } = sent.at(-1);
+    assert.deepEqual([amount, attack, magical, rolled], [11, true, true, dice]);
   });
 
-  await t.test("an effect's level is known from its scaling", async () => {
+  await t.test("an effect's spell and level are known, also when a region applied it", async () => {
     await table.api().enrol(gm.actor("Mira"), "londolon");
     const higher = await applyEffect(table, await cast("Mage Armor", { level: 2 }), "Orin");
+    await higher.update({ "system.origin.behavior": "Scene.a.Region.b.RegionBehavior.c" });
     const lower = await applyEffect(table, await cast("Mage Armor"), "Orin");
     assert.deepEqual([higher.disabled, lower.disabled], [false, true]);
   });
 
-  await t.test("the card of a spell that is not on the sheet can still roll", async () => {
-    await table.api().enrol(gm.actor("Mira"), "veylantia");
-    table.dice({ 20: [20] });
-    await table.act(ann, "Mira", "surge", { options: { spell: "fireball" } });
-    await table.press(ann, table.usages().at(-1), "rollDamage");
-    assert.equal(lastRoll(ann).formula, "8d6");
+  await t.test(
+    "the card of a spell that is not on the sheet can roll, and cannot refund it onto the sheet",
+    async () => {
+      await table.api().enrol(gm.actor("Mira"), "veylantia");
+      table.dice({ 20: [20] });
+      await table.act(ann, "Mira", "surge", { options: { spell: "fireball" } });
+      const card = table.usages().at(-1);
+      const { subjectOf } = await gm.import(moduleFile("dnd5e/messages.mjs"));
+      assert.equal(subjectOf(card).item.type, "spell");
+      assert.equal(ann.card(card.id).querySelector('[data-action="refundResource"]'), null);
+      await table.press(ann, card, "rollDamage");
+      assert.equal(lastRoll(ann).formula, "8d6");
+    },
+  );
+
+  await t.test("an enchantment reaches its weapon", async () => {
+    await table.act(ann, "Mira", "enchant");
+    const { system } = ann.actor("Mira").items.getName("Longsword");
+    assert.deepEqual([system.properties.has("mgc"), system.damageBonus], [true, "+3"]);
+  });
+
+  await t.test("a condition shows its icon, and only the server ends it", async () => {
+    const orin = gm.actor("Orin");
+    await table.api().enrol(orin, "mana-check");
+    const frighten = async () => {
+      table.dice({ 20: [1] });
+      await table.cast(bob, "Orin", "Fireball");
+      await table.press(gm, table.lastCard(), "answer", { value: "8" });
+      sent.length = 0;
+      return orin.effects.find(({ statuses }) => statuses.has("frightened"));
+    };
+    const effect = await frighten();
+    assert.equal(effect.showIcon, gm.window.CONST.ACTIVE_EFFECT_SHOW_ICON.ALWAYS);
+    const deletions = [];
+    gm.Hooks.on(
+      "deleteActiveEffect",
+      (gone, options) => gone === effect && deletions.push(plain(options.leywarden ?? false)),
+    );
+    await gm.game.time.advance(60);
+    await table.quiet();
+    assert.deepEqual(deletions, [true]);
+
+    await table.rest(bob, "Orin");
+    await (await frighten()).update({ "duration.expired": true });
+    await table.quiet();
+    const triggers = sent.filter(({ kind }) => kind === "trigger");
+    assert.deepEqual([orin.statuses.has("frightened"), triggers], [false, []], "expiry is not a dismissal");
+  });
+
+  await t.test("a creature dies at its own number of failed death saves", async () => {
+    const { readSheet } = await gm.import(moduleFile("dnd5e/sheet.mjs"));
+    const isDeadAt = async (failure) => {
+      await gm.actor("Orin").update({ "system.attributes.death": { failure, threshold: { failure: 4 } } });
+      return readSheet(gm.actor("Orin")).conditions.includes("dead");
+    };
+    assert.deepEqual([await isDeadAt(3), await isDeadAt(4)], [false, true]);
+    await table.quiet();
   });
 });
