@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from leywarden_rules.commands import Command, Rest, RestKind
-from leywarden_rules.sheet import Sheet
+from leywarden_rules.sheet import Sheet, Slot
 from leywarden_rules.state import State, drains, statuses
 from leywarden_rules.views import Deltas
 
@@ -75,14 +75,15 @@ def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:
         with_hit_points(sheet, sheet.hp + deltas.hp, sheet.max_hp + deltas.max_hp, sheet.temp_hp + deltas.temp_hp),
         conditions=tuple(c for c in sheet.conditions if c not in _FALLEN) if deltas.revive else sheet.conditions,
         exhaustion=within(sheet.exhaustion + deltas.exhaustion, max(MOST_EXHAUSTION, sheet.exhaustion)),
-        slots=tuple(
-            replace(slot, value=within(slot.value + deltas.slots.get(slot.key, 0), max(slot.max, slot.value)))
-            for slot in sheet.slots
-        ),
+        slots=tuple([_with_uses(slot, deltas.slots.get(slot.key, 0)) for slot in sheet.slots]),
         gear=tuple(replace(g, quantity=within(g.quantity + deltas.items.get(g.id, 0))) for g in sheet.gear)
         if deltas.items
         else sheet.gear,
     )
+
+
+def _with_uses(slot: Slot, change: int) -> Slot:
+    return replace(slot, value=within(slot.value + change, max(slot.max, slot.value))) if change else slot
 
 
 def difference(old: Sheet, new: Sheet) -> Deltas:

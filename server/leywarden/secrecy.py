@@ -73,7 +73,7 @@ def public_form(case: Case) -> Form:
 
 def public_state(state: State) -> State:
     """Returns the same object if nothing in it is hidden."""
-    return _without_secret_names(_without_secret_counts(state))
+    return _without_secret_names(_without_secret_counts(state) if state.veiled else state)
 
 
 def _without_secret_names(state: State) -> State:
@@ -84,8 +84,6 @@ def _without_secret_names(state: State) -> State:
 
 
 def _without_secret_counts(state: State) -> State:
-    if not state.veiled:
-        return state
     shown = {name: state.counters.get(name, 0) - hidden for name, hidden in state.veiled.items()}
     return replace(state, counters={name: n for name, n in (state.counters | shown).items() if n > 0}, veiled={})
 

@@ -6,7 +6,7 @@ from typing import get_args
 
 from leywarden.errors import Rejected
 from leywarden.overrides.actions import ACTIONS
-from leywarden.overrides.lifecycle import Status, status_of
+from leywarden.overrides.lifecycle import status_of
 from leywarden.protocol.replies import Control
 from support.game import PLAYER, Game, cast
 
@@ -15,14 +15,14 @@ DICE_AND_TERMS = {"reroll", "die", "cost", "fact"}
 
 # An amendment, the status and delivery that it leaves, and all that can be done next
 LIFE = [
-    (None, Status.HELD, "ready", {"approve", "deny", "withdraw"}),
-    ("withdraw", Status.WITHDRAWN, "ready", {"approve"}),
-    ("approve", Status.STANDING, "ready", {"undo", "fail", "claim", *DICE_AND_TERMS}),
-    ("claim", Status.STANDING, "claimed", {"undo", "fail", "abort", *DICE_AND_TERMS}),
-    ("undo", Status.UNDONE, "claimed", {"redo"}),
-    ("redo", Status.STANDING, "claimed", {"undo", "fail", "abort", *DICE_AND_TERMS}),
-    ("abort", Status.STANDING, "ready", {"undo", "fail", "claim", *DICE_AND_TERMS}),
-    ("fail", Status.STANDING, "ready", {"undo", "succeed", *DICE_AND_TERMS}),
+    (None, "held", "ready", {"approve", "deny", "withdraw"}),
+    ("withdraw", "withdrawn", "ready", {"approve"}),
+    ("approve", "standing", "ready", {"undo", "fail", "claim", *DICE_AND_TERMS}),
+    ("claim", "standing", "claimed", {"undo", "fail", "abort", *DICE_AND_TERMS}),
+    ("undo", "undone", "claimed", {"redo"}),
+    ("redo", "standing", "claimed", {"undo", "fail", "abort", *DICE_AND_TERMS}),
+    ("abort", "standing", "ready", {"undo", "fail", "claim", *DICE_AND_TERMS}),
+    ("fail", "standing", "ready", {"undo", "succeed", *DICE_AND_TERMS}),
 ]
 
 

@@ -16,6 +16,8 @@ from leywarden_rules.systems import system_of
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Effect, Note, Panel
 
+_DRAINS = {DRAIN + ability: ability for ability in ABILITIES}
+
 
 def reading(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int = 0) -> EngineDraft:
     """A draft with no command and no dice, for calling the hooks of a system that only read."""
@@ -85,7 +87,7 @@ def effects(state: State) -> tuple[Effect, ...]:
         if entry.drain:
             label = say("Ability given to {effect}", effect=entry.label)
             made.append(Effect(DRAIN + entry.id, label, abilities={name: -lost for name, lost in entry.drain.items()}))
-    if burned := {ability: -lost for ability in ABILITIES if (lost := state.counters.get(DRAIN + ability))}:
+    if burned := {ability: -state.counters[key] for key, ability in _DRAINS.items() if key in state.counters}:
         made.append(Effect(DRAIN, say("Ability points spent on magic"), abilities=burned))
     return tuple(made)
 

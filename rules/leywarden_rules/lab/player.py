@@ -105,9 +105,8 @@ class Player:
         if self._reckless and question.who == "owner" and asking.provisional_outcome == "failure":
             for choice in question.choices:
                 trial = referee.decide(_answered(case, question, choice.value), _middling, asking.dice)
-                if (trial.provisional_outcome or trial.outcome) == "success" and self._snapshot_after(
-                    case, trial
-                ).sheet.hp:
+                saved = (trial.provisional_outcome or trial.outcome) == "success"
+                if saved and self._snapshot_after(case, trial).sheet.hp:
                     return choice.value
         return question.default
 
@@ -120,12 +119,7 @@ class Player:
         return Case(command, actor, own, {self.actor: snapshot}, self.rules, moment.time, number, tweaks=_APPROVED)
 
     def _snapshot_after(self, case: Case, decision: Decision) -> CasterSnapshot:
-        for change in decision.changes:
-            snapshot = change.snapshot
-            return CasterSnapshot(
-                simulated.after(snapshot.sheet, snapshot.state, change.state, change.deltas), change.state
-            )
-        return case.party[self.actor]
+        return decision.changes[0].after if decision.changes else case.party[self.actor]
 
 
 def _middling(size: int) -> int:

@@ -5,6 +5,7 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct, field
 
+from leywarden_rules import simulated
 from leywarden_rules.commands import Command, Value, Visibility
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.state import Event, State
@@ -65,6 +66,11 @@ class Change(Struct, frozen=True, gc=False):
     events: tuple[Event, ...]
     state: State  # after it
     deltas: Deltas
+
+    @property
+    def after(self) -> CasterSnapshot:
+        before = self.snapshot
+        return CasterSnapshot(simulated.after(before.sheet, before.state, self.state, self.deltas), self.state)
 
 
 class Decision(Struct, frozen=True, gc=False):

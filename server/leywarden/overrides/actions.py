@@ -1,12 +1,14 @@
 """Every amendment: who may make it, from which status to which, and how the next version is made."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Literal, NamedTuple, cast
 
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Record
-from leywarden.overrides import delivery, edits
-from leywarden.overrides.lifecycle import Status, status_of
+from leywarden.overrides import edits
+from leywarden.overrides.delivery import CAST_LIVE, CLAIM, CLAIM_FAILED, LIVE_FAILED, Move
+from leywarden.overrides.lifecycle import ANY, DECIDED, IN_FORCE, Status, status_of
 from leywarden.protocol.replies import Control
 from leywarden.protocol.requests import Amend
 from leywarden_rules.commands import Command, Enrol
@@ -45,75 +47,77 @@ class Keep(NamedTuple):
 class Action(NamedTuple):
     name: str
     who: Literal["gm", "asked", "owner", "server"]  # a GM may also act for the one who is asked, and for an owner
-    start: Status
-    end: Status | None  # None keeps the status
+    start: set[Status]
+    end: set[Status] | None  # None keeps the status
     step: Redecide | Cancel | Restore | Reveal | Keep
     title: Words = ""  # heads its preview, and for a GM's action its line in the card's history
     warning: Words = ""  # for its preview
-    move: delivery.Move | None = None
+    move: Move | None = None
     only_if: Callable[[Record], object] = lambda _: True
 
-
-HELD, REFUSED, DENIED, WITHDRAWN, ASKING, STANDING, UNDONE = Status
-IN_FORCE, DECIDED, ANY = Status.IN_FORCE, Status.DECIDED, Status.ANY
 
 # A card lists its controls in this order. Of several rows with one name, the first that applies is taken.
 # fmt: off
 ACTIONS = (
-    #      name        who       from      to        how
-    Action("undo",     "gm",     IN_FORCE, UNDONE,   Cancel("undone"), title=say("Undone")),
-    Action("redo",     "gm",     UNDONE,   IN_FORCE, Restore(), title=say("Restored")),
-    Action("allow",    "gm",     REFUSED,  DECIDED,  Redecide(edits.allow), title=say("Let through")),
-    Action("reroll",   "gm",     IN_FORCE, DECIDED,  Redecide(edits.reroll, lambda d: d.dice, rolls_on_apply=True),
+    #      name       who   from          to
+    Action("undo",    "gm", IN_FORCE,     {"undone"}, Cancel("undone"), title=say("Undone")),
+    Action("redo",    "gm", {"undone"},   IN_FORCE,   Restore(), title=say("Restored")),
+    Action("allow",   "gm", {"refused"},  DECIDED,    Redecide(edits.allow), title=say("Let through")),
+    Action("reroll",  "gm", IN_FORCE,     DECIDED,    Redecide(edits.reroll, lambda d: d.dice, rolls_on_apply=True),
            title=say("Rerolled"), warning=say("The dice are rolled when you apply this.")),
-    Action("die",      "gm",     IN_FORCE, DECIDED,  Redecide(edits.set_dice, lambda d: d.dice), title=say("Die set")),
-    Action("succeed",  "gm",     IN_FORCE, DECIDED,
+    Action("die",     "gm", IN_FORCE,     DECIDED,    Redecide(edits.set_dice, lambda d: d.dice), title=say("Die set")),
+    Action("succeed", "gm", IN_FORCE,     DECIDED,
            Redecide(edits.succeed, lambda d: d.checked and d.outcome != "success"), title=say("Success forced")),
-    Action("fail",     "gm",     IN_FORCE, DECIDED,
+    Action("fail",    "gm", IN_FORCE,     DECIDED,
            Redecide(edits.fail, lambda d: d.checked and d.outcome != "failure"), title=say("Failure forced")),
-    Action("cost",     "gm",     DECIDED,  DECIDED,  Redecide(edits.set_cost, lambda d: d.cost is not None),
-           title=say("Cost changed")),
-    Action("row",      "gm",     IN_FORCE, DECIDED,  Redecide(edits.pick_rows, lambda d: d.random_tables),
-           title=say("Row picked")),
-    Action("fact",     "gm",     DECIDED,  DECIDED,  Redecide(edits.correct, lambda d: d.fields, shows_options=True),
-           title=say("Details corrected")),
-    Action("approve",  "gm",     HELD | DENIED | WITHDRAWN, DECIDED, Redecide(edits.approve, shows_options=True),
-           title=say("Approved")),
-    Action("deny",     "gm",     HELD,     DENIED,   Cancel("denied"), title=say("Denied")),
-    Action("reveal",   "gm",     ANY,      None,     Reveal(),
+    Action("cost",    "gm", DECIDED,      DECIDED,
+           Redecide(edits.set_cost, lambda d: d.cost is not None), title=say("Cost changed")),
+    Action("row",     "gm", IN_FORCE,     DECIDED,
+           Redecide(edits.pick_rows, lambda d: d.random_tables), title=say("Row picked")),
+    Action("fact",    "gm", DECIDED,      DECIDED,
+           Redecide(edits.correct, lambda d: d.fields, shows_options=True), title=say("Details corrected")),
+    Action("approve", "gm", {"held", "denied", "withdrawn"}, DECIDED,
+           Redecide(edits.approve, shows_options=True), title=say("Approved")),
+    Action("deny",    "gm", {"held"},     {"denied"}, Cancel("denied"), title=say("Denied")),
+    Action("reveal",  "gm", ANY,          None,       Reveal(),
            title=say("Revealed"), warning=say("Players will see the whole card. It cannot be hidden again.")),
-    Action("answer",   "asked",  ASKING,   DECIDED,  Redecide(edits.answer), title=say("Answered")),
-    Action("withdraw", "owner",  HELD,     WITHDRAWN, Cancel("withdrawn")),
-    Action("claim",    "owner",  STANDING, None,     Keep(), move=delivery.CLAIM, only_if=lambda r: r.plan),
-    Action("missed",   "owner",  ANY,      None,     Keep(), move=delivery.LIVE_FAILED,
+
+    Action("answer",   "asked", {"asking"},   DECIDED,       Redecide(edits.answer), title=say("Answered")),
+    Action("withdraw", "owner", {"held"},     {"withdrawn"}, Cancel("withdrawn")),
+    Action("claim",    "owner", {"standing"}, None,          Keep(), move=CLAIM, only_if=lambda r: r.plan),
+    Action("missed",   "owner", ANY,          None,          Keep(), move=LIVE_FAILED,
            only_if=lambda r: not r.unsettled),
-    Action("abort",    "owner",  STANDING, UNDONE,   Cancel("withdrawn"), move=delivery.LIVE_FAILED,
+    Action("abort",    "owner", {"standing"}, {"undone"},    Cancel("withdrawn"), move=LIVE_FAILED,
            only_if=lambda r: r.plan),
-    Action("abort",    "owner",  STANDING, None,     Keep(), move=delivery.CLAIM_FAILED, only_if=lambda r: r.plan),
+    Action("abort",    "owner", {"standing"}, None,          Keep(), move=CLAIM_FAILED, only_if=lambda r: r.plan),
+
     # A player cast the spell offline without having heard the ruling. It is charged, or else it loses its button.
-    Action("settle",   "server", HELD | REFUSED | DENIED | WITHDRAWN, DECIDED, Redecide(), move=delivery.CAST_LIVE,
+    Action("settle", "server", {"held", "refused", "denied", "withdrawn"}, DECIDED, Redecide(), move=CAST_LIVE,
            only_if=lambda r: not (r.position or r.unsettled)),
-    Action("settle",   "server", STANDING, None,     Keep(), move=delivery.CAST_LIVE,
+    Action("settle", "server", {"standing"}, None, Keep(), move=CAST_LIVE,
            only_if=lambda r: r.plan and not r.unsettled),
 )
 # fmt: on
-_CONTROLS = {
-    status: [a for a in ACTIONS if a.who == "gm" and status in a.start and not isinstance(a.step, Reveal)]
-    for status in Status
-}
+
+
+@cache
+def _stored_controls(outcome: Outcome, was_in_force: bool) -> dict[Control, Callable[[Decision], object] | None]:
+    status = status_of(outcome, was_in_force)
+    rows = (a for a in ACTIONS if a.who == "gm" and status in a.start and not isinstance(a.step, Reveal))
+    return {cast(Control, a.name): a.step.fits if isinstance(a.step, Redecide) else None for a in rows}
 
 
 def controls_for(command: Command, decision: Decision) -> tuple[Control, ...]:
     """The controls that are stored with a decision."""
     if isinstance(command, Enrol) or decision.card is None:
         return ()
-    offered = _CONTROLS[status_of(decision.outcome, 0)]
-    return tuple([cast(Control, a.name) for a in offered if not isinstance(a.step, Redecide) or a.step.fits(decision)])
+    return tuple(
+        [name for name, fits in _stored_controls(decision.outcome, False).items() if not fits or fits(decision)]
+    )
 
 
-def controls_from(status: Status) -> tuple[Control, ...]:
-    """The controls of a cancelled ruling, which has no decision to fit."""
-    return tuple(cast(Control, action.name) for action in _CONTROLS[status])
+def controls_when_cancelled(outcome: Outcome, position: int) -> tuple[Control, ...]:
+    return tuple(_stored_controls(outcome, bool(position)))
 
 
 def controls(record: Record) -> tuple[Control, ...]:

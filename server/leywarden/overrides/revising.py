@@ -10,7 +10,7 @@ from leywarden.ledger.records import Correction, Part, Record, TableSnapshot
 from leywarden.overrides import actions, corrections, delivery
 from leywarden.overrides.actions import Action, Cancel, Keep, Redecide, Restore, Reveal
 from leywarden.overrides.edits import Edit
-from leywarden.overrides.lifecycle import Status, first_position, status_of
+from leywarden.overrides.lifecycle import first_position, status_of
 from leywarden.overrides.timeline import NEVER, Timeline
 from leywarden.protocol.requests import Amend
 from leywarden_rules import simulated
@@ -95,14 +95,14 @@ def _cancelled(current: Record, outcome: Outcome) -> Record:
         cover=replace(current.cover, buttons=()) if current.cover and current.position else None,
         plan=None,
         provisional_outcome=None,
-        controls=actions.controls_from(status_of(outcome, current.position)),
+        controls=actions.controls_when_cancelled(outcome, current.position),
     )
 
 
 def _last_cancellation(situation: Situation) -> int:
     """The index of the version that undid a ruling which is now undone."""
     statuses = (status_of(version.outcome, version.position) for version in situation.versions)
-    return 1 + max(index for index, status in enumerate(statuses) if status is not Status.UNDONE)
+    return 1 + max(index for index, status in enumerate(statuses) if status != "undone")
 
 
 def _redecided(current: Record, request: Amend, step: Redecide, situation: Situation, face: Face) -> Revision:

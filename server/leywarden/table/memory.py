@@ -3,7 +3,7 @@
 from leywarden.ledger import queries
 from leywarden.ledger.database import Handle
 from leywarden.ledger.records import Record, TableSnapshot
-from leywarden.overrides.lifecycle import Status, status_of
+from leywarden.overrides.lifecycle import WAITING, status_of
 from leywarden_rules.ruling.case import CasterSnapshot
 
 
@@ -18,7 +18,7 @@ def take_in(memory: TableSnapshot, record: Record, casters: list[CasterSnapshot]
     for part, caster in zip(record.parts, casters or [part.after for part in record.parts], strict=True):
         memory.casters[part.actor] = caster
         memory.last[part.actor] = record.number
-    if status_of(record.outcome, record.position) in Status.WAITING:
+    if status_of(record.outcome, record.position) in WAITING:
         memory.waiting.add(record.root)
     elif record.amendment:
         memory.waiting.discard(record.root)

@@ -6,7 +6,7 @@ from itertools import islice
 from leywarden.ledger.records import Part, Record
 from leywarden.overrides.actions import Action, Redecide
 from leywarden.overrides.corrections import between
-from leywarden.overrides.lifecycle import Status, status_of
+from leywarden.overrides.lifecycle import IN_FORCE, status_of
 from leywarden.overrides.revising import Revision, Situation
 from leywarden.overrides.timeline import Timeline
 from leywarden.protocol.replies import Difference, Later, Previewed
@@ -101,7 +101,7 @@ async def _later(table: Table, timeline: Timeline, current: Record, part: Part) 
     for record, own in islice(following, _MOST_LATER):
         if isinstance(record.command, Rest) and record.command.length == "long":
             deltas = simulated.NO_DELTAS
-        stands = record.card and status_of(record.outcome, record.position) in Status.IN_FORCE
+        stands = record.card and status_of(record.outcome, record.position) in IN_FORCE
         if stands and isinstance(record.command, Cast | Act | Damage | Trigger) and record.actor == actor:
             caster = CasterSnapshot(simulated.with_deltas(own.sheet, deltas), state)
             party = table.memory.casters | {p.actor: CasterSnapshot(p.sheet, p.before) for p in record.parts}

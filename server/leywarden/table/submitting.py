@@ -92,7 +92,7 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
         reported=decision.reported,
         controls=controls_for(command, decision),
     )
-    return await table.commit(record)
+    return await table.commit(record, [change.after for change in decision.changes])
 
 
 def _check_source(table: Table, request: Submit, has_lease: bool, confirmed: int) -> None:

@@ -83,10 +83,11 @@ class Table:
         record = await self.ledger.read(queries.by_command, self.info.key, request_id)
         return Ruled(request_id, self.replayed(record), repeat=True) if record else None
 
-    async def commit(self, record: Record) -> Ruled:
-        """Call with the lock held. The reply is built first, so a record that cannot be shown is never stored."""
+    async def commit(self, record: Record, casters: list[CasterSnapshot] | None = None) -> Ruled:
+        """Call with the lock held. `casters` is each part's `after`, if the caller has it already."""
         rules = self.rules if record.document is None else HouseRules(record.document)
-        casters = [part.after for part in record.parts]
+        casters = casters or [part.after for part in record.parts]
+        # The reply is built first, so a record that cannot be shown is never stored.
         ruled = Ruled(record.id, self._view(record, casters, rules))
         try:
             await self.ledger.append(self.info.key, record)
