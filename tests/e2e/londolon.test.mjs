@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { applyEffect, dropCreature, lastRoll, useFromSheet, withEffect } from "../module/playing.mjs";
+import { applyEffect, dropCreature, lastRoll, levelOf, useFromSheet, withEffect } from "../module/playing.mjs";
 import { armour, caster, npcCaster, spell } from "../module/standin/index.mjs";
 import { openTable } from "../module/table.mjs";
 
@@ -21,7 +21,7 @@ test("a party plays Londolon from its sheets", async (t) => {
     const failed = await cast("Cure Wounds", { 20: [4] }, { level: 3 });
     assert.deepEqual([failed, table.points("Mira")], [undefined, 13]);
     const card = await cast("Cure Wounds", { 20: [5] }, { level: 3 });
-    assert.deepEqual([card.system.spellLevel, table.points("Mira")], [3, 10]);
+    assert.deepEqual([levelOf(card), table.points("Mira")], [3, 10]);
     assert.match(lastRoll(ann).formula, /^6d8/);
   });
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { levelOf } from "../module/playing.mjs";
 import { plain, srdActor, srdPacks, srdSkip } from "../module/standin/index.mjs";
 import { openTable } from "../module/table.mjs";
 
@@ -21,7 +22,7 @@ test("a pregenerated wizard casts, surges, cannibalizes, sees a restart and rest
   assert.deepEqual(seen(), { points: pool, hp: [maxHp, maxHp], cards: 0, spells: 0 });
 
   const { result } = await table.cast(ann, "Zanna", "Magic Missile");
-  assert.equal(result.message.system.spellLevel, 3);
+  assert.equal(levelOf(result.message), 3);
   assert.deepEqual(seen(), { points: pool - 1, hp: [maxHp, maxHp], cards: 1, spells: 1 });
 
   table.dice({ 20: [17], 6: [1, 2, 3] });

@@ -61,7 +61,7 @@ test("the self-check passes, charges nothing, and its report holds no token", as
 
   const [report] = gm.clipboard;
   assert.doesNotMatch(report, /FAIL/);
-  assert.match(report, /dnd5e 5\.3.*Magic Missile would cost 1 Magic Point\./s);
+  assert.match(report, /dnd5e [56]\..*Magic Missile would cost 1 Magic Point\./s);
   assert.equal(report.includes(token) || report.includes(String(table.server.port)), false);
   assert.deepEqual([table.points("Mira"), table.cards().length], [5, 0]);
   assert.equal((await table.api(table.users.Ann).selfCheck()).ok, true);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { levelOf } from "./playing.mjs";
 import { caster, plain } from "./standin/index.mjs";
 import { openTable } from "./table.mjs";
 
@@ -72,7 +73,7 @@ test("a failure turned into a success can be cast once, without paying again", a
   await table.press(ann, table.lastCard(ann), "claim");
 
   assert.deepEqual([table.points("Mira"), table.usages().length, table.lastCard().delivery], [0, 1, "claimed"]);
-  assert.equal(table.usages()[0].system.spellLevel, 5);
+  assert.equal(levelOf(table.usages()[0]), 5);
 });
 
 test("a held cast can be withdrawn by its player or approved by a GM", async (t) => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { levelOf } from "./playing.mjs";
 import { armour, caster, plain, scroll, spell, wand } from "./standin/index.mjs";
 import { moduleFile, openTable } from "./table.mjs";
 
@@ -79,7 +80,7 @@ test("cancelling the dialog costs nothing, and skipping it takes the caller's sl
   const usage = { spell: { slot: "spell2" } };
   const skipped = await table.cast(ann, "Mira", "Magic Missile", { usage, dialog: { configure: false } });
   assert.deepEqual(skipped.windows, []);
-  assert.deepEqual([skipped.result.message.system.spellLevel, table.points("Mira")], [2, full - 2]);
+  assert.deepEqual([levelOf(skipped.result.message), table.points("Mira")], [2, full - 2]);
 });
 
 test("follow-ups are free and keep the level, but a second casting is charged", async (t) => {
@@ -88,11 +89,11 @@ test("follow-ups are free and keep the level, but a second casting is charged", 
 
   await table.cast(ann, "Mira", "Hunter's Mark");
   const bonus = await table.cast(ann, "Mira", "Hunter's Mark", { activity: 1 });
-  assert.deepEqual([table.points("Mira"), bonus.result.message.system.spellLevel], [4, 3]);
+  assert.deepEqual([table.points("Mira"), levelOf(bonus.result.message)], [4, 3]);
 
   await table.cast(ann, "Mira", "Magic Missile");
   const dart = await table.cast(ann, "Mira", "Magic Missile", { options: { repeat: true } });
-  assert.deepEqual([table.points("Mira"), dart.result.message.system.spellLevel], [3, 3]);
+  assert.deepEqual([table.points("Mira"), levelOf(dart.result.message)], [3, 3]);
 
   await table.cast(ann, "Mira", "Magic Missile");
   assert.equal(table.points("Mira"), 2);

@@ -90,6 +90,17 @@ test("a table plays on an imitation of dnd5e 6", async (t) => {
     assert.deepEqual([orin.statuses.has("frightened"), triggers], [false, []], "expiry is not a dismissal");
   });
 
+  await t.test("an entry leaves the queue without a key that Foundry 14 deprecates", async () => {
+    const { dequeueChange } = await gm.import(moduleFile("offline/queue.mjs"));
+    const { id } = await gm.window.Actor.create({
+      name: "Spare",
+      type: "npc",
+      flags: { leywarden: { queue: { a: "1", b: "2" } } },
+    });
+    await gm.actor(id).update(dequeueChange("a"));
+    assert.deepEqual([plain(gm.actor(id).flags.leywarden.queue), table.world.errors], [{ b: "2" }, []]);
+  });
+
   await t.test("a creature dies at its own number of failed death saves", async () => {
     const { readSheet } = await gm.import(moduleFile("dnd5e/sheet.mjs"));
     const isDeadAt = async (failure) => {

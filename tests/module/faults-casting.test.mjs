@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { activityOf, lastRoll, useFromSheet } from "./playing.mjs";
+import { activityOf, lastRoll, levelOf, useFromSheet } from "./playing.mjs";
 import { activities, caster, plain, realSystem, scroll, spell, wand } from "./standin/index.mjs";
 import { openTable } from "./table.mjs";
 
@@ -169,7 +169,7 @@ test("charged twice: a slot caster loses exactly one slot, and the card has no C
 
   const card = await useFromSheet(table, ann, "Mira", "Magic Missile", { options: { level: 2 } });
 
-  assert.deepEqual([table.slots("Mira"), card.system.spellLevel], [{ spell1: 4, spell2: 2, spell3: 2 }, 2]);
+  assert.deepEqual([table.slots("Mira"), levelOf(card)], [{ spell1: 4, spell2: 2, spell3: 2 }, 2]);
   assert.equal(ann.card(card.id).querySelector('[data-action$="Resource"]'), null);
 });
 

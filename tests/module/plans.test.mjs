@@ -45,7 +45,7 @@ test("range and target multipliers change the copy that is cast, and not the spe
 test("the server's die stands as the attack roll, once", async (t) => {
   const table = await openTable(t, { system: "candlebre", party: { Ann: caster({ spells: ["Scorching Ray"] }) } });
   const { Ann: ann } = table.users;
-  const attacks = () => ann.game.messages.filter(({ flags }) => flags.dnd5e?.roll?.type === "attack");
+  const attacks = () => ann.game.messages.filter(({ type, flags }) => (flags.dnd5e?.roll?.type ?? type) === "attack");
   table.dice({ 20: [20] });
 
   const { result } = await table.cast(ann, "Mira", "Scorching Ray", { answers: ["decline"] });

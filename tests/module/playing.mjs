@@ -42,6 +42,8 @@ export async function dropCreature(table, name, { abilities, ...token } = {}) {
 export const activityOf = (client, actor, item) =>
   client.actor(actor).items.getName(item).system.activities.contents[0];
 
+/** The level that a card of dnd5e's was cast at, which 6 renamed. */
+export const levelOf = ({ system }) => system.level ?? system.spellLevel;
 export const lastMessage = (client) => client.game.messages.contents.at(-1);
 
 export const lastRoll = (client) => client.game.messages.contents.findLast(({ rolls }) => rolls.length).rolls[0];
@@ -100,7 +102,7 @@ export async function applyEffect(table, card, victim) {
     await pressTray(table, await trayOn(table, card, "effect"), victim);
     return table.gm.actor(victim).effects.find((applied) => applied.origin === origin);
   }
-  const dnd5e = { dependentOn: origin, scaling: system.scaling, spellLevel: system.level ?? system.spellLevel };
+  const dnd5e = { dependentOn: origin, scaling: system.scaling, spellLevel: levelOf({ system }) };
   const data = { ...effect.toObject(), flags: { dnd5e } };
   // dnd5e 6 names the activity, and the concentration if there is one.
   if (system.activity)

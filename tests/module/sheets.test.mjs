@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { npcCaster, plain, trinket } from "./standin/index.mjs";
-import { openTable } from "./table.mjs";
+import { createWorld, npcCaster, plain, trinket } from "./standin/index.mjs";
+import { moduleFile, openTable } from "./table.mjs";
 
 const sheetOf = async (client, actor) => (await client.actor(actor).sheet.render(true)).element;
 
@@ -149,4 +150,17 @@ test("an unlinked token keeps its pool when dnd5e replaces it at the end of a po
 
   assert.notEqual(reverted.id, token.id);
   assert.equal(table.points(reverted.actor.uuid), 3);
+});
+
+test("the styles hide each way that Tidy 5e shows slots, and no other pips", async (t) => {
+  const { document } = await createWorld({ test: t }).join("GM", { gm: true });
+  const selectors = readFileSync(moduleFile("ui/foundry.css"), "utf8").match(/^\.lw-no-slots .*\)/gm);
+  const sheet = Object.assign(document.createElement("div"), { className: "lw-no-slots" });
+  sheet.innerHTML = `<div class="spell-slot-tracker flexrow"></div><div class="spell-slots-detail"></div>
+    <div class="pips spell-pips"></div><div data-favorite-type="slot"></div>
+    <div data-favorite-type="spell"></div><div class="pips"></div>`;
+
+  const hidden = [...sheet.children].map((child) => selectors.some((selector) => child.matches(selector)));
+
+  assert.deepEqual(hidden, [true, true, true, true, false, false]);
 });

@@ -27,7 +27,7 @@ function actorFacts(actor) {
       a.mod,
       a.dc,
       a.save.value,
-      a.saveProf.term,
+      (a.save.prof ?? a.saveProf).term,
       a.save.roll.mode,
     ]),
     skills: Object.fromEntries(Object.entries(skills).map(([key, skill]) => [key, [skill.total, skill.prof.term]])),
