@@ -4,7 +4,7 @@
 /** @import { Values } from "../views/fields.mjs" */
 /** @import { Table } from "./table.mjs" */
 
-import { renderCard } from "../views/card.mjs";
+import { renderCard, ruleRequest } from "../views/card.mjs";
 import { el, fill } from "../views/dom.mjs";
 import { mountOverride } from "../views/override.mjs";
 import { commandDialog, openDialog, pickCaster } from "./dialogs.mjs";
@@ -102,9 +102,11 @@ export class RulingList {
 
   /**
    * @param {Ruling} ruling
-   * @param {Button} button
+   * @param {Button} pressed
    */
-  #press(ruling, { kind, action, label, values, who }) {
+  #press(ruling, pressed) {
+    const { kind, action, label, values, who } = pressed;
+    if (kind === "rule") return this.#table.request(ruleRequest(pressed, ruling.actor, this.#table.by));
     if (kind === "amend") return this.#amend(ruling, action, values);
     const act = (/** @type {string} */ actor) =>
       commandDialog(

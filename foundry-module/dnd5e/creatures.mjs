@@ -3,7 +3,7 @@
 /** @import { Creature } from "../types/protocol.js" */
 
 import { find } from "../core/ids.mjs";
-import { bodyOf, isCreature } from "./bodies.mjs";
+import { bodyOf, isCreature, originalOf } from "./bodies.mjs";
 import { inFeet, short, whole } from "./fields.mjs";
 
 const MOST = 200;
@@ -83,4 +83,10 @@ function distance(a, b) {
     Math.hypot(across("x", "width"), across("y", "height"), (a.elevation ?? 0) - (b.elevation ?? 0)),
     units,
   );
+}
+
+/** @param {Actor} actor */
+export function isFighting(actor) {
+  const isActor = (/** @type {any} */ each) => each.actor && originalOf(each.actor) === originalOf(actor);
+  return game.combats.some((/** @type {any} */ combat) => combat.started && combat.combatants.some(isActor));
 }

@@ -7,6 +7,7 @@ import { until } from "../core/timing.mjs";
 import { bodyOf, slotKeeper } from "./bodies.mjs";
 import { whole } from "./fields.mjs";
 import { readHitPoints } from "./sheet.mjs";
+import { counterFor, isRefilledBy, returnOfUsedUp } from "./uses.mjs";
 
 /** @typedef {{hp: number, temp_hp: number}} Landed What damage or healing did to a sheet before it was ruled on. */
 /** @typedef {{landed?: Landed, staying?: Landed}} Unruled All that has landed so, and the part that stays on top. */
@@ -43,6 +44,16 @@ export const CHANGES = {
       return { document: item, fields: { "system.quantity": quantity }, applied };
     }),
 
+  uses: (actor, { uses = {} }) =>
+    Object.entries(uses).flatMap(([key, delta]) => {
+      const counter = counterFor(actor, key);
+      const step = !counter && delta > 0 && returnOfUsedUp(actor, key);
+      if (!counter) return step ? /** @type {Change} */ ({ document: bodyOf(actor), step, applied: {} }) : [];
+      const { document, value, max, stacks, fieldsFor } = counter;
+      const left = whole(value + delta, 0, stacks ? undefined : Math.max(value, max));
+      return { document, fields: fieldsFor(left), applied: { uses: { [key]: left - value } } };
+    }),
+
   hitPoints: (actor, deltas, unruled) => [hitPointChange(bodyOf(actor), deltas, unruled)],
 
   exhaustion(actor, { exhaustion = 0 }) {
@@ -74,8 +85,11 @@ export const CHANGES = {
  * @type {(deltas: Deltas, rests: string[]) => Deltas}
  */
 export function afterRests(deltas, rests) {
-  if (rests.includes("long")) return { ...deltas, hp: 0, max_hp: 0, temp_hp: 0, slots: {} };
-  return rests.length ? { ...deltas, slots: { ...deltas.slots, pact: 0 } } : deltas;
+  if (!rests.length) return deltas;
+  const kept = Object.entries(deltas.uses ?? {}).filter(([key]) => !rests.some((rest) => isRefilledBy(key, rest)));
+  const uses = deltas.uses && Object.fromEntries(kept);
+  if (rests.includes("long")) return { ...deltas, hp: 0, max_hp: 0, temp_hp: 0, slots: {}, uses };
+  return { ...deltas, slots: { ...deltas.slots, pact: 0 }, uses };
 }
 
 /**

@@ -4,6 +4,7 @@
 
 import { rollData } from "../core/dice.mjs";
 import { MODULE } from "../core/ids.mjs";
+import { extraDice } from "./features.mjs";
 import { cardOfRoll, hasAttackRoll } from "./messages.mjs";
 
 const DIE_SIZES = [4, 6, 8, 10, 12];
@@ -38,6 +39,11 @@ export function followPlans(castingFor) {
     // The first part is the spell's own; the others are the caster's bonuses.
     if (steps) for (const { parts } of config.rolls) parts[0] &&= stepDice(parts[0], steps);
   });
+  Hooks.on("dnd5e.preRollDamageV2", ({ subject, rolls }) => {
+    const count = extraDice(subject);
+    if (count) rolls[0]?.parts.push(`${count}d${subject.damage.parts[0].denomination}`);
+  });
+
   // After configuration, since dnd5e would not double a critical hit's dice inside brackets.
   Hooks.on("dnd5e.postDamageRollConfiguration", (rolls, config, _dialog, message) => {
     const factor = damagePlan(config, message).damage_multiplier ?? 1;

@@ -5,7 +5,9 @@
 import { bodyOf, hasSlots, isCreature, originalOf, slotKeeper } from "./bodies.mjs";
 import { ABILITIES, edition, extraPoints, rollBonuses } from "./bonuses.mjs";
 import { identifierOf, need, short, whole } from "./fields.mjs";
+import { magicUsesOf } from "./sources.mjs";
 import { isSupplied, listsOf, summons } from "./spell.mjs";
+import { readUses } from "./uses.mjs";
 
 const BASE_CLASSES = "artificer barbarian bard cleric druid fighter monk paladin ranger rogue sorcerer warlock wizard";
 
@@ -19,7 +21,8 @@ export function readSheet(actor) {
   const { attributes } = self.system;
   const casting = [need(self, "system.attributes.spellcasting"), ...classes.map((taken) => taken.ability)];
   const npc = self.type === "npc";
-  const level = npc ? self.system.details.level || need(self, "system.attributes.spell.level") : undefined;
+  const slotless = npc && !castsFromSlots(self);
+  const level = npc && !slotless ? self.system.details.level || need(self, "system.attributes.spell.level") : 0;
   const score = (/** @type {string} */ key) => whole(need(self, `system.abilities.${key}.value`, "number"), 0, 100);
   const { death } = body.system.attributes;
   const dead = death?.failure >= (death?.threshold?.failure ?? 3) ? ["dead"] : [];
@@ -32,7 +35,7 @@ export function readSheet(actor) {
     ability: casting.find((key) => ABILITIES.includes(key)) ?? "int",
     ...readHitPoints(body),
     max_hp_change: whole(need(body, "_source.system.attributes.hp.tempmax"), -1_000_000),
-    slots: readSlots(slotKeeper(actor)),
+    slots: slotless ? [] : readSlots(slotKeeper(actor)),
     classes,
     npc,
     exhaustion: whole(need(body, "system.attributes.exhaustion"), 0, 100),
@@ -43,7 +46,23 @@ export function readSheet(actor) {
     extra_points: extraPoints(self),
     spells: ownSpells(self).slice(0, 1000).map(knownSpell),
     gear: self.items.contents.flatMap(gear).slice(0, 500),
+    uses: readUses(actor, [...new Set([self, body])].flatMap(magicUsesOf)),
   };
+}
+
+/**
+ * dnd5e gives slots by challenge rating to any monster with a casting ability, even one that could never use them.
+ * @param {Actor} monster
+ */
+export function castsFromSlots(monster) {
+  const { attributes, spells = {} } = monster._source.system;
+  const slotSpell = (/** @type {Item} */ { system }) => system.level && CONFIG.DND5E.spellcasting[system.method]?.slots;
+  return (
+    attributes?.spell?.level > 0 ||
+    classItems(monster).length > 0 ||
+    Object.values(spells).some((/** @type {any} */ slot) => slot.override > 0) ||
+    ownSpells(monster).some(slotSpell)
+  );
 }
 
 /** @param {Actor} body */

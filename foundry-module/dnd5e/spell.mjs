@@ -1,6 +1,6 @@
-/** Which uses of an activity are castings, and the facts of the spell. */
+/** The facts of a spell. */
 
-/** @import { Cast, Spell } from "../types/protocol.js" */
+/** @import { Spell } from "../types/protocol.js" */
 
 import { MODULE, parseFlag } from "../core/ids.mjs";
 import { identifierOf, inFeet, need, short, sourceOf, whole } from "./fields.mjs";
@@ -24,55 +24,12 @@ export function isCopiedScroll(item) {
 }
 
 /**
- * @param {Activity} activity
- * @param {any} usage
- * @returns {NonNullable<Cast["source"]> | "follow-up" | null} Null for anything but a spell.
- */
-export function sourceOfUse(activity, usage) {
-  const { item } = activity;
-  if (item.type !== "spell" && !isCopiedScroll(item)) return null;
-  if (!need(activity, "consumption.spellSlot", "boolean")) {
-    if (castingActivities(item).length) return "follow-up";
-    // With no casting for it to follow, it is the casting.
-    if (activity.consumption.targets?.length && item.type === "spell" && !isSupplied(item)) return "innate";
-  }
-  if (item.type !== "spell") return "scroll";
-  const payer = isSupplied(item) ? item.system.linkedActivity?.item : null;
-  if (payer?.type === "consumable" && payer.system.type?.value === "scroll") return "scroll";
-  if (isSupplied(item)) return payer && !("quantity" in payer.system) ? "innate" : "item";
-  if (usage.cause?.activity) return "innate";
-  return ["innate", "atwill"].includes(need(item, "system.method", "string")) ? "innate" : "spell";
-}
-
-/**
  * @param {Item} item
  * @returns {Activity[]}
  */
 export function castingActivities(item) {
   const activities = item.system.activities?.contents ?? [];
   return activities.filter((/** @type {Activity} */ each) => each.type !== "forward" && each.consumption?.spellSlot);
-}
-
-/**
- * @param {Activity} activity
- * @param {NonNullable<Cast["source"]>} source
- * @returns {Cast}
- */
-export function readCast(activity, source) {
-  const { item } = activity;
-  const own = source === "spell";
-  const prepares = own && item.system.level > 0 && CONFIG.DND5E.spellcasting[item.system.method]?.prepares;
-  const owner = own ? item.actor.classes?.[item.system.classIdentifier] : null;
-  return {
-    kind: "cast",
-    spell: readSpell(item, activity),
-    prepared: !prepares || need(item, "system.prepared", "number") > 0,
-    source,
-    caster_class: owner ? identifierOf(owner) : "",
-    item: item.uuid,
-    activity: activity.id,
-    options: item.system.method === "ritual" ? { ritual: true } : {},
-  };
 }
 
 /**
@@ -140,18 +97,6 @@ export function identityOf(item) {
  */
 export function baseLevel(item) {
   return need(item, item.type === "spell" ? "system.level" : "flags.dnd5e.spellLevel.base", "number");
-}
-
-/**
- * The level that the caller, a scroll or a pact slot asked for.
- * @param {Activity} activity
- * @param {any} usage
- * @returns {number}
- */
-export function levelAskedFor({ item }, usage) {
-  const base = baseLevel(item);
-  const asked = item.flags?.dnd5e?.spellLevel?.value ?? item.actor.system.spells?.[usage.spell?.slot]?.level;
-  return base && whole(asked, base, 9);
 }
 
 /** @param {Item} item */

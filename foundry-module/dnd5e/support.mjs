@@ -2,7 +2,7 @@
 
 import { need } from "./fields.mjs";
 import { readSheet } from "./sheet.mjs";
-import { readCast, sourceOfUse } from "./spell.mjs";
+import { readCast, sourceOfUse } from "./sources.mjs";
 
 export const OLDEST = { core: 13, dnd5e: "5.3.0" };
 
@@ -45,6 +45,6 @@ export function readEverything(actor) {
   const activities = spells.flatMap((/** @type {Item} */ item) => need(item, "system.activities", "object").contents);
   return activities.flatMap((/** @type {Activity} */ activity) => {
     const source = activity.type !== "forward" && sourceOfUse(activity, {});
-    return source && source !== "follow-up" ? [readCast(activity, source)] : [];
+    return source && source !== "follow-up" ? [readCast(activity, {}, source)] : [];
   });
 }

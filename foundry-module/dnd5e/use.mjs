@@ -8,18 +8,25 @@
 import { MODULE, find } from "../core/ids.mjs";
 import { t } from "../views/text.mjs";
 import { bodyOf, originalOf } from "./bodies.mjs";
+import { leaveToRuling, touchesSlots } from "./consumption.mjs";
+import { scalingFor } from "./features.mjs";
 import { identifierOf } from "./fields.mjs";
 import { keepItemOnCard, visibilityOf } from "./messages.mjs";
-import { baseLevel, castingActivities, isSupplied } from "./spell.mjs";
+import { baseLevel, castingActivities, isCopiedScroll, isSupplied } from "./spell.mjs";
 
-const OWN_CHOICES = ["summon", "enchant", "transform"];
+/** Where a use's configuration keeps the profile of each kind of activity. @type {Record<string, string>} */
+const PROFILES = { summon: "summons.profile", enchant: "enchantmentProfile", transform: "transform.profile" };
 
 /** Usage configs that may go ahead, each with a callback for whether it did. @type {WeakMap<object, (went: boolean) => void>} */
 const approved = new WeakMap();
+const unruled = new WeakSet();
 const watched = new WeakSet();
 
 /** One use of a spell's activity, on dnd5e's throwaway copy of the item. */
 export class Use {
+  #chosen = false;
+  #supplier;
+
   /**
    * @param {Activity} activity
    * @param {any} usage
@@ -30,6 +37,7 @@ export class Use {
     this.activity = activity;
     this.item = activity.item;
     this.actor = activity.item.actor;
+    this.#supplier = (isSupplied(this.item) && this.item.system.linkedActivity?.item) || this.item;
     this.usage = usage;
     this.message = message;
     this.dialog = dialog;
@@ -65,26 +73,65 @@ export class Use {
     Object.assign(this.dialog, { configure: true, applicationClass: { create, [MODULE]: this.asked } });
     // Any number makes dnd5e go through its dialog step, even for a cantrip.
     if (this.usage.scaling === false) this.usage.scaling = 0;
-    spendNoSlot(this.usage, this.message);
+  }
+
+  /** A wand that takes more charges for a higher level asks for them in dnd5e's own dialog. */
+  get asksForCharges() {
+    const cast = isSupplied(this.item) && this.item.system.linkedActivity;
+    return Boolean(cast && cast.consumption.scaling.allowed && !touchesSlots(cast)) && !this.skipsDialogs;
+  }
+
+  /** Whether dnd5e's own dialog has a choice that ours lacks, such as what to summon. */
+  get hasNativeChoices() {
+    const { activity, usage, asked } = this;
+    const replaces = usage.concentration?.end && this.actor.concentration.effects.size > 1;
+    const foreign = asked.applicationClass !== activity.metadata.usage.dialog;
+    return !this.skipsDialogs && !this.#chosen && (activity.type in PROFILES || replaces || foreign);
   }
 
   /**
-   * Shows dnd5e's own dialog, but only where it has a choice that ours lacks.
-   * @returns {Promise<boolean>} False if the user closed it.
+   * @param {number} [level] Without one, the dialog asks for the charges, which set it.
+   * @returns {Promise<boolean>} False if the user closed dnd5e's dialog.
    */
-  async makeNativeChoices() {
-    const { activity, usage, asked } = this;
-    const replaces = usage.concentration?.end && this.actor.concentration.effects.size > 1;
-    const charges = isSupplied(this.item) && this.item.system.linkedActivity?.consumption.scaling.allowed;
-    const foreign = asked.applicationClass !== activity.metadata.usage.dialog;
-    if (this.skipsDialogs || !(OWN_CHOICES.includes(activity.type) || replaces || charges || foreign)) return true;
-    const display = { ...this.dialog.options?.display, scaling: Boolean(charges) };
+  async makeNativeChoices(level) {
+    const charges = level === undefined;
+    if (!charges && !this.hasNativeChoices) return true;
+    if (!charges) this.#setLevel(level);
+    this.#chosen = true;
+    const display = { ...this.dialog.options?.display, scaling: charges, consume: charges && { spellSlot: false } };
     try {
-      await asked.applicationClass.create(activity, usage, { ...this.dialog.options, display });
+      await this.asked.applicationClass.create(this.#current, this.usage, { ...this.dialog.options, display });
       return true;
     } catch {
       return false;
     }
+  }
+
+  /** Each change to the copy makes its activities anew. */
+  get #current() {
+    return this.item.system.activities.get(this.activity.id);
+  }
+
+  /**
+   * dnd5e picks an enchantment or a creature before it knows the level, so one that does not fit is picked again.
+   * @param {number} level
+   */
+  #setLevel(level) {
+    const { item, usage } = this;
+    const base = item.type === "spell" || isCopiedScroll(item) ? baseLevel(item) : undefined;
+    if (base === 0) return;
+    const scaling = base ? Math.min(9, Math.max(level, base)) - base : scalingFor(this.activity, level);
+    usage.scaling = scaling;
+    if (base && item.type === "spell") usage.spell = { ...usage.spell, slot: `spell${base + scaling}` };
+    const scroll = base && item.type !== "spell" && { "flags.dnd5e.spellLevel.value": base + scaling };
+    if (scroll || scaling !== (item.flags.dnd5e?.scaling ?? 0))
+      this.#changeCopy({ "flags.dnd5e.scaling": scaling, ...scroll });
+
+    const path = PROFILES[this.activity.type];
+    const fitting = path && (this.#current.availableEnchantments ?? this.#current.availableProfiles);
+    const ids = fitting?.map((/** @type {any} */ { _id }) => _id) ?? [];
+    if (ids.length && !ids.includes(foundry.utils.getProperty(usage, path)))
+      foundry.utils.setProperty(usage, path, ids[0]);
   }
 
   /**
@@ -92,23 +139,19 @@ export class Use {
    * @param {(went: boolean) => void} [onOutcome] Told whether dnd5e went on with the spell or gave up.
    */
   allow(plan, onOutcome = () => {}) {
-    const { usage, item } = this;
-    const level = Math.max(plan.level, baseLevel(item));
-    if (item.type === "spell" && baseLevel(item) > 0)
-      usage.spell = { ...usage.spell, slot: `spell${Math.min(level, 9)}` };
+    const { usage } = this;
+    this.#setLevel(plan.level);
+    if (plan.repeat) usage.consume = false;
     if (plan.concentration === false && usage.concentration) usage.concentration.begin = false;
     if (plan.attack === "skip" && this.activity.type === "attack") usage.subsequentActions = false;
-    this.#reshape(plan, level);
+    this.#reshape(plan);
     this.castWith(plan.ability);
     watchConsumption(this.activity);
     approved.set(usage, onOutcome);
   }
 
-  /**
-   * @param {Partial<Plan>} plan
-   * @param {number} level
-   */
-  #reshape({ range_multiplier: range = 1, target_multiplier: targets = 1, permanent }, level) {
+  /** @param {Partial<Plan>} plan */
+  #reshape({ range_multiplier: range = 1, target_multiplier: targets = 1, permanent }) {
     const { item, activity } = this;
     /** @type {Record<string, unknown>} */
     const changes = {};
@@ -121,10 +164,9 @@ export class Use {
     multiply(`${home("range")}.value`, range);
     multiply(`${home("target")}.affects.count`, targets);
     if (permanent) changes[`${home("duration")}.units`] = "disp";
-    if (item.type !== "spell" && baseLevel(item) > 0) {
-      Object.assign(changes, { "flags.dnd5e.spellLevel.value": level, "flags.dnd5e.scaling": level - baseLevel(item) });
-    }
-    if (!this.actor.items.has(item.id)) keepItemOnCard(this.message, item);
+    // A scroll may be gone by the time that its card's buttons are used.
+    const usedUp = this.#supplier.system.uses?.autoDestroy;
+    if (usedUp || !this.actor.items.has(item.id)) keepItemOnCard(this.message, item);
     if (Object.keys(changes).length) this.#changeCopy(changes);
   }
 
@@ -142,6 +184,19 @@ export class Use {
     item.updateSource(changes);
     delete this.actor._embeddedPreparation;
     item.prepareFinalAttributes();
+  }
+
+  /** A house rule leaves this use to dnd5e, so its dialog comes after all. @returns {Promise<boolean>} */
+  async goUnruled() {
+    try {
+      const { applicationClass } = this.asked;
+      if (!this.skipsDialogs && !this.#chosen)
+        await applicationClass.create(this.activity, this.usage, this.dialog.options);
+    } catch {
+      return false;
+    }
+    unruled.add(this.usage);
+    return true;
   }
 
   /**
@@ -167,16 +222,6 @@ export class Use {
 /** @param {Use} use */
 function levelChosen({ usage, item }) {
   return /^spell\d$/.test(usage.spell?.slot) && usage.spell.slot !== `spell${baseLevel(item)}`;
-}
-
-/**
- * @param {any} usage
- * @param {any} message
- */
-function spendNoSlot(usage, message) {
-  if (usage.consume) usage.consume.spellSlot = false;
-  // This also takes the Consume and Refund buttons off the card.
-  usage.hasConsumption = message.hasConsumption = false;
 }
 
 /**
@@ -210,8 +255,8 @@ export function listenForUses(onUse, mayGoUnruled) {
     onUse(new Use(activity, usage, dialog, message)),
   );
   Hooks.on("dnd5e.preActivityConsumption", (activity, usage, message) => {
-    if (!approved.has(usage)) return mayGoUnruled(activity, usage);
-    spendNoSlot(usage, message);
+    if (!approved.has(usage)) return unruled.has(usage) || mayGoUnruled(activity, usage);
+    leaveToRuling(activity, usage, message);
   });
 }
 

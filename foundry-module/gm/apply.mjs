@@ -6,6 +6,7 @@
 import { isAway, messageOf } from "../core/errors.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
 import { finishExhaustion, updateActor } from "../dnd5e/deltas.mjs";
+import { removeUsedUp } from "../dnd5e/uses.mjs";
 import { t } from "../views/text.mjs";
 import { actorFor, stateOf } from "../world/state.mjs";
 import { writeCard } from "./chat.mjs";
@@ -42,6 +43,7 @@ export async function applyRuling(ruling, cause, { guard, notices }) {
     if ((stateOf(actor)?.applied ?? 0) < number) {
       throw new Error(t("Foundry or another module refused the update of {name}.", { name: actor.name }));
     }
+    await withoutStalling(notices, () => removeUsedUp(actor, Object.keys(update.deltas?.uses ?? {})));
   }
 
   return shares.flatMap(({ actor, update }) => {

@@ -6,7 +6,7 @@
 
 import { codeOf, retryWhileBehind } from "../core/errors.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
-import { describeTargets, observersOf, tokenOf } from "../dnd5e/creatures.mjs";
+import { describeTargets, isFighting, observersOf, tokenOf } from "../dnd5e/creatures.mjs";
 import { hitPointsBefore } from "../dnd5e/deltas.mjs";
 import { readSheet } from "../dnd5e/sheet.mjs";
 import { queueAround } from "../offline/queue.mjs";
@@ -99,5 +99,6 @@ function withCreatures({ actor, command, scene, unsettled }) {
   if (command.kind === "trigger") return { ...command, targets };
   // Who watched a cast that was made offline is no longer known when it is settled.
   const watched = stateOf(actor)?.panel?.watch?.includes("observers") && !unsettled;
-  return { ...command, targets, observers: watched ? observersOf(from) : [] };
+  const in_combat = unsettled ? command.in_combat : isFighting(actor);
+  return { ...command, targets, in_combat, observers: watched ? observersOf(from) : [] };
 }

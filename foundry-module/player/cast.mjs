@@ -1,6 +1,6 @@
 /** A cast, from the click on dnd5e's button to the ruling that lets it go off. */
 
-/** @import { Cast, Submit } from "../types/protocol.js" */
+/** @import { Cast, Form, Submit } from "../types/protocol.js" */
 /** @import { PublicRuling } from "../world/cards.mjs" */
 /** @import { Use } from "../dnd5e/use.mjs" */
 /** @import { Player } from "./player.mjs" */
@@ -9,9 +9,9 @@ import { newId } from "../client/connection.mjs";
 import { isAway, messageOf } from "../core/errors.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { listenForBareSpells, plainActivity } from "../dnd5e/bare.mjs";
-import { userTargets } from "../dnd5e/creatures.mjs";
+import { isFighting, userTargets } from "../dnd5e/creatures.mjs";
 import { isCaster, readSheet } from "../dnd5e/sheet.mjs";
-import { levelAskedFor, readCast, sourceOfUse } from "../dnd5e/spell.mjs";
+import { readCast, sourceOfUse } from "../dnd5e/sources.mjs";
 import { listenForUses } from "../dnd5e/use.mjs";
 import { PendingCast } from "../offline/pending-cast.mjs";
 import { enqueue } from "../offline/queue.mjs";
@@ -19,6 +19,7 @@ import { t } from "../views/text.mjs";
 import { tableId } from "../world/pairing.mjs";
 import { panelOf, stateOf } from "../world/state.mjs";
 import { withChoices } from "./actions.mjs";
+import { fieldsWhileAway, plainLevel, runsOutOf } from "./away.mjs";
 import { allowRuled } from "./paid-spells.mjs";
 import { goesOff } from "./player.mjs";
 
@@ -52,7 +53,7 @@ export function listenForCasts(player) {
 function governedSource(activity, usage) {
   const panel = panelOf(activity.item.actor);
   const source = panel && sourceOfUse(activity, usage);
-  return source === "follow-up" || (source && (panel.governs ?? ["spell"]).includes(source)) ? source : null;
+  return source === "follow-up" || (source && !panel.unruled?.includes(source)) ? source : null;
 }
 
 /**
@@ -76,16 +77,19 @@ function intercept(player, use) {
   const waitFor = (decide) =>
     use.waitFor(async () => {
       try {
-        return (await use.makeNativeChoices()) && (await decide());
+        return await decide();
       } catch (error) {
         // dnd5e swallows errors at this step.
         player.notices.failure(error);
         return false;
       }
     });
-  if (allowPaid) waitFor(async () => (allowPaid(use), true));
+  if (allowPaid) waitFor(() => allowPaid(use));
   else if (source === "follow-up") followEarlierCasting(player, use);
-  else if (source) waitFor(() => new Attempt(player, use, source).decide());
+  else if (source)
+    waitFor(
+      async () => (!use.asksForCharges || (await use.makeNativeChoices())) && new Attempt(player, use, source).decide(),
+    );
   else remindOfEnrolment(player, use);
   return true;
 }
@@ -157,10 +161,9 @@ class Attempt {
     this.#visibility = use.visibility;
     // An unreadable sheet must stop the cast even when nobody is there to read it.
     readSheet(use.actor);
-    const cast = readCast(use.activity, source);
-    const level = levelAskedFor(use.activity, use.usage);
-    const options = { ...cast.options, ...(level > cast.spell.level && { level }) };
-    this.#command = { ...cast, options, running: player.castings.running(use, cast.spell), targets: userTargets() };
+    const cast = readCast(use.activity, use.usage, source);
+    const running = player.castings.running(use, cast.spell);
+    this.#command = { ...cast, running, targets: userTargets(), in_combat: isFighting(use.actor) };
   }
 
   /** @returns {Promise<boolean>} Whether the spell goes off. */
@@ -174,9 +177,14 @@ class Attempt {
           await this.#pending.close();
           throw error;
         }
-        const choice = await this.#player.dialogs.askToCastAnyway(this.#command, messageOf(error));
+        const { spell } = this.#command;
+        const choice = await this.#player.dialogs.askToCastAnyway(
+          spell.name,
+          messageOf(error),
+          fieldsWhileAway(this.#command),
+        );
         if (choice === "retry") continue;
-        if (choice) return this.#castAnyway(choice);
+        if (choice && (await this.#castAnyway(choice))) return true;
         if (this.#sent) await this.#pending.report("missed");
         return false;
       }
@@ -187,31 +195,42 @@ class Attempt {
     const use = this.#use;
     if (!this.#sent) {
       const form = await this.#player.quote(use.actor, this.#command);
+      if (form.unruled) return use.goUnruled();
       if (form.free) return this.#followUp();
-      const command = use.skipsDialogs
-        ? this.#command
-        : await withChoices(this.#player, use.actor, this.#command, form);
-      if (!command) return false;
-      this.#command = command;
+      if (!(await this.#choose(form))) return false;
       this.#sent = true;
       await this.#pending.open();
     }
     const first = await this.#player.submit(use.actor, this.#command, { id: this.#id, visibility: this.#visibility });
     const ruling = first && (await this.#afterQuestions(first));
     if (ruling && goesOff(ruling)) {
-      // The server rules on a repeat, such as a second dart, with a minor card.
-      const repeated = ruling.card?.minor && this.#command.running !== "no";
       allowRuled(this.#player, use, {
         ruling,
         pending: this.#pending,
-        earlier: repeated ? this.#player.castings.last(use.item.uuid) : undefined,
+        earlier: ruling.plan?.repeat ? this.#player.castings.last(use.item.uuid) : undefined,
       });
       return true;
     }
     await this.#pending.close();
-    if (!first) return this.#followUp();
     if (ruling) explainStop(this.#player, ruling, this.#command.spell.name);
     return false;
+  }
+
+  /**
+   * Our dialog comes first, because what dnd5e's own offers depends on the level.
+   * @param {Form} form
+   * @returns {Promise<boolean>} False if the user thought better of it.
+   */
+  async #choose(form) {
+    const [use, player] = [this.#use, this.#player];
+    const asks = !use.skipsDialogs || form.fields?.some(({ unanswered }) => unanswered);
+    const command = asks ? await withChoices(player, use.actor, this.#command, form) : this.#command;
+    if (!command) return false;
+    const changed = command !== this.#command;
+    this.#command = command;
+    if (!use.hasNativeChoices) return true;
+    const { level, refusals } = changed ? await player.quote(use.actor, command) : form;
+    return Boolean(refusals?.length) || use.makeNativeChoices(level ?? 0);
   }
 
   /**
@@ -231,11 +250,9 @@ class Attempt {
   /** Lets through a use that is not a new casting, so it needs no ruling, slot or new concentration. */
   #followUp() {
     const use = this.#use;
-    // A house rule can also leave one item's spell to dnd5e, which is then a casting of its own.
-    const follows = this.#command.source === "spell" || this.#command.running !== "no";
-    const casting = follows ? this.#player.castings.last(use.item.uuid) : undefined;
+    const casting = this.#player.castings.last(use.item.uuid);
     if (casting) this.#player.castings.noteFollowUp(use, casting);
-    use.allow({ level: casting?.level ?? levelAskedFor(use.activity, use.usage), concentration: !follows });
+    use.allow({ level: casting?.level ?? plainLevel(this.#command), concentration: false, repeat: true });
     return true;
   }
 
@@ -243,14 +260,17 @@ class Attempt {
   async #castAnyway(choices) {
     const use = this.#use;
     const command = { ...this.#command, options: { ...this.#command.options, ...choices } };
+    const earlier = command.options.repeat ? this.#player.castings.last(use.item.uuid) : undefined;
+    const level = earlier?.level ?? plainLevel(command);
+    const source = runsOutOf(use.actor, command);
+    if (source) this.#player.notices.warn(t("{source} has too few uses left.", { source }));
+    if (source || !(await use.makeNativeChoices(level))) return false;
     // It is queued before it goes off, so that it cannot go off for free.
     await enqueue(use.actor, { id: this.#id, command, visibility: this.#visibility });
     await this.#pending.close();
-    const earlier = command.options.repeat ? this.#player.castings.last(use.item.uuid) : undefined;
-    const level = earlier?.level ?? Number(command.options.level ?? command.spell.level);
     const wentOff = this.#player.castings.note(use, { id: this.#id, level });
     use.flagCard("unsettled", true, t("Not paid yet: this will be paid for when Leywarden is back."));
-    use.allow({ level, concentration: !command.options.repeat }, (went) =>
+    use.allow({ level, concentration: !command.options.repeat, repeat: Boolean(command.options.repeat) }, (went) =>
       went ? wentOff() : this.#pending.report("abort"),
     );
     return true;

@@ -38,7 +38,12 @@ export function allowRuled(player, use, { ruling, pending, earlier }) {
  */
 async function castPlan(player, actor, ruling, pending) {
   const token = newId();
-  player.paid.set(token, (use) => (player.paid.delete(token), allowRuled(player, use, { ruling, pending })));
+  player.paid.set(token, async (use) => {
+    if (!(await use.makeNativeChoices(ruling.plan?.level ?? 0))) return false;
+    player.paid.delete(token);
+    allowRuled(player, use, { ruling, pending });
+    return true;
+  });
   try {
     const message = { rollMode: rollModeFor(ruling.visibility ?? "public") };
     await usePlanned(actor, /** @type {Plan} */ (ruling.plan), { [MODULE]: token }, message);

@@ -2,7 +2,7 @@
 
 /** @import { Notices } from "../core/errors.mjs" */
 /** @import { Use } from "../dnd5e/use.mjs" */
-/** @import { Act, Amend, Button, Cast, Form, Submit } from "../types/protocol.js" */
+/** @import { Act, Amend, Button, Cast, Field, Form, Submit } from "../types/protocol.js" */
 /** @import { PublicRuling } from "../world/cards.mjs" */
 /** @import { Relay } from "./relay.mjs" */
 
@@ -18,12 +18,12 @@ import { Castings } from "./castings.mjs";
  * @property {(options: {form: Form, title: string, submitLabel: string, quote: (values: Values) => Promise<Form>,
  *   onRemedy: (remedy: Button) => unknown}) => Promise<Values | undefined>} fillForm
  * @property {(ruling: PublicRuling) => Promise<string | undefined>} askQuestion
- * @property {(cast: Cast, why: string) => Promise<Values | "retry" | undefined>} askToCastAnyway
+ * @property {(title: string, why: string, fields: Field[]) => Promise<Values | "retry" | undefined>} askToCastAnyway
  */
 
 export class Player {
   castings = new Castings();
-  /** Lets a spell that is paid for go off, by a token in dnd5e's usage config. @type {Map<string, (use: Use) => void>} */
+  /** Lets a spell that is paid for go off, by a token in dnd5e's usage config. @type {Map<string, (use: Use) => Promise<boolean>>} */
   paid = new Map();
   /** Events are queued one at a time, since each starts from the hit points that the last one left. */
   queueing = new Serial();

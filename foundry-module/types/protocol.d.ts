@@ -82,7 +82,7 @@ export interface Browsers {
 }
 
 export interface Button {
-  kind: "act" | "amend";
+  kind: "act" | "amend" | "rule";
   action: string;
   label: string | Text;
   who?: "anyone" | "gm" | "owner";
@@ -107,13 +107,20 @@ export interface Cast {
   options?: { [key: string]: boolean | number | string | Array<string> };
   known?: boolean;
   prepared?: boolean;
-  source?: "innate" | "item" | "scroll" | "spell";
+  source?: "book" | "feature" | "innate" | "item" | "scroll" | "spell";
   caster_class?: string;
   item?: string;
   activity?: string;
   running?: "concentrating" | "no" | "recent";
   targets?: Array<Creature>;
   observers?: Array<Creature>;
+  source_name?: string;
+  expenses?: Array<Expense>;
+  exchange?: Exchange | null;
+  later_activities?: boolean;
+  ritual_caster?: boolean;
+  free_feature?: string;
+  in_combat?: boolean;
 }
 
 export interface Caster {
@@ -130,6 +137,12 @@ export interface Casters {
   system: string;
   time: number;
   casters: Array<Caster>;
+}
+
+export interface CastersSpell {
+  setting: string;
+  actor: string;
+  spell: string;
 }
 
 export interface Casting {
@@ -175,6 +188,7 @@ export interface Configure {
   system?: string;
   version?: number | null;
   preview?: boolean;
+  turn_on?: CastersSpell | null;
 }
 
 export interface Confirm {
@@ -207,6 +221,7 @@ export interface Deltas {
   slots?: { [key: string]: number };
   items?: { [key: string]: number };
   revive?: boolean;
+  uses?: { [key: string]: number };
 }
 
 export interface Dice {
@@ -255,6 +270,20 @@ export interface Error {
   message: string | Text;
 }
 
+export interface Exchange {
+  direction: "restore" | "spend";
+  offers: Array<SlotOffer>;
+  pact?: boolean;
+  budget?: number;
+  casts?: boolean;
+}
+
+export interface Expense {
+  key: string;
+  amount: number;
+  action?: boolean;
+}
+
 export interface Experiment {
   systems: Array<string>;
   rules?: "both" | "defaults" | "house";
@@ -293,6 +322,7 @@ export interface Field {
   max?: number | null;
   choices?: Array<Choice>;
   hint?: string | Text;
+  unanswered?: boolean;
 }
 
 export interface File {
@@ -314,6 +344,8 @@ export interface Form {
   remedies?: Array<Button>;
   ask?: boolean;
   free?: boolean;
+  unruled?: boolean;
+  level?: number | null;
 }
 
 export interface Gauge {
@@ -436,7 +468,7 @@ export interface Panel {
   gauges: Array<Gauge>;
   entries?: Array<Note>;
   actions?: Array<Button>;
-  governs?: Array<"innate" | "item" | "scroll" | "spell">;
+  unruled?: Array<"book" | "feature" | "innate" | "item" | "scroll" | "spell">;
   slots?: boolean;
   intercept?: "adjust" | "none" | "replace";
   watch?: Array<"observers" | "overlap">;
@@ -465,6 +497,7 @@ export interface Plan {
   range_multiplier?: number;
   target_multiplier?: number;
   save_disadvantage?: boolean;
+  repeat?: boolean;
 }
 
 export interface Point {
@@ -652,6 +685,7 @@ export interface Sheet {
   spells?: Array<KnownSpell>;
   gear?: Array<Gear>;
   applied?: number;
+  uses?: Array<Uses>;
 }
 
 export interface Simulate {
@@ -668,6 +702,12 @@ export interface Simulated {
 }
 
 export type Slot = [key: string, level: number, value: number, max: number];
+
+export interface SlotOffer {
+  level: number;
+  count?: number;
+  expenses?: Array<Expense>;
+}
 
 export interface Spell {
   id: string;
@@ -771,6 +811,8 @@ export interface User {
   name: string;
   gm: boolean;
 }
+
+export type Uses = [key: string, name: string, value: number, max: number];
 
 export interface Waiting {
   type: "waiting";

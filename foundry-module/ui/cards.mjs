@@ -9,12 +9,12 @@ import { MODULE, parseFlag } from "../core/ids.mjs";
 import { onCardRendered } from "../dnd5e/messages.mjs";
 import { act } from "../player/actions.mjs";
 import { claim } from "../player/paid-spells.mjs";
-import { controlNames, renderCard } from "../views/card.mjs";
+import { controlNames, renderCard, ruleRequest } from "../views/card.mjs";
 import { button, buttonRow, div, el, pill, problemLine } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
 import { postedFor, postedOn } from "../world/cards.mjs";
 import { tableId } from "../world/pairing.mjs";
-import { actorFor, owns } from "../world/state.mjs";
+import { actorFor, asUser, owns } from "../world/state.mjs";
 import { openOverride } from "./gm-windows.mjs";
 
 const SUMMARY_CONTROLS = ["undo", "redo", "fail", "cost", "allow"];
@@ -80,6 +80,8 @@ function viewOf(app, posted) {
  */
 function press(app, posted, pressed) {
   if (pressed.kind === "amend") return app.player.amend(posted, pressed.action, { values: pressed.values });
+  if (pressed.kind === "rule")
+    return app.session.requireConnection().request(ruleRequest(pressed, posted.actor, asUser(game.user)));
   const controlled = canvas?.tokens?.controlled?.[0]?.actor;
   const actor = pressed.who === "anyone" ? (controlled ?? ownCharacter()) : actorFor(posted.actor);
   if (actor) return act(app.player, actor, pressed, { about: posted.root });

@@ -2,11 +2,11 @@
 
 /** @import { Dialogs } from "../player/player.mjs" */
 /** @import { Question } from "../types/protocol.js" */
-/** @import { Options } from "../views/controls.mjs" */
 
 import { renderCard } from "../views/card.mjs";
-import { dialogBody, labelled, select, tickBox } from "../views/controls.mjs";
+import { dialogBody } from "../views/controls.mjs";
 import { button, el } from "../views/dom.mjs";
+import { Fields } from "../views/fields.mjs";
 import { mountForm } from "../views/form.mjs";
 import { t } from "../views/text.mjs";
 import { postedOn } from "../world/cards.mjs";
@@ -35,32 +35,22 @@ export function askQuestion({ card, root, number, visibility }) {
 }
 
 /** @type {Dialogs["askToCastAnyway"]} */
-export function askToCastAnyway({ spell, options = {}, running }, why) {
-  return openWindow({ title: spell.name, name: "away" }, (container, close) => {
-    /** @type {Options} */
-    const levels = [..."0123456789"].slice(spell.level).map((each) => [each, each]);
-    const value = String(options.level ?? spell.level);
-    const level = select("level", levels, value);
-    const ritual = el("input", { type: "checkbox", name: "ritual", checked: Boolean(options.ritual) });
-    const repeat = el("input", { type: "checkbox", name: "repeat", checked: Boolean(options.repeat) });
-    const choices = () => ({
-      ...(level.value !== value && { level: Number(level.value) }),
-      ...(spell.ritual && { ritual: ritual.checked }),
-      ...(running !== "no" && { repeat: repeat.checked }),
-    });
-    const anyway = button(t("Cast anyway"), "anyway", () => close(choices()), { class: "lw-primary" });
+export function askToCastAnyway(title, why, offered) {
+  return openWindow({ title, name: "away" }, (container, close) => {
+    const anyway = button(t("Cast anyway"), "anyway", () => close(fields.values), { class: "lw-primary" });
+    const fields = new Fields(() => void (anyway.disabled = !fields.complete));
+    fields.update(offered);
+    anyway.disabled = !fields.complete;
     container.append(
       dialogBody(
         [
           el("p", { class: "lw-warning" }, why),
           el("p", null, t("You can cast it now. It counts as a success and is paid for when Leywarden is back.")),
-          spell.level > 0 && labelled(t("Spell level"), level),
-          spell.ritual && tickBox(ritual, t("Cast as a ritual")),
-          running !== "no" && tickBox(repeat, t("Not a new casting")),
+          fields.node,
         ],
         [button(t("Cancel"), "cancel", () => close()), button(t("Try again"), "retry", () => close("retry")), anyway],
       ),
     );
-    anyway.focus();
+    (fields.complete ? anyway : fields.firstControl)?.focus();
   });
 }

@@ -168,3 +168,14 @@ function renderQuestion(question, options, press) {
     el("div", { class: "lw-buttons", "data-long": question.choices.length > 3 }, answers),
   );
 }
+
+/**
+ * What a card's button that turns on a house rule sends.
+ * @param {Button} button
+ * @param {string} actor
+ * @param {import("../types/protocol.js").User} by
+ */
+export function ruleRequest({ action, values = {} }, actor, by) {
+  const turn_on = { setting: action, actor, spell: String(values.spell) };
+  return /** @type {const} */ ({ type: "configure", by, turn_on });
+}

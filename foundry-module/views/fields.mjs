@@ -8,7 +8,7 @@ import { t, words } from "./text.mjs";
 
 /** @typedef {Field["value"]} Value */
 /** @typedef {Record<string, Value>} Values */
-/** @typedef {{node: HTMLElement, read: () => Value, write: (field: Field) => void}} Control */
+/** @typedef {{node: HTMLElement, read: () => Value | undefined, write: (field: Field) => void}} Control */
 /** @typedef {(attrs: {id: string, name: string}, changed: () => void) => Control} MakeControl */
 
 const LONG_LIST = 14;
@@ -28,7 +28,13 @@ export class Fields {
 
   /** @returns {Values} */
   get values() {
-    return Object.fromEntries([...this.#rows].map(([key, row]) => [key, row.read()]));
+    const answers = [...this.#rows].map(([key, row]) => [key, row.read()]);
+    return Object.fromEntries(answers.filter(([, value]) => value !== undefined));
+  }
+
+  /** False while a question that has no default is unanswered. */
+  get complete() {
+    return [...this.#rows.values()].every((row) => row.read() !== undefined);
   }
 
   /** @returns {HTMLElement | null} */
@@ -87,15 +93,20 @@ export class Fields {
  * @param {Field} first
  * @param {() => void} changed
  */
-function labelled({ key, kind }, changed) {
+function labelled({ key, kind, choices }, changed) {
+  const look = kind === "flag" && choices?.length ? "either" : kind;
   const id = uniqueId();
   const attrs = { id, name: key, "aria-describedby": `${id}-hint` };
-  const control = CONTROLS[kind](attrs, changed);
-  const label = el("label", { id: `${id}-label`, for: kind === "choices" ? null : id, class: "lw-label" });
+  const control = CONTROLS[look](attrs, changed);
+  const label = el("label", {
+    id: `${id}-label`,
+    for: ["choices", "either"].includes(look) ? null : id,
+    class: "lw-label",
+  });
   const hint = el("small", { id: `${id}-hint`, class: "lw-hint" });
   return {
     kind,
-    node: el("div", { class: "lw-field", "data-kind": kind }, label, control.node, hint),
+    node: el("div", { class: "lw-field", "data-kind": look }, label, control.node, hint),
     read: control.read,
     /** @param {Field} field */
     write(field) {
@@ -110,6 +121,20 @@ function labelled({ key, kind }, changed) {
 function flag(attrs, changed) {
   const node = el("input", { ...attrs, type: "checkbox", onchange: changed });
   return { node, read: () => node.checked, write: (field) => void (node.checked = Boolean(field.value)) };
+}
+
+/** @type {MakeControl} A flag as two answers, of which neither is chosen at first. */
+function either({ id, name }, changed) {
+  const radios = ["no", "yes"].map((value) => el("input", { type: "radio", name, value, onchange: changed }));
+  // A form of its own keeps two open dialogs from sharing one group of radio buttons.
+  const node = el("form", { class: "lw-checks", role: "radiogroup", "aria-labelledby": `${id}-label` });
+  node.addEventListener("submit", (event) => event.preventDefault());
+  const write = (/** @type {Field} */ { choices = [], value, unanswered }) => {
+    if (!node.children.length)
+      node.append(...radios.map((radio, index) => tickBox(radio, words(choices[index].label))));
+    if (!unanswered) radios[Number(value)].checked = true;
+  };
+  return { node, read: () => (radios.some(({ checked }) => checked) ? radios[1].checked : undefined), write };
 }
 
 /** @type {MakeControl} */
@@ -232,4 +257,4 @@ function choices({ id, name }, changed) {
   return { node: div("lw-choice", list.search, boxes), read: () => chosen, write };
 }
 
-const CONTROLS = { flag, text, number, choice, choices };
+const CONTROLS = { flag, either, text, number, choice, choices };

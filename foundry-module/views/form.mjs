@@ -42,7 +42,7 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
   );
 
   async function submit() {
-    if (submitted) return;
+    if (submitted || !fields.complete) return;
     submitted = true;
     await problem.attempt(async () => {
       try {
@@ -56,6 +56,7 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
 
   async function quoteAgain() {
     root.setAttribute("aria-busy", "true");
+    confirm.disabled = !fields.complete;
     try {
       const quoted = await fields.ask(quote);
       if (!quoted) return;
@@ -100,6 +101,7 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
       odds && renderOdds(odds, unit),
       notes.length > 0 && div("lw-notes", textList(notes)),
     );
+    confirm.disabled = !fields.complete;
     confirm.textContent = refusals.length ? t("Try anyway") : submitLabel;
     confirm.classList.toggle("lw-primary", !refusals.length);
   }

@@ -60,6 +60,9 @@ class Body:
     def use_up(self, gear: str, quantity: int = 1) -> None:
         self.unhurt = with_deltas(self.unhurt, Deltas(items={gear: -quantity}))
 
+    def change_uses(self, key: str, amount: int) -> None:
+        self.unhurt = with_deltas(self.unhurt, Deltas(uses={key: amount}))
+
     def change(self, deltas: Deltas) -> None:
         self.unhurt = with_deltas(self.sheet, deltas)
 

@@ -8,7 +8,9 @@ from leywarden_rules.sheet import Count, Name, Signed, Small, Spell, SpellLevel
 
 Value = bool | Signed | Annotated[str, Meta(max_length=1000)] | tuple[Name, ...]
 Values = Annotated[dict[Name, Value], Meta(max_length=100)]
-Source = Literal["spell", "item", "scroll", "innate"]
+# spell: the caster's own. innate: a free or at-will cast from a feat, species, class feature or stat block.
+# feature: one that spends or restores a slot. item: one with charges. book: an item without any.
+Source = Literal["spell", "innate", "feature", "scroll", "item", "book"]
 RestKind = Literal["short", "long"]
 # Foundry's roll modes. Private stands for both the GM and the self mode.
 Visibility = Literal["public", "private", "blind"]
@@ -27,22 +29,60 @@ class Creature(Struct, frozen=True, gc=False, omit_defaults=True):
 Creatures = Annotated[tuple[Creature, ...], Meta(max_length=200)]
 
 
+class Expense(Struct, frozen=True, gc=False, omit_defaults=True):
+    """What a use takes from its source, such as a wand's charges."""
+
+    key: Name  # Uses.key
+    amount: Signed  # negative for what it gives, such as sorcery points
+    action: bool = False  # a legendary action, which is taken whoever pays for the magic
+
+
+Expenses = Annotated[tuple[Expense, ...], Meta(max_length=20)]
+
+
+class SlotOffer(Struct, frozen=True, gc=False, omit_defaults=True):
+    """One way to use a feature: the slots of one level, and what else it then takes or gives."""
+
+    level: Annotated[int, Meta(ge=1, le=9)]
+    count: Annotated[int, Meta(ge=1, le=100)] = 1
+    expenses: Expenses = ()
+
+
+class Exchange(Struct, frozen=True, gc=False, omit_defaults=True):
+    """What a feature does with spell slots."""
+
+    direction: Literal["spend", "restore"]
+    offers: Annotated[tuple[SlotOffer, ...], Meta(min_length=1, max_length=9)]  # lowest level first
+    pact: bool = False  # they are Pact Magic slots
+    budget: Small = 0  # with one, it restores any of the offers whose levels add up to this
+    casts: bool = False  # the slot casts `Cast.spell`. Otherwise that only names the feature.
+
+
 class _Command(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="kind", tag=str.lower):
     pass
 
 
 class Cast(_Command, frozen=True):
+    """Any use of magic: a spell from any source, or a feature that spends or restores slots."""
+
     spell: Spell
     options: Values = {}  # the form's values; "level" is the upcast level in every system that has one
     known: bool = True  # the caster has it, on the sheet or through the item
     prepared: bool = True
-    source: Source = "spell"  # innate covers at-will spells too
+    source: Source = "spell"
     caster_class: Name = ""  # the class that the spell belongs to on this sheet
     item: Name = ""  # uuid of the spell item
     activity: Name = ""  # id of the activity used
     running: Literal["no", "recent", "concentrating"] = "no"  # whether an earlier casting may still be at work
     targets: Creatures = ()
     observers: Creatures = ()  # sent only when the panel watches "observers"
+    source_name: Name = ""  # of the feature or item
+    expenses: Expenses = ()
+    exchange: Exchange | None = None  # with the source "feature"
+    later_activities: bool = False  # the spell has activities of its own for its later turns
+    ritual_caster: bool = False  # a feat or the spell's own method allows a ritual, whatever the class
+    free_feature: Name = ""  # a feature such as Spell Mastery, which may make this cast free
+    in_combat: bool = False
 
 
 class Casting(Struct, frozen=True, gc=False):

@@ -134,6 +134,26 @@ class Draft(Generic[S]):
         return self.context.ritual and self.rules.free_rituals
 
     @property
+    def system_pays(self) -> bool:
+        """False for a free ritual, a cast called free, and one that its source pays for. Extras still cost."""
+        return self.context.terms.system_pays
+
+    @property
+    def any_level(self) -> bool:
+        """The source stands in for reaching the spell's level."""
+        return self.context.terms.any_level
+
+    @property
+    def fixed_level(self) -> int | None:
+        """The level that it goes off at, where the caster cannot pay for another. The "level" option follows it."""
+        return self.context.terms.fixed_level
+
+    @property
+    def slot_level(self) -> int:
+        """The level of the slot that a feature casts this with, which sets the price. 0 for any other cast."""
+        return self.context.terms.slot_level
+
+    @property
     def drained(self) -> Sheet:
         """The sheet less the Constitution that this ruling takes, which is what its deltas will land on."""
         lost = events.drain_of(self.state, "con")
@@ -196,6 +216,7 @@ class Draft(Generic[S]):
         """Name the cost, and get back what to charge: a GM may have changed it."""
         context = self.context
         changed = context.case.tweaks.cost
+        cost = 0 if context.waived else cost
         context.cost, context.unit = max(0, cost if changed is None else changed), unit
         return context.cost
 

@@ -13,7 +13,7 @@ Fact = TypeVar("Fact", bool, int, str)
 class Options:
     """Read every option before the first roll. A value that does not fit is a refusal."""
 
-    __slots__ = ("_corrected", "_given", "_refuse", "facts", "fields")
+    __slots__ = ("_corrected", "_given", "_pinned", "_refuse", "facts", "fields")
 
     def __init__(
         self, given: Mapping[str, Value], corrected: Mapping[str, Value], refuse: Callable[[Words], None]
@@ -21,6 +21,7 @@ class Options:
         self._given = {**given, **corrected} if corrected else given
         self._corrected = corrected
         self._refuse = refuse
+        self._pinned: dict[str, int] = {}
         self.fields: list[Field] = []
         self.facts: list[Field] = []
 
@@ -29,10 +30,23 @@ class Options:
         self.fields.append(Field(key, label, "flag", value, hint=hint))
         return value
 
+    def either(self, key: str, label: Words, no: Words, yes: Words, *, hint: Words = "") -> bool:
+        """A flag with no default, which the form makes the user answer. Sent without an answer, it is false."""
+        value = self._typed(self._given.get(key, False), False, label)
+        choices = listed({"no": no, "yes": yes})
+        self.fields.append(Field(key, label, "flag", value, None, None, choices, hint, key not in self._given))
+        return value
+
+    def pin(self, key: str, value: int) -> None:
+        """Settle a number before the system asks for it, so that it is not offered."""
+        self._pinned[key] = value
+
     def number(
         self, key: str, label: Words, least: int, most: int, default: int | None = None, *, hint: Words = ""
     ) -> int:
         """The default is `least`. With only one possible value there is no field."""
+        if key in self._pinned:
+            return self._pinned[key]
         most = max(least, most)
         usual = least if default is None else default
         value = self._typed(self._given.get(key, usual), usual, label)

@@ -1,7 +1,7 @@
 """How a system declares its house-rule settings, and those that every system has."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 
@@ -33,25 +33,77 @@ def setting(
     return Meta(title=title, description=description, extra_json_schema=extra, **bounds)
 
 
-# Named, so that a system can give it another default.
-RuledSources = Annotated[
-    tuple[Literal["item", "scroll", "innate"], ...],
-    setting(
-        "Also rule casts from",
-        "Casts from these sources follow the magic system too. Others are paid by the item or feature, as in dnd5e. "
-        "Item means wands and staves; innate includes at-will spells.",
-        "ours",
-        per_spell=False,
-    ),
+_SOURCES: tuple[Source, ...] = get_args(Source)
+Payer = Literal["source", "system", "both", "nobody"]
+Worker = Literal["caster", "caster-at-any-level", "item", "dnd5e"]
+
+
+def _payer(title: str, what: str) -> Meta:
+    return setting(title, f"{what} The source pays with its own uses, and the system with its points or slots.", "ours")
+
+
+def _worker(title: str) -> Meta:
+    description = (
+        "The caster meets the system's limits and check; at any level, the source stands in for reaching the spell's "
+        "level. An item makes no check. With dnd5e, Leywarden stays out of it, and only dnd5e charges."
+    )
+    return setting(title, description, "ours", per_spell=False)
+
+
+# These are named so that a system can give them another default.
+ScrollPayer = Annotated[Payer, _payer("Who pays for a scroll", "A spell read from a scroll.")]
+BookPayer = Annotated[Payer, _payer("Who pays for an item without charges", "A spell book or ring that casts.")]
+BookWorker = Annotated[Worker, _worker("Who works an item without charges")]
+FreeRituals = Annotated[
+    bool, setting("Rituals are free", "A ritual costs no points or slot. Checks and other limits still apply.", "ours")
 ]
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
-    ruled_sources: RuledSources = ()
-    free_rituals: Annotated[
+    innate_payer: Annotated[
+        Payer,
+        _payer("Who pays for a granted spell", "A free or at-will cast from a feat, species, class or stat block."),
+    ] = "source"
+    innate_worker: Annotated[Worker, _worker("Who works a granted spell")] = "caster-at-any-level"
+    monsters_pay_the_system: Annotated[
         bool,
-        setting("Rituals are free", "A ritual costs no points or slot. Checks and other limits still apply.", "ours"),
+        setting(
+            "Monsters with a caster level pay the system",
+            "A monster that has slots or a caster level pays points or slots in place of its casts per day.",
+            "ours",
+        ),
     ] = True
+    feature_payer: Annotated[
+        Payer, _payer("Who pays for a feature that casts with a slot", "Such as some eldritch invocations.")
+    ] = "both"
+    feature_worker: Annotated[Worker, _worker("Who works a feature that uses slots")] = "caster-at-any-level"
+    scroll_payer: ScrollPayer = "source"
+    scroll_worker: Annotated[Worker, _worker("Who works a scroll")] = "caster"
+    item_payer: Annotated[Payer, _payer("Who pays for an item with charges", "A wand, staff or potion.")] = "source"
+    item_worker: Annotated[Worker, _worker("Who works an item with charges")] = "item"
+    book_payer: BookPayer = "source"
+    book_worker: BookWorker = "item"
+    free_rituals: FreeRituals = True
+    anyone_casts_rituals: Annotated[
+        bool,
+        setting("Anyone casts rituals", "Otherwise only a caster whom the edition's rules allow it.", "ours"),
+    ] = False
+    rituals_in_combat: Annotated[
+        bool,
+        setting("Rituals in combat", "Otherwise a ritual in a running combat is refused until you allow it.", "ours"),
+    ] = False
+    may_call_free: Annotated[
+        bool,
+        setting(
+            "Players may call a cast free",
+            "For features such as Spell Mastery. Your card then has a button that charges it.",
+            "ours",
+        ),
+    ] = True
+    always_free: Annotated[
+        bool,
+        setting("Always free", "The spell costs nothing at its own level. Set it on one spell of one caster.", "ours"),
+    ] = False
     show_odds: Annotated[
         bool,
         setting("Players see the odds", "The cast dialog gives players the exact odds. GMs always see them.", "ours"),
@@ -85,6 +137,14 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         ),
     ] = True
 
+    def payer(self, source: Source) -> Payer:
+        payer: Payer = "both" if source == "spell" else getattr(self, f"{source}_payer")
+        return payer
+
+    def worker(self, source: Source) -> Worker:
+        worker: Worker = "caster" if source == "spell" else getattr(self, f"{source}_worker")
+        return worker
+
     @property
-    def governs(self) -> tuple[Source, ...]:
-        return ("spell", *self.ruled_sources)
+    def unruled(self) -> tuple[Source, ...]:
+        return tuple([source for source in _SOURCES if self.worker(source) == "dnd5e"])

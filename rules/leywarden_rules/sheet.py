@@ -68,6 +68,15 @@ class Gear(Struct, frozen=True, gc=False, array_like=True):
     quantity: Count = 1
 
 
+class Uses(Struct, frozen=True, gc=False, array_like=True):
+    """Limited uses that some magic takes or gives: charges, casts a day, sorcery points, or a stack of scrolls."""
+
+    key: Name  # it starts with "short:" or "long:" if such a rest refills them
+    name: Name
+    value: Count
+    max: Count
+
+
 class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     name: Name
     edition: Edition
@@ -91,6 +100,7 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     spells: Annotated[tuple[KnownSpell, ...], Meta(max_length=1000)] = ()
     gear: Annotated[tuple[Gear, ...], Meta(max_length=500)] = ()
     applied: Annotated[int, Meta(ge=0)] = 0  # the number of the last ruling applied to this actor
+    uses: Annotated[tuple[Uses, ...], Meta(max_length=500)] = ()
 
     def modifier(self, ability: Ability | None = None) -> int:
         return self.abilities[ability or self.ability] // 2 - 5

@@ -20,13 +20,16 @@ def before(sheet: Sheet, command: Command) -> Sheet:
 
 
 def resets(length: RestKind, field: str, key: str = "") -> bool:
-    """Whether a rest wipes out every change to this field of `Deltas`. `key` names a slot or an item."""
+    """Whether a rest wipes out every change to this field of `Deltas`. `key` names a slot, an item or uses."""
+    if field == "uses":
+        return key.startswith(("short:", f"{length}:"))
     return field in ("hp", "max_hp", "temp_hp", "slots") if length == "long" else (field, key) == ("slots", "pact")
 
 
 def _rested(sheet: Sheet, length: RestKind) -> Sheet:
     slots = tuple(replace(s, value=s.max) if resets(length, "slots", s.key) else s for s in sheet.slots)
-    sheet = replace(sheet, slots=slots, exhaustion=max(0, sheet.exhaustion - EXHAUSTION_LIFTED[length]))
+    uses = tuple(replace(u, value=u.max) if resets(length, "uses", u.key) else u for u in sheet.uses)
+    sheet = replace(sheet, slots=slots, uses=uses, exhaustion=max(0, sheet.exhaustion - EXHAUSTION_LIFTED[length]))
     full = within(sheet.max_hp - sheet.max_hp_change)
     return replace(sheet, hp=full, max_hp=full, max_hp_change=0, temp_hp=0) if resets(length, "hp") else sheet
 
@@ -79,6 +82,9 @@ def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:
         gear=tuple(replace(g, quantity=within(g.quantity + deltas.items.get(g.id, 0))) for g in sheet.gear)
         if deltas.items
         else sheet.gear,
+        uses=tuple(replace(u, value=within(u.value + deltas.uses.get(u.key, 0), u.max)) for u in sheet.uses)
+        if deltas.uses
+        else sheet.uses,
     )
 
 
@@ -98,6 +104,7 @@ def difference(old: Sheet, new: Sheet) -> Deltas:
         {a.key: b.value - a.value for a, b in zip(old.slots, new.slots, strict=True) if a.value != b.value},
         {a.id: b.quantity - a.quantity for a, b in zip(old.gear, new.gear, strict=True) if a.quantity != b.quantity},
         "dead" in old.conditions and "dead" not in new.conditions,
+        {a.key: b.value - a.value for a, b in zip(old.uses, new.uses, strict=True) if a.value != b.value},
     )
 
 

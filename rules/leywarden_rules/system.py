@@ -8,6 +8,7 @@ from typing import Any, Generic, Literal, TypeVar
 from leywarden_rules.commands import Cast, Clock, Damage, Heal, Rest, Trigger, Value
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.pools import Pool
+from leywarden_rules.mechanics.slots import SlotExchange
 from leywarden_rules.settings import Settings
 from leywarden_rules.state import Entry
 from leywarden_rules.text import Words
@@ -46,6 +47,13 @@ class System(Generic[S]):
     actions: Sequence[Action[S]] = ()
     class_defaults: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
+    # `cast` follows `r.system_pays`, `r.any_level` and `r.slot_level`. Otherwise it never sees what a source pays for.
+    heeds_sources: bool = False
+    # Refuses spells that its world does not have, even from an item.
+    ban: Callable[[Draft[S]], None] = _nothing
+    # How features spend and restore slots. Without it they are refused.
+    exchange: SlotExchange[S] | None = None
+
     # Runs after the rest has ended the entries that it ends.
     rest: Callable[[Draft[S], Rest], None] = _nothing
     # Damage and healing arrive while `intercept` asks for them, and always on a simulated sheet.
@@ -79,6 +87,11 @@ class System(Generic[S]):
     # Of effects of one spell on one actor, the ids to suppress.
     overlap: Callable[[S, Sequence[SpellEffect]], Sequence[str]] | None = None
     fault: Words = ""  # why it cannot be played, on the stand-in for a system that is not installed
+
+    @property
+    def charges(self) -> bool:
+        """An ordinary cast costs points or slots."""
+        return self.uses_slots or self.pools is not _nothing
 
     def button(self, action_id: str) -> Button:
         return {action.id: action for action in self.actions}[action_id].button

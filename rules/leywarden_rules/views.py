@@ -32,12 +32,15 @@ class Field(_View, frozen=True):
     max: int | None = None
     choices: tuple[Choice, ...] = ()
     hint: Words = ""
+    # A flag that the user must answer, drawn as its two `choices`: no, then yes. `value` means nothing until then.
+    unanswered: bool = False
 
 
 class Button(_View, frozen=True):
     # act: quote and submit the system's action, with `values` as its options.
     # amend: amend this card's ruling with `action` and `values`, without a preview.
-    kind: Literal["act", "amend"]
+    # rule: turn on the house rule `action` for this card's caster and the spell in `values`.
+    kind: Literal["act", "amend", "rule"]
     action: str
     label: Words
     who: Literal["owner", "gm", "anyone"] = "owner"  # anyone: acts with the clicking user's own character
@@ -70,6 +73,8 @@ class Form(_View, frozen=True):
     remedies: tuple[Button, ...] = ()
     ask: bool = False  # there is a choice or a risk, so show the dialog
     free: bool = False  # not a casting at all: let dnd5e go on, with no slot and no ruling
+    unruled: bool = False  # a house rule leaves this source to dnd5e
+    level: int | None = None  # that the spell would go off at
 
 
 class Dice(_View, frozen=True):
@@ -135,7 +140,7 @@ class Panel(_View, frozen=True):
     gauges: tuple[Gauge, ...]  # the first is the pool, fit for a token bar
     entries: tuple[Note, ...] = ()
     actions: tuple[Button, ...] = ()
-    governs: tuple[Source, ...] = ("spell",)  # casts from other sources are dnd5e's alone
+    unruled: tuple[Source, ...] = ()  # house rules leave casts from these to dnd5e
     slots: bool = False  # the system uses dnd5e's slots, so keep them in view
     # Whether damage and healing go through the server. Unanswered, "adjust" lands as it came and "replace" waits.
     intercept: Intercept = "none"
@@ -152,6 +157,7 @@ class Deltas(_View, frozen=True):
     slots: dict[str, Signed] = {}
     items: dict[str, Signed] = {}  # quantity, by Gear.id
     revive: bool = False  # clear the marks of death; an override does not put them back
+    uses: dict[str, Signed] = {}  # by Uses.key
 
 
 class Effect(_View, frozen=True):
@@ -188,6 +194,7 @@ class Plan(_View, frozen=True):
     range_multiplier: int = 1
     target_multiplier: int = 1
     save_disadvantage: bool = False
+    repeat: bool = False  # a further dart or turn of the last casting
 
 
 class SpellEffect(_View, frozen=True):

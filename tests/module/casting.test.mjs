@@ -95,12 +95,12 @@ test("follow-ups are free and keep the level, but a second casting is charged", 
   const dart = await table.cast(ann, "Mira", "Magic Missile", { options: { repeat: true } });
   assert.deepEqual([table.points("Mira"), levelOf(dart.result.message)], [3, 3]);
 
-  await table.cast(ann, "Mira", "Magic Missile");
+  await table.cast(ann, "Mira", "Magic Missile", { options: { repeat: false } });
   assert.equal(table.points("Mira"), 2);
   assert.equal(table.cards(ann, { minor: true }).length, 3, "only the GM hears of the free dart");
 });
 
-test("wands and innate spells are dnd5e's, while a system may rule on scrolls", async (t) => {
+test("a wand or an innate spell costs no points, while a system may charge for scrolls", async (t) => {
   const spells = [spell("Misty Step", { method: "innate" })];
   const table = await openTable(t, { party: wizard({ spells, items: [wand("Fireball"), scroll("Shield")] }) });
   const { Ann: ann } = table.users;
@@ -109,7 +109,7 @@ test("wands and innate spells are dnd5e's, while a system may rule on scrolls", 
   await table.cast(ann, "Mira", "Wand of Fireball");
   await table.cast(ann, "Mira", "Misty Step");
   assert.deepEqual([table.points("Mira"), items.getName("Wand of Fireball").system.uses.value], [5, 6]);
-  assert.deepEqual([table.usages().length, table.cards().length], [2, 0]);
+  assert.deepEqual([table.usages().length, table.cards().length], [2, 2]);
 
   await table.cast(ann, "Mira", "Scroll of Shield");
   assert.deepEqual([table.points("Mira"), items.getName("Scroll of Shield")], [4, undefined]);

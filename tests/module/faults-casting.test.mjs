@@ -45,13 +45,15 @@ test("a point caster's casts", async (t) => {
     const cards = table.usages().length;
     await table.cast(ann, "Mira", "Magic Missile");
     for (const repeat of [true, true]) await table.cast(ann, "Mira", "Magic Missile", { options: { repeat } });
-    await table.cast(ann, "Mira", "Moonbeam");
+    const { result } = await table.cast(ann, "Mira", "Moonbeam");
     const [beam] = mira.concentration.effects;
     await table.gm.game.time.advance(6);
-    await table.cast(ann, "Mira", "Moonbeam");
-    assert.deepEqual([table.points("Mira"), table.usages().length, mira.effects.has(beam.id)], [3, cards + 5, true]);
+    ann.dice.push(3, 3, 3);
+    await ann.click(`[data-message-id="${result.message.id}"] [data-action="rollDamage"]`);
+    await table.world.until(() => lastRoll(ann).total === 9);
+    assert.deepEqual([table.points("Mira"), table.usages().length, mira.effects.has(beam.id)], [3, cards + 4, true]);
 
-    await table.cast(ann, "Mira", "Moonbeam", { options: { repeat: false } });
+    await table.cast(ann, "Mira", "Moonbeam");
     assert.equal(table.points("Mira"), 2);
   });
 
@@ -91,25 +93,31 @@ test("a point caster's casts", async (t) => {
     assert.deepEqual([table.points("Mira"), concentration(), rumour.system.activities.size], [4, ["Rumour"], 0]);
 
     await table.api().adjust(table.gm.actor("Mira"), { set: { pool: 0 } });
-    assert.equal(await useFromSheet(table, ann, "Mira", "Rumour"), undefined);
+    assert.equal(await useFromSheet(table, ann, "Mira", "Rumour", { options: { repeat: false } }), undefined);
     await table.override(table.lastCard(), "allow");
     const cards = table.usages().length;
     await table.press(ann, table.lastCard(), "claim");
     assert.equal(table.usages().length, cards + 1);
   });
 
-  await scenario("dnd5e's own summon and enchant dialogs come first, and closing one costs nothing", async () => {
-    for (const name of ["summon", "enchant"]) {
-      const points = table.points("Mira");
-      ann.answers.usage = () => false;
-      assert.deepEqual([await useFromSheet(table, ann, "Mira", name), table.points("Mira")], [undefined, points]);
+  await scenario(
+    "dnd5e's own summon and enchant dialogs come before the ruling, so closing one costs nothing",
+    async () => {
+      for (const name of ["summon", "enchant"]) {
+        const points = table.points("Mira");
+        ann.answers.usage = () => false;
+        assert.deepEqual([await useFromSheet(table, ann, "Mira", name), table.points("Mira")], [undefined, points]);
 
-      // The dialog may tick the slot again.
-      ann.answers.usage = (_activity, usage) => void (usage.consume.spellSlot = true);
-      assert.ok(await useFromSheet(table, ann, "Mira", name));
-      assert.deepEqual([table.points("Mira"), table.slots("Mira")], [points - 1, { spell1: 4, spell2: 3, spell3: 2 }]);
-    }
-  });
+        // The dialog may tick the slot again.
+        ann.answers.usage = (_activity, usage) => void (usage.consume.spellSlot = true);
+        assert.ok(await useFromSheet(table, ann, "Mira", name));
+        assert.deepEqual(
+          [table.points("Mira"), table.slots("Mira")],
+          [points - 1, { spell1: 4, spell2: 3, spell3: 2 }],
+        );
+      }
+    },
+  );
 
   await scenario("casting turns free: a field of the spell that has moved is named", async () => {
     const cards = table.usages().length;
@@ -128,17 +136,24 @@ test("a checking caster's casts", async (t) => {
   const items = [wand("Fireball"), scroll("Magic Missile")];
   const { table, ann, mira, scenario } = await scenarios(t, "londolon", { spells, items, abilities: { int: 20 } });
 
-  await scenario("wrong source: wand, scroll, innate and at-will casts are dnd5e's; a ritual is checked", async () => {
-    const cards = table.cards().length;
-    for (const name of ["Wand of Fireball", "Scroll of Magic Missile", "innate", "atwill"])
-      assert.ok(await useFromSheet(table, ann, "Mira", name), name);
-    assert.deepEqual([table.cards().length, mira.items.getName("Wand of Fireball").system.uses.value], [cards, 6]);
-    assert.equal(mira.items.getName("Scroll of Magic Missile"), undefined);
+  await scenario(
+    "wrong source: wand, scroll, innate and at-will casts cost no points; a ritual is checked",
+    async () => {
+      const cards = table.cards().length;
+      table.dice({ 20: [12, 12, 12] });
+      for (const name of ["Wand of Fireball", "Scroll of Magic Missile", "innate", "atwill"])
+        assert.ok(await useFromSheet(table, ann, "Mira", name), name);
+      assert.deepEqual(
+        [table.cards().length, mira.items.getName("Wand of Fireball").system.uses.value],
+        [cards + 4, 6],
+      );
+      assert.equal(mira.items.getName("Scroll of Magic Missile"), undefined);
 
-    table.dice({ 20: [12] });
-    assert.ok(await useFromSheet(table, ann, "Mira", "Detect Magic", { options: { ritual: true } }));
-    assert.deepEqual([table.points("Mira"), table.slots("Mira").spell1, lastRoll(ann).dice[0].total], [16, 4, 12]);
-  });
+      table.dice({ 20: [12] });
+      assert.ok(await useFromSheet(table, ann, "Mira", "Detect Magic", { options: { ritual: true } }));
+      assert.deepEqual([table.points("Mira"), table.slots("Mira").spell1, lastRoll(ann).dice[0].total], [16, 4, 12]);
+    },
+  );
 
   await scenario("natural roll confused with total: a 1 that passes still surges", async () => {
     table.dice({ 20: [1], 100: [5], 6: [4] });

@@ -219,7 +219,7 @@ export class Table {
       windows.push(name);
       const window = client.document.querySelector(`.lw-window-${name}`);
       if (name === "away" && !away) throw new Error(`${client.name} was told: ${window.textContent}`);
-      if (name === "form" && options) await this.fill(client, ".lw-window-form", options);
+      if (name !== "question" && options) await this.fill(client, `.lw-window-${name}`, options);
       const answer = name === "question" && unanswered.shift();
       const selectors = {
         form: `[data-action="${options ? "submit" : "cancel"}"]`,
@@ -239,7 +239,9 @@ export class Table {
     const priced = () => !client.document.querySelector(`${window} .lw-form[aria-busy]`);
     for (const [key, value] of Object.entries(values)) {
       await this.world.until(priced);
-      if (!Array.isArray(value)) await client.fill(`${window} [name="${key}"]`, value);
+      const answer = `${window} [type="radio"][name="${key}"][value="${value ? "yes" : "no"}"]`;
+      if (client.document.querySelector(answer)) await client.fill(answer, true);
+      else if (!Array.isArray(value)) await client.fill(`${window} [name="${key}"]`, value);
       else for (const each of value) await client.fill(`${window} [name="${key}"][value="${each}"]`, true);
     }
     await this.world.until(priced);

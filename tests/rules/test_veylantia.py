@@ -134,7 +134,7 @@ def test_only_a_spell_that_can_be_made_permanent_opens_a_dialog(spell, dialog):
 def test_storing_can_be_offered_on_every_cast():
     form = Table(store_from_dialog=True).quote(Cast(SPELLS["fireball"]))
 
-    assert [field.key for field in form.fields] == ["invest"]
+    assert [field.key for field in form.fields] == ["invest", "free"]
 
 
 def test_an_empty_pool_offers_cannibalization():
@@ -205,11 +205,11 @@ def test_a_scroll_gives_access_but_costs_points_and_a_wand_pays_for_itself():
     )
 
 
-def test_a_ritual_is_free_unless_it_locks_or_invests_its_point():
+def test_a_ritual_costs_its_point_and_can_lock_or_invest_it():
     steps(
-        cast("detect-magic", "points = 5", "with = { ritual = true }"),
-        cast("identify", "points = 4, held = 1", "with = { ritual = true }"),
-        cast("alarm", "points = 3, held = 2", 'with = { ritual = true, invest = "points" }'),
+        cast("detect-magic", "points = 4", "with = { ritual = true }"),
+        cast("identify", "points = 3, held = 1", "with = { ritual = true }"),
+        cast("alarm", "points = 2, held = 2", 'with = { ritual = true, invest = "points" }'),
     )
 
 

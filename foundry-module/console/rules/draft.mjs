@@ -8,7 +8,11 @@ import { resolve, same } from "./schema.mjs";
 export const EVERY_SYSTEM = "all";
 const SCOPES = ["class", "caster", "spell"];
 
-/** A section, or a section with a kind of scope and its name, such as `["all", "class", "wizard"]`. @typedef {string[]} Scope */
+/**
+ * A section, or a section with a kind of scope and its name, such as `["all", "class", "wizard"]`. A caster may be
+ * followed by one of their spells, as in `["all", "caster", uuid, "spell", "shield"]`.
+ * @typedef {string[]} Scope
+ */
 
 export class Draft {
   /** An undefined value removes the setting. @type {Map<string, {path: string[], value: unknown}>} */
@@ -61,9 +65,10 @@ export class Draft {
    * @param {string} key
    */
   inherited(scope, key) {
-    const [section, kind, name] = scope;
+    const [section, kind, name, , spell] = scope;
     const casterClass = kind === "class" ? name : kind === "caster" ? this.#classOf(name) : "";
     const narrowing = [[], ...(kind === "caster" ? [["class", casterClass]] : []), ...(kind ? [[kind, name]] : [])];
+    if (spell) narrowing.push(["spell", spell], scope.slice(1));
     // As on the server: narrower wins, and a system's own section wins over the one for every system.
     const sections = [...new Set([EVERY_SYSTEM, section])];
     const wider = narrowing.flatMap((layer) => sections.map((each) => [each, ...layer])).slice(0, -1);
@@ -97,15 +102,14 @@ export class Draft {
    * @returns {Array<{scope: Scope, count: number}>}
    */
   changes(section) {
-    const settings = this.document[section] ?? {};
-    const narrower = SCOPES.flatMap((kind) =>
-      Object.entries(settings[kind] ?? {}).map(([name, own]) => ({
-        scope: [section, kind, name],
-        count: Object.keys(own).length,
-      })),
-    );
-    const count = Object.keys(settings).filter((key) => !SCOPES.includes(key)).length;
-    return [{ scope: [section], count }, ...narrower].filter((change) => change.count);
+    /** @type {(layer: any, scope: Scope) => Array<{scope: Scope, count: number}>} */
+    const within = (layer, scope) => [
+      { scope, count: Object.keys(layer).filter((key) => !SCOPES.includes(key)).length },
+      ...SCOPES.flatMap((kind) =>
+        Object.entries(layer[kind] ?? {}).flatMap(([name, inner]) => within(inner, [...scope, kind, name])),
+      ),
+    ];
+    return within(this.document[section] ?? {}, [section]).filter((change) => change.count);
   }
 }
 

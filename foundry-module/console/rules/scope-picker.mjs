@@ -33,7 +33,7 @@ function candidates(table, draft, section, kind) {
  * @param {Scope} scope
  * @param {(scope: Scope) => void} onPick
  */
-export function scopePicker(table, draft, [section, kind = "", name = ""], onPick) {
+export function scopePicker(table, draft, [section, kind = "", name = "", , spell = ""], onPick) {
   /** @type {Options} */
   const kinds = [
     ["", t("The whole table")],
@@ -47,7 +47,21 @@ export function scopePicker(table, draft, [section, kind = "", name = ""], onPic
   if (!kind) return controls;
   const options = candidates(table, draft, section, kind);
   const pick = (/** @type {string} */ chosen) => onPick([section, kind, chosen]);
-  if (kind === "caster") return [...controls, labelled(t("Caster"), select("scope-name", options, name, pick))];
+  if (kind === "caster") {
+    const known = table.casters.get(name)?.sheet.spells ?? [];
+    const ruled = Object.keys(draft.document[section]?.caster?.[name]?.spell ?? {});
+    const spells = new Map([...ruled, spell].filter(Boolean).map((id) => [id, titleCase(id)]));
+    for (const [id, label] of known) spells.set(id, label);
+    /** @type {Options} */
+    const choices = [["", t("All their spells")], ...[...spells].sort((a, b) => a[1].localeCompare(b[1]))];
+    const pickSpell = (/** @type {string} */ id) => onPick([section, kind, name, ...(id ? ["spell", id] : [])]);
+    return [
+      ...controls,
+      labelled(t("Caster"), select("scope-name", options, name, pick)),
+      labelled(t("Spell"), select("scope-spell", choices, spell, pickSpell)),
+    ];
+  }
+
   // A class or spell that nobody has yet can be typed.
   const list = el("datalist", { id: uniqueId() }, optionNodes(options));
   const onchange = () => {
@@ -74,12 +88,9 @@ export function changedScopes(table, draft, current, onPick) {
   const changes = draft.changes(current[0]);
   if (!changes.some(({ scope }) => scope.length > 1)) return null;
   const shortcuts = changes.map(({ scope, count }) => {
-    const [, kind, name] = scope;
-    const label = !kind
-      ? t("The whole table")
-      : kind === "caster"
-        ? (table.casters.get(name)?.sheet.name ?? name)
-        : titleCase(name);
+    const [, kind, name, , spell] = scope;
+    const whom = kind === "caster" ? (table.casters.get(name)?.sheet.name ?? name) : kind && titleCase(name);
+    const label = spell ? `${whom}: ${titleCase(spell)}` : whom || t("The whole table");
     const attrs = { "data-value": scope.join("/"), "aria-pressed": scope.join("/") === current.join("/") };
     return button([label, el("span", { class: "lw-badge" }, count)], "scope", () => onPick(scope), attrs);
   });

@@ -113,7 +113,7 @@ class RulesPage {
     const [section, kind, name] = scope;
     const shared = (/** @type {string} */ key) => Number(key in this.#draft.schema(EVERY_SYSTEM).properties);
     const settings = Object.entries(kind && !name ? {} : this.#draft.schema(section).properties)
-      .filter(([, schema]) => kind !== "spell" || schema.per_spell !== false)
+      .filter(([, schema]) => (kind !== "spell" && !scope[4]) || schema.per_spell !== false)
       .sort(([a], [b]) => shared(a) - shared(b))
       .map(([key]) => renderSetting(this.#draft, scope, key, this.#context, () => this.#edited()));
     fill(this.#scopeControls, scopePicker(this.#context.table, this.#draft, scope, this.#go));

@@ -7,15 +7,18 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from leywarden_rules import simulated
+from leywarden_rules.commands import Cast
 from leywarden_rules.dice import Roll, add_die
 from leywarden_rules.draft import DEATH, Draft
-from leywarden_rules.engine.procedure import REPEAT, RITUAL, hear
+from leywarden_rules.engine.casting import FREE, REPEAT
+from leywarden_rules.engine.procedure import hear
+from leywarden_rules.engine.rituals import RITUAL
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.ruling.case import Case
 from leywarden_rules.ruling.context import Refused, RulingContext
 from leywarden_rules.sheet import Bonus
 from leywarden_rules.text import say
-from leywarden_rules.views import Deltas, Form, Odds
+from leywarden_rules.views import Deltas, Field, Form, Odds
 
 MOST_PATHS = 3000
 MOST_TOTALS = 1600  # of one roll: 256d6 and 16d100 fit
@@ -202,11 +205,7 @@ def quote(case: Case, *, gm: bool = True) -> Form:
     except _TooMany:
         context.hints.append(_UNCOUNTED)
     risky = odds is None or odds.success < 1 or odds.worst_harm > 0
-    fields = context.options.fields
-    if not (risky or context.cost or context.minor):
-        fields = [
-            field for field in fields if field.key not in (REPEAT, RITUAL) or field.value
-        ]  # a cast that is free and safe needs neither option
+    fields, chooses = _fields(context, risky=risky)
     dc = context.reported.get("dc")
     shown = odds and (gm or context.drafts[case.actor].rules.show_odds)
     context.close()
@@ -220,9 +219,25 @@ def quote(case: Case, *, gm: bool = True) -> Form:
         (*context.hints, *(say("It will wait for the GM: {reason}", reason=reason) for reason in context.holds)),
         tuple(context.refusals),
         tuple(context.remedies),
-        ask=bool(fields or context.remedies) or (risky and not context.refusals),
+        ask=bool(chooses or context.remedies) or (risky and not context.refusals),
         free=context.free,
+        unruled=context.unruled,
+        level=context.plan.get("level", context.spell.level) if context.spell else None,
     )
+
+
+def _fields(context: RulingContext, *, risky: bool) -> tuple[list[Field], bool]:
+    """The fields to show, and whether any of them is worth a dialog."""
+    command, fields = context.case.command, context.options.fields
+    if not isinstance(command, Cast):
+        return fields, bool(fields)
+    costs = context.cost or command.expenses or command.exchange
+    pointless = () if costs else (FREE,) if risky or context.minor else (FREE, REPEAT, RITUAL)
+    fields = [field for field in fields if field.key not in pointless or field.value]
+    fields.sort(key=lambda field: field.key == FREE)
+    # Nearly every cast can be called free, so that opens a dialog only for a caster who is likely to want it.
+    upcasts = context.spell is not None and context.spell.scalable
+    return fields, any(field.key != FREE or (upcasts if field.value else command.free_feature) for field in fields)
 
 
 def could_be_lethal(case: Case) -> bool:

@@ -50,7 +50,7 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
                 [Note(e.id, e.label, _detail(e, time)) for e in snapshot.state.entries if e.show != "nowhere"]
             ),
             actions=tuple([action.button for action in system.actions if action.who != "anyone" and action.offered(r)]),
-            governs=r.rules.governs,
+            unruled=r.rules.unruled,
             slots=system.uses_slots,
             intercept=system.intercept(r),
             watch=(*watch, "overlap") if system.overlap else tuple(watch),

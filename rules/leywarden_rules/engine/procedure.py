@@ -4,20 +4,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from leywarden_rules import simulated, srd
+from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Adjust, Cast, Clock, Damage, Enrol, Heal, Rest, Sync, Trigger
-from leywarden_rules.engine import adjustments
+from leywarden_rules.engine import adjustments, casting
 from leywarden_rules.engine.drafts import EngineDraft
-from leywarden_rules.mechanics.gates import require_conscious
 from leywarden_rules.ruling.context import RulingContext
 from leywarden_rules.sheet import DAY, MINUTE, ROUND
 from leywarden_rules.state import NO_SYSTEM, Elapsed, Entry, Event, Joined, Rested, Turned, evolve
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import say
-from leywarden_rules.views import Button
 
-REPEAT = "repeat"
-RITUAL = "ritual"
 _REST_MINUTES = {"short": 60, "long": 480}
 
 
@@ -41,58 +37,6 @@ def hear(context: RulingContext) -> None:
         if draft.system.id == draft.state.system:
             draft.system.after_command(draft)
     context.stop_if_blocked()
-
-
-def _cast(r: EngineDraft, cast: Cast) -> None:
-    context = r.context
-    spell = srd.complete(cast.spell, r.sheet.edition)
-    r.take_up(spell, cast.caster_class)
-    if cast.source not in r.rules.governs or cast.activity in spell.follow_ups:
-        context.free = True
-        context.holds.clear()
-        r.shape(level=max(spell.level, r.counter(f"level.{spell.id}")))
-        if cast.activity in spell.follow_ups:
-            _follow_up(r)
-        return
-    if spell.repeats and cast.running != "no" and _is_repeat(r, cast):
-        _follow_up(r)
-        return
-    if spell.ritual:
-        context.ritual = r.options.flag(RITUAL, say("Cast as a ritual"), hint=say("It takes ten minutes longer."))
-    require_conscious(r)
-    r.system.cast(r, cast)
-    if (spell.repeats or spell.follow_ups) and r.succeeds:
-        _keep_for_follow_ups(r)
-
-
-def _keep_for_follow_ups(r: EngineDraft) -> None:
-    """A second dart or a later turn of a spell is as strong as its casting was."""
-    for field, usual in (("level", r.spell.level), ("damage_die_steps", 0), ("save_disadvantage", 0)):
-        key, value = f"{field}.{r.spell.id}", int(r.context.plan.get(field, usual))
-        if value != max(usual, r.counter(key)):
-            r.set(key, value)
-
-
-def _follow_up(r: EngineDraft) -> None:
-    spell = r.spell
-    r.shape(
-        level=max(spell.level, r.counter(f"level.{spell.id}")),
-        damage_die_steps=r.counter(f"damage_die_steps.{spell.id}"),
-        save_disadvantage=bool(r.counter(f"save_disadvantage.{spell.id}")),
-        concentration=False,
-    )
-
-
-def _is_repeat(r: EngineDraft, cast: Cast) -> bool:
-    likely = cast.running == "concentrating" and srd.find(r.spell.id, r.sheet.edition) is not None
-    hint = say("Another dart, ray or turn of a spell already cast. It is free, and the GM is told.")
-    if not r.options.flag(REPEAT, say("Not a new casting"), likely, hint=hint):
-        return False
-    r.context.minor = True
-    r.context.holds.clear()
-    r.note(say("Not a new casting, so nothing was charged."))
-    r.context.buttons.append(Button("amend", "fact", say("Charge it"), "gm", {REPEAT: False}))
-    return True
 
 
 def _act(r: EngineDraft, act: Act) -> None:
@@ -206,7 +150,7 @@ def _adjust(r: EngineDraft, adjust: Adjust) -> None:
 
 
 _PROCEDURES: dict[type, Any] = {
-    Cast: _cast,
+    Cast: casting.cast,
     Act: _act,
     Rest: _rest,
     Damage: _damage,

@@ -10,9 +10,13 @@ import msgspec
 from msgspec import inspect
 
 from leywarden_rules import formulas, srd, systems
+from leywarden_rules.house_rules import ruled_sources
 from leywarden_rules.house_rules.layers import EVERY_SYSTEM, MOST_LAYERS, SCOPES, Document, HouseRules, RuleError
 from leywarden_rules.settings import Settings
 from leywarden_rules.text import slug
+
+_NARROWER = {"": SCOPES, "caster": ("spell",)}
+_SHORTHANDS = {ruled_sources.KEY: (ruled_sources.TYPE, inspect.type_info(ruled_sources.TYPE))}
 
 
 def check(document: Document, current: Mapping[str, Any] = {}) -> HouseRules:
@@ -54,6 +58,9 @@ def _check_combinations(rules: HouseRules) -> None:
             rules.resolve(system, caster_class, key.casefold(), "", "")
         for key in section.get("spell", ()):
             rules.resolve(system, "", "", "", key)
+        both = ((name, key) for name, layer in section.get("caster", {}).items() for key in layer.get("spell", ()))
+        for caster, key in islice(both, MOST_LAYERS):
+            rules.resolve(system, "", caster.casefold(), "", key)
 
 
 def system_id(written: str, *, section: bool = False) -> str:
@@ -84,11 +91,13 @@ def _items(value: object, path: str) -> Iterator[tuple[str, Any]]:
     return iter(value.items())
 
 
-def _section(value: object, kind: type[Settings], path: str) -> Document:
-    own = {key: item for key, item in _items(value, path) if slug(key) not in SCOPES}
-    section = _layer(own, kind, path, "")
+def _section(value: object, kind: type[Settings], path: str, within: str = "") -> Document:
+    """`within` is the scope that it stands in. A caster's rules may be narrowed to a spell."""
+    scopes = _NARROWER.get(within, ())
+    own = {key: item for key, item in _items(value, path) if slug(key) not in scopes}
+    section = _layer(own, kind, path, within)
     for written, layers in _items(value, path):
-        if (scope := slug(written)) not in SCOPES:
+        if (scope := slug(written)) not in scopes:
             continue
         seen = {key.casefold() for key in section.get(scope, ())}
         for name, layer in _items(layers, f"{path}.{scope}"):
@@ -96,7 +105,7 @@ def _section(value: object, kind: type[Settings], path: str) -> Document:
             if not key or key.casefold() in seen:
                 raise RuleError(f'{path}.{scope}: the name "{name}" is empty or appears twice')
             seen.add(key.casefold())
-            if clean := _layer(layer, kind, f"{path}.{scope}.{name}", scope):
+            if clean := _section(layer, kind, f"{path}.{scope}.{name}", scope):
                 section.setdefault(scope, {})[key] = clean
     return section
 
@@ -108,7 +117,7 @@ def _fields(kind: type[Settings]) -> dict[str, tuple[Any, inspect.Type]]:
 
 def _layer(layer: object, kind: type[Settings], path: str, scope: str) -> Document:
     clean: Document = {}
-    fields = _fields(kind)
+    fields = _fields(kind) | _SHORTHANDS
     for written, value in _items(layer, path):
         key = slug(written).replace("-", "_")
         if key not in fields:

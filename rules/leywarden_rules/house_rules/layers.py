@@ -1,10 +1,12 @@
 """Finds the settings in force for a class, caster and spell."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
 from leywarden_rules import formulas, systems
+from leywarden_rules.house_rules import ruled_sources
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.system import System
 
@@ -22,19 +24,24 @@ class RuleError(formulas.FormulaError):
 class HouseRules:
     """Later layers win: the default, the system's default for the class, then table, class, caster and spell.
 
-    Within each of those, a system's own section wins over `all`.
+    One spell of one caster comes last. Within each of those, a system's own section wins over `all`.
     """
 
     def __init__(self, document: Document) -> None:
         """Take a document that `check` has returned."""
-        self.document = document
+        self.document = {name: part if name == "system" else _spelled_out(part) for name, part in document.items()}
         self.system: str = document.get("system", "")
         self._resolved: dict[tuple[str, str, str, str, str], Any] = {}
-        sections = [section for name, section in document.items() if name != "system"]
-        self._casters = {name.casefold() for section in sections for name in section.get("caster", ())}
-        self._spells = {name for section in sections for name in section.get("spell", ())}
-        layers = [*sections, *(layer for s in sections for scope in SCOPES for layer in s.get(scope, {}).values())]
-        self.holds_lethal = any(layer.get("hold_lethal") for layer in layers)  # anywhere; else no cast needs its odds
+        paths = list(self.layers())
+        self._casters = {path[2].casefold() for path, _ in paths if path[1:2] == ("caster",)}
+        self._spells = {path[-1] for path, _ in paths if path[1:][-2:-1] == ("spell",)}
+        self.holds_lethal = any(layer.get("hold_lethal") for _, layer in paths)  # anywhere; else no cast needs its odds
+
+    def layers(self) -> Iterator[tuple[tuple[str, ...], Document]]:
+        """Each heading, such as ("all", "caster", "Umara", "spell", "shield"), with the settings under it."""
+        for name, section in self.document.items():
+            if name != "system":
+                yield from _layers(section, (name,))
 
     def system_named(self, system_id: str) -> System[Any]:
         return systems.system_of(system_id)
@@ -55,14 +62,33 @@ class HouseRules:
         sections = [self.document.get(EVERY_SYSTEM, {})]
         if not system.fault:
             sections.append(self.document.get(system.id, {}))
-        for section in sections:
-            values |= {key: value for key, value in section.items() if key not in SCOPES}
-        for scope, wanted in (("class", caster_class), ("caster", name), ("caster", uuid), ("spell", spell)):
-            for section in sections:
-                for key, layer in section.get(scope, {}).items():
-                    if key.casefold() == wanted:
-                        values |= layer
+        casters = [layer for wanted in (name, uuid) for layer in _named(sections, "caster", wanted)]
+        spells = [*_named(sections, "spell", spell), *_named(casters, "spell", spell)]
+        for layer in (*sections, *_named(sections, "class", caster_class), *casters, *spells):
+            values |= _own(layer)
         try:
             return msgspec.convert(values, system.settings)
         except msgspec.ValidationError as error:
             raise RuleError(f"{system.id}: {error}") from error
+
+
+def _own(layer: Document) -> Document:
+    return {key: value for key, value in layer.items() if key not in SCOPES}
+
+
+def _named(layers: list[Document], scope: str, wanted: str) -> list[Document]:
+    return [inner for layer in layers for key, inner in layer.get(scope, {}).items() if key.casefold() == wanted]
+
+
+def _layers(layer: Document, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Document]]:
+    yield path, _own(layer)
+    for scope in SCOPES:
+        for name, inner in layer.get(scope, {}).items():
+            yield from _layers(inner, (*path, scope, name))
+
+
+def _spelled_out(layer: Document) -> Document:
+    inner = {
+        scope: {name: _spelled_out(each) for name, each in layer[scope].items()} for scope in SCOPES if scope in layer
+    }
+    return ruled_sources.spelled_out(layer) | inner

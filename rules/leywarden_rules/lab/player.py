@@ -10,7 +10,8 @@ from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Cast, Clock, Command, Enrol, Value
 from leywarden_rules.dice import Face
 from leywarden_rules.engine import forecast, referee
-from leywarden_rules.engine.procedure import REPEAT, RITUAL
+from leywarden_rules.engine.casting import FREE, REPEAT
+from leywarden_rules.engine.rituals import RITUAL
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.lab.experiment import Style, Subject
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, Tweaks
@@ -134,7 +135,7 @@ def _bearable(case: Case) -> bool:
 
 def _boldest(fields: Sequence[Field]) -> Iterator[tuple[str, Value]]:
     for field in fields:
-        if field.kind == "flag" and not field.value and field.key not in (REPEAT, RITUAL):
+        if field.kind == "flag" and not field.value and field.key not in (FREE, REPEAT, RITUAL):
             yield field.key, True
         elif field.kind == "number" and field.max is not None and field.value != field.max:
             yield field.key, field.max

@@ -57,6 +57,9 @@ def complete(spell: Spell, edition: Edition) -> Spell:
     if listed is None:
         # Nothing says that it has no follow-ups, so its caster may call a use one.
         return replace(spell, material_gp=max(spell.material_gp, price_in(spell.material)), repeats=True)
+    if not spell.school:
+        # A feature or a bare scroll only names its spell.
+        return replace(listed, id=usual_id(listed.id))
     return replace(
         spell,
         id=usual_id(listed.id),

@@ -149,8 +149,16 @@ class Rules(_Request, frozen=True):
     id: Id
 
 
+class CastersSpell(Struct, frozen=True, gc=False):
+    """A setting of one spell of one caster."""
+
+    setting: Name
+    actor: Name
+    spell: Name
+
+
 class Configure(_Request, frozen=True):
-    """Replace the house rules with `document` or `toml`, or change only `system`.
+    """Replace the house rules with `document` or `toml`, or change only `system` or `turn_on`.
 
     Reply: RulesPreview with `preview`, else Ruled.
     """
@@ -162,6 +170,7 @@ class Configure(_Request, frozen=True):
     system: Name = ""
     version: Number | None = None  # the RuleBook.version that was edited; a stale one is a conflict
     preview: bool = False
+    turn_on: CastersSpell | None = None
 
 
 class ReadRandomTable(_Request, frozen=True, tag="readtable"):

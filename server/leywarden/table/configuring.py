@@ -1,6 +1,7 @@
 """Changing a table's house rules. Each change is a record, whose number is the rules' version."""
 
 import asyncio
+from copy import deepcopy
 from typing import Any
 
 from msgspec.structs import replace
@@ -75,6 +76,12 @@ def _document(table: Table, request: Configure) -> dict[str, Any]:
     document = dict(table.rules.document if document is None else document)
     if request.system or not any(slug(key) == "system" and value for key, value in document.items()):
         document["system"] = request.system or table.rules.system
+    if rule := request.turn_on:
+        # For every system, since it stands for a feature that the caster keeps if the table changes its magic.
+        document[EVERY_SYSTEM] = layer = deepcopy(document.get(EVERY_SYSTEM, {}))
+        for key in ("caster", rule.actor, "spell", rule.spell):
+            layer = layer.setdefault(key, {})
+        layer[rule.setting] = True
     return document
 
 
@@ -108,12 +115,12 @@ def _effect_on_party(table: Table, rules: HouseRules) -> tuple[list[Part], list[
 def _rows(table: Table, new: HouseRules) -> tuple[Row, ...]:
     old = table.rules
     lines = [say("Magic system: {name}", name=system_of(new.system).name)] if old.system != new.system else []
-    was, now_is = _settings(old.document), _settings(new.document)
+    was, now_is = _settings(old), _settings(new)
     for place in (place for place in was | now_is if was.get(place) != now_is.get(place)):
-        section, scope, key = place
+        (section, *scopes), key = place
         known = section == EVERY_SYSTEM or systems.exists(section)
         name: Words = Text(house_rules.schema(section)["properties"][key]["title"]) if known else key
-        if scope:
+        for scope in reversed(scopes[1::2]):
             caster = table.memory.casters.get(scope)
             name = say("{setting}, for {whom}", setting=name, whom=caster.sheet.name if caster else scope)
         if section not in (EVERY_SYSTEM, new.system):
@@ -122,14 +129,8 @@ def _rows(table: Table, new: HouseRules) -> tuple[Row, ...]:
     return tuple(Row(line, gm=True) for line in lines[:_MOST_ROWS])
 
 
-def _settings(document: dict[str, Any]) -> dict[tuple[str, str, str], Any]:
-    """Flattens house rules. Each key is a section, then a class, caster, spell or "", then a setting."""
-    flat: dict[tuple[str, str, str], Any] = {}
-    for name, section in document.items():
-        for key, value in section.items() if name != "system" else ():
-            layers = value if key in house_rules.SCOPES else {"": {key: value}}
-            flat |= {(name, scope, each): held for scope, layer in layers.items() for each, held in layer.items()}
-    return flat
+def _settings(rules: HouseRules) -> dict[tuple[tuple[str, ...], str], Any]:
+    return {(heading, key): value for heading, layer in rules.layers() for key, value in layer.items()}
 
 
 def _shown(value: object) -> Words:

@@ -84,6 +84,7 @@ def _figures(caster: CasterSnapshot, panel: Panel | None) -> dict[str, tuple[Wor
     figures |= {f"score {name}": (name.upper(), str(score)) for name, score in sheet.abilities.items()}
     figures |= {f"slot {s.key}": (say("Level {level} slots", level=s.level), str(s.value)) for s in sheet.slots}
     figures |= {f"gear {gear.id}": (gear.name, str(gear.quantity)) for gear in sheet.gear}
+    figures |= {f"uses {uses.key}": (uses.name, str(uses.value)) for uses in sheet.uses}
     for note in panel.entries if panel else ():
         figures[f"entry {note.key}"] = (note.label, note.detail or say("in effect"))
     return figures

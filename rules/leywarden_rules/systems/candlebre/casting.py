@@ -6,7 +6,7 @@ from leywarden_rules.mechanics.harm import exhaust
 from leywarden_rules.mechanics.slots import highest_slot
 from leywarden_rules.systems.candlebre import burn, corruption, crafting, limits, results, spell_check, timing
 from leywarden_rules.systems.candlebre.preparation import is_unprepared
-from leywarden_rules.systems.candlebre.resources import points
+from leywarden_rules.systems.candlebre.resources import points, slot_rate
 from leywarden_rules.systems.candlebre.settings import Rules
 from leywarden_rules.text import say
 
@@ -29,7 +29,8 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     cost = _price(r, command, made)
     burned = burn.choose(r, cost, pool.available)
     paid = pool.pay(cost)
-    r.note(say("Spent {points} points.", points=paid), rule=_COST_RULE)
+    if paid or r.system_pays:
+        r.note(say("Spent {points} point(s).", points=paid), rule=_COST_RULE)
     if burned.happens:
         r.overreach()
     nth_over_limit = limits.attempt(r)
@@ -66,6 +67,8 @@ def _require_castable(r: Draft[Rules], command: Cast) -> None:
     spell, highest = r.spell, r.rules.highest_level
     if not r.options.fact("known", _KNOWN, command.known):
         r.require(False, say("{name} does not know {spell}.", name=r.sheet.name, spell=spell.name))
+    if r.any_level:
+        return
     if spell.level > highest:
         r.require(False, say("Candle'Bre has no spells above level {level}.", level=highest))
     elif r.caster_rules.above_slots == "refuse" and spell.level > highest_slot(r.sheet):
@@ -74,8 +77,8 @@ def _require_castable(r: Draft[Rules], command: Cast) -> None:
 
 def _price(r: Draft[Rules], command: Cast, made: crafting.Craft) -> int:
     crafting.note_extras(r, made)
-    if r.ritual:
-        return r.price(made.extras, say("spell point(s)"))
+    if r.slot_level or not r.system_pays:
+        return r.price(made.extras + (r.slot_level and slot_rate(r, r.slot_level)), say("spell point(s)"))
     surcharge = 0
     if is_unprepared(r, command):
         surcharge = max(0, r.formula(r.rules.unprepared_surcharge, base=made.base, extras=made.extras))

@@ -41,8 +41,9 @@ def craft(r: Draft[Rules]) -> Craft:
     base = max(0, r.formula(rules.cost))
     scalable = r.spell.level > 0 and r.options.fact("scalable", _SCALABLE, r.spell.scalable)
     step_price = max(0, r.formula(rules.scaling_price, base=base))
-    steps = _choose_scaling(r, step_price) if scalable or r.options.given("scaling") else 0
-    if steps and not scalable:
+    scales = (scalable and r.fixed_level is None) or r.options.given("scaling")
+    steps = _choose_scaling(r, step_price) if scales else 0
+    if steps and not (scalable and r.fixed_level is None):
         r.require(False, say("{spell} cannot be scaled.", spell=r.spell.name))
     chosen = _choose_augmentations(r, base)
 

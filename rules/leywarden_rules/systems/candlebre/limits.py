@@ -28,7 +28,7 @@ def _allowed(r: Draft[Rules], level: int) -> int | None:
     rules = r.caster_rules
     if rules.limit_applies_to == "highest-level" and level < _top_level(r):
         return None
-    if rules.above_slots == "over-limit" and level > highest_slot(r.sheet):
+    if rules.above_slots == "over-limit" and level > highest_slot(r.sheet) and not r.any_level:
         return 0
     return max(0, r.formula(rules.attempts, spell_level=level))
 

@@ -29,6 +29,10 @@ def points(r: Draft[Rules]) -> Pool:
     return Pool(r, r.formula(r.caster_rules.pool, slots=worth(r, slots_of(r.sheet)), spell_level=0), POINTS)
 
 
+def slot_rate(r: Draft[Rules], level: int) -> int:
+    return r.formula(r.caster_rules.slot_rate, rank=level)
+
+
 def tokens(r: Draft[Rules]) -> Tokens:
     most = r.formula(r.caster_rules.tokens, spell_level=0)
     return Tokens(Pool(r, most, _MIND, "mind"), Pool(r, most, _BODY, "body"), Pool(r, most, _SPIRIT, "spirit"))

@@ -22,7 +22,7 @@ _CRITICAL_FACE = 20
 def refund(r: Draft[Rules], check: Check, made: Craft, points: Pool, paid: int) -> None:
     rules = r.rules
     parts = (
-        (0 if r.ritual else made.base, rules.refund_base_margin),
+        (made.base if r.system_pays else 0, rules.refund_base_margin),
         (sum(made.augmentations.values()), rules.refund_augmentations_margin),
         (made.scaling, rules.refund_scaling_margin),
     )

@@ -69,6 +69,16 @@ class Rules(Settings, frozen=True):
 
     # Cost and energy
     cost: Annotated[str, setting("Base cost", "Points for a spell with no extras.", "author", variables=[])] = _COSTS
+    slot_rate: Annotated[
+        str,
+        setting(
+            "Points for a feature's slot",
+            "What a feature pays or restores in place of a spell slot of this rank.",
+            "ours",
+            variables=["rank"],
+            per_spell=False,
+        ),
+    ] = _COSTS.replace("spell_level", "rank")
     max_energy: Annotated[
         str,
         setting("Maximum energy", "The most that base cost and extras may add up to.", "author", variables=[]),

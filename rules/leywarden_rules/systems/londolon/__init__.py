@@ -1,5 +1,6 @@
 """Londolon: spell points, a check to cast, and wild magic when a wizard rolls a 1."""
 
+from leywarden_rules.mechanics.slots import at_rate
 from leywarden_rules.system import System
 from leywarden_rules.systems.londolon import caster, casting, identifying, learning, stacking, surges
 from leywarden_rules.systems.londolon.settings import Rules
@@ -13,6 +14,8 @@ SYSTEM = System(
     cast=casting.cast,
     actions=(identifying.IDENTIFY, learning.UNLEARN, learning.LEARN, surges.SURGE),
     class_defaults={"wizard": {"caster_type": "wizard"}, "sorcerer": {"caster_type": "wizard"}},
+    heeds_sources=True,
+    exchange=at_rate(caster.pool, caster.slot_rate, say("spell point(s)")),
     rest=caster.rest,
     pools=lambda r: (caster.pool(r),),
     gauges=caster.gauges,

@@ -35,6 +35,10 @@ def pool(r: Draft[Rules]) -> Pool:
     return Pool(r, r.formula(r.caster_rules.pool, slot_points=slot_points, pact_points=_pact_points(r.sheet)), POINTS)
 
 
+def slot_rate(r: Draft[Rules], level: int) -> int:
+    return r.formula(r.caster_rules.slot_rate, rank=level)
+
+
 def max_rank(r: Draft[Rules]) -> int:
     highest_slot = max([slot.level for slot in r.sheet.slots if slot.max], default=0)
     rank = r.formula(r.caster_rules.max_rank, highest_slot=highest_slot, monster=int(r.sheet.npc))

@@ -44,7 +44,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     audience = noticing.audience(r, command)
     attack = r.options.fact("attack", _HAS_ATTACK, spell.attack)
 
-    usual_cost = (0 if r.ritual else r.formula(rules.cost, rank=rank)) + (improvisation.cost if improvisation else 0)
+    usual_cost = _base_cost(r, rank) + (improvisation.cost if improvisation else 0)
     cost = r.price(usual_cost, say("spell point(s)"))
     # A GM who raises the price after the fact takes what there is, and does not reopen the cast.
     shortfall = max(0, min(cost, usual_cost) - points.available)
@@ -78,18 +78,22 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     r.report(checked=result is not None, depleted=bool(shortfall), surged=surged)
 
 
+def _base_cost(r: Draft[Rules], rank: int) -> int:
+    if r.slot_level:
+        return caster.slot_rate(r, r.slot_level)
+    return r.formula(r.rules.cost, rank=rank) if r.system_pays else 0
+
+
 def _choose_rank(r: Draft[Rules]) -> int:
     spell, highest = r.spell, caster.max_rank(r)
-    rank = spell.level
-    if not r.ritual:
-        # A rank that was asked for stays within the field, so that a GM who lets it through gets that rank.
-        asked = r.options.given("level")
-        most = min(max(highest, asked if isinstance(asked, int) else 0), caster.TOP_RANK) if spell.level else 0
-        rank = r.options.number("level", _RANK, spell.level, most)
-    if rank > highest:
+    # A rank that was asked for stays within the field, so that a GM who lets it through gets that rank.
+    asked = r.options.given("level")
+    most = min(max(highest, asked if isinstance(asked, int) else 0), caster.TOP_RANK) if spell.level else 0
+    rank = r.options.number("level", _RANK, spell.level, most)
+    if rank > highest and not (r.any_level and r.fixed_level is not None):
         text = say("{name} can cast up to rank {most}, not rank {rank}.", name=r.sheet.name, most=highest, rank=rank)
         r.require(False, text)
-    if rank > spell.level and not spell.scalable:
+    if rank > spell.level and not (spell.scalable or r.fixed_level):
         r.hint(_NO_GAIN)
     return rank
 
@@ -113,7 +117,7 @@ def _improvise(r: Draft[Rules], rank: int) -> _Improvisation | None:
 
 def _gate_depleted(r: Draft[Rules], rank: int, cost: int, left: int) -> None:
     short = say("It costs {cost} spell point(s) and {name} has {left}.", cost=cost, name=r.sheet.name, left=left)
-    if r.rules.depleted_casting == "forbid":
+    if r.rules.depleted_casting == "forbid" or r.slot_level:
         r.require(False, short)
     elif rank > r.spell.level:
         r.require(False, say("{short} A depleted caster cannot raise a spell's rank.", short=short))

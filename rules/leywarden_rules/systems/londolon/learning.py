@@ -24,6 +24,8 @@ def require_learned(r: Draft[Rules], command: Cast) -> None:
     name, spell = r.sheet.name, r.spell
     if not r.options.fact("known", _ACCESS, command.known):
         r.require(False, say("{name} has no spellbook entry or revelation for {spell}.", name=name, spell=spell.name))
+    if command.source != "spell":
+        return
     if not r.options.fact("learned", _LEARNED, has_learned(r, spell.id)):
         r.require(False, say("{name} has not yet learned to perform {spell}.", name=name, spell=spell.name))
     if r.rules.needs_preparation and spell.level and not r.options.fact("prepared", _PREPARED, command.prepared):

@@ -72,6 +72,16 @@ class Rules(Settings, frozen=True):
             variables=["rank"],
         ),
     ] = "rank"
+    slot_rate: Annotated[
+        str,
+        setting(
+            "Points for a feature's slot",
+            "What a feature pays or restores in place of a spell slot of this rank.",
+            "ours",
+            variables=["rank"],
+            per_spell=False,
+        ),
+    ] = "rank"
     check_dc: Annotated[
         str, setting("Spellcasting DC", "The DC of the check to cast a spell.", "author", variables=["rank"])
     ] = "8 + rank"

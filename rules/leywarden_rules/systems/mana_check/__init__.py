@@ -2,9 +2,10 @@
 
 from leywarden_rules.commands import Clock, Rest, Value
 from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.slots import SlotExchange
 from leywarden_rules.system import System
 from leywarden_rules.systems.mana_check import burnout, corruption, depletion, harm, lingering
-from leywarden_rules.systems.mana_check.casting import cast
+from leywarden_rules.systems.mana_check.casting import cast, spend_slots
 from leywarden_rules.systems.mana_check.settings import Rules
 from leywarden_rules.text import say
 
@@ -41,6 +42,8 @@ SYSTEM = System(
     Rules,
     cast=cast,
     actions=(lingering.TELEPORT,),
+    heeds_sources=True,
+    exchange=SlotExchange(spend_slots, depletion.restore_slots, depletion.restorable),
     rest=rest,
     intercept=harm.intercept,
     damage=harm.damage,

@@ -1,8 +1,10 @@
 """A cast: the gates, the check, and what follows from its result."""
 
+from collections.abc import Sequence
+
 from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
-from leywarden_rules.mechanics.checks import bonus_for, check, with_advantage
+from leywarden_rules.mechanics.checks import Check, bonus_for, check, with_advantage
 from leywarden_rules.state import Entry
 from leywarden_rules.systems.mana_check import burnout, corruption, criticals, depletion, mishaps
 from leywarden_rules.systems.mana_check.outcomes import Attempt
@@ -39,14 +41,15 @@ _UNSAFE = say("This is above the caster's safe level, so a failure corrupts.")
 
 def cast(r: Draft[Rules], command: Cast) -> None:
     spell, rules = r.spell, r.rules
-    highest = depletion.LEVELS - 1 if spell.level and not r.ritual else spell.level
+    highest = depletion.LEVELS - 1 if spell.level else spell.level
     rank = r.options.number("level", _LEVEL, spell.level, highest)
     attempt = Attempt(rank, r.formula(rules.dc, rank=rank), command.targets)
-    unsafe = rank > corruption.safe_level(r)
+    unsafe = rank > corruption.safe_level(r) and not r.any_level
     depleted = rank >= depletion.depleted_from(r)
     if unsafe:
         r.hint(_UNSAFE)
-    if not r.options.fact("known", _KNOWN, command.known) or unsafe or rules.text_always_needed:
+    known = r.options.fact("known", _KNOWN, command.known)
+    if not known or (command.source == "spell" and (unsafe or rules.text_always_needed)):
         _require_text(r)
     if r.state.entries:
         _require_voice_and_shape(r)
@@ -67,26 +70,30 @@ def cast(r: Draft[Rules], command: Cast) -> None:
             _fail(r, attempt, price or 0, unsafe=unsafe, fumbled=False)
         return
 
-    skill, label = _SKILLS[rules.skill]
-    bonus = bonus_for(r.sheet, skill)
-    if depleted and price is None and rules.depleted_casting == "disadvantage":
-        bonus = with_advantage(bonus, -1)
-    naturals = rules.naturals_decide
-    result = check(
-        r,
-        "cast",
-        label,
-        attempt.dc,
-        bonus,
-        decides=True,
-        one_fails=naturals,
-        twenty_succeeds=naturals,
-        rule=_CHECK_RULE,
+    result = _roll_check(
+        r, attempt.dc, hindered=depleted and price is None and rules.depleted_casting == "disadvantage"
     )
     if not result.success:
         _fail(r, attempt, price or 0, unsafe=unsafe, fumbled=result.fumble)
     elif result.critical:
         criticals.reward(r, attempt)
+
+
+def spend_slots(r: Draft[Rules], levels: Sequence[int], _pact: bool) -> None:
+    """A feature's slot is a check at its level, with none of a spell's mishaps or rescues."""
+    rank = max(levels)
+    r.require(rank < depletion.depleted_from(r), say("Level {level} is depleted.", level=rank))
+    if not _roll_check(r, r.formula(r.rules.dc, rank=rank)).success:
+        depletion.deplete(r, rank)
+
+
+def _roll_check(r: Draft[Rules], dc: int, *, hindered: bool = False) -> Check:
+    skill, label = _SKILLS[r.rules.skill]
+    bonus = with_advantage(bonus_for(r.sheet, skill), -hindered)
+    naturals = r.rules.naturals_decide
+    return check(
+        r, "cast", label, dc, bonus, decides=True, one_fails=naturals, twenty_succeeds=naturals, rule=_CHECK_RULE
+    )
 
 
 def _fail(r: Draft[Rules], attempt: Attempt, paid: int, *, unsafe: bool, fumbled: bool) -> None:

@@ -1,5 +1,7 @@
 """Depleted levels always run from some level up to the ninth, so one number holds them."""
 
+from collections.abc import Sequence
+
 from leywarden_rules.commands import RestKind
 from leywarden_rules.draft import Draft
 from leywarden_rules.systems.mana_check.settings import Rules
@@ -45,6 +47,22 @@ def reopen(r: Draft[Rules]) -> None:
     else:
         text = say("Spell levels open: {levels}.", levels=_OPEN[depleted_from(r)])
         r.note(text, rule=say("Depleted levels reopen from the lowest upwards."), tone="good")
+
+
+def restore_slots(r: Draft[Rules], levels: Sequence[int], _pact: bool) -> bool:
+    before = depleted_from(r)
+    for level in sorted(levels):
+        if depleted_from(r) <= level:
+            r.count(_CLOSED, -1)
+    text = say("Spell levels open: {levels}.", levels=_OPEN[depleted_from(r)])
+    r.hint(text)
+    r.note(text, rule=say("A restored slot reopens the lowest depleted level, if it is at least as high."), tone="good")
+    return depleted_from(r) > before
+
+
+def restorable(r: Draft[Rules]) -> list[int]:
+    """It takes a slot of level 1 to reopen the cantrips."""
+    return [max(1, level) for level in range(depleted_from(r), LEVELS)]
 
 
 def recover(r: Draft[Rules], length: RestKind) -> None:

@@ -1,6 +1,7 @@
 """River & Rain: spell slots are a caster's hit points, and running out of them hurts."""
 
 from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.slots import SlotExchange
 from leywarden_rules.state import Entry
 from leywarden_rules.system import Action, System
 from leywarden_rules.systems.river_and_rain import (
@@ -60,6 +61,8 @@ SYSTEM: System[Rules] = System(
         Action("fulfil", say("Fulfil a pact"), pacts.fulfil, lambda r: r.entries(slots.PACT)),
         Action("presence", say("Describe Presence"), presence.describe),
     ),
+    heeds_sources=True,
+    exchange=SlotExchange(casting.spend_slots, recovery.restore_slots, recovery.restorable),
     rest=recovery.rest,
     intercept=damage.intercept,
     damage=damage.take,

@@ -1,7 +1,10 @@
 """Slots coming back. dnd5e refills the sheet by itself; what follows from that is ruled here."""
 
+from collections.abc import Sequence
+
 from leywarden_rules.commands import Rest
 from leywarden_rules.draft import Draft
+from leywarden_rules.sheet import Slot
 from leywarden_rules.systems.river_and_rain import exhaustion, hit_points, pacts, presence, slots, sources
 from leywarden_rules.systems.river_and_rain.settings import Rules
 from leywarden_rules.text import say
@@ -22,6 +25,29 @@ def rest(r: Draft[Rules], command: Rest) -> None:
             exhaustion.end(r)
     if slots.maximum(r):
         slots.note_left(r)
+
+
+def restorable(r: Draft[Rules]) -> list[int]:
+    return sorted([slot.level for slot in r.body.slots for _ in range(_room(r, slot))], reverse=True)
+
+
+def restore_slots(r: Draft[Rules], levels: Sequence[int], pact: bool) -> bool:
+    """Ordinary slots come back before Pact Magic slots of the same level, which a short rest would refill."""
+    before = slots.ordinary(r)
+    for level in levels:
+        fitting = [s for s in r.body.slots if s.level == level and _room(r, s) > 0 and (s.key == "pact" or not pact)]
+        if fitting:
+            r.body.slot(min(fitting, key=lambda slot: slot.key == "pact").key, 1)
+    regained = slots.ordinary(r) - before
+    r.note(say("Slots regained: {count}.", count=regained), tone="good")
+    if regained and r.caster_rules.temp_ends == "any-recovery":
+        _end_temporary(r)
+    slots.note_left(r)
+    return regained > 0
+
+
+def _room(r: Draft[Rules], slot: Slot) -> int:
+    return slot.max - slot.value - slots.lent(r, slot.key)
 
 
 def sync(r: Draft[Rules]) -> None:

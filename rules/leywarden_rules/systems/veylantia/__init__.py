@@ -2,6 +2,7 @@
 
 from leywarden_rules.commands import Rest, Trigger, Value
 from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.slots import at_rate
 from leywarden_rules.state import Entry
 from leywarden_rules.system import System
 from leywarden_rules.systems.veylantia import cannibalizing, casting, choosing, enchanting, investing, learning, storing
@@ -75,6 +76,14 @@ SYSTEM = System(
     ),
     # These classes cast only through a subclass, from the wizard's list.
     class_defaults={"fighter": {"extra_lists": ["wizard"]}, "rogue": {"extra_lists": ["wizard"]}},
+    heeds_sources=True,
+    ban=casting.ban,
+    exchange=at_rate(
+        lambda r: Caster(r).pool,
+        casting.slot_rate,
+        say("Magic Point(s)"),
+        lambda r, level: casting.require_reserve(Caster(r), level),
+    ),
     rest=rest,
     trigger=trigger,
     dismiss=investing.end,

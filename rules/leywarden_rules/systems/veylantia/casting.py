@@ -1,6 +1,5 @@
 """A cast, from its gates to its backlash."""
 
-from leywarden_rules import srd
 from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.gates import require_armor_training
@@ -18,30 +17,42 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     cast_spell(Caster(r), command)
 
 
+def ban(r: Draft[Rules]) -> None:
+    if rarity(r.rules, r.sheet.edition, r.spell) == "unavailable" and not r.counter(learning.ALLOWED + r.spell.id):
+        r.require(False, say("{spell} is beyond the magic of this world.", spell=r.spell.name))
+
+
+def slot_rate(r: Draft[Rules], level: int) -> int:
+    return Caster(r).formula(r.caster_rules.slot_rate, rank=level)
+
+
 def cast_spell(caster: Caster, command: Cast, *, surge: bool = False, store: bool = False) -> None:
     """Rule on the spell that the draft has taken up. `surge` and `store` are choices already made."""
     r, rules, spell = caster.r, caster.r.rules, caster.r.spell
     r.set_title(local_name(rules, spell.name))
     tag = rarity(rules, r.sheet.edition, spell)
-    if tag == "unavailable" and not r.counter(learning.ALLOWED + srd.usual_id(command.spell.id)):
-        r.require(False, say("{spell} is beyond the magic of this world.", spell=spell.name))
     known = _is_known(caster, command, tag)
-    levels_over = max(0, spell.level - caster.max_spell_level)
+    levels_over = 0 if r.any_level else max(0, spell.level - caster.max_spell_level)
     surge = surge or surging.chosen(r, known=known, levels_over=levels_over)
     if surge:
         surging.require_reach(caster, unlearned_rare=tag == "rare" and not known)
     if rules.needs_armor_training:
         require_armor_training(r)
     if rules.surge_needs_reserve or not surge:
-        _require_reserve(caster)
+        require_reserve(caster, r.slot_level or (0 if r.any_level and not r.system_pays else spell.level))
 
+    own = r.system_pays or command.source == "spell"
     level = spell.level and max(spell.level, min(caster.formula(rules.slot_level), _HIGHEST_SLOT))
-    investment = _investment(r, command, level, surge=surge, store=store)
-    lock_days = _lock_days(caster)
+    # Rituals and mastered spells still grow with the caster, since nobody pays for a level here.
+    level = r.slot_level or (level if own else r.fixed_level or spell.level)
+    investment = _investment(r, command, level, surge=surge, store=store) if own else None
+    lock_days = _lock_days(caster) if r.system_pays or r.ritual else 0
     if surge:
         usual = caster.formula(rules.surge_cost, levels_over=levels_over)
+    elif r.slot_level:
+        usual = slot_rate(r, r.slot_level)
     else:
-        usual = 0 if r.ritual and not (lock_days or investment) else caster.formula(rules.spell_cost)
+        usual = caster.formula(rules.spell_cost) if r.system_pays or lock_days or investment else 0
     surcharge = investment.surcharge if investment else 0
     price = payment.name_price(caster, usual + surcharge, investment)
     asked = max(0, price - surcharge)
@@ -50,7 +61,7 @@ def cast_spell(caster: Caster, command: Cast, *, surge: bool = False, store: boo
     result = surging.attempt(caster, usual) if surge else None
     cost = surging.final_cost(caster, result, asked) if result else asked
     paid = payment.pay(caster, price, cost + (price - asked if r.succeeds else 0), investment, lock_days)
-    r.shape(level=level, ability=caster.ability)
+    r.shape(level=level, ability=caster.ability if own else None)
     if r.succeeds:
         _take_effect(r, investment)
     if result:
@@ -92,8 +103,8 @@ def _take_effect(r: Draft[Rules], investment: payment.Investment | None) -> None
         objects.note_detectable(r)
 
 
-def _require_reserve(caster: Caster) -> None:
-    needed = caster.formula(caster.r.rules.reserve_needed)
+def require_reserve(caster: Caster, level: int) -> None:
+    needed = caster.formula(caster.r.rules.reserve_needed, spell_level=level)
     if caster.pool.available < needed:
         text = say("It needs a reserve of {needed} unspent Magic Point(s).", needed=needed)
         caster.r.require(False, text, "cannibalize")

@@ -11,7 +11,7 @@ from leywarden_rules.mechanics.gates import require_conscious
 from leywarden_rules.sheet import Edition, KnownSpell, Spell
 from leywarden_rules.system import Action
 from leywarden_rules.systems.veylantia.caster import Caster, on_lists
-from leywarden_rules.systems.veylantia.casting import cast_spell
+from leywarden_rules.systems.veylantia.casting import ban, cast_spell
 from leywarden_rules.systems.veylantia.picking import pick
 from leywarden_rules.systems.veylantia.settings import Rules
 from leywarden_rules.systems.veylantia.storing import can_store
@@ -50,6 +50,7 @@ def surge(r: Draft[Rules]) -> None:
     spell, _ = catalogue[pick(r, "spell", _SPELL, choices, say("There is no such spell that is not on the sheet."))]
     r.take_up(spell)
     require_conscious(r)
+    ban(r)
     cast_spell(caster, Cast(spell, known=False), surge=True)
 
 
@@ -64,6 +65,7 @@ def store(r: Draft[Rules]) -> None:
     spell = _described(r, known)
     r.take_up(srd.complete(spell, r.sheet.edition))
     require_conscious(r)
+    ban(r)
     cast_spell(Caster(r), Cast(spell), store=True)
 
 

@@ -67,7 +67,8 @@ def pay(caster: Caster, price: int, cost: int, investment: Investment | None, lo
     seen = pool.pay(max(0, price - locked))
     if seen != paid - locked:
         pool.refund(seen - (paid - locked))
-    r.note(say("Spent {cost} Magic Point(s).", cost=paid) if paid else _FREE, rule=_SPENT if paid else "")
+    if paid or r.system_pays:
+        r.note(say("Spent {cost} Magic Point(s).", cost=paid) if paid else _FREE, rule=_SPENT if paid else "")
     _note_lock(caster, locked, lock_days)
     return paid
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import field
 
-from leywarden_rules.settings import RuledSources, Settings, setting
+from leywarden_rules.settings import BookPayer, BookWorker, FreeRituals, ScrollPayer, Settings, setting
 from leywarden_rules.systems.veylantia.grants import SHIPPED_GRANTS, Grant, Holding, resolve
 
 RareQuestion = Literal["summons", "transforms", "relocates", "extraplanar", "other_plane", "undead", "creates"]
@@ -18,7 +18,11 @@ _FAMOUS_MAGES = (
 
 
 class Rules(Settings, frozen=True):
-    ruled_sources: RuledSources = ("scroll",)
+    # A scroll or a book only gives access to a spell, and the author makes no exception for rituals.
+    scroll_payer: ScrollPayer = "both"
+    book_payer: BookPayer = "system"
+    book_worker: BookWorker = "caster"
+    free_rituals: FreeRituals = False
 
     # The pool and an ordinary cast
 
@@ -36,6 +40,16 @@ class Rules(Settings, frozen=True):
     spell_cost: Annotated[
         str, setting("Cost of a spell", "Magic Points for an ordinary cast.", "author", variables=[])
     ] = "1 if spell_level > 0 else 0"
+    slot_rate: Annotated[
+        str,
+        setting(
+            "Points for a feature's slot",
+            "What a feature pays or restores in place of a spell slot of this rank.",
+            "ours",
+            variables=["rank"],
+            per_spell=False,
+        ),
+    ] = "rank"
     reserve_needed: Annotated[
         str, setting("Reserve needed", "Unspent Magic Points that a cast needs before it pays.", "author", variables=[])
     ] = "max(1, spell_level)"

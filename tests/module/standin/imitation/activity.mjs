@@ -3,7 +3,7 @@ import { DataModel } from "../core/data-model.mjs";
 import { activityCard } from "../screens/cards.mjs";
 import { templatePreviews, usageDialog } from "../screens/dialogs.mjs";
 import { isSix } from "./config.mjs";
-import { applyUsageUpdates, refundUpdates, usageUpdates } from "./consumption.mjs";
+import { applyUsageUpdates, prepareTarget, refundUpdates, usageUpdates } from "./consumption.mjs";
 import { prepareCasting, prepareUses } from "./item.mjs";
 import { subjectData } from "./layout.mjs";
 import { BasicRoll } from "./rolls.mjs";
@@ -107,6 +107,7 @@ export class Activity extends DataModel {
     }
     prepareCasting(this, () => this.getRollData());
     prepareUses(this.uses, () => this.getRollData());
+    for (const target of this.consumption.targets) prepareTarget(this, target);
   }
 
   getRollData() {

@@ -3,6 +3,21 @@ import { flatValue } from "./config.mjs";
 
 const { flattenObject, getProperty, isEmpty, mergeObject } = foundry.utils;
 
+/** Gives an activity's consumption target what dnd5e's model has. */
+export function prepareTarget(activity, target) {
+  const scaled = (formula, steps) => {
+    const data = activity.getRollData();
+    const base = flatValue(formula || "0", data);
+    return base + steps * (target.scaling.formula ? flatValue(target.scaling.formula, data) : Math.sign(base));
+  };
+  const steps = (mode, config) => (target.scaling.mode === mode && config?.scaling) || 0;
+  const method = (value) => ({ value, configurable: true });
+  Object.defineProperties(target, {
+    resolveCost: method(({ config }) => new Roll(String(scaled(target.value, steps("amount", config))))),
+    resolveLevel: method(({ config }) => scaled(target.target, steps("level", config))),
+  });
+}
+
 function spendItemUses(item, amount, updates) {
   const { uses, quantity } = item.system;
   if (amount > uses.value) return `Not enough uses on ${item.name}.`;
@@ -15,15 +30,17 @@ function spendItemUses(item, amount, updates) {
 /** Add one consumption target to `updates`, or return why it cannot be paid. */
 function spendTarget(activity, target, scaling, updates) {
   const { actor, item, uses, id } = activity;
-  const amount = flatValue(target.value, activity.getRollData()) + (target.scaling.mode === "amount" ? scaling : 0);
+  const amount = target.resolveCost({ config: { scaling } }).evaluateSync().total;
   if (target.type === "itemUses") return spendItemUses(actor.items.get(target.target) ?? item, amount, updates);
   if (target.type === "activityUses") {
     if (amount > uses.value) return `Not enough uses on ${item.name}.`;
     updates.item.push({ _id: item.id, [`system.activities.${id}.uses.spent`]: uses.spent + amount });
-  } else if (target.type === "attribute") {
-    const available = getProperty(actor.system, target.target);
-    if (amount > available) return `Not enough ${target.target}.`;
-    updates.actor[`system.${target.target}`] = available - amount;
+  } else if (["attribute", "spellSlots"].includes(target.type)) {
+    const slot = () => `spells.spell${target.resolveLevel({ config: { scaling } })}.value`;
+    const path = target.type === "attribute" ? target.target : slot();
+    const available = getProperty(actor.system, path);
+    if (amount > available) return `Not enough ${path}.`;
+    updates.actor[`system.${path}`] = available - amount;
   } else throw new Error(`The imitation of dnd5e cannot consume ${target.type}`);
 }
 

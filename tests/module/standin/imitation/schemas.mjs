@@ -176,7 +176,7 @@ export const activitySchema = () => ({
   consumption: {
     spellSlot: true,
     scaling: { allowed: false, max: "" },
-    targets: [{ type: "itemUses", target: "", value: "1", scaling: { mode: "" } }],
+    targets: [{ type: "itemUses", target: "", value: "1", scaling: { mode: "", formula: "" } }],
   },
   visibility: { requireAttunement: false, level: { min: null, max: null } },
 });
