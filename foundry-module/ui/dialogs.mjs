@@ -14,7 +14,7 @@ import { openWindow } from "./window.mjs";
 
 /** @type {Dialogs["fillForm"]} */
 export function fillForm({ title, ...options }) {
-  return openWindow({ title, name: "form" }, (container, close) => {
+  return openWindow({ title, name: "form", wideWidth: 760 }, (container, close) => {
     mountForm(container, { ...options, onSubmit: close, onCancel: () => close() });
   });
 }

@@ -15,14 +15,14 @@ import { button, el, fill, hint, problemLine } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
 import { browserKey, setBrowserKey, setTable, socketUrl, suggestedAddress, worldPairing } from "../world/pairing.mjs";
 import { asUser, panelOf, stateOf } from "../world/state.mjs";
-import { openWindow } from "./window.mjs";
+import { isOpen, openWindow } from "./window.mjs";
 
 const CONNECT_MS = 8000;
 const WHOLE_CODE = /^\w{5}-?\w{5}$/;
 
 /** @param {App} app */
 export function openSetup(app) {
-  if (document.querySelector(".lw-window-setup")) return;
+  if (isOpen("setup")) return;
   openWindow({ title: t("Set up Leywarden"), name: "setup", width: 480 }, (container, close) =>
     mountSetup(app, container, close),
   );

@@ -11,7 +11,7 @@ import { t } from "../views/text.mjs";
 import { browserKey, setBrowserKey, setTable, tableId, worldPairing } from "../world/pairing.mjs";
 import { openConsole } from "./gm-windows.mjs";
 import { openSetup } from "./setup.mjs";
-import { openWindow } from "./window.mjs";
+import { isOpen, openWindow } from "./window.mjs";
 
 /** @param {App} app */
 export function showStatus(app) {
@@ -100,7 +100,7 @@ export function greetGM(app) {
 
 /** @param {App} app */
 function askAboutLedger(app) {
-  if (document.querySelector(".lw-window-ledger")) return;
+  if (isOpen("ledger")) return;
   const copied = app.session.status === "copied";
   openWindow({ title: t("Leywarden is paused"), name: "ledger", width: 480 }, (container, close) => {
     const problem = problemLine();

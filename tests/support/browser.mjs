@@ -11,12 +11,14 @@ import { Server } from "./server.mjs";
 function findChromium() {
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const paths = names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
-  const found = process.env.CHROMIUM ?? paths.find(existsSync);
-  if (!found) throw new Error("Chromium is not on PATH. Install it, or set CHROMIUM to its executable.");
-  return found;
+  return process.env.CHROMIUM || paths.find(existsSync);
 }
 
+/** A reason to skip a test that needs Chromium, or false. */
+export const chromiumSkip = !findChromium() && "Chromium is not on PATH and CHROMIUM is not set";
+
 export function launch() {
+  if (chromiumSkip) throw new Error(`${chromiumSkip}.`);
   return chromium.launch({ executablePath: findChromium() });
 }
 
@@ -126,8 +128,8 @@ export class Gm {
 }
 
 /** Repeats an assertion until it holds. The deadline only ends a test that has already failed. */
-export async function until(check) {
-  const deadline = Date.now() + 20_000;
+export async function until(check, timeout = 20_000) {
+  const deadline = Date.now() + timeout;
   for (;;) {
     try {
       return await check();

@@ -1,17 +1,11 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
+import { chromiumSkip, launch } from "../../../support/browser.mjs";
 import { seatTable } from "./table.mjs";
 
-const executablePath = process.env.PATH.split(path.delimiter)
-  .map((folder) => path.join(folder, "chromium"))
-  .find(existsSync);
-
-test("a Chromium page joins the same world", { skip: !executablePath && "chromium is not on PATH" }, async (t) => {
-  const { chromium } = await import("playwright-core");
+test("a Chromium page joins the same world", { skip: chromiumSkip }, async (t) => {
   const { world, actor, id } = await seatTable(t, { system: null });
-  const browser = await chromium.launch({ executablePath });
+  const browser = await launch();
   try {
     const page = await browser.newPage();
     await page.goto(await world.servePage("GM"));

@@ -159,7 +159,9 @@ export class ChatMessage extends Document {
 
 export class ChatLog {
   #queue = Promise.resolve();
-  element = parseHTML(`<section id="chat" class="chat-sidebar"><ol class="chat-log"></ol></section>`);
+  element = parseHTML(
+    `<section id="chat" class="chat-sidebar"><ol class="chat-log themed theme-light"></ol></section>`,
+  );
 
   async render() {
     document.body.append(this.element);
@@ -180,7 +182,10 @@ export class ChatLog {
     if (!html) shown?.remove();
     else if (shown) shown.replaceWith(html);
     else this.element.firstElementChild.append(html);
+    if (html && !shown) this.scrollBottom();
   }
 
-  scrollBottom() {}
+  scrollBottom() {
+    this.element.scrollTop = this.element.scrollHeight;
+  }
 }

@@ -93,7 +93,7 @@ export class Client {
       modules: this.#world.modules.map(loadable),
       send: (message) => gate.isShut || this.#send(connection, message),
       report: gate.report,
-      openWindow: () => ({ document: tab.window.document.implementation.createHTMLDocument(), close() {} }),
+      openWindow: () => tab.openWindow(),
       notify: ({ type, message, permanent }) => this.notifications.push({ type, message, permanent }),
       onHook: (name, args) => this.#hookWatchers.forEach((watch) => watch(name, args)),
     };

@@ -4,29 +4,57 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import path from "node:path";
 import { WebSocketServer } from "ws";
-import { manifestOf } from "../imitation/manifest.mjs";
+import { compiledStyles } from "./styles.mjs";
 
 const STANDIN = new URL("../", import.meta.url);
-const TYPES = { ".mjs": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml" };
+const TYPES = {
+  ...{ ".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css" },
+  ...{ ".html": "text/html", ".svg": "image/svg+xml" },
+};
 
-function locate(pathname, modules) {
+const packageFolder = (name) => new URL("./", import.meta.resolve(`${name}/package.json`));
+
+/** Each folder that is served, by the start of its files' paths. */
+function rootsOf({ system, modules }) {
+  const roots = [
+    ...modules.map(({ manifest, base }) => [`/modules/${manifest.id}/`, base]),
+    ["/systems/dnd5e/", system.base],
+    ["/standin/", STANDIN],
+    ["/handlebars/", packageFolder("handlebars")],
+    ["/fontawesome/", packageFolder("@fortawesome/fontawesome-free")],
+  ];
+  return roots.filter(([, folder]) => folder);
+}
+
+function locate(pathname, roots) {
   if (pathname === "/game") return new URL("browser/index.html", STANDIN);
-  const roots = [["/standin/", STANDIN], ...modules.map(({ manifest, base }) => [`/modules/${manifest.id}/`, base])];
+  // Foundry's own artwork is not here.
+  if (pathname.startsWith("/icons/")) return new URL("browser/icon.svg", STANDIN);
   const [prefix, root] = roots.find(([start]) => pathname.startsWith(start));
   return new URL(`./${pathname.slice(prefix.length)}`, root);
 }
 
-function describeModule({ manifest, translations, active, base }) {
-  const served = (files = []) => (base ? files : []).map((file) => `/modules/${manifest.id}/${file.src ?? file}`);
-  return { manifest, translations, active, scripts: served(manifest.esmodules), styles: served(manifest.styles) };
+function describe({ manifest, translations, active, base, scripts, templates }, roots) {
+  const served = ({ href }) => {
+    const [prefix, root] = roots.find(([, folder]) => href.startsWith(folder.href));
+    return prefix + href.slice(root.href.length);
+  };
+  const styles = (base ? (manifest.styles ?? []) : []).map((file) => served(new URL(file.src ?? file, base)));
+  return {
+    ...{ manifest, translations, active, styles },
+    base: base && served(base),
+    scripts: scripts.map(served),
+    hasTemplates: Boolean(templates),
+  };
 }
 
-/** A browser always runs the imitation of dnd5e. Returns the page's URL and a function that stops the server. */
+/** Returns the page's URL and a function that stops the server. */
 export async function servePage(world, userId, options) {
+  const roots = rootsOf(world);
   const server = createServer(async (request, response) => {
     try {
-      const file = locate(new URL(request.url, "http://localhost").pathname, world.modules);
-      const body = await readFile(file);
+      const file = locate(new URL(request.url, "http://localhost").pathname, roots);
+      const body = await (compiledStyles(file) ?? readFile(file));
       response.writeHead(200, { "content-type": TYPES[path.extname(file.pathname)] ?? "text/plain" }).end(body);
     } catch {
       response.writeHead(404).end();
@@ -34,18 +62,11 @@ export async function servePage(world, userId, options) {
   });
   const relay = new WebSocketServer({ server });
   relay.on("connection", (socket) => {
-    const { generation, packs, lang, sheet, renderChat } = { ...world.options, ...options };
+    const { generation, packs, lang, sheet, renderChat, theme } = { ...world.options, ...options };
     const connection = world.database.connect(userId, (json) => socket.send(json));
-    const system = {
-      manifest: manifestOf(world.options.imitation),
-      translations: [],
-      scripts: ["/standin/imitation/system.mjs"],
-      styles: [],
-    };
-    const packages = { system, modules: world.modules.map(describeModule) };
-    socket.send(
-      JSON.stringify({ generation, packs, lang, sheet, renderChat, ...packages, welcome: connection.welcome }),
-    );
+    const [system, ...modules] = [world.system, ...world.modules].map((entry) => describe(entry, roots));
+    const { welcome } = connection;
+    socket.send(JSON.stringify({ generation, packs, lang, sheet, renderChat, theme, system, modules, welcome }));
     socket.on("close", connection.close);
     socket.on("message", (json) => {
       const { kind, text } = JSON.parse(json);

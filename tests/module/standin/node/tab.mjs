@@ -103,6 +103,11 @@ export class Tab {
     return (await this.#evaluate(String(url))).namespace;
   }
 
+  /** Another browser window of this tab, which runs no scripts of its own. */
+  openWindow() {
+    return this.#dom.open();
+  }
+
   cutSockets() {
     for (const socket of this.sockets) socket.raw.terminate();
   }

@@ -1,0 +1,231 @@
+/**
+ * The module's windows, panel and cards in Chromium at a small laptop's size, among dnd5e's own when that is the real
+ * one. With SCREENSHOTS set to a folder, each view is saved there in light and in dark.
+ */
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { chromiumSkip, launch, shows, until } from "../support/browser.mjs";
+import { Server } from "../support/server.mjs";
+import { withEffect } from "./playing.mjs";
+import { caster, createWorld, realSkip, spell } from "./standin/index.mjs";
+
+const LAPTOP = { width: 1366, height: 650 };
+
+async function openPage(browser, world, name, options) {
+  const context = await browser.newContext({ viewport: LAPTOP });
+  context.setDefaultTimeout(15_000);
+  const page = await context.newPage();
+  await page.goto(await world.servePage(name, options));
+  await page.waitForFunction(() => globalThis.game?.ready);
+  return page;
+}
+
+/** Runs in the page. Gives what is wrong with how a view is shown, and the parts that must be in view. */
+function faultsOf(view, { inView, theme }) {
+  const { defaultView: window, documentElement: page } = view.ownerDocument;
+  const faults = [];
+  const { left, top, right, bottom } = view.getBoundingClientRect();
+  if (left < 0 || top < 0 || right > page.clientWidth + 1 || bottom > page.clientHeight + 1) {
+    faults.push(`it is off screen, from ${left}, ${top} to ${right}, ${bottom}`);
+  }
+  for (const selector of inView) {
+    const target = view.querySelector(selector);
+    const { x, y, width, height } = target.getBoundingClientRect();
+    const isShown = (at) => target.contains(view.ownerDocument.elementFromPoint(x + width / 2, at));
+    if (![y + 2, y + height - 2].every(isShown)) faults.push(`${selector} is covered or cut off`);
+  }
+  for (const part of view.querySelectorAll(".leywarden")) {
+    if (part.scrollWidth > part.clientWidth + 2) faults.push(`${part.className} overflows sideways`);
+    // Foundry's chat log is light in both themes.
+    const wanted = part.closest(".chat-log") ? "light" : theme;
+    if (window.getComputedStyle(part).colorScheme !== wanted) faults.push(`${part.className} is not ${wanted}`);
+  }
+  return faults;
+}
+
+async function look(name, view, ...inView) {
+  for (const selector of inView) await view.locator(selector).first().waitFor();
+  for (const theme of ["dark", "light"]) {
+    await view.evaluate(({ ownerDocument: { body } }, theme) => {
+      body.className = body.className.replace(/(?<= theme-)\w+/, theme);
+    }, theme);
+    try {
+      await until(async () => assert.deepEqual(await view.evaluate(faultsOf, { inView, theme }), [], name), 5000);
+    } finally {
+      const folder = process.env.SCREENSHOTS;
+      if (folder) await view.page().screenshot({ path: join(folder, `${name}-${theme}.png`), animations: "disabled" });
+    }
+  }
+}
+
+const action = (name) => `[data-action="${name}"]`;
+const windowOf = (page, name) => page.locator(`.lw-window-${name}`);
+const priced = (window) => window.locator(".lw-form:not([aria-busy])").waitFor();
+const lastCard = (page) => page.locator(".chat-message:has(.lw-card)").last();
+
+async function press(window, button) {
+  await window.locator(button).click();
+  await window.waitFor({ state: "detached" });
+}
+
+async function openSheet(page, name) {
+  const id = await page.evaluate(async (name) => (await game.actors.getName(name).sheet.render(true)).id, name);
+  return page.locator(`#${id}`);
+}
+
+const cast = (sheet, name) => sheet.locator(`[data-tab="spells"] ${action("use")}`, { hasText: name }).click();
+
+const callApi = (gm, ...call) =>
+  gm.evaluate(([name, value]) => game.modules.get("leywarden").api[name](game.actors.getName("Mira"), value), call);
+
+async function seat(t, options) {
+  const [server, browser] = await Promise.all([Server.start(), launch()]);
+  t.after(() => Promise.all([browser.close(), server.remove()]));
+  const world = createWorld({ test: t, ...options });
+  const spells = ["Fire Bolt", "Shield", "Magic Missile", "Scorching Ray", "Fireball", withEffect(spell("Bless"))];
+  await world.addActor(caster({ spells }), { owners: ["Ann"] });
+  const gm = await openPage(browser, world, "GM", { gm: true });
+  return { server, world, gm, join: (name) => openPage(browser, world, name) };
+}
+
+async function fillSetup(gm, server) {
+  await gm.locator(action("status")).click();
+  const setup = windowOf(gm, "setup");
+  await setup.locator("[name=address]").fill(server.page);
+  await setup.locator("[name=code]").fill(server.code);
+  await setup.locator("[name=system]").selectOption("candlebre");
+  return setup;
+}
+
+test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
+  const { server, world, gm, join } = await seat(t);
+  for (const name of ["Orin", "Vex", "Dame Aldith of the Nine Wells", "Nora", "Brak", "Tam", "Isolde"]) {
+    await world.addActor(caster({ name, spells: [] }));
+  }
+
+  await t.test("the set-up window, once it lists the systems", async () => {
+    const setup = await fillSetup(gm, server);
+    await look("setup", setup, action("start"));
+    await press(setup, action("start"));
+  });
+
+  const ann = await join("Ann");
+  const sheet = await openSheet(ann, "Mira");
+  const form = windowOf(ann, "form");
+  // A window that a failed step left open would stand in the way of the next.
+  t.afterEach(() =>
+    ann.locator(`.lw-window ${action("close")}`).evaluateAll((buttons) => buttons.forEach((each) => each.click())),
+  );
+
+  await t.test("the panel heads the spells tab, in place of the slots", async () => {
+    await look("panel", sheet.locator(".lw-on-sheet"), ".lw-gauge");
+    assert.equal(await sheet.locator('.pips[data-prop^="system.spells."]').first().isVisible(), false);
+  });
+
+  await t.test("a long cast form shows its odds without scrolling", async () => {
+    server.nextDice({ 20: [12] });
+    await cast(sheet, "Fireball");
+    await look("form", form, action("submit"), ".lw-odds");
+    await form.locator("[name=scaling]").fill("2");
+    await priced(form);
+    await press(form, action("submit"));
+    await look("card", gm.locator("#chat"), ".lw-controls .lw-button");
+  });
+
+  await t.test("cards stand among dnd5e's roll and its trays", { skip: realSkip }, async () => {
+    await gm.evaluate(() => (canvas.tokens.controlled = [{ name: "Orin", actor: game.actors.getName("Orin") }]));
+    await ann.locator(`#chat ${action("rollDamage")}`).click();
+    await shows(gm.locator("damage-application"), /Orin/);
+    await gm.locator(action("applyDamage")).scrollIntoViewIfNeeded();
+    await look("tray", gm.locator("#chat"), action("applyDamage"));
+  });
+
+  await t.test("the override window, which grows when its preview comes", async () => {
+    await lastCard(gm).locator(action("fail")).click();
+    const override = windowOf(gm, "override");
+    await override.locator(".lw-differences").waitFor();
+    await look("override", override, action("apply"));
+    await press(override, action("cancel"));
+  });
+
+  await t.test("the longest cast form shows its refusal without scrolling", async () => {
+    await callApi(gm, "adjust", { set: { pool: 1 } });
+    await cast(sheet, "Fireball");
+    await look("form-refused", form, action("submit"), ".lw-refusals");
+    await press(form, action("cancel"));
+  });
+
+  await t.test("a panel with actions, and an action's form", async () => {
+    await callApi(gm, "enrol", "veylantia");
+    await sheet.locator(action("surge")).hover();
+    await look("panel-with-actions", sheet.locator(".lw-on-sheet"), action("surge"));
+    await sheet.locator(action("surge")).click();
+    await look("form-with-list", form, action("submit"));
+    await press(form, action("cancel"));
+  });
+
+  await t.test("a form that grows at the screen's lower edge", async () => {
+    await callApi(gm, "enrol", "mana-check");
+    await cast(sheet, "Fireball");
+    await look("form-short", form, action("submit"));
+    await form.evaluate(({ id }) => void foundry.applications.instances.get(id).setPosition({ top: innerHeight }));
+    const before = await form.boundingBox();
+    await form.locator("[name=level]").fill("6");
+    await until(async () => assert.ok((await form.boundingBox()).height > before.height), 5000);
+    await look("form-grown", form, action("submit"));
+    await press(form, action("cancel"));
+  });
+
+  await t.test("a question, and the GM's panel", async () => {
+    server.nextDice({ 20: [2] });
+    await cast(sheet, "Fireball");
+    await press(form, action("submit"));
+    const question = windowOf(ann, "question");
+    await look("question", question, ".lw-primary");
+    await press(question, ".lw-primary");
+    await look("gm-panel", (await openSheet(gm, "Mira")).locator(".lw-on-sheet"), action("enrol"));
+  });
+
+  await t.test("the self-check, once it has its findings", async () => {
+    await gm.evaluate(() => void new (game.settings.menus.get("leywarden.selfCheck").type)().render(true));
+    const selfCheck = windowOf(gm, "self-check");
+    await selfCheck.locator("[data-check]").first().waitFor();
+    await look("self-check", selfCheck, action("copy"));
+    await press(selfCheck, action("cancel"));
+  });
+
+  await t.test("the console", async () => {
+    await gm.locator(action("status")).click();
+    await look("console", windowOf(gm, "console"), "[role=tab]");
+  });
+
+  await t.test("the window that offers to cast with the server away", async () => {
+    await server.stop();
+    await cast(sheet, "Bless");
+    const away = windowOf(ann, "away");
+    await look("away", away, action("anyway"));
+    await press(away, action("anyway"));
+    await sheet.locator(action("close")).click();
+    await look("unsettled", ann.locator("#chat"), ".lw-unsettled");
+  });
+});
+
+test("on Foundry 14, a form opened from a detached sheet appears in its window", { skip: chromiumSkip }, async (t) => {
+  const { server, gm } = await seat(t, { generation: 14 });
+  await press(await fillSetup(gm, server), action("start"));
+  const id = await (await openSheet(gm, "Mira")).getAttribute("id");
+  const [popup] = await Promise.all([
+    gm.waitForEvent("popup"),
+    gm.evaluate(async (id) => void (await foundry.applications.instances.get(id).detachWindow()), id),
+  ]);
+
+  await cast(popup.locator(`#${id}`), "Fireball");
+  const form = windowOf(popup, "form");
+  await look("detached", form, action("submit"));
+  await press(form, action("submit"));
+
+  await lastCard(gm).locator(action("undo")).click();
+  await look("beside-detached", windowOf(gm, "override"), action("apply"));
+});
