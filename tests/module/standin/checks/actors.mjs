@@ -4,7 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import * as fixtures from "../index.mjs";
 import { same, seatTable } from "./table.mjs";
 
-const { armour, caster, createWorld, npcCaster, plain, realSystem, srdActors, srdPacks, srdSkip, trinket } = fixtures;
+const { armour, caster, createWorld, npcCaster, plain, realSkip, realSystem, srdActors, srdPacks, srdSkip, trinket } =
+  fixtures;
 const slotsOf = ({ system }) =>
   Object.values(system.spells)
     .filter(({ max }) => max)
@@ -135,7 +136,7 @@ describe("actor data", () => {
     assert.ok(gm.window.dnd5e.registry.spellLists.forType("class", "wizard").has(fixtures.spellUuid("Fireball")));
   });
 
-  const skip = srdSkip || (!realSystem && "DND5E_SYSTEM is not set");
+  const skip = srdSkip || realSkip;
   test("the imitation derives what dnd5e does from the SRD's actors and spells", { skip }, async (t) => {
     const [real, imitated] = await Promise.all(
       [realSystem, null].map(async (system) => {

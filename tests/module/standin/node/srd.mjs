@@ -6,7 +6,8 @@ import { fileURLToPath } from "node:url";
 const folder = process.env.DND5E_DATA ?? fileURLToPath(new URL("../../../../../shared/data", import.meta.url));
 
 /** A reason to skip a test that needs these documents, or false. */
-export const srdSkip = !existsSync(path.join(folder, "actors.jsonl")) && "no dnd5e documents found; set DND5E_DATA";
+export const srdSkip =
+  !existsSync(path.join(folder, "actors.jsonl")) && "it needs dnd5e's real documents in DND5E_DATA";
 
 function read(name) {
   const lines = readFileSync(path.join(folder, `${name}.jsonl`), "utf8").split("\n");
