@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { useFromSheet } from "./playing.mjs";
-import { caster, group, npcCaster, plain, realSystem, spell, srdActor, srdSkip } from "./standin/index.mjs";
+import { caster, group, npcCaster, plain, realSkip, spell, srdActor, srdSkip } from "./standin/index.mjs";
 import { openTable } from "./table.mjs";
 
 const told = (client) => client.notifications.map(({ message }) => message).join("\n");
@@ -59,7 +59,7 @@ test("who the caster is", async (t) => {
     );
   });
 
-  const needsDnd5e = { skip: !realSystem && "the imitation has no transformations; set DND5E_SYSTEM" };
+  const needsDnd5e = { skip: realSkip };
   await t.test("wrong identity: one pool through dnd5e's own transformation and back", needsDnd5e, async () => {
     const wolf = gm.actor(await world.addActor(npcCaster({ name: "Wolf", level: 0, hp: 11, spells: [] })));
     const { TransformationSetting } = gm.window.dnd5e.dataModels.settings;
