@@ -12,6 +12,7 @@ import { openConsole } from "./ui/gm-windows.mjs";
 import { selfCheck } from "./ui/self-check.mjs";
 import { openSetup } from "./ui/setup.mjs";
 import { t, words } from "./views/text.mjs";
+import { treatmentOf } from "./world/governed.mjs";
 import { panelOf } from "./world/state.mjs";
 
 /** @typedef {Actor | Token | string} Who An actor, a token, or the uuid of either. */
@@ -27,7 +28,7 @@ function actorOf(who) {
 /** @param {Who} who */
 function casterOf(who) {
   const actor = actorOf(who);
-  if (!panelOf(actor)) throw new Error(t("{name} is not enrolled in Leywarden.", { name: actor.name }));
+  if (!treatmentOf(actor)) throw new Error(t("{name} plays by no magic system.", { name: actor.name }));
   return actor;
 }
 

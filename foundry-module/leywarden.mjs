@@ -4,8 +4,10 @@ import { createApi } from "./api.mjs";
 import { MODULE } from "./core/ids.mjs";
 import { followPlans } from "./dnd5e/rolls.mjs";
 import { rememberSpellsOnScrolls } from "./dnd5e/spell.mjs";
+import { watchArrivals } from "./gm/arrivals.mjs";
+import { keepProgressOfDeletedCards } from "./gm/mismatch.mjs";
 import { watchOverlaps } from "./gm/overlap.mjs";
-import { flagDroppedCasters, watchClock, watchSheets, watchTokens } from "./gm/watch.mjs";
+import { watchClock, watchSheets } from "./gm/watch.mjs";
 import { registerPendingCasts, reportInterruptedCasts } from "./offline/pending-cast.mjs";
 import { listenForCasts } from "./player/cast.mjs";
 import { listenForEvents } from "./player/events.mjs";
@@ -19,6 +21,7 @@ import { menuOpening } from "./ui/window.mjs";
 import { setTranslator, t } from "./views/text.mjs";
 import { postedOn } from "./world/cards.mjs";
 import { registerPairing } from "./world/pairing.mjs";
+import { registerRecords } from "./world/records.mjs";
 
 export const app = new App();
 const api = createApi(app);
@@ -26,12 +29,12 @@ const api = createApi(app);
 Hooks.once("init", () => {
   game.modules.get(MODULE).api = api;
   registerPairing(() => game.ready && app.session.refresh());
+  registerRecords();
   registerPendingCasts();
   listenForCasts(app.player);
-  listenForEvents(app.player);
+  listenForEvents(app.player, app.imports);
   followPlans((card, item) => app.player.castings.planBehind(card, item));
   keepPermanentEffects(app.player);
-  flagDroppedCasters();
   rememberSpellsOnScrolls();
   drawCards(app);
   drawSheets(app);
@@ -47,16 +50,21 @@ Hooks.once("i18nInit", () => {
   const setupMenu = menu("setup", "link", api.openSetup);
   const consoleMenu = menu("console", "book-open", () => api.openConsole().catch(app.notices.failure));
   const selfCheckMenu = menu("selfCheck", "stethoscope", () => openSelfCheck(app));
-  setupMenu(t("Set up"), t("Pair with the server, pick a magic system and enrol the party."));
+  setupMenu(t("Set up"), t("Pair with the server and pick a magic system."));
   consoleMenu(t("Console"), t("Casters, rulings, waiting casts and house rules."));
   selfCheckMenu(t("Self-check"), t("Test the set-up and get a report to paste into a bug."));
 });
 
 Hooks.once("ready", () => {
   app.relay.start();
+  app.imports.watch(() => app.relay.status === "connected");
   showStatus(app);
   if (game.user.isGM) {
-    for (const watch of [watchSheets, watchClock, watchTokens, watchOverlaps]) watch(app.session);
+    watchArrivals(app.session);
+    watchSheets(app.session, app.imports);
+    watchClock(app.session, app.imports);
+    watchOverlaps(app.session);
+    keepProgressOfDeletedCards();
     app.session.on("connection", () => app.closeConsole());
     app.session.start();
     greetGM(app);

@@ -112,7 +112,7 @@ export class Table extends Emitter {
    */
   #take({ system, time, casters }, only) {
     const changed = new Set(only ?? this.casters.keys());
-    if (!only) this.casters.clear();
+    for (const actor of changed) this.casters.delete(actor);
     for (const caster of casters) (this.casters.set(caster.actor, caster), changed.add(caster.actor));
     Object.assign(this, { system, time });
     this.emit("casters", [...changed]);
@@ -125,7 +125,7 @@ export class Table extends Emitter {
     if (waits) this.waiting.set(ruling.root, ruling);
     if (waits || this.waiting.delete(ruling.root)) this.emit("waiting");
     if (ruling.kind === "configure") this.readRoster();
-    else this.#readSheets((ruling.updates ?? []).map((update) => update.actor));
+    else this.#readSheets([...(ruling.updates ?? []).map((update) => update.actor), ...(ruling.left ?? [])]);
   }
 }
 

@@ -2,14 +2,13 @@
 
 /** @import { ClassLevel, Gear, KnownSpell, Sheet, Slot } from "../types/protocol.js" */
 
-import { bodyOf, hasSlots, isCreature, originalOf, slotKeeper } from "./bodies.mjs";
+import { bodyOf, originalOf, slotKeeper } from "./bodies.mjs";
 import { ABILITIES, edition, extraPoints, rollBonuses } from "./bonuses.mjs";
 import { identifierOf, need, short, whole } from "./fields.mjs";
+import { storedName } from "./gear.mjs";
 import { magicUsesOf } from "./sources.mjs";
 import { isSupplied, listsOf, summons } from "./spell.mjs";
 import { readUses } from "./uses.mjs";
-
-const BASE_CLASSES = "artificer barbarian bard cleric druid fighter monk paladin ranger rogue sorcerer warlock wizard";
 
 /**
  * @param {Actor} actor In any shape.
@@ -152,39 +151,11 @@ function gear(item) {
   if (item.type === "weapon" && type !== "natural") kind = CONFIG.DND5E.weaponTypeMap?.[type] ?? "melee";
   else if (item.type === "consumable") kind = type === "ammo" ? "ammunition" : "consumable";
   else return [];
-  // The stored name, which enchantments leave alone.
-  return [[item.uuid, short(item._source.name), kind, whole(item.system.quantity)]];
+  return [[item.uuid, storedName(item), kind, whole(item.system.quantity)]];
 }
 
 /** @param {Item} item */
 function isUntrainedArmor(item) {
   if (item.type !== "equipment" || !item.system.equipped || !need(item, "system.isArmor")) return false;
   return !(need(item, "system.proficiencyMultiplier") > 0);
-}
-
-/**
- * Whether it casts from slots or a caster level, and not only from uses of its own.
- * @param {Actor} actor
- */
-export function isCaster(actor) {
-  if (!isCreature(actor)) return false;
-  if (actor.type === "character") return hasSlots(actor) || classItems(actor).some(casts);
-  // dnd5e gives slots by challenge rating to any creature that has a casting ability but no caster level.
-  return actor._source.system.attributes?.spell?.level > 0 || (hasSlots(actor) && ownSpells(actor).length > 0);
-}
-
-/** @param {Item} item */
-function casts(item) {
-  return (item.spellcasting?.progression || "none") !== "none";
-}
-
-/**
- * @param {Actor} actor
- * @returns {Array<{id: string, name: string}>} Its casting classes that no magic system has heard of.
- */
-export function unknownClasses(actor) {
-  return classItems(actor)
-    .filter(casts)
-    .map((item) => ({ id: identifierOf(item), name: item.name }))
-    .filter(({ id }) => !BASE_CLASSES.split(" ").includes(id));
 }

@@ -1,6 +1,7 @@
 /** Writes one ruling into the world. A browser that takes over halfway can repeat any step without doubling it. */
 
 /** @import { Applied, Ruling } from "../types/protocol.js" */
+/** @import { Roster } from "./roster.mjs" */
 /** @import { Write } from "./write-plan.mjs" */
 
 import { isAway, messageOf } from "../core/errors.mjs";
@@ -11,10 +12,10 @@ import { t } from "../views/text.mjs";
 import { actorFor, stateOf } from "../world/state.mjs";
 import { writeCard } from "./chat.mjs";
 import { reconcileEffects } from "./effects.mjs";
-import { LedgerMismatch } from "./mismatch.mjs";
+import { outstanding } from "./mismatch.mjs";
 import { planRuling } from "./write-plan.mjs";
 
-/** @typedef {{guard: () => Promise<void>, notices: import("../core/errors.mjs").Notices}} Writer */
+/** @typedef {{guard: () => Promise<void>, notices: import("../core/errors.mjs").Notices, roster: Roster}} Writer */
 
 /**
  * @param {Ruling} ruling
@@ -22,12 +23,13 @@ import { planRuling } from "./write-plan.mjs";
  * @param {Writer} writer Its `guard` throws once this browser has lost the lease.
  * @returns {Promise<Applied[]>} Wherever the sheet got something other than the ruling's deltas.
  */
-export async function applyRuling(ruling, cause, { guard, notices }) {
+export async function applyRuling(ruling, cause, { guard, notices, roster }) {
   const { number } = ruling;
   const shares = (ruling.updates ?? []).map((update) => ({ update, actor: actorFor(update.actor) }));
-  const due = shares.filter(({ actor }) => actor && (stateOf(actor)?.applied ?? 0) < number);
-  const behind = due.filter(({ actor, update }) => (stateOf(actor)?.applied ?? 0) < update.previous);
-  if (behind.length && ruling.kind !== "enrol") throw new LedgerMismatch(behind.map(({ actor }) => actor.name));
+  const due = shares.flatMap(({ actor, update }) => {
+    const rest = actor && outstanding(actor, update, { ruling, roster });
+    return rest ? [{ actor, update: rest }] : [];
+  });
 
   if (ruling.card) await withoutStalling(notices, () => writeCard(ruling, cause, guard));
   for (const { actor, update } of shares) {
@@ -40,7 +42,7 @@ export async function applyRuling(ruling, cause, { guard, notices }) {
     const reconcile = () => reconcileEffects(actor, update.actor, update.effects ?? [], guard);
     const enchants = (await withoutStalling(notices, reconcile)) ?? true;
     await makeWrites(() => planRuling(actor, update, { ruling, enchants }), guard);
-    if ((stateOf(actor)?.applied ?? 0) < number) {
+    if (stateOf(actor)?.applied !== number) {
       throw new Error(t("Foundry or another module refused the update of {name}.", { name: actor.name }));
     }
     await withoutStalling(notices, () => removeUsedUp(actor, Object.keys(update.deltas?.uses ?? {})));

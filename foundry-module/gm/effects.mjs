@@ -23,7 +23,7 @@ export async function reconcileEffects(actor, caster, effects, guard) {
   const match = async (parent, present, wanted) => {
     const flags = new Set(wanted.map(flagOf));
     // A changed effect is replaced whole, since its fields differ between versions of Foundry.
-    const outdated = present.filter((effect) => !flags.delete(effect.flags[MODULE].effect));
+    const outdated = present.filter((effect) => effect.disabled || !flags.delete(effect.flags[MODULE].effect));
     const missing = wanted.filter((effect) => flags.has(flagOf(effect)));
     if (outdated.length) {
       await guard();
@@ -54,7 +54,7 @@ export async function reconcileEffects(actor, caster, effects, guard) {
   const copies = enchantmentsBy(caster, actor);
   const itemsWith = (/** @type {Effect} */ { key, item }) => {
     const items = copies.filter((copy) => tagOf(copy)?.key === key).map((copy) => copy.parent);
-    return items.length ? items : [find(item)].filter(Boolean);
+    return [...items, find(item)].filter(Boolean);
   };
   for (const item of new Set([...copies.map((copy) => copy.parent), ...onItems.flatMap(itemsWith)])) {
     const present = copies.filter((copy) => copy.parent === item);

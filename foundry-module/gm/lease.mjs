@@ -2,14 +2,17 @@
 
 /** @import { Asking, Connection } from "../client/connection.mjs" */
 /** @import { Notices } from "../core/errors.mjs" */
-/** @import { Applied, Caster, Lease as LeaseMessage, Panel, Ruled } from "../types/protocol.js" */
+/** @import { Applied, Casters, Lease as LeaseMessage, Ruled, Ruling } from "../types/protocol.js" */
+/** @import { LedgerMismatch } from "./mismatch.mjs" */
 
 import { ServerError, newId } from "../client/connection.mjs";
 import { codeOf, isAway, messageOf } from "../core/errors.mjs";
 import { Serial, pause, until } from "../core/timing.mjs";
 import { t } from "../views/text.mjs";
+import { terms } from "../world/records.mjs";
 import { applyRuling } from "./apply.mjs";
-import { LedgerMismatch, adoptLedger, mismatchedCasters } from "./mismatch.mjs";
+import { compareWithLedger, noteProgress } from "./mismatch.mjs";
+import { Roster, findEarlySuccessors, publishTerms } from "./roster.mjs";
 
 /** How long the lease is trusted without proof. The server moves it after four seconds of silence. */
 const TRUSTED_MS = 2500;
@@ -20,8 +23,7 @@ export class Lease {
   open = true;
   /** Counts replies and writes, so that a slow table can be told from a dead one. */
   progress = 0;
-  /** Each caster's latest panel. @type {Map<string, Panel | null>} */
-  panels = new Map();
+  roster = new Roster();
   /** The sheet that the server last got for each caster, as JSON. @type {Map<string, string>} */
   lastSent = new Map();
 
@@ -71,7 +73,7 @@ export class Lease {
     this.#provenAt = Math.max(this.#provenAt, this.#sentAt.get(id) ?? 0);
     this.#write(async () => {
       const bounded = await applyRuling(ruling, id, this);
-      for (const { actor, panel } of ruling.updates ?? []) this.panels.set(actor, panel);
+      await this.#takeIn(ruling);
       this.#applied = ruling.number;
       if (ruling.updates?.some((update) => update.deltas)) this.confirm(bounded);
       else this.#timer ??= setTimeout(() => this.confirm(), CONFIRM_MS);
@@ -132,12 +134,24 @@ export class Lease {
    * @param {boolean} adopt
    */
   async #compare(confirmed, adopt) {
-    /** @type {{casters: Caster[]}} */
-    const { casters } = await this.request({ type: "roster" });
-    for (const { actor, update } of casters) this.panels.set(actor, update.panel);
-    const mismatched = mismatchedCasters(casters, confirmed);
-    if (adopt) await adoptLedger(mismatched, this.guard);
-    else if (mismatched.length) throw new LedgerMismatch(mismatched.map(({ actor }) => actor.name));
+    /** @type {Casters} */
+    const reply = await this.request({ type: "roster" });
+    const { guard, roster } = this;
+    roster.load(reply, confirmed);
+    if (!terms.value) await findEarlySuccessors([...roster.casters.keys()], guard);
+    const departed = async (/** @type {string[]} */ actors) =>
+      (await this.request({ type: "roster", actors })).departed ?? [];
+    await compareWithLedger(reply, { confirmed, adopt, guard, departed });
+    await publishTerms([...roster.casters.values()], reply, guard);
+  }
+
+  /** @param {Ruling} ruling One that has just been applied. */
+  async #takeIn(ruling) {
+    await noteProgress(ruling, this.guard);
+    if (ruling.number <= this.roster.head) return;
+    const reply = ruling.kind === "configure" ? await this.request({ type: "roster", actors: [] }) : undefined;
+    await publishTerms(ruling.updates ?? [], reply, this.guard);
+    this.roster.follow(ruling);
   }
 
   /**

@@ -35,7 +35,7 @@ function isSuppressed(effect) {
  * @param {Actor} actor
  */
 async function reviewOverlaps(lease, actor) {
-  const watched = [...lease.panels.values()].some((panel) => panel?.watch?.includes("overlap"));
+  const watched = lease.roster.panels.some((panel) => panel.watch?.includes("overlap"));
   /** @type {ActiveEffect[]} */
   const all = actor.effects.contents;
   const running = all.filter(

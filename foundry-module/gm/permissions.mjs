@@ -8,7 +8,7 @@ import { t } from "../views/text.mjs";
 import { enchantmentsBy, tagOf } from "../world/effect-tags.mjs";
 import { actorFor, owns } from "../world/state.mjs";
 
-const PLAYERS_KINDS = ["cast", "act", "rest", "damage", "heal", "trigger"];
+const PLAYERS_KINDS = ["cast", "act", "rest", "damage", "heal", "trigger", "join"];
 
 export function forbidden() {
   return new ServerError("forbidden", t("Only a GM may do that."));
@@ -40,7 +40,7 @@ export function subjectOf(user, actor, command, caster) {
   if (!subject) throw new ServerError("invalid", t("That actor no longer exists."));
   if (user.isGM || subject === actor || command.event === "attacked") return subject;
   const copies = enchantmentsBy(caster, subject).filter((effect) => tagOf(effect)?.key === command.effect);
-  const wields = command.event === "attack" && copies.some((effect) => effect.parent.actor === bodyOf(actor));
+  const wields = copies.some((effect) => effect.parent.actor === bodyOf(actor));
   const stillOnCaster = subject.effects.some((/** @type {ActiveEffect} */ each) => tagOf(each)?.key === command.effect);
   if (wields || !(copies.length || stillOnCaster)) return subject;
   throw forbidden();

@@ -6,12 +6,18 @@
 
 import { codeOf, retryWhileBehind } from "../core/errors.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
+import { isCaster } from "../dnd5e/casters.mjs";
 import { describeTargets, isFighting, observersOf, tokenOf } from "../dnd5e/creatures.mjs";
 import { hitPointsBefore } from "../dnd5e/deltas.mjs";
 import { readSheet } from "../dnd5e/sheet.mjs";
 import { queueAround } from "../offline/queue.mjs";
-import { casterId, stateOf, worldTime } from "../world/state.mjs";
+import { warnOfClasses } from "../player/enrol.mjs";
+import { isGoverned } from "../world/governed.mjs";
+import { actorFor, asUser, baseOf, casterId, stateOf, worldTime } from "../world/state.mjs";
 import { LedgerMismatch } from "./mismatch.mjs";
+import { isIntact, restore } from "./restore.mjs";
+
+const MOST_LEAVING = 1000;
 
 /**
  * @typedef {object} Order
@@ -31,11 +37,39 @@ import { LedgerMismatch } from "./mismatch.mjs";
  * @returns {Promise<Ruled | Done>} Once it has been applied.
  */
 export async function submit(lease, order) {
+  const joined = await prepare(lease, order);
+  return order.command.kind === "join" ? (joined ?? { type: "done", id: order.id ?? "" }) : send(lease, order);
+}
+
+/**
+ * Has an actor join the table if this is its first command, and restores what its sheet has lost.
+ * @param {Lease} lease
+ * @param {Order} order
+ * @returns {Promise<Ruled | Done | undefined>} The ruling by which it joined.
+ */
+async function prepare(lease, { by, actor, command, time }) {
+  await lease.caughtUp();
+  const listed = lease.roster.casters.get(casterId(actor));
+  // An effect that is reported as deleted would come back only to be ended.
+  if (listed && command.kind !== "trigger" && !isIntact(actor, listed)) await restore(actor, listed, lease.guard);
+  const onlooker = command.kind === "act" && command.about && !isCaster(actor);
+  if (command.kind === "enrol" || onlooker || (listed && (listed.panel || !isGoverned(actor)))) return undefined;
+  const reply = await send(lease, { by, actor, command: { kind: "join" }, time });
+  if (isGoverned(actor)) warnOfClasses(lease.notices, actor);
+  return reply;
+}
+
+/**
+ * @param {Lease} lease
+ * @param {Order} order
+ * @returns {Promise<Ruled | Done>}
+ */
+async function send(lease, order) {
   const { id, by, actor, visibility, unsettled, time = worldTime() } = order;
   let summary = "";
   const reply = await sendWhenCurrent(lease, actor, () => {
     summary = JSON.stringify(readSheet(actor));
-    const sheet = withApplied(actor, JSON.parse(summary));
+    const sheet = withApplied(lease, actor, JSON.parse(summary));
     const command = withCreatures(order);
     return { type: "submit", id, by, actor: casterId(actor), command, sheet, time, visibility, unsettled };
   });
@@ -48,13 +82,29 @@ export async function submit(lease, order) {
  * @param {Order} order
  * @returns {Promise<import("../types/protocol.js").Quoted>}
  */
-export function quote(lease, order) {
+export async function quote(lease, order) {
   const { by, actor } = order;
+  await prepare(lease, order);
   return sendWhenCurrent(lease, actor, () => {
     const command = /** @type {any} */ (withCreatures(order));
-    const sheet = withApplied(actor, readSheet(actor));
+    const sheet = withApplied(lease, actor, readSheet(actor));
     return { type: "quote", by, actor: casterId(actor), command, sheet, time: worldTime() };
   });
+}
+
+/**
+ * Takes the casters whose actors no longer exist off the roster.
+ * @param {Lease} lease
+ */
+export async function reportDeleted(lease) {
+  await lease.caughtUp();
+  // A token that has been linked since answers with its sidebar actor.
+  const exists = (/** @type {string} */ caster) => actorFor(caster) && casterId(actorFor(caster)) === caster;
+  const gone = [...lease.roster.casters.keys()].filter((caster) => !exists(caster));
+  while (gone.length) {
+    const command = /** @type {const} */ ({ kind: "leave", actors: gone.splice(0, MOST_LEAVING) });
+    await sendWhenCurrent(lease, null, () => ({ type: "submit", by: asUser(game.user), actor: "", command }));
+  }
 }
 
 /**
@@ -64,11 +114,11 @@ export function quote(lease, order) {
  * @param {() => Asking} build Called afresh for each try.
  */
 export async function sendWhenCurrent(lease, actor, build) {
-  const send = async () => {
+  const attempt = async () => {
     await lease.caughtUp();
     return lease.request(build());
   };
-  const reply = await retryWhileBehind(send, { tries: 10, pauseMs: 50 }).catch((error) => {
+  const reply = await retryWhileBehind(attempt, { tries: 10, pauseMs: 50 }).catch((error) => {
     if (codeOf(error) !== "stale") throw error;
     lease.mismatch(actor ? [actor.name] : []);
     throw new LedgerMismatch([]);
@@ -79,13 +129,15 @@ export async function sendWhenCurrent(lease, actor, build) {
 
 /**
  * The server gets hit points without the damage that landed offline, because it has yet to rule on that damage.
+ * @param {Lease} lease
  * @param {Actor} actor
  * @param {Sheet} sheet
  * @returns {Sheet}
  */
-function withApplied(actor, sheet) {
+function withApplied(lease, actor, sheet) {
   const { landed } = queueAround(actor, "");
-  return { ...sheet, ...hitPointsBefore(bodyOf(actor), landed), applied: stateOf(actor)?.applied ?? 0 };
+  const applied = lease.roster.casters.get(casterId(actor))?.previous ?? 0;
+  return { ...sheet, ...hitPointsBefore(bodyOf(actor), landed), base: baseOf(actor)?.uuid, applied };
 }
 
 /**

@@ -15,12 +15,16 @@ import { t } from "../views/text.mjs";
 import { browserKey, worldPairing } from "../world/pairing.mjs";
 import { actorFor, actorsInPlay } from "../world/state.mjs";
 import { Lease } from "./lease.mjs";
+import { reportDeleted } from "./requests.mjs";
 import { Secrets } from "./secrets.mjs";
 import { Settler } from "./settle.mjs";
 
 const RETRY_MS = 2000;
 
-/** @extends {Emitter<{change: void, connection: void, lease: Lease}>} A new status, a new connection, a lease gained. */
+/**
+ * It announces a new status, a new connection, a lease gained and a change of the house rules.
+ * @extends {Emitter<{change: void, connection: void, lease: Lease, rules: void}>}
+ */
 export class GmSession extends Emitter {
   /** @type {Status} */
   status = "unpaired";
@@ -47,9 +51,13 @@ export class GmSession extends Emitter {
   }
 
   start() {
-    Hooks.on("updateActor", (actor) => {
-      if (this.lease && queueOf(actor).length && this.settler.add(actor)) this.inBackground();
-    });
+    const settle = (/** @type {Actor} */ actor) => {
+      if (this.lease && actor && queueOf(actor).length && this.settler.add(actor)) this.inBackground();
+    };
+    Hooks.on("updateActor", settle);
+    // One that is restored after it was deleted brings its queue along.
+    Hooks.on("createActor", settle);
+    Hooks.on("createToken", (token) => this.lease && settle(token.actor));
     this.restart();
   }
 
@@ -73,7 +81,10 @@ export class GmSession extends Emitter {
       this.#set(status);
     });
     connection.on("lease", (message) => this.#leaseMoved(connection, message));
-    connection.on("ruled", (message) => this.lease?.receive(message));
+    connection.on("ruled", (message) => {
+      this.lease?.receive(message);
+      if (message.ruling.kind === "configure") this.emit("rules");
+    });
     connection.on("probe", () => this.lease?.confirm());
     this.secrets.follow(connection);
     this.emit("connection");
@@ -129,8 +140,9 @@ export class GmSession extends Emitter {
       this.lease = lease;
       // The queues are looked up in a turn of their own, so that no request can get ahead of them.
       this.#turns.run(async () => {
-        await lease.caughtUp().catch(() => {});
-        for (const actor of [...actorsInPlay(), ...[...lease.panels.keys()].map(actorFor)])
+        // The deleted go first, to make room for the newcomers among those with a queue.
+        await reportDeleted(lease).catch(() => {});
+        for (const actor of [...actorsInPlay(), ...[...lease.roster.casters.keys()].map(actorFor)])
           if (actor) this.settler.add(actor);
       });
       this.inBackground();

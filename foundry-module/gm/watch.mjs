@@ -1,59 +1,100 @@
-/** What the GM's browser reports by itself: changed sheets, turns, world time and dropped tokens. */
+/** What the GM's browser reports by itself: changed sheets, turns and world time. */
 
-/** @import { Caster, Clock } from "../types/protocol.js" */
+/** @import { Imports } from "../offline/imports.mjs" */
+/** @import { Clock } from "../types/protocol.js" */
 /** @import { Lease } from "./lease.mjs" */
 /** @import { GmSession } from "./session.mjs" */
 
 import { newId } from "../client/connection.mjs";
 import { isAway } from "../core/errors.mjs";
-import { MODULE, derivedId, find, parseFlag } from "../core/ids.mjs";
+import { derivedId } from "../core/ids.mjs";
 import { debounceEach } from "../core/timing.mjs";
-import { isTransformed } from "../dnd5e/bodies.mjs";
-import { isCaster, readSheet } from "../dnd5e/sheet.mjs";
-import { tableId } from "../world/pairing.mjs";
-import { actorFor, asUser, casterId, panelOf, stateChange, stateOf, worldTime } from "../world/state.mjs";
+import { readSheet } from "../dnd5e/sheet.mjs";
+import { tagsOn } from "../world/effect-tags.mjs";
+import { actorFor, asUser, casterId, worldTime } from "../world/state.mjs";
+import { followGear } from "./gear.mjs";
 import { sendWhenCurrent, submit } from "./requests.mjs";
+import { restore } from "./restore.mjs";
 
 const SYNC_MS = 150;
+const IMPORT_MS = 1000;
 const SAME_UPDATE_MS = 2000;
-const DROPPED = `flags.${MODULE}.dropped`;
 
-/** @param {GmSession} session */
-export function watchSheets(session) {
-  const syncSoon = debounceEach(
-    (/** @type {string} */ caster) => session.inBackground((lease) => sync(lease, caster)),
-    SYNC_MS,
-  );
+/**
+ * @param {GmSession} session
+ * @param {Imports} imports
+ */
+export function watchSheets(session, imports) {
+  /** @type {(lease: Lease, caster: string) => Promise<void>} Restores what the sheet has lost, and reports the rest. */
+  async function review(lease, caster) {
+    const actor = actorFor(caster);
+    if (!actor || !lease.roster.casters.has(caster)) return;
+    await followGear(lease, actor, imports);
+    await restore(actor, lease.roster.casters.get(caster), lease.guard);
+    if (imports.isUnfinished(actor)) setTimeout(reviewSoon, IMPORT_MS, caster);
+    await sync(lease, caster, imports);
+  }
+
+  /** @type {(lease: Lease, casters: string[]) => void} Each takes its own turn, so a cast never waits for the party. */
+  const reviewEach = (lease, casters) => {
+    const caster = casters.shift();
+    if (caster) session.inBackground(() => review(lease, caster).finally(() => reviewEach(lease, casters)), lease);
+  };
+  const reviewSoon = debounceEach((/** @type {string} */ caster) => {
+    const { lease } = session;
+    if (lease)
+      reviewEach(
+        lease,
+        [...new Set([caster, ...enchantersOf(lease, caster)])].filter((each) => lease.roster.casters.has(each)),
+      );
+  }, SYNC_MS);
+
   const changed = (/** @type {any} */ document) => {
     let actor = document;
     while (actor && actor.documentName !== "Actor") actor = actor.parent;
-    if (session.lease && panelOf(actor)) syncSoon(casterId(actor));
+    if (!session.lease || !actor) return;
+    reviewSoon(casterId(actor));
+    if (document.documentName === "Item") for (const { caster } of tagsOn(document)) reviewSoon(caster);
   };
   for (const event of ["create", "update", "delete"]) {
     for (const type of ["Actor", "Item", "ActiveEffect"]) Hooks.on(event + type, changed);
   }
-  Hooks.on("updateToken", (token, changes) => "name" in changes && changed(token.actor));
-
-  /** @type {(lease: Lease, casters: string[]) => void} Each takes its own turn, so a cast never waits for the party. */
-  const syncEach = (lease, [caster, ...others]) => {
-    if (caster) session.inBackground(() => sync(lease, caster).finally(() => syncEach(lease, others)), lease);
-  };
-  session.on("lease", () => session.inBackground((lease) => syncEach(lease, [...lease.panels.keys()])));
+  Hooks.on("updateToken", (token, changes) => ("name" in changes || "delta" in changes) && changed(token.actor));
+  Hooks.on("createToken", (token) => session.lease && changed(token.actor));
+  session.on("lease", () => session.inBackground((lease) => reviewEach(lease, [...lease.roster.casters.keys()])));
 }
 
 /**
  * @param {Lease} lease
+ * @param {string} bearer
+ * @returns {string[]} The casters with magic on one of this actor's items.
+ */
+function enchantersOf(lease, bearer) {
+  const updates = [...lease.roster.casters.values()];
+  return updates
+    .filter(({ effects }) => effects?.some(({ item }) => item?.startsWith(bearer)))
+    .map(({ actor }) => actor);
+}
+
+/**
+ * A sheet in the middle of an import is not sent, or the rules would forget the spells and slots that it lacks.
+ * @param {Lease} lease
  * @param {string} caster
+ * @param {Imports} imports
  * @param {number} [time]
  */
-async function sync(lease, caster, time) {
+async function sync(lease, caster, imports, time) {
   const actor = actorFor(caster);
-  if (!panelOf(actor) || JSON.stringify(readSheet(actor)) === lease.lastSent.get(caster)) return;
+  if (!actor || !lease.roster.casters.get(caster)?.panel || imports.isUnfinished(actor)) return;
+  if (JSON.stringify(readSheet(actor)) === lease.lastSent.get(caster)) return;
   await submit(lease, { by: asUser(game.user), actor, command: { kind: "sync" }, time });
 }
 
-/** @param {GmSession} session */
-export function watchClock(session) {
+/**
+ * @param {GmSession} session
+ * @param {Imports} imports
+ */
+export function watchClock(session, imports) {
   /** The world time of this browser's last clock. @type {number | undefined} */
   let lastTick;
   /** @param {Omit<Clock, "kind">} clock */
@@ -63,10 +104,10 @@ export function watchClock(session) {
     const before = lastTick;
     lastTick = worldTime();
     session.inBackground(async (lease) => {
-      if (![...lease.panels.values()].some(Boolean)) return;
+      if (!lease.roster.panels.length) return;
       // A clock carries no sheets, so damage taken just before it must reach the server first.
-      for (const [caster, panel] of before === undefined ? [] : lease.panels)
-        if (panel?.entries?.length) await sync(lease, caster, before).catch(rethrowIfAway);
+      for (const [caster, { panel }] of before === undefined ? [] : lease.roster.casters)
+        if (panel?.entries?.length) await sync(lease, caster, imports, before).catch(rethrowIfAway);
       await sendWhenCurrent(lease, null, () => ({ type: "submit", ...message, command: { kind: "clock", ...clock } }));
     });
   }
@@ -111,73 +152,4 @@ function watchRoundSteps() {
 /** @param {unknown} error One unreadable sheet must not stop the table's clock, and its own sync reports it. */
 function rethrowIfAway(error) {
   if (isAway(error)) throw error;
-}
-
-/** Flags a new token for enrolment, which may have to wait for the GM. Any user can make one, as by summoning. */
-export function flagDroppedCasters() {
-  Hooks.on("preCreateToken", (token) => {
-    const base = game.actors.get(token.actorId);
-    if (tableId() && base?.type === "npc" && (stateOf(base) || isCaster(base)))
-      token.updateSource({ [DROPPED]: tableId() });
-  });
-}
-
-/** @param {Token} token */
-function isNewlyDropped(token) {
-  return foundry.utils.getProperty(token, DROPPED) === tableId();
-}
-
-/** @param {GmSession} session */
-export function watchTokens(session) {
-  /** @type {(token: Token, former?: ReturnType<typeof formerShape>) => void} */
-  const adoptToken = (token, former) =>
-    session.inBackground(async (lease) => {
-      await (former ? carryOver(lease, token, former) : enrolDropped(lease, token));
-      if (isNewlyDropped(token) && token.parent.tokens.has(token.id)) await token.update({ [DROPPED]: "" });
-    });
-  session.on("lease", () => {
-    for (const scene of game.scenes) for (const token of scene.tokens.filter(isNewlyDropped)) adoptToken(token);
-  });
-  Hooks.on("createToken", (token) => {
-    if (!session.lease || (token.actor?.type !== "npc" && token.actorLink)) return;
-    adoptToken(token, formerShape(token));
-  });
-}
-
-/**
- * dnd5e ends an unlinked token's polymorph by making a new token from the old one's saved data, and then deleting it.
- * @param {Token} token
- */
-function formerShape(token) {
-  const old = find(parseFlag(token.actor?.flags[MODULE]?.state)?.uuid);
-  const replaced = old?.isToken && old !== token.actor && old.token.parent === token.parent;
-  return replaced && isTransformed(old) && !isTransformed(token.actor) ? stateOf(old) : null;
-}
-
-/**
- * @param {Lease} lease
- * @param {Token} token
- * @param {import("../world/state.mjs").State} state
- */
-async function carryOver(lease, token, state) {
-  await lease.guard();
-  await token.actor.update(stateChange(token.actor, state));
-}
-
-/**
- * @param {Lease} lease
- * @param {Token} token
- */
-async function enrolDropped(lease, token) {
-  const { actor } = token;
-  if (!token.parent.tokens.has(token.id) || actor?.type !== "npc" || stateOf(actor)) return;
-  const base = game.actors.get(token.actorId);
-  let system = "";
-  if (stateOf(base)) {
-    /** @type {{casters: Caster[]}} */
-    const { casters } = await lease.request({ type: "roster" });
-    const chosen = casters.find((caster) => caster.actor === casterId(base));
-    if (chosen?.own_system) system = chosen.system;
-  } else if (!isCaster(actor)) return;
-  await submit(lease, { by: asUser(game.user), actor, command: { kind: "enrol", system } });
 }

@@ -25,7 +25,7 @@ const BOUNDED_KEPT = 8;
  */
 export function planRuling(actor, update, { ruling, enchants }) {
   const { applied: last = 0, bounded = [] } = stateOf(actor) ?? {};
-  if (last >= ruling.number) return [];
+  if (last === ruling.number) return [];
   const own = ruling.number === ruling.root && ruling.actor === update.actor;
   const { entry, rests, ...unruled } = queueAround(actor, own ? ruling.key : "");
   const deltas = afterRests(update.deltas ?? {}, rests);

@@ -10,14 +10,13 @@ import { isAway, messageOf } from "../core/errors.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { listenForBareSpells, plainActivity } from "../dnd5e/bare.mjs";
 import { isFighting, userTargets } from "../dnd5e/creatures.mjs";
-import { isCaster, readSheet } from "../dnd5e/sheet.mjs";
+import { readSheet } from "../dnd5e/sheet.mjs";
 import { readCast, sourceOfUse } from "../dnd5e/sources.mjs";
 import { listenForUses } from "../dnd5e/use.mjs";
 import { PendingCast } from "../offline/pending-cast.mjs";
 import { enqueue } from "../offline/queue.mjs";
 import { t } from "../views/text.mjs";
-import { tableId } from "../world/pairing.mjs";
-import { panelOf, stateOf } from "../world/state.mjs";
+import { isGoverned, isSetUp, unruledFor } from "../world/governed.mjs";
 import { withChoices } from "./actions.mjs";
 import { fieldsWhileAway, plainLevel, runsOutOf } from "./away.mjs";
 import { allowRuled } from "./paid-spells.mjs";
@@ -51,9 +50,9 @@ export function listenForCasts(player) {
  * @returns {Source | "follow-up" | null} Null for what dnd5e handles alone.
  */
 function governedSource(activity, usage) {
-  const panel = panelOf(activity.item.actor);
-  const source = panel && sourceOfUse(activity, usage);
-  return source === "follow-up" || (source && !panel.unruled?.includes(source)) ? source : null;
+  const { actor } = activity.item;
+  const source = isGoverned(actor) && sourceOfUse(activity, usage);
+  return source === "follow-up" || (source && !unruledFor(actor).includes(source)) ? source : null;
 }
 
 /**
@@ -62,7 +61,7 @@ function governedSource(activity, usage) {
  * @param {any} usage
  */
 function activityToRuleOn(player, spell, usage) {
-  const activity = panelOf(spell.actor) && plainActivity(spell);
+  const activity = isGoverned(spell.actor) && plainActivity(spell);
   return activity && (player.paid.get(usage[MODULE]) || governedSource(activity, usage)) ? activity : null;
 }
 
@@ -90,7 +89,7 @@ function intercept(player, use) {
     waitFor(
       async () => (!use.asksForCharges || (await use.makeNativeChoices())) && new Attempt(player, use, source).decide(),
     );
-  else remindOfEnrolment(player, use);
+  else remindOfSetUp(player, use);
   return true;
 }
 
@@ -115,14 +114,11 @@ function mayGoUnruled(player, activity, usage) {
  * @param {Player} player
  * @param {Use} use
  */
-function remindOfEnrolment(player, { actor, item }) {
-  if (item.type !== "spell" || stateOf(actor) || !isCaster(actor)) return;
-  const text = tableId()
-    ? t(
-        "{name} is not enrolled in Leywarden and casts by dnd5e's rules. A GM can enrol them at the top of their spellbook.",
-        { name: actor.name },
-      )
-    : t("Leywarden is not set up, so spells follow dnd5e's rules. A GM can set it up in the module's settings.");
+function remindOfSetUp(player, { item }) {
+  if (item.type !== "spell" || isSetUp()) return;
+  const text = t(
+    "Leywarden is not set up, so spells follow dnd5e's rules. A GM can set it up in the module's settings.",
+  );
   player.notices.warn(text, { once: true });
 }
 

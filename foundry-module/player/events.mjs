@@ -2,6 +2,7 @@
 
 /** @import { Damage, Heal, Submit, Trigger } from "../types/protocol.js" */
 /** @import { EffectTag } from "../world/effect-tags.mjs" */
+/** @import { Imports } from "../offline/imports.mjs" */
 /** @import { NewEntry } from "../offline/queue.mjs" */
 /** @import { Player } from "./player.mjs" */
 
@@ -11,6 +12,7 @@ import { MODULE } from "../core/ids.mjs";
 import { pause } from "../core/timing.mjs";
 import { isCreature, originalOf } from "../dnd5e/bodies.mjs";
 import { userTargets } from "../dnd5e/creatures.mjs";
+import { namesakes, storedName } from "../dnd5e/gear.mjs";
 import { listenForHarm, listenForRests } from "../dnd5e/harm.mjs";
 import { visibilityOf } from "../dnd5e/messages.mjs";
 import { listenForAttacks } from "../dnd5e/rolls.mjs";
@@ -18,11 +20,14 @@ import { landUnruled } from "../offline/damage.mjs";
 import { enqueue, queueChange } from "../offline/queue.mjs";
 import { t } from "../views/text.mjs";
 import { enchantmentsBy, tagOf, tagsOn } from "../world/effect-tags.mjs";
+import { treatmentOf } from "../world/governed.mjs";
 import { actorFor, casterId, panelOf } from "../world/state.mjs";
 import { sendAndFollow } from "./paid-spells.mjs";
 
 /** An item that changes hands may leave one actor before it reaches the other. */
 const HANDOVER_MS = 1000;
+/** Long enough to see whether an importer goes on to delete more. */
+const DISMISSAL_MS = 60;
 
 /**
  * Sends a command about something that has happened, and queues it if nobody answers.
@@ -60,19 +65,23 @@ function eventVisibility() {
  * @param {string} id
  */
 function restNote(actor, command, id) {
-  if (!panelOf(actor) || actor !== originalOf(actor)) return undefined;
+  if (!treatmentOf(actor) || actor !== originalOf(actor)) return undefined;
   return queueChange(actor, { id, command, visibility: eventVisibility(), early: true });
 }
 
-/** @param {Player} player */
-export function listenForEvents(player) {
+/**
+ * @param {Player} player
+ * @param {Imports} imports
+ */
+export function listenForEvents(player, imports) {
   listenForRests(
     restNote,
-    (actor, rest, id) => void (panelOf(actor) && report(player, actor, rest, { id }).catch(player.notices.failure)),
+    (actor, rest, id) => void (treatmentOf(actor) && report(player, actor, rest, { id }).catch(player.notices.failure)),
   );
-  const intercepts = (/** @type {Actor} */ actor) => actor.isOwner && (panelOf(actor)?.intercept ?? "none") !== "none";
+  const intercepts = (/** @type {Actor} */ actor) =>
+    actor.isOwner && (treatmentOf(actor)?.intercept ?? "none") !== "none";
   listenForHarm(intercepts, (actor, command) => reportHarm(player, actor, command));
-  listenForTriggers(player);
+  listenForTriggers(player, imports);
 }
 
 /**
@@ -81,7 +90,7 @@ export function listenForEvents(player) {
  * @param {Damage | Heal} command
  */
 async function reportHarm(player, actor, command) {
-  const lands = panelOf(actor)?.intercept === "adjust";
+  const lands = treatmentOf(actor)?.intercept === "adjust";
   try {
     await report(player, actor, command, { queue: lands ? landUnruled : enqueue });
   } catch (error) {
@@ -92,8 +101,11 @@ async function reportHarm(player, actor, command) {
   }
 }
 
-/** @param {Player} player */
-function listenForTriggers(player) {
+/**
+ * @param {Player} player
+ * @param {Imports} imports
+ */
+function listenForTriggers(player, imports) {
   /** @type {(actor: Actor, tag: EffectTag, details: Omit<Trigger, "kind" | "effect">) => void} */
   const trigger = (actor, { caster, key }, details) => {
     if (!isCreature(actor) || !panelOf(actorFor(caster))) return;
@@ -122,15 +134,21 @@ function listenForTriggers(player) {
       if (!elsewhere) trigger(actor, tag, { event: "removed" });
     }
   };
-  Hooks.on("deleteActiveEffect", (effect, options, userId) => {
+  Hooks.on("deleteActiveEffect", async (effect, options, userId) => {
     const [tag, { parent }] = [tagOf(effect), effect];
     // One that another module cleared away for its age was not dismissed, and the server's clock ends it.
     if (!tag || options[MODULE] || userId !== game.user.id || effect.duration.expired) return;
+    await pause(DISMISSAL_MS);
+    if (imports.swept(parent.actor ?? parent, effect)) return;
     if (parent.documentName === "Item") goneFromItem(parent, [tag]);
     else if (isOwnTag(parent, tag)) trigger(parent, tag, { event: "removed" });
   });
-  Hooks.on("deleteItem", (item, _options, userId) => {
+  Hooks.on("deleteItem", async (item, _options, userId) => {
     const tags = userId === game.user.id ? tagsOn(item) : [];
-    if (tags.length) pause(HANDOVER_MS).then(() => goneFromItem(item, tags));
+    if (!tags.length) return;
+    const beside = namesakes(item.uuid, storedName(item));
+    await pause(HANDOVER_MS);
+    const replaced = namesakes(item.uuid, storedName(item)).some((other) => !beside.includes(other));
+    if (!replaced && !imports.swept(item.actor, item)) goneFromItem(item, tags);
   });
 }

@@ -136,7 +136,10 @@ export interface Casters {
   id: string;
   system: string;
   time: number;
+  head: number;
   casters: Array<Caster>;
+  departed?: Array<string>;
+  newcomer?: Panel | null;
 }
 
 export interface CastersSpell {
@@ -252,6 +255,7 @@ export interface Effect {
   statuses?: Array<string>;
   abilities?: { [key: string]: number };
   item?: string;
+  item_name?: string;
   damage_bonus?: number;
   began?: number;
   seconds?: number | null;
@@ -394,6 +398,10 @@ export interface Invite {
   id: string;
 }
 
+export interface Join {
+  kind: "join";
+}
+
 export type KnownSpell = [id: string, name: string, level: number, method?: string, summons?: boolean, lists?: Array<string>];
 
 export interface Later {
@@ -409,6 +417,11 @@ export interface Lease {
   held: boolean;
   confirmed: number;
   head: number;
+}
+
+export interface Leave {
+  kind: "leave";
+  actors: Array<string>;
 }
 
 export interface Measure {
@@ -652,6 +665,7 @@ export interface Ruling {
   amendment?: string;
   unsettled?: boolean;
   updates?: Array<Update>;
+  left?: Array<string>;
 }
 
 export interface Series {
@@ -684,6 +698,7 @@ export interface Sheet {
   extra_points?: number;
   spells?: Array<KnownSpell>;
   gear?: Array<Gear>;
+  base?: string;
   applied?: number;
   uses?: Array<Uses>;
 }
@@ -763,7 +778,7 @@ export interface Submit {
   id: string;
   by: User;
   actor: string;
-  command: Cast | Act | Rest | Damage | Heal | Clock | Trigger | Sync | Enrol | Adjust;
+  command: Cast | Act | Rest | Damage | Heal | Clock | Trigger | Sync | Enrol | Join | Leave | Adjust;
   sheet?: Sheet | null;
   time?: number | null;
   visibility?: "blind" | "private" | "public";
@@ -792,9 +807,11 @@ export type Text = [template: string, values?: { [key: string]: number | string 
 export interface Trigger {
   kind: "trigger";
   effect: string;
-  event: "attack" | "attacked" | "removed";
+  event: "attack" | "attacked" | "moved" | "removed";
   hit?: boolean | null;
   targets?: Array<Creature>;
+  item?: string;
+  item_name?: string;
 }
 
 export interface Update {
@@ -804,6 +821,7 @@ export interface Update {
   effects?: Array<Effect>;
   deltas?: Deltas | null;
   secret?: Panel | null;
+  exempt?: boolean;
 }
 
 export interface User {

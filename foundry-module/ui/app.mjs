@@ -2,6 +2,7 @@
 
 import { answering } from "../gm/answers.mjs";
 import { GmSession } from "../gm/session.mjs";
+import { Imports } from "../offline/imports.mjs";
 import { Player } from "../player/player.mjs";
 import { Relay } from "../player/relay.mjs";
 import { askQuestion, askToCastAnyway, fillForm } from "./dialogs.mjs";
@@ -9,6 +10,7 @@ import { createNotices } from "./notices.mjs";
 
 export class App {
   notices = createNotices();
+  imports = new Imports();
   session = new GmSession(this.notices);
   relay = new Relay(this.session, answering(this.session));
   player = new Player({

@@ -6,13 +6,14 @@ import { PROTOCOL } from "../client/connection.mjs";
 import { messageOf } from "../core/errors.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { edition } from "../dnd5e/bonuses.mjs";
-import { isCaster } from "../dnd5e/sheet.mjs";
+import { isCaster } from "../dnd5e/casters.mjs";
 import { OLDEST, RIVALS, hookSupport, readEverything } from "../dnd5e/support.mjs";
 import { queueOf } from "../offline/queue.mjs";
 import { explain } from "../player/presence.mjs";
 import { dialogBody } from "../views/controls.mjs";
 import { button, el, fill } from "../views/dom.mjs";
 import { t, unitOf } from "../views/text.mjs";
+import { isSetUp, treatmentOf } from "../world/governed.mjs";
 import { browserKey, tableId } from "../world/pairing.mjs";
 import { actorsInPlay, panelOf } from "../world/state.mjs";
 import { openWindow } from "./window.mjs";
@@ -91,9 +92,10 @@ function pairing(app) {
   if (!tableId()) throw new Error(t("This world is not paired. A GM can set Leywarden up in the game settings."));
   const own = game.user.isGM && ["unpaired", "not-paired", "copied", "stale"].includes(app.session.status);
   if (own) throw new Error(explain(app.session.status));
-  const enrolled = actorsInPlay().filter(panelOf);
-  const queued = enrolled.flatMap(queueOf).length;
-  return t("Paired. Casters: {casters}. Waiting to be settled: {queued}.", { casters: enrolled.length, queued });
+  if (!isSetUp()) throw new Error(t("No magic system is picked. A GM can pick one in the set-up."));
+  const casters = actorsInPlay().filter(treatmentOf).length;
+  const queued = actorsInPlay().flatMap(queueOf).length;
+  return t("Paired. Casters: {casters}. Waiting to be settled: {queued}.", { casters, queued });
 }
 
 /** @param {App} app */
@@ -116,7 +118,7 @@ async function connection(app) {
 
 /** @param {App} app */
 async function dryRun(app) {
-  for (const actor of ownCasters().filter(panelOf)) {
+  for (const actor of ownCasters().filter(treatmentOf)) {
     const casts = readEverything(actor).filter(({ source }) => source === "spell");
     const cast = casts.find(({ spell }) => spell.level === 1) ?? casts[0];
     if (!cast) continue;
@@ -124,7 +126,7 @@ async function dryRun(app) {
     const price = `${form.cost ?? 0} ${unitOf(form.cost ?? 0, form.unit)}`.trim();
     return t("{spell} would cost {price}. Nothing was charged.", { spell: cast.spell.name, price });
   }
-  throw new Error(t("You own no enrolled caster with a spell to try."));
+  throw new Error(t("You own no caster that has a magic system and a spell to try."));
 }
 
 /** @param {App} app */

@@ -1,4 +1,4 @@
-/** The GM's one window for pairing, picking a system and enrolling the party. */
+/** The GM's one window for pairing and picking a system. */
 
 /** @import { Welcome } from "../types/protocol.js" */
 /** @import { Key } from "../world/pairing.mjs" */
@@ -7,14 +7,11 @@
 import { Connection, pair } from "../client/connection.mjs";
 import { whyUnreachable } from "../client/reach.mjs";
 import { Serial, until } from "../core/timing.mjs";
-import { isCreature, originalOf } from "../dnd5e/bodies.mjs";
-import { isCaster } from "../dnd5e/sheet.mjs";
-import { enrol } from "../player/enrol.mjs";
-import { dialogBody, labelled, tickBox } from "../views/controls.mjs";
+import { dialogBody, labelled } from "../views/controls.mjs";
 import { button, el, fill, hint, problemLine } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
 import { browserKey, setBrowserKey, setTable, socketUrl, suggestedAddress, worldPairing } from "../world/pairing.mjs";
-import { asUser, panelOf, stateOf } from "../world/state.mjs";
+import { asUser } from "../world/state.mjs";
 import { isOpen, openWindow } from "./window.mjs";
 
 const CONNECT_MS = 8000;
@@ -55,10 +52,6 @@ function mountSetup(app, container, close) {
   );
   const summary = hint();
   const warning = el("p", { class: "lw-warning", hidden: true });
-  const party = partyOf().map((actor) => {
-    const checked = stateOf(actor) ? Boolean(panelOf(actor)) : isCaster(actor);
-    return { actor, box: el("input", { type: "checkbox", name: "party", value: actor.id, checked }) };
-  });
   code.addEventListener("input", () => WHOLE_CODE.test(code.value.trim()) && connect());
   address.addEventListener("change", () => (code.value.trim() || storedKey(app)) && connect());
   system.addEventListener("change", describe);
@@ -112,14 +105,11 @@ function mountSetup(app, container, close) {
     if (system.value !== welcome.system) {
       await app.session.requireConnection().request({ type: "configure", by: asUser(game.user), system: system.value });
     }
-    for (const { actor, box } of party) {
-      if (box.checked !== Boolean(panelOf(actor))) await enrol(app.player, actor, box.checked ? "" : "none");
-    }
+    await app.session.lease?.caughtUp();
     app.notices.info(t("Leywarden is ready. Players cast from their sheets as always."));
     close();
   }
 
-  const people = party.map(({ actor, box }) => tickBox(box, actor.name));
   container.append(
     dialogBody(
       [
@@ -127,7 +117,6 @@ function mountSetup(app, container, close) {
         labelled(storedKey(app) ? t("Pairing code (only to pair again)") : t("Pairing code"), code),
         labelled(t("Magic system"), system),
         summary,
-        people.length > 0 && el("fieldset", { class: "lw-party" }, el("legend", null, t("Casters")), people),
         warning,
         problem.node,
       ],
@@ -148,13 +137,6 @@ function mountSetup(app, container, close) {
 function storedKey(app) {
   const key = browserKey();
   return key && key.table === worldPairing()?.table && app.session.status !== "not-paired" ? key : undefined;
-}
-
-/** @returns {Actor[]} */
-function partyOf() {
-  return game.actors.filter(
-    (/** @type {Actor} */ actor) => isCreature(actor) && actor.type === "character" && originalOf(actor) === actor,
-  );
 }
 
 /**

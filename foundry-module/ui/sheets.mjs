@@ -13,8 +13,9 @@ import { dialogBody, labelled } from "../views/controls.mjs";
 import { button, div, el, pill, problemLine } from "../views/dom.mjs";
 import { renderPanel } from "../views/panel.mjs";
 import { t, words } from "../views/text.mjs";
+import { treatmentOf } from "../world/governed.mjs";
 import { tableId } from "../world/pairing.mjs";
-import { casterId, panelOf } from "../world/state.mjs";
+import { baseOf, casterId, panelOf } from "../world/state.mjs";
 import { openWindow } from "./window.mjs";
 
 /** @param {App} app */
@@ -40,7 +41,7 @@ export function drawSheets(app) {
   });
   Hooks.on("createItem", (item, _options, userId) => {
     const told = game.user.isGM || userId === game.user.id;
-    if (told && item.type === "class" && panelOf(item.actor)) warnOfClasses(app.player, item.actor);
+    if (told && item.type === "class" && panelOf(item.actor)) warnOfClasses(app.notices, item.actor);
   });
 }
 
@@ -60,16 +61,22 @@ function drawPanel(app, actor, sheet) {
   const gm = game.user.isGM;
   const panel = (gm && panelOf(actor) && app.session.secrets.panels.get(casterId(actor))) || panelOf(actor);
   sheet.querySelector(".lw-on-sheet")?.remove();
-  sheet.classList.toggle("lw-no-slots", Boolean(panel && !panel.slots));
-  if (!(panel || (gm && tableId())) || !actor.testUserPermission(game.user, "OBSERVER")) return;
+  const treatment = treatmentOf(actor);
+  sheet.classList.toggle("lw-no-slots", Boolean(treatment && !treatment.slots));
+  const newcomer = treatment && !panel;
+  // If nobody answers, it joins with its first command instead.
+  if (newcomer && actor.isOwner) app.player.submit(actor, { kind: "join" }).catch(() => {});
+  if (!(treatment || (gm && tableId())) || !actor.testUserPermission(game.user, "OBSERVER")) return;
 
   const problem = problemLine();
   const waiting = queueOf(actor).filter((entry) => entry.command).length;
   const choose = () => problem.attempt(() => chooseSystem(app, actor));
   const footer = div(
     "leywarden lw-sheet-foot",
+    newcomer &&
+      pill(t("{system} applies. Its panel appears once Leywarden has answered.", { system: treatment.title })),
     waiting > 0 && pill(t("Waiting to be settled: {count}", { count: waiting })),
-    gm && button(panel ? t("Change magic system…") : t("Enrol in Leywarden…"), "enrol", choose, { class: "lw-quiet" }),
+    gm && button(t("Change magic system…"), "enrol", choose, { class: "lw-quiet" }),
     problem.node,
   );
   placeOnSheet(sheet, div("lw-on-sheet", panel && panelFor(app, actor, panel), footer));
@@ -95,17 +102,22 @@ function panelFor(app, actor, panel) {
  * @param {Actor} actor
  */
 async function chooseSystem(app, actor) {
+  const actors = [casterId(actor), baseOf(actor)?.uuid].filter(Boolean);
   /** @type {{system: string, casters: Caster[]}} */
-  const roster = await app.session.requireConnection().request({ type: "roster" });
+  const roster = await app.session.requireConnection().request({ type: "roster", actors });
   const systems = app.session.connection?.welcome?.systems ?? [];
   const current = roster.casters.find((caster) => caster.actor === casterId(actor));
   const tables = systems.find(({ id }) => id === roster.system)?.name ?? t("none yet");
+  const base = roster.casters.find((caster) => caster.own_system && caster.actor === baseOf(actor)?.uuid);
+  const usual = base
+    ? t("The same as {name}", { name: base.sheet.name })
+    : t("The table's system ({name})", { name: tables });
   openWindow({ title: actor.name, name: "system" }, (container, close) => {
     const problem = problemLine();
     const select = el(
       "select",
       { name: "system", value: current?.own_system ? current.system : "" },
-      el("option", { value: "" }, t("The table's system ({name})", { name: tables })),
+      el("option", { value: "" }, usual),
       systems.map(({ id, name, summary }) => el("option", { value: id, title: words(summary) }, name)),
       el("option", { value: "none" }, t("None: plain dnd5e")),
     );

@@ -5,12 +5,13 @@
 import { MODULE, find, parseFlag } from "../core/ids.mjs";
 import { originalOf } from "../dnd5e/bodies.mjs";
 import { tableId } from "./pairing.mjs";
+import { successors } from "./records.mjs";
 
 /**
  * @typedef {object} State
  * @property {string} uuid The actor that it was written on. Duplicates and unlinked tokens inherit flags.
  * @property {string} table
- * @property {string} caster The ledger's name for it: its uuid when it was enrolled.
+ * @property {string} caster The ledger's name for it: its uuid when it joined the table.
  * @property {number} applied The number of the last ruling applied.
  * @property {Panel | null} panel Null when it plays plain dnd5e.
  * @property {Array<[number: number, deltas: Deltas]>} [bounded] What recent rulings really did, where the sheet's bounds cut it.
@@ -24,7 +25,8 @@ import { tableId } from "./pairing.mjs";
 export function stateOf(actor) {
   const original = actor && originalOf(actor);
   const state = parseFlag(original?.flags?.[MODULE]?.state);
-  return state && state.uuid === original.uuid && state.table === tableId() ? state : null;
+  const own = state && state.uuid === original.uuid && state.table === tableId() && state.caster === casterId(original);
+  return own ? state : null;
 }
 
 /** @param {Actor} actor */
@@ -37,7 +39,17 @@ export function panelOf(actor) {
  * @returns {string}
  */
 export function casterId(actor) {
-  return stateOf(actor)?.caster ?? originalOf(actor).uuid;
+  const { uuid, isToken } = originalOf(actor);
+  const replaced = isToken ? (successors.value?.actors ?? {}) : {};
+  return Object.keys(replaced).find((caster) => replaced[caster] === uuid) ?? uuid;
+}
+
+/**
+ * @param {Actor} actor
+ * @returns {Actor | null} For an unlinked token, the sidebar actor that it was made from.
+ */
+export function baseOf(actor) {
+  return actor.token?.baseActor ?? null;
 }
 
 /**
@@ -45,11 +57,8 @@ export function casterId(actor) {
  * @returns {Actor | null}
  */
 export function actorFor(caster) {
-  const actor = find(caster);
-  if (actor?.documentName === "Actor" && !actor.pack) return originalOf(actor);
-  // dnd5e replaces an unlinked token when it returns to its own shape.
-  const scene = game.scenes.get(/^Scene\.(\w+)\./.exec(caster)?.[1]);
-  return scene?.tokens.find((/** @type {Token} */ token) => stateOf(token.actor)?.caster === caster)?.actor ?? null;
+  const actor = find(successors.value?.actors[caster]) ?? find(caster);
+  return actor?.documentName === "Actor" && !actor.pack ? originalOf(actor) : null;
 }
 
 /**

@@ -138,10 +138,13 @@ class Trigger(_Command, frozen=True):
     """Something happened to one of the caster's effects."""
 
     effect: Name  # Effect.key
-    # attack: its item was used in one; attacked: its bearer was; removed: a user deleted it or its item
-    event: Literal["attack", "attacked", "removed"]
+    # attack: its item was used in one; attacked: its bearer was; removed: a user deleted it or its item;
+    # moved: its item changed hands, its id or its name
+    event: Literal["attack", "attacked", "removed", "moved"]
     hit: bool | None = None  # None when no target's armour class is known
     targets: Creatures = ()
+    item: Name = ""  # with "moved": the uuid of the item that has it now
+    item_name: Name = ""
 
 
 class Sync(_Command, frozen=True):
@@ -149,7 +152,19 @@ class Sync(_Command, frozen=True):
 
 
 class Enrol(_Command, frozen=True):
-    system: Name = ""  # "" follows the table's system; "none" returns the actor to plain dnd5e
+    """A GM chooses an actor's system. Its unlinked tokens follow, unless they have a choice of their own."""
+
+    system: Name = ""  # "" follows the base actor's or the table's; "none" returns the actor to plain dnd5e
+
+
+class Join(_Command, frozen=True):
+    """An actor comes into play, for the first time or after it was deleted. Any choice of the GM's stands."""
+
+
+class Leave(_Command, frozen=True):
+    """These actors were deleted. It concerns the whole table, and the rules have nothing to decide."""
+
+    actors: Annotated[tuple[Name, ...], Meta(max_length=1000)]
 
 
 class Affliction(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -170,7 +185,7 @@ class Adjust(_Command, frozen=True):
     reason: Name = ""
 
 
-Command = Cast | Act | Rest | Damage | Heal | Clock | Trigger | Sync | Enrol | Adjust
+Command = Cast | Act | Rest | Damage | Heal | Clock | Trigger | Sync | Enrol | Join | Leave | Adjust
 
 
 def kind_of(command: Command) -> str:

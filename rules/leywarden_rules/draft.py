@@ -333,7 +333,8 @@ class Draft(Generic[S]):
     def begin(self, entry: Entry) -> None:
         """`Entry.secret` takes effect only if the cast is blind or private."""
         secret = entry.secret and not self.public
-        self.emit(events.Begun(replace(entry, began=self.time, secret=secret)))
+        item_name = next((gear.name for gear in self.sheet.gear if gear.id == entry.item), "")
+        self.emit(events.Begun(replace(entry, began=self.time, secret=secret, item_name=item_name)))
 
     def revise(
         self, entry: Entry, *, damage_bonus: int | None = None, detail: Words | None = None, **data: int | str

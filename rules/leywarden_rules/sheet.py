@@ -99,6 +99,7 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     extra_points: Signed = 0  # what items and effects add to the pool's maximum
     spells: Annotated[tuple[KnownSpell, ...], Meta(max_length=1000)] = ()
     gear: Annotated[tuple[Gear, ...], Meta(max_length=500)] = ()
+    base: Name = ""  # for an unlinked token, the actor that it was made from
     applied: Annotated[int, Meta(ge=0)] = 0  # the number of the last ruling applied to this actor
     uses: Annotated[tuple[Uses, ...], Meta(max_length=500)] = ()
 

@@ -37,6 +37,7 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     # These take effect until the entry is released.
     statuses: tuple[str, ...] = ()
     item: str = ""
+    item_name: str = ""  # filled in from the sheet, to find the item again when an import changes its id
     damage_bonus: int = 0
     watch: Literal["attack", "attacked"] | None = None
     released: bool = False
@@ -87,6 +88,14 @@ class Revised(_Event, frozen=True):
     detail: Words | None = None
 
 
+class Moved(_Event, frozen=True):
+    """An entry's magic is now on this item."""
+
+    id: str
+    item: str
+    item_name: str
+
+
 class Released(_Event, frozen=True):
     """An entry's magic has ended. The points and abilities that it holds come back at the next such rest."""
 
@@ -118,7 +127,7 @@ class Joined(_Event, frozen=True):
     own: bool
 
 
-Event = Counted | Begun | Revised | Released | Ended | Rested | Elapsed | Turned | Joined
+Event = Counted | Begun | Revised | Moved | Released | Ended | Rested | Elapsed | Turned | Joined
 
 
 def fold(state: State, events: Iterable[Event]) -> State:
@@ -171,7 +180,7 @@ def _joined(state: State, event: Joined) -> State:
     return replace(returning, system=event.system, own_system=event.own, shelf=shelf)
 
 
-def _after(entry: Entry, event: Revised | Released | Ended | Rested | Elapsed | Turned) -> Entry | None:
+def _after(entry: Entry, event: Revised | Moved | Released | Ended | Rested | Elapsed | Turned) -> Entry | None:
     match event:
         case Ended() if event.id == entry.id:
             return None
@@ -182,6 +191,8 @@ def _after(entry: Entry, event: Revised | Released | Ended | Rested | Elapsed | 
                 damage_bonus=entry.damage_bonus if event.damage_bonus is None else event.damage_bonus,
                 detail=entry.detail if event.detail is None else event.detail,
             )
+        case Moved() if event.id == entry.id:
+            return replace(entry, item=event.item, item_name=event.item_name)
         case Released() if event.id == entry.id:
             return replace(entry, released=True, rest=event.rest) if entry.points or entry.drain else None
         case Elapsed() if entry.seconds is not None and entry.began + entry.seconds <= event.time:

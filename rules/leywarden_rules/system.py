@@ -64,7 +64,9 @@ class System(Generic[S]):
     clock: Callable[[Draft[S], Clock], None] = _nothing
     # An entry's `watch` fired.
     trigger: Callable[[Draft[S], Entry, Trigger], None] = _nothing
-    # A user removed an entry's effect, or a GM ended it.
+    # Whether the caster may end this entry by deleting its effect. Any other effect comes back.
+    dismissible: Callable[[Draft[S], Entry], bool] = lambda _r, _entry: False
+    # The caster dismissed an entry by deleting its effect, or a GM ended it.
     dismiss: Callable[[Draft[S], Entry], None] = lambda r, entry: r.end(entry)
     # The caster joined the system.
     enrol: Callable[[Draft[S]], None] = _nothing

@@ -168,6 +168,7 @@ class Effect(_View, frozen=True):
     statuses: tuple[str, ...] = ()
     abilities: dict[Ability, int] = {}  # added to the scores
     item: str = ""  # Gear.id
+    item_name: str = ""
     damage_bonus: int = 0  # on that item
     began: int = 0  # world time; the duration is for show, since the server ends every effect
     seconds: int | None = None

@@ -6,7 +6,7 @@ import { moduleFile, openTable } from "./table.mjs";
 const light = (client) => client.document.querySelector(".lw-light").textContent;
 const told = (client) => client.notifications.map(({ message }) => message).join("\n");
 
-test("one window pairs, picks the system and enrols the casters", async (t) => {
+test("one window pairs and picks the system, and the party's casters get their panels", async (t) => {
   const party = { Ann: caster(), Bob: caster({ name: "Brak", class: "fighter", spells: [] }) };
   const table = await openTable(t, { system: null, party });
   const { GM: gm, Ann: ann } = table.users;
@@ -61,16 +61,11 @@ test("a revoked browser says not paired and stops trying", async (t) => {
   assert.equal(other.sockets.length, 0);
 });
 
-test("an unenrolled caster, an unknown class and a rival module each get a notice", async (t) => {
+test("an unknown class and a rival module each get a notice", async (t) => {
   const modules = [moduleFile(""), { id: "dnd5e-spellpoints", title: "Spell Points" }];
   const table = await openTable(t, { party: { Ann: caster({ class: "witch" }) }, world: { modules } });
-  const { GM: gm, Ann: ann } = table.users;
-  await table.world.addActor(caster({ name: "Orin" }), { owners: ["Ann"] });
+  const { gm } = table;
 
-  await table.cast(ann, "Orin", "Fireball");
-
-  assert.match(told(ann), /Orin is not enrolled/);
-  assert.equal(table.slots("Orin").spell3, 1);
   assert.match(told(gm), /Mira's class Witch/);
   assert.match(told(gm), /Spell Points also changes what spells cost/);
 });

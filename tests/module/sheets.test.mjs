@@ -76,15 +76,6 @@ test("each dropped token of a casting monster gets its own pool, panel and bar",
   assert.ok(gm.CONFIG.Actor.trackableAttributes.npc.bar.includes("leywarden.pool"));
 });
 
-test("a duplicate does not inherit an enrolment", async (t) => {
-  const table = await openTable(t);
-  const twin = await table.world.addActor({ ...plain(table.gm.actor("Mira").toObject()), name: "Twin" });
-
-  await table.cast(table.gm, twin, "Fireball");
-
-  assert.deepEqual([table.panel(twin), table.slots(twin).spell3, table.points("Mira")], [null, 1, 5]);
-});
-
 test("a polymorphed caster keeps one pool, and the shape takes the hurt", async (t) => {
   const table = await openTable(t);
   const { Ann: ann } = table.users;

@@ -1,4 +1,4 @@
-/** A table at play: a real server, a world on the stand-in, its GMs and players, paired and enrolled. */
+/** A table at play: a real server, a world on the stand-in, its GMs and players, paired and with a magic system. */
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { Server } from "../support/server.mjs";
@@ -47,7 +47,7 @@ export class Table {
     return (this.users[name] = await this.world.join(name, options));
   }
 
-  /** Fills in the set-up window as a GM would, and leaves the casters ticked as it offers them. */
+  /** Fills in the set-up window as a GM would. */
   async setUp(gm, { code, system, address = this.server.page }) {
     this.api(gm).openSetup();
     await gm.fill('.lw-window-setup [name="address"]', address);

@@ -54,7 +54,11 @@ export const castersTab = {
       }
       if (shown) fill(empty);
       else if (tiles.size) fill(empty, emptyState(t("No caster matches"), t("Try another part of the name.")));
-      else fill(empty, emptyState(t("No casters yet"), t("Enrol the party from Leywarden's settings in Foundry.")));
+      else
+        fill(
+          empty,
+          emptyState(t("No casters yet"), t("They appear by themselves once a GM has opened the world in Foundry.")),
+        );
     }
 
     const toolbar = div(

@@ -78,6 +78,7 @@ def effects(state: State) -> tuple[Effect, ...]:
                     entry.label,
                     statuses=entry.statuses,
                     item=entry.item,
+                    item_name=entry.item_name,
                     damage_bonus=entry.damage_bonus,
                     began=entry.began,
                     seconds=entry.seconds,

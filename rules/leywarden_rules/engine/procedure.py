@@ -5,12 +5,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from leywarden_rules import simulated
-from leywarden_rules.commands import Act, Adjust, Cast, Clock, Damage, Enrol, Heal, Rest, Sync, Trigger
-from leywarden_rules.engine import adjustments, casting
+from leywarden_rules.commands import Act, Adjust, Cast, Clock, Damage, Enrol, Heal, Join, Rest, Sync, Trigger
+from leywarden_rules.engine import adjustments, casting, enrolment
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.ruling.context import RulingContext
 from leywarden_rules.sheet import DAY, MINUTE, ROUND
-from leywarden_rules.state import NO_SYSTEM, Elapsed, Entry, Event, Joined, Rested, Turned, evolve
+from leywarden_rules.state import Elapsed, Entry, Event, Moved, Rested, Turned, evolve
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import say
 
@@ -106,27 +106,17 @@ def _trigger(r: EngineDraft, trigger: Trigger) -> None:
     if entry is None or entry.released:
         return
     r.context.title = say("Hidden effect") if entry.secret else entry.label
-    if trigger.event != "removed":
+    if trigger.event == "removed":
+        r.note(say("Its effect was removed from the sheet."))
+        r.system.dismiss(r, entry)
+    elif trigger.event != "moved":
         r.system.trigger(r, entry, trigger)
-        return
-    r.note(say("Its effect was removed from the sheet."))
-    r.system.dismiss(r, entry)
+    elif entry.item and trigger.item:
+        r.emit(Moved(entry.id, trigger.item, trigger.item_name))
 
 
 def _sync(r: EngineDraft, _: Sync) -> None:
     r.context.title, r.context.minor = say("The sheet changed"), True
-    r.system.sync(r)
-
-
-def _enrol(r: EngineDraft, enrol: Enrol) -> None:
-    context = r.context
-    system_id = enrol.system or context.case.rules.system or NO_SYSTEM
-    context.title, context.minor = say("Enrolment"), True
-    newcomer = system_id != r.state.system
-    r.emit(Joined(system_id, own=bool(enrol.system)))
-    r.adopt(system_of(system_id))
-    if newcomer:
-        r.system.enrol(r)
     r.system.sync(r)
 
 
@@ -157,6 +147,7 @@ _PROCEDURES: dict[type, Any] = {
     Heal: _heal,
     Trigger: _trigger,
     Sync: _sync,
-    Enrol: _enrol,
+    Enrol: enrolment.enrol,
+    Join: enrolment.join,
     Adjust: _adjust,
 }

@@ -129,8 +129,11 @@ class TableSnapshot(Struct):
     rules: int = 0
     document: dict[str, Any] = {}
     casters: dict[str, CasterSnapshot] = field(default_factory=dict, name="seats")
-    last: dict[str, int] = {}  # by actor, the last record that touched it
+    last: dict[str, int] = {}  # by actor, the last record that touched it; those that left stay here
     waiting: set[int] = set()  # roots that are held or asking
+
+    def has_left(self, actor: str) -> bool:
+        return actor in self.last and actor not in self.casters
 
     def part(self, change: Change) -> Part:
         """One actor's share of a decision, as the next record stores it."""

@@ -15,7 +15,7 @@ from leywarden.live.hub import Hub
 from leywarden.live.room import Room
 from leywarden.protocol import replies, requests
 from leywarden.protocol.replies import Reply
-from leywarden.table import amending, configuring, exports, history, submitting, viewing
+from leywarden.table import amending, configuring, exports, history, roster, submitting, viewing
 from leywarden.table.table import Table
 from leywarden_rules import srd, systems
 from leywarden_rules.house_rules import RuleError
@@ -44,7 +44,7 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
         case requests.Overlap():
             return replies.Suppress(request.id, tuple(_suppressed(table, request.effects)))
         case requests.Roster():
-            return replies.Casters(request.id, table.rules.system, table.memory.time, table.casters(request.actors))
+            return roster.listing(table, request)
         case requests.History():
             return await table.ledger.scan(history.page, table.info.key, table.memory.head, request)
         case requests.Fetch() | requests.Waiting():

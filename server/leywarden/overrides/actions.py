@@ -11,7 +11,7 @@ from leywarden.overrides.delivery import CAST_LIVE, CLAIM, CLAIM_FAILED, LIVE_FA
 from leywarden.overrides.lifecycle import ANY, DECIDED, IN_FORCE, Status, status_of
 from leywarden.protocol.replies import Control
 from leywarden.protocol.requests import Amend
-from leywarden_rules.commands import Command, Enrol
+from leywarden_rules.commands import Command, Enrol, Join
 from leywarden_rules.ruling.case import Decision, Tweaks
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Outcome
@@ -109,7 +109,7 @@ def _stored_controls(outcome: Outcome, was_in_force: bool) -> dict[Control, Call
 
 def controls_for(command: Command, decision: Decision) -> tuple[Control, ...]:
     """The controls that are stored with a decision."""
-    if isinstance(command, Enrol) or decision.card is None:
+    if isinstance(command, Enrol | Join) or decision.card is None:
         return ()
     return tuple(
         [name for name, fits in _stored_controls(decision.outcome, False).items() if not fits or fits(decision)]

@@ -47,6 +47,7 @@ class Update(_Data, frozen=True):
     effects: tuple[Effect, ...] = ()  # all that should now exist; the module removes its others
     deltas: Deltas | None = None
     secret: Panel | None = None  # the GM's panel, where a blind cast makes it differ
+    exempt: bool = False  # a GM chose plain dnd5e for it
 
 
 class Ruling(_Data, frozen=True):
@@ -67,6 +68,7 @@ class Ruling(_Data, frozen=True):
     amendment: str = ""  # the Amend.action that made this version
     unsettled: bool = False
     updates: tuple[Update, ...] = ()
+    left: tuple[str, ...] = ()  # the actors that it takes off the roster
 
 
 class Caster(_Data, frozen=True):
@@ -196,7 +198,10 @@ class Casters(_Reply, frozen=True):
     id: str
     system: str
     time: int
+    head: int  # the last ruling that they reflect
     casters: tuple[Caster, ...]
+    departed: tuple[str, ...] = ()  # of the actors that were asked for, those that have left
+    newcomer: Panel | None = None  # a typical caster's, which tells what the table's system needs to hear of
 
 
 class Page(_Reply, frozen=True):

@@ -15,7 +15,7 @@ from leywarden.overrides.revising import Revision, Situation, revise
 from leywarden.overrides.timeline import NEVER, Timeline
 from leywarden.protocol.replies import Previewed, Ruled
 from leywarden.protocol.requests import Amend, Submit
-from leywarden.table import previewing
+from leywarden.table import previewing, roster
 from leywarden.table.table import Table, now
 from leywarden_rules.commands import Act, Cast, Clock
 from leywarden_rules.dice import Face
@@ -71,7 +71,7 @@ async def _situation(table: Table, root: int) -> Situation:
         applied=applied,
         timeline=timeline,
         rules=await table.rules_of(versions[-1].rules) if versions[-1].position else table.rules,
-        present=table.memory,
+        present=await roster.present_with(table, (part.actor for part in versions[-1].parts)),
         practice=table.info.practice,
     )
 

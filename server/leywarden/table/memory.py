@@ -1,9 +1,10 @@
 """A table in memory. Records change it in the same way during play and on loading."""
 
 from leywarden.ledger import queries
-from leywarden.ledger.database import Handle
+from leywarden.ledger.database import Handle, LedgerError
 from leywarden.ledger.records import Record, TableSnapshot
 from leywarden.overrides.lifecycle import WAITING, status_of
+from leywarden_rules.commands import Leave
 from leywarden_rules.ruling.case import CasterSnapshot
 
 
@@ -16,8 +17,13 @@ def take_in(memory: TableSnapshot, record: Record, casters: list[CasterSnapshot]
     if record.document is not None:
         memory.rules, memory.document = record.number, record.document
     for part, caster in zip(record.parts, casters or [part.after for part in record.parts], strict=True):
-        memory.casters[part.actor] = caster
+        # A command of its own brings an actor back. An override of one of its old rulings does not.
+        if not (record.amendment and memory.has_left(part.actor)):
+            memory.casters[part.actor] = caster
         memory.last[part.actor] = record.number
+    if isinstance(record.command, Leave):
+        for actor in record.command.actors:
+            memory.casters.pop(actor, None)
     if status_of(record.outcome, record.position) in WAITING:
         memory.waiting.add(record.root)
     elif record.amendment:
@@ -31,3 +37,12 @@ def load(db: Handle, table: int, snapshot: TableSnapshot | None = None) -> Table
         take_in(memory, record)
     memory.confirmed = max(memory.confirmed, queries.table(db, table).confirmed)
     return memory
+
+
+def last_seen(db: Handle, table: int, actor: str, number: int) -> CasterSnapshot:
+    """`number` is the last record that touched the actor, which holds its whole sheet and state."""
+    record = queries.by_number(db, table, number)
+    part = record.part(actor) if record else None
+    if part is None:
+        raise LedgerError(f"Ruling {number} is missing, or does not concern {actor}.")
+    return part.after

@@ -46,7 +46,7 @@ async def preview(
         changed.append(Difference(card.caster, say("Outcome"), _OUTCOMES[old.outcome], _OUTCOMES[new.outcome]))
     later: dict[int, Later] = {}
     for part in new.parts:
-        before = table.memory.casters[part.actor]
+        before = situation.present.casters[part.actor]
         changed += differences(part.actor, before, table.rules, part.after, table.rules, table.memory.time)
         if old.position:
             later |= {each.root: each for each in await _later(table, timeline, old, part)}

@@ -11,10 +11,10 @@ from leywarden.overrides.delivery import CAST_LIVE
 from leywarden.overrides.lifecycle import first_position
 from leywarden.protocol.replies import Done, Ruled
 from leywarden.protocol.requests import Quote, Submit, User
-from leywarden.table import amending
+from leywarden.table import amending, roster
 from leywarden.table.table import Table, now
 from leywarden_rules import simulated, systems
-from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Sync, Trigger
+from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Sync, Trigger
 from leywarden_rules.engine import forecast, panels, referee
 from leywarden_rules.engine.adjustments import FIRST_GAUGE
 from leywarden_rules.mechanics.pools import MAIN
@@ -30,7 +30,7 @@ _GM_ONLY = say("Only a GM can do that.")
 
 
 async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> Ruled | Done:
-    if request.unsettled and isinstance(request.command, Act | Adjust | Enrol):
+    if request.unsettled and isinstance(request.command, Act | Adjust | Enrol | Join | Leave):
         raise Rejected("invalid", say("Only casts, rests and damage can happen unsettled."))
     result = await table.once(request.id, lambda: _rule(table, request, has_lease))
     if request.unsettled and isinstance(result, Ruled) and result.repeat:
@@ -40,7 +40,7 @@ async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> R
 
 async def quote(table: Table, request: Quote) -> Form:
     command = await _with_casting(table, request.command)
-    caster = _caster(table, request.actor, request.sheet, command)
+    caster = await _caster(table, request.actor, request.sheet, command)
     _check_permission(table, request.by, request.actor, caster, command)
     case = table.case(command, request.actor, caster, time=request.time)
     return forecast.quote(case) if request.by.gm else secrecy.public_form(case)
@@ -53,7 +53,9 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
     confirmed = max(memory.confirmed, min(request.confirmed, memory.head)) if has_lease else memory.confirmed
     if not table.info.practice:
         _check_source(table, request, has_lease, confirmed)
-    caster = None if isinstance(command, Clock) else _caster(table, actor, request.sheet, command)
+    if isinstance(command, Leave):
+        return await roster.leave(table, request, command, confirmed)
+    caster = None if isinstance(command, Clock) else await _caster(table, actor, request.sheet, command)
     if caster:
         _check_permission(table, request.by, actor, caster, command)
     case = table.case(command, actor, caster, time=request.time)
@@ -100,11 +102,13 @@ def _check_source(table: Table, request: Submit, has_lease: bool, confirmed: int
     if not has_lease and (sheet or not isinstance(command, Adjust | Enrol | Act)):
         raise Rejected("no-lease", say("Another GM's browser is applying this table's rulings."))
     if sheet is None:
-        if not isinstance(command, Adjust | Enrol | Act | Clock):
+        if not isinstance(command, Adjust | Enrol | Act | Clock | Leave):
             raise Rejected("malformed", say("This command needs the actor's sheet."))
         return
     last = table.memory.last.get(request.actor, 0)
-    if sheet.applied == last or isinstance(command, Clock) or (isinstance(command, Enrol) and last <= confirmed):
+    # A restored actor comes with whatever flags it was saved with.
+    starts_over = isinstance(command, Enrol | Join) or table.memory.has_left(request.actor)
+    if sheet.applied == last or isinstance(command, Clock | Leave) or (starts_over and last <= confirmed):
         return
     if sheet.applied < last and last > confirmed:
         raise Rejected("behind", say("Earlier rulings for {name} are still being applied.", name=sheet.name))
@@ -117,20 +121,23 @@ def _check_source(table: Table, request: Submit, has_lease: bool, confirmed: int
     raise Rejected("stale", message)
 
 
-def _caster(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot:
-    known = table.memory.casters.get(actor)
-    if isinstance(command, Enrol):
-        _check_system(table, command.system)
-    elif (known is None or known.state.system == NO_SYSTEM) and not (isinstance(command, Act) and command.casting):
-        name = sheet.name if sheet else known.sheet.name if known else actor
-        raise Rejected("not-enrolled", say("{name} is not enrolled in a magic system.", name=name))
-    if known:
-        return CasterSnapshot(sheet or simulated.before(known.sheet, command), known.state)
+async def _caster(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot:
+    seated = table.memory.casters.get(actor)
+    if isinstance(command, Enrol | Join):
+        _check_system(table, command.system if isinstance(command, Enrol) else "")
+    elif (seated is None or seated.state.system == NO_SYSTEM) and not (isinstance(command, Act) and command.casting):
+        name = sheet.name if sheet else seated.sheet.name if seated else actor
+        raise Rejected("not-enrolled", say("{name} plays by no magic system.", name=name))
+    if seated:
+        return CasterSnapshot(sheet or simulated.before(seated.sheet, command), seated.state)
     if not (sheet and actor):
         raise Rejected("not-enrolled", say("A new caster needs an actor and its sheet."))
     if len(table.memory.casters) >= MOST_CASTERS:
-        raise Rejected("limit", say("A table can have at most {most} casters.", most=MOST_CASTERS))
-    return CasterSnapshot(sheet, State())
+        # Browsers retry after "limit", which would hold up everyone else's commands behind a join.
+        message = say("A table can have at most {most} casters. Delete some tokens.", most=MOST_CASTERS)
+        raise Rejected("not-enrolled" if isinstance(command, Join) else "limit", message)
+    returning = await roster.recall(table, actor)
+    return CasterSnapshot(sheet, returning.state if returning else State())
 
 
 def _check_system(table: Table, system: str) -> None:
@@ -151,11 +158,23 @@ def _check_permission(table: Table, user: User, actor: str, caster: CasterSnapsh
         system = system_of(command.casting.system if command.casting else caster.state.system)
         if any(action.id == command.action and action.who == "gm" for action in system.actions):
             raise Rejected("forbidden", _GM_ONLY)
+    elif isinstance(command, Trigger):
+        _check_trigger(table, actor, caster, command)
     elif isinstance(command, Adjust):
         only_points = not (command.set or command.end or command.begin or command.add.keys() - {FIRST_GAUGE, MAIN})
         settings = table.rules.settings(system_of(caster.state.system), caster.sheet, actor)
         if not (only_points and settings.players_restore_points):
             raise Rejected("forbidden", _GM_ONLY)
+
+
+def _check_trigger(table: Table, actor: str, caster: CasterSnapshot, trigger: Trigger) -> None:
+    if trigger.event == "moved":
+        raise Rejected("forbidden", _GM_ONLY)
+    if trigger.event == "removed":
+        r = panels.reading(actor, caster, table.rules, table.memory.time)
+        entry = r.entry(trigger.effect)
+        if entry and not (entry.released or r.system.dismissible(r, entry)):
+            raise Rejected("forbidden", say("That effect comes back, because only a GM can end it."))
 
 
 async def _with_casting(table: Table, command: Cast | Act) -> Cast | Act:

@@ -187,7 +187,7 @@ class Table:
 
     def enrolled(self, actor: str) -> CasterSnapshot:
         if actor not in self.memory.casters:
-            raise Rejected("not-enrolled", say("{name} is not enrolled in a magic system.", name=actor))
+            raise Rejected("not-enrolled", say("{name} plays by no magic system.", name=actor))
         return self.memory.casters[actor]
 
     def caster(self, actor: str) -> Caster:

@@ -28,6 +28,8 @@ def disagreements(db: Handle, table: int) -> Iterator[str]:
     for field, what in _DERIVED.items():
         if getattr(loaded, field) != getattr(replayed, field):
             yield f"the snapshot and the rulings disagree about the {what}."
+    if loaded.casters.keys() != replayed.casters.keys():
+        yield "the snapshot and the rulings disagree about who is at the table."
 
     folded: defaultdict[str, State] = defaultdict(State)
     for record in queries.standing(db, table):
@@ -35,6 +37,8 @@ def disagreements(db: Handle, table: int) -> Iterator[str]:
             folded[part.actor] = fold(folded[part.actor], part.events)
     for actor in sorted(loaded.casters.keys() | folded.keys()):
         caster = loaded.casters.get(actor)
+        if replayed.has_left(actor):
+            caster = memory.last_seen(db, table, actor, replayed.last[actor])
         if caster is None or caster.state != folded[actor]:
             yield f"the magic state of {caster.sheet.name if caster else actor} is not what the rulings add up to."
     yield from missing_systems(loaded)

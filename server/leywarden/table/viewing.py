@@ -4,6 +4,7 @@ from leywarden import secrecy
 from leywarden.ledger.records import Record
 from leywarden.overrides import actions
 from leywarden.protocol.replies import Ruling, Update
+from leywarden_rules.commands import Leave
 from leywarden_rules.engine import panels
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.ruling.case import CasterSnapshot
@@ -31,6 +32,7 @@ def ruling(record: Record, updates: tuple[Update, ...] = ()) -> Ruling:
         amendment=record.amendment,
         unsettled=record.unsettled,
         updates=updates,
+        left=record.command.actors if isinstance(record.command, Leave) else (),
     )
 
 
@@ -46,4 +48,5 @@ def update(
         effects=secrecy.public_effects(caster.state),
         deltas=None if deltas == NO_DELTAS else deltas,
         secret=None if panel is whole or panel == whole else whole,
+        exempt=caster.state.own_system and whole is None,
     )

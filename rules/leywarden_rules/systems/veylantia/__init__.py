@@ -86,6 +86,7 @@ SYSTEM = System(
     ),
     rest=rest,
     trigger=trigger,
+    dismissible=lambda _, entry: entry.kind in investing.KINDS,
     dismiss=investing.end,
     enrol=learning.enrol,
     sync=learning.sync,

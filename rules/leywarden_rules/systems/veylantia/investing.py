@@ -13,6 +13,7 @@ from leywarden_rules.text import Words, say
 LASTING = "lasting"
 STORED = "stored"
 ENCHANTMENT = "enchantment"
+KINDS = (LASTING, STORED, ENCHANTMENT)
 
 _PURSES = {"points": say("With Magic Points"), "constitution": say("With Constitution")}
 _PURSES_OR_NOT = {"no": say("No"), **_PURSES}
@@ -49,7 +50,7 @@ def make_permanent(r: Draft[Rules], entry: Entry) -> None:
 
 def end(r: Draft[Rules], entry: Entry) -> None:
     """However an entry comes to be dismissed."""
-    if entry.kind not in (LASTING, STORED, ENCHANTMENT):
+    if entry.kind not in KINDS:
         r.end(entry)
         return
     r.release(entry)
@@ -64,7 +65,7 @@ def end(r: Draft[Rules], entry: Entry) -> None:
 
 
 def _dismissible(r: Draft[Rules]) -> list[Entry]:
-    return at_work(r, LASTING, STORED, ENCHANTMENT)
+    return at_work(r, *KINDS)
 
 
 def dismiss(r: Draft[Rules]) -> None:

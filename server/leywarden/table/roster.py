@@ -1,0 +1,81 @@
+"""Who is at a table. An actor that was deleted in Foundry leaves memory, and is read from the ledger when needed."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from leywarden.errors import Rejected
+from leywarden.ledger.database import Handle
+from leywarden.ledger.records import Record, TableSnapshot
+from leywarden.protocol.replies import Casters, Done, Ruled
+from leywarden.protocol.requests import Roster, Submit
+from leywarden.table import memory
+from leywarden.table.table import Table, now
+from leywarden_rules.commands import Leave
+from leywarden_rules.engine import panels
+from leywarden_rules.ruling.case import CasterSnapshot
+from leywarden_rules.srd.classes import new_sheet
+from leywarden_rules.state import NO_SYSTEM, State
+from leywarden_rules.text import say
+
+_TYPICAL_CASTER = new_sheet("", "wizard", 5)
+
+
+def listing(table: Table, request: Roster) -> Casters:
+    newcomer = CasterSnapshot(_TYPICAL_CASTER, State(system=table.rules.system or NO_SYSTEM))
+    return Casters(
+        id=request.id,
+        system=table.rules.system,
+        time=table.memory.time,
+        head=table.memory.head,
+        casters=table.casters(request.actors),
+        departed=tuple(actor for actor in request.actors or () if table.memory.has_left(actor)),
+        newcomer=panels.describe("", newcomer, table.rules, table.memory.time),
+    )
+
+
+async def leave(table: Table, request: Submit, command: Leave, confirmed: int) -> Ruled | Done:
+    """The record has no parts, since nobody's state changes and thousands may leave at once."""
+    if not request.by.gm:
+        raise Rejected("forbidden", say("Only a GM can do that."))
+    present = tuple(actor for actor in dict.fromkeys(command.actors) if actor in table.memory.casters)
+    if not present:
+        return Done(request.id)
+    number = table.memory.head + 1
+    record = Record(
+        number=number,
+        id=request.id,
+        at=now(),
+        confirmed=confirmed,
+        root=number,
+        key=request.id,
+        position=number,
+        by=request.by,
+        actor="",
+        command=Leave(present),
+        time=table.memory.time,
+        rules=table.memory.rules,
+        outcome="done",
+        parts=(),
+    )
+    return await table.commit(record)
+
+
+async def recall(table: Table, actor: str) -> CasterSnapshot | None:
+    """The caster as the ledger last had it, even if it has left."""
+    if not table.memory.has_left(actor):
+        return table.memory.casters.get(actor)
+    return await table.ledger.read(memory.last_seen, table.info.key, actor, table.memory.last[actor])
+
+
+async def present_with(table: Table, actors: Iterable[str]) -> TableSnapshot:
+    """The table as it is now, with those of these actors that have left put back, for reading only."""
+    wanted = {actor: table.memory.last[actor] for actor in actors if table.memory.has_left(actor)}
+    if not wanted:
+        return table.memory
+
+    def read(db: Handle) -> dict[str, CasterSnapshot]:
+        return {actor: memory.last_seen(db, table.info.key, actor, number) for actor, number in wanted.items()}
+
+    departed = await table.ledger.read(read)
+    return replace(table.memory, casters=table.memory.casters | departed)
