@@ -77,7 +77,7 @@ function sourceOfItem(cast) {
  */
 export function readCast(activity, usage, source) {
   const { item, actor } = activity;
-  const spell = holdsSpell(item) ? readSpell(item, activity) : spellOfFeature(activity);
+  const spell = holdsSpell(item) ? readSpell(item) : spellOfFeature(activity);
   const level = levelAskedFor(activity, usage, source);
   const supplier = linkOf(activity, usage)?.item ?? item;
   const owner = isSupplied(item) ? null : actor.classes?.[item.system.classIdentifier];

@@ -33,15 +33,17 @@ export function castingActivities(item) {
 }
 
 /**
+ * The facts of the whole spell, whichever activity is used. For an SRD spell, the server's catalogue says what it does.
  * @param {Item} item A spell, or a scroll with its activities.
- * @param {Activity} activity
  * @returns {Spell}
  */
-export function readSpell(item, activity) {
+export function readSpell(item) {
   const has = (/** @type {string} */ property) => need(item, "system.properties", "object").has(property);
-  const [duration, range] = [need(activity, "duration", "object"), need(activity, "range", "object")];
-  const activities = [activity, ...item.system.activities.contents];
-  const damage = activities.flatMap((each) => each.damage?.parts ?? []);
+  const castings = castingActivities(item);
+  const activities = [...new Set([...castings, ...item.system.activities.contents])];
+  // A scroll has no time, range or duration of its own: dnd5e copies the spell's onto each activity.
+  const detail = (/** @type {string} */ path) =>
+    item.type === "spell" ? need(item, `system.${path}`) : need(activities[0], path);
   const rules = item.system.source?.rules;
   return {
     ...identityOf(item),
@@ -50,20 +52,37 @@ export function readSpell(item, activity) {
       .map(([property, letter]) => (has(property) ? letter : ""))
       .join(""),
     ritual: has("ritual"),
-    concentration: has("concentration") || Boolean(duration.concentration),
-    activation: short(need(activity, "activation.type")),
-    duration: whole(duration.value),
-    duration_units: short(need(activity, "duration.units") || "inst"),
-    range: inFeet(Number(range.value) || 0, range.units),
-    area: Boolean(need(activity, "target.template", "object").type),
-    attack: activity.type === "attack",
-    save: short([...(activity.save?.ability ?? [])][0]),
-    damage_type: short([...(damage[0]?.types ?? [])][0]),
-    healing: activities.some((each) => each.type === "heal"),
+    concentration: has("concentration") || Boolean(detail("duration").concentration),
+    activation: short(detail("activation.type")),
+    duration: whole(detail("duration").value),
+    duration_units: short(detail("duration.units") || "inst"),
+    range: inFeet(Number(detail("range").value) || 0, detail("range").units),
+    ...workingsOf(item, activities),
+  };
+}
+
+/**
+ * @param {Item} item
+ * @param {Activity[]} activities Those that cast it come first, so that their save and damage are the spell's.
+ * @returns {Partial<Spell>}
+ */
+function workingsOf(item, activities) {
+  const targets = activities.map((each) => need(each, "target", "object"));
+  const damage = activities.flatMap((each) => each.damage?.parts ?? []);
+  const parts = [...damage, ...activities.flatMap((each) => (each.type === "heal" ? [each.healing] : []))];
+  const types = parts.flatMap((part) => [...part.types]);
+  const hurts = (/** @type {string} */ type) => !(type in CONFIG.DND5E.healingTypes);
+  return {
+    area: targets.some(({ template }) => template.type),
+    several_targets: targets.some(({ affects }) => Number(affects.count) > 1),
+    attack: activities.some((each) => each.type === "attack"),
+    save: short(activities.flatMap((each) => [...(each.save?.ability ?? [])])[0]),
+    damaging: damage.some((part) => [...part.types].every(hurts)),
+    damage_type: short(types.find(hurts)),
+    healing: types.includes("healing"),
     scalable:
       baseLevel(item) > 0 &&
-      (/higher[- ]level/i.test(item.system.description?.value ?? "") ||
-        [...damage, activity.healing].some((part) => part?.scaling?.mode)),
+      (/higher[- ]level/i.test(item.system.description?.value ?? "") || parts.some((part) => part.scaling?.mode)),
     summons: summons(item),
   };
 }

@@ -750,6 +750,9 @@ export interface Spell {
   lists?: Array<string>;
   source?: string;
   follow_ups?: Array<string>;
+  damaging?: boolean;
+  several_targets?: boolean;
+  stated?: Array<string>;
 }
 
 export interface SpellEffect {

@@ -117,6 +117,8 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 class Spell(Struct, frozen=True, gc=False, omit_defaults=True):
+    """The facts of a whole spell, whichever of its activities was used."""
+
     id: Name  # dnd5e's identifier, never a translated name
     name: Name
     level: SpellLevel
@@ -132,16 +134,24 @@ class Spell(Struct, frozen=True, gc=False, omit_defaults=True):
     duration_units: Name = "inst"
     range: Count = 0  # feet; 0 for self, touch and special
     area: bool = False
-    attack: bool = False
-    save: Name = ""
-    damage_type: Name = ""
-    healing: bool = False
+    attack: bool = False  # it works mainly through attack rolls, now or on later turns
+    save: Name = ""  # the main save of those it is used against
+    damage_type: Name = ""  # also of damage that it adds to other attacks, but never of a mishap's
+    healing: bool = False  # it restores hit points, other than temporary ones
     scalable: bool = False
     summons: bool = False
     repeats: bool = False  # using it again while it runs is a normal part of it
     lists: tuple[Name, ...] = ()  # the classes whose list holds it
     source: Name = ""  # its compendium uuid
     follow_ups: tuple[Name, ...] = ()  # activities that dnd5e marks as castings but are not
+    damaging: bool = False  # it deals damage itself, as Fireball does and Hex does not
+    several_targets: bool = False  # at its own level
+    stated: tuple[Name, ...] = ()  # facts that a scenario sets, which the catalogue then leaves alone
+
+    @property
+    def aim(self) -> Literal["one", "several", "area"]:
+        """Whom it reaches. A spell on its caster, an object or a point counts as "one"."""
+        return "area" if self.area else "several" if self.several_targets else "one"
 
     @property
     def seconds(self) -> int:

@@ -94,3 +94,38 @@ def test_the_class_lists_agree_with_dnd5e():
             lists.setdefault(source, set()).add(page["identifier"])
     for spell in (spell for edition in EDITIONS for spell in srd.spells(edition).values()):
         assert set(spell.lists) == lists.get(spell.source, set()), spell.id
+
+
+# Read from the spells' texts. dnd5e's activities say otherwise for most of them.
+@pytest.mark.parametrize(
+    ("spell_id", "editions", "attack", "save", "damage", "aim"),
+    [
+        ("spiritual-weapon", EDITIONS, True, "", "force", "one"),
+        ("flame-blade", EDITIONS, True, "", "fire", "one"),
+        ("produce-flame", EDITIONS, True, "", "fire", "one"),
+        ("plane-shift", ["2014"], False, "cha", None, "several"),
+        ("plane-shift", ["2024"], False, "", None, "several"),
+        ("spirit-guardians", EDITIONS, False, "wis", "radiant", "area"),
+        ("stinking-cloud", EDITIONS, False, "con", None, "area"),
+        ("ice-knife", ["2024"], True, "dex", "piercing", "area"),
+        ("dimension-door", EDITIONS, False, "", None, "several"),
+        ("web", EDITIONS, False, "dex", None, "area"),
+        ("revivify", EDITIONS, False, "", None, "one"),
+        ("chain-lightning", EDITIONS, False, "dex", "lightning", "several"),
+        ("magic-missile", EDITIONS, False, "", "force", "several"),
+        ("harm", EDITIONS, False, "con", "necrotic", "one"),
+        ("hex", ["2024"], False, "", None, "one"),
+    ],
+)
+def test_what_a_spell_does_is_the_catalogues_whatever_the_sheet_says(spell_id, editions, attack, save, damage, aim):
+    for edition in editions:
+        wrong = {"attack": not attack, "save": "int", "damage_type": "healing", "damaging": not damage}
+        spell = srd.complete(replace(srd.find(spell_id, edition), area=aim != "area", **wrong), edition)
+        dealt = spell.damage_type if spell.damaging else None
+        assert (spell.attack, spell.save, dealt, spell.aim) == (attack, save, damage, aim)
+
+
+def test_a_gms_edits_to_level_components_and_duration_stand():
+    edits = {"level": 1, "components": "S", "duration": 3, "duration_units": "round"}
+    spell = srd.complete(replace(srd.find("web", "2024"), **edits), "2024")
+    assert {fact: getattr(spell, fact) for fact in edits} == edits

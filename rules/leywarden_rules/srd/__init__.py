@@ -11,6 +11,11 @@ from leywarden_rules.sheet import Edition, Spell
 
 _FOLDER = Path(__file__).parent
 _PACKS: dict[Edition, str] = {"2014": "spells", "2024": "spells24"}
+# dnd5e's activities do not say these reliably: Web has a damage part, and Spiritual Weapon only summons.
+_FROM_THE_CATALOGUE = (
+    *("attack", "save", "damaging", "damage_type", "healing", "area", "several_targets"),
+    *("scalable", "summons", "repeats", "follow_ups", "edition"),
+)
 _PRICE = re.compile(r"(\d{1,3}(?:[,.]\d{3})+|\d{1,6})\+?\s*(?:gp|gold)\b", re.IGNORECASE)
 
 
@@ -52,23 +57,20 @@ def price_in(material: str) -> int:
 
 @lru_cache(maxsize=4096)
 def complete(spell: Spell, edition: Edition) -> Spell:
-    """Add what dnd5e's data does not say reliably. A sheet's own level, components and duration stand."""
+    """Say what a listed spell does. The sheet's own level, school, components, time, range and duration stand."""
     listed = find(spell.id, spell.edition or edition) or _by_source().get(spell.source)
     if listed is None:
+        price, damaging = max(spell.material_gp, price_in(spell.material)), spell.damaging or bool(spell.damage_type)
         # Nothing says that it has no follow-ups, so its caster may call a use one.
-        return replace(spell, material_gp=max(spell.material_gp, price_in(spell.material)), repeats=True)
+        return replace(spell, material_gp=price, damaging=damaging, repeats=True)
     if not spell.school:
         # A feature or a bare scroll only names its spell.
         return replace(listed, id=usual_id(listed.id))
+    facts = {fact: getattr(listed, fact) for fact in _FROM_THE_CATALOGUE if fact not in spell.stated}
     return replace(
         spell,
         id=usual_id(listed.id),
-        edition=listed.edition,
         material_gp=max(spell.material_gp, listed.material_gp),
-        area=listed.area,
-        damage_type=spell.damage_type or listed.damage_type,
-        scalable=listed.scalable,
-        repeats=listed.repeats,
         lists=tuple(dict.fromkeys(listed.lists + spell.lists)),
-        follow_ups=listed.follow_ups,
+        **facts,
     )

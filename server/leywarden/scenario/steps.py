@@ -140,7 +140,9 @@ class Player:
                 spell = msgspec.to_builtins(find_spell(keys.pop("spell", ""), self.scenario.edition))
                 facts = checked(keys.pop("facts", {}), dict)
                 only_keys(facts, Spell.__struct_fields__)
-                keys |= {"spell": spell | facts, "options": _options(keys.pop("with", {}))}
+                if "damage_type" in facts:
+                    facts = {"damaging": bool(facts["damage_type"])} | facts
+                keys |= {"spell": spell | facts | {"stated": list(facts)}, "options": _options(keys.pop("with", {}))}
                 for crowd in ("targets", "observers"):
                     keys[crowd] = [
                         {"actor": each.get("name")} | each
