@@ -3,6 +3,7 @@
 import { createApi } from "./api.mjs";
 import { MODULE } from "./core/ids.mjs";
 import { followPlans } from "./dnd5e/rolls.mjs";
+import { shareLongRests } from "./dnd5e/shapes.mjs";
 import { rememberSpellsOnScrolls } from "./dnd5e/spell.mjs";
 import { watchArrivals } from "./gm/arrivals.mjs";
 import { keepProgressOfDeletedCards } from "./gm/mismatch.mjs";
@@ -36,6 +37,7 @@ Hooks.once("init", () => {
   followPlans((card, item) => app.player.castings.planBehind(card, item));
   keepPermanentEffects(app.player);
   rememberSpellsOnScrolls();
+  shareLongRests();
   drawCards(app);
   drawSheets(app);
 });

@@ -43,6 +43,34 @@ export function observersOf(from) {
 }
 
 /**
+ * Walls and darkness hide a token too, so players are taken to know only of their own, their targets and combatants.
+ * @param {Token | undefined} from
+ * @param {Creature[]} targets
+ * @returns {{nearest: string, nearest_unseen: string}} Names, or "" for none.
+ */
+export function nearestTo(from, targets) {
+  const isAlive = (/** @type {Token} */ token) =>
+    token !== from && isCreature(token.actor) && !token.actor.statuses.has("dead") && !isSlain(token.actor);
+  const isSlain = (/** @type {Actor} */ actor) => actor.type === "npc" && !actor.system.attributes.hp.value;
+  const isListed = (/** @type {Token} */ token) =>
+    game.combats.some((/** @type {any} */ { started, combatants }) => {
+      return started && combatants.some((/** @type {any} */ each) => each.token === token && !each.hidden);
+    });
+  const isKnown = (/** @type {Token} */ token) =>
+    !token.hidden &&
+    (token.actor.hasPlayerOwner ||
+      (!token.actor.statuses.has("invisible") &&
+        (isListed(token) || (token.actor.isToken && targets.some(({ actor }) => actor === token.actor.uuid)))));
+  /** @type {Token[]} */
+  const tokens = from?.parent.tokens.filter(isAlive) ?? [];
+  const feet = new Map(tokens.map((token) => [token, distance(token, from)]));
+  tokens.sort((a, b) => Number(feet.get(a)) - Number(feet.get(b)));
+  const known = tokens.find(isKnown);
+  const unseen = feet.get(tokens[0]) === feet.get(known) ? undefined : tokens[0];
+  return { nearest: short(known?.name), nearest_unseen: short(unseen?.name) };
+}
+
+/**
  * @param {Actor} actor
  * @param {any} scene
  * @returns {Token | undefined}

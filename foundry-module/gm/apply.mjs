@@ -13,6 +13,7 @@ import { actorFor, stateOf } from "../world/state.mjs";
 import { writeCard } from "./chat.mjs";
 import { reconcileEffects } from "./effects.mjs";
 import { outstanding } from "./mismatch.mjs";
+import { leaveEndedShape, takeShape } from "./shapes.mjs";
 import { planRuling } from "./write-plan.mjs";
 
 /** @typedef {{guard: () => Promise<void>, notices: import("../core/errors.mjs").Notices, roster: Roster}} Writer */
@@ -26,9 +27,9 @@ import { planRuling } from "./write-plan.mjs";
 export async function applyRuling(ruling, cause, { guard, notices, roster }) {
   const { number } = ruling;
   const shares = (ruling.updates ?? []).map((update) => ({ update, actor: actorFor(update.actor) }));
-  const due = shares.flatMap(({ actor, update }) => {
-    const rest = actor && outstanding(actor, update, { ruling, roster });
-    return rest ? [{ actor, update: rest }] : [];
+  const due = shares.flatMap((share) => {
+    const rest = share.actor && outstanding(share.actor, share.update, { ruling, roster });
+    return rest ? [{ share, update: rest }] : [];
   });
 
   if (ruling.card) await withoutStalling(notices, () => writeCard(ruling, cause, guard));
@@ -37,7 +38,9 @@ export async function applyRuling(ruling, cause, { guard, notices, roster }) {
     await guard();
     await finishExhaustion(bodyOf(actor));
   }
-  for (const { actor, update } of due) {
+  for (const { share, update } of due) {
+    const leave = () => leaveEndedShape(share.actor, update.effects ?? [], guard);
+    const actor = (share.actor = (await withoutStalling(notices, leave)) ?? share.actor);
     // Effects go first, because they can change the maximums that the deltas must keep within.
     const reconcile = () => reconcileEffects(actor, update.actor, update.effects ?? [], guard);
     const enchants = (await withoutStalling(notices, reconcile)) ?? true;
@@ -46,6 +49,10 @@ export async function applyRuling(ruling, cause, { guard, notices, roster }) {
       throw new Error(t("Foundry or another module refused the update of {name}.", { name: actor.name }));
     }
     await withoutStalling(notices, () => removeUsedUp(actor, Object.keys(update.deltas?.uses ?? {})));
+  }
+  for (const { actor, update } of shares) {
+    if (!update.effects?.some(({ shape }) => shape) || stateOf(actor)?.applied !== number) continue;
+    await withoutStalling(notices, () => takeShape(actor, { guard, notices }));
   }
 
   return shares.flatMap(({ actor, update }) => {

@@ -11,7 +11,7 @@ import { debounceEach } from "../core/timing.mjs";
 import { isCreature, isTransformed, originalOf } from "../dnd5e/bodies.mjs";
 import { isCaster } from "../dnd5e/casters.mjs";
 import { isExempt, isGoverned } from "../world/governed.mjs";
-import { successors } from "../world/records.mjs";
+import { noteSuccessor } from "../world/records.mjs";
 import { actorFor, actorsInPlay, asUser, casterId, panelOf } from "../world/state.mjs";
 import { reportDeleted, submit } from "./requests.mjs";
 
@@ -99,7 +99,7 @@ function formerCaster(token) {
  * @param {Actor} actor
  */
 function carryOver(session, caster, actor) {
-  const note = () => successors.update((old) => ({ actors: { ...old?.actors, [caster]: actor.uuid } }));
+  const note = () => noteSuccessor(caster, actor);
   if (session.lease) {
     // In a turn, so that neither the old token's deletion nor a cast by the new one gets ahead of it.
     session.inBackground(async (lease) => (await note(), join(lease, actor)));

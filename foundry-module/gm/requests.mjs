@@ -7,7 +7,7 @@
 import { codeOf, retryWhileBehind } from "../core/errors.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
 import { isCaster } from "../dnd5e/casters.mjs";
-import { describeTargets, isFighting, observersOf, tokenOf } from "../dnd5e/creatures.mjs";
+import { describeTargets, isFighting, nearestTo, observersOf, tokenOf } from "../dnd5e/creatures.mjs";
 import { hitPointsBefore } from "../dnd5e/deltas.mjs";
 import { readSheet } from "../dnd5e/sheet.mjs";
 import { queueAround } from "../offline/queue.mjs";
@@ -150,7 +150,14 @@ function withCreatures({ actor, command, scene, unsettled }) {
   const targets = describeTargets(command.targets ?? [], from);
   if (command.kind === "trigger") return { ...command, targets };
   // Who watched a cast that was made offline is no longer known when it is settled.
-  const watched = stateOf(actor)?.panel?.watch?.includes("observers") && !unsettled;
+  const watch = (!unsettled && stateOf(actor)?.panel?.watch) || [];
+  const nearest = watch.includes("nearest") && nearestTo(from, targets);
   const in_combat = unsettled ? command.in_combat : isFighting(actor);
-  return { ...command, targets, in_combat, observers: watched ? observersOf(from) : [] };
+  return {
+    ...command,
+    targets,
+    in_combat,
+    observers: watch.includes("observers") ? observersOf(from) : [],
+    ...nearest,
+  };
 }

@@ -15,6 +15,7 @@ import { actorFor, asUser, casterId, worldTime } from "../world/state.mjs";
 import { followGear } from "./gear.mjs";
 import { sendWhenCurrent, submit } from "./requests.mjs";
 import { restore } from "./restore.mjs";
+import { effectWithoutShape } from "./shapes.mjs";
 
 const SYNC_MS = 150;
 const IMPORT_MS = 1000;
@@ -32,6 +33,7 @@ export function watchSheets(session, imports) {
     await followGear(lease, actor, imports);
     await restore(actor, lease.roster.casters.get(caster), lease.guard);
     if (imports.isUnfinished(actor)) setTimeout(reviewSoon, IMPORT_MS, caster);
+    await reportEndedShape(lease, actor);
     await sync(lease, caster, imports);
   }
 
@@ -54,6 +56,9 @@ export function watchSheets(session, imports) {
     while (actor && actor.documentName !== "Actor") actor = actor.parent;
     if (!session.lease || !actor) return;
     reviewSoon(casterId(actor));
+    // A player cannot delete a shape that has ended, so dnd5e leaves it behind as an actor of its own.
+    const former = !actor.isToken && game.actors.get(actor.flags.dnd5e?.originalActor);
+    if (former) reviewSoon(casterId(former));
     if (document.documentName === "Item") for (const { caster } of tagsOn(document)) reviewSoon(caster);
   };
   for (const event of ["create", "update", "delete"]) {
@@ -74,6 +79,24 @@ function enchantersOf(lease, bearer) {
   return updates
     .filter(({ effects }) => effects?.some(({ item }) => item?.startsWith(bearer)))
     .map(({ actor }) => actor);
+}
+
+/**
+ * @param {Lease} lease
+ * @param {Actor} actor
+ */
+async function reportEndedShape(lease, actor) {
+  // Halfway through a ruling, a shape that is about to begin looks like one that has ended.
+  await lease.caughtUp();
+  const effect = effectWithoutShape(actor);
+  if (!effect) return;
+  const command = /** @type {const} */ ({ kind: "trigger", effect, event: "reverted" });
+  await submit(lease, {
+    by: asUser(game.user),
+    actor,
+    command,
+    visibility: actor.hasPlayerOwner ? "public" : "private",
+  });
 }
 
 /**

@@ -121,6 +121,8 @@ export interface Cast {
   ritual_caster?: boolean;
   free_feature?: string;
   in_combat?: boolean;
+  nearest?: string;
+  nearest_unseen?: string;
 }
 
 export interface Caster {
@@ -260,6 +262,7 @@ export interface Effect {
   began?: number;
   seconds?: number | null;
   watch?: "attack" | "attacked" | null;
+  shape?: string;
 }
 
 export interface Enrol {
@@ -484,7 +487,7 @@ export interface Panel {
   unruled?: Array<"book" | "feature" | "innate" | "item" | "scroll" | "spell">;
   slots?: boolean;
   intercept?: "adjust" | "none" | "replace";
-  watch?: Array<"observers" | "overlap">;
+  watch?: Array<"nearest" | "observers" | "overlap">;
 }
 
 export interface Ping {
@@ -557,6 +560,7 @@ export interface Question {
   choices: Array<Choice>;
   default: string;
   who?: "gm" | "owner";
+  least_hp?: number;
 }
 
 export interface Quote {
@@ -810,7 +814,7 @@ export type Text = [template: string, values?: { [key: string]: number | string 
 export interface Trigger {
   kind: "trigger";
   effect: string;
-  event: "attack" | "attacked" | "moved" | "removed";
+  event: "attack" | "attacked" | "moved" | "removed" | "reverted";
   hit?: boolean | null;
   targets?: Array<Creature>;
   item?: string;

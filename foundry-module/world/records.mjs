@@ -52,6 +52,11 @@ export const terms = new WorldRecord("terms");
  */
 export const successors = new WorldRecord("successors");
 
+/** @type {(caster: string, actor: Actor) => Promise<void>} */
+export function noteSuccessor(caster, actor) {
+  return successors.update((old) => ({ actors: { ...old?.actors, [caster]: actor.uuid } }));
+}
+
 /**
  * `through` is the last ruling that was applied without leaving a card to show for it. Cards up to the number
  * `disowned` show nothing, since they may be from a ledger that was replaced by its backup.

@@ -83,6 +83,9 @@ class Cast(_Command, frozen=True):
     ritual_caster: bool = False  # a feat or the spell's own method allows a ritual, whatever the class
     free_feature: Name = ""  # a feature such as Spell Mastery, which may make this cast free
     in_combat: bool = False
+    # These two are sent only when the panel watches "nearest".
+    nearest: Name = ""  # the name of the nearest creature that players know to be there
+    nearest_unseen: Name = ""  # of a still nearer one that they may not know of, for GMs only
 
 
 class Casting(Struct, frozen=True, gc=False):
@@ -139,8 +142,8 @@ class Trigger(_Command, frozen=True):
 
     effect: Name  # Effect.key
     # attack: its item was used in one; attacked: its bearer was; removed: a user deleted it or its item;
-    # moved: its item changed hands, its id or its name
-    event: Literal["attack", "attacked", "removed", "moved"]
+    # moved: its item changed hands, its id or its name; reverted: its shape ran out of hit points or was ended
+    event: Literal["attack", "attacked", "removed", "moved", "reverted"]
     hit: bool | None = None  # None when no target's armour class is known
     targets: Creatures = ()
     item: Name = ""  # with "moved": the uuid of the item that has it now

@@ -232,8 +232,14 @@ class Draft(Generic[S]):
             self.refuse(say("That would roll {count} dice; the limit is {most}.", count=count, most=MOST_DICE))
         return self.context.dice.total(self.context.purpose(purpose), max(0, count), size, colour)
 
-    def ask(self, key: str, text: Words, choices: Mapping[str, Words], default: str, *, gm: bool = False) -> str:
-        """Pause for an answer. All done so far takes effect; with the answer, the rules run again on the same dice."""
+    def ask(
+        self, key: str, text: Words, choices: Mapping[str, Words], default: str, *, gm: bool = False, least_hp: int = 0
+    ) -> str:
+        """Pause for an answer. All done so far takes effect; with the answer, the rules run again on the same dice.
+
+        It takes its default at the caster's next rest. With `least_hp` it also does once they have fewer hit points
+        than that, or are incapacitated.
+        """
         context = self.context
         context.stop_if_blocked()
         answer = context.case.tweaks.answers.get(key)
@@ -241,7 +247,7 @@ class Draft(Generic[S]):
             return answer
         if context.forecast or context.case.unsettled:
             return default
-        context.question = Question(key, text, listed(choices), default, "gm" if gm else "owner")
+        context.question = Question(key, text, listed(choices), default, "gm" if gm else "owner", least_hp)
         raise Asking
 
     @property

@@ -17,6 +17,7 @@ from leywarden_rules.text import Words
 NO_SYSTEM = "none"
 # Counters named drain.str, drain.dex and so on lower that ability score on the sheet.
 DRAIN = "drain."
+TRANSFORMED = "transformed"  # the status of an entry that has a shape, in which nobody can cast
 
 
 class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -40,6 +41,7 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     item_name: str = ""  # filled in from the sheet, to find the item again when an import changes its id
     damage_bonus: int = 0
     watch: Literal["attack", "attacked"] | None = None
+    shape: str = ""  # the name of a creature that the caster turns into
     released: bool = False
 
     # It ends at the first of these.

@@ -12,7 +12,7 @@ from leywarden_rules.mechanics.slots import SlotExchange
 from leywarden_rules.settings import Settings
 from leywarden_rules.state import Entry
 from leywarden_rules.text import Words
-from leywarden_rules.views import Button, Gauge, Intercept, SpellEffect
+from leywarden_rules.views import Button, Gauge, Intercept, SpellEffect, Watch
 
 S = TypeVar("S", bound=Settings)
 
@@ -86,6 +86,7 @@ class System(Generic[S]):
     corruption: Callable[[Draft[S]], Gauge | None] = lambda _: None
     uses_slots: bool = False
     needs_observers: bool = False
+    needs_nearest: bool = False  # it calls `nearest_creature`
     # Of effects of one spell on one actor, the ids to suppress.
     overlap: Callable[[S, Sequence[SpellEffect]], Sequence[str]] | None = None
     fault: Words = ""  # why it cannot be played, on the stand-in for a system that is not installed
@@ -94,6 +95,16 @@ class System(Generic[S]):
     def charges(self) -> bool:
         """An ordinary cast costs points or slots."""
         return self.uses_slots or self.pools is not _nothing
+
+    @cached_property
+    def watch(self) -> tuple[Watch, ...]:
+        """What Foundry must look up for this system's casters."""
+        needs: dict[Watch, object] = {
+            "observers": self.needs_observers,
+            "nearest": self.needs_nearest,
+            "overlap": self.overlap,
+        }
+        return tuple(name for name, needed in needs.items() if needed)
 
     def button(self, action_id: str) -> Button:
         return {action.id: action for action in self.actions}[action_id].button

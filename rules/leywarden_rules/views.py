@@ -12,6 +12,7 @@ from leywarden_rules.text import Words
 Outcome = Literal["success", "failure", "refused", "held", "asking", "done", "undone", "denied", "withdrawn"]
 Tone = Literal["plain", "good", "bad", "instruction"]
 Intercept = Literal["none", "adjust", "replace"]
+Watch = Literal["observers", "nearest", "overlap"]
 
 
 class _View(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -103,6 +104,7 @@ class Question(_View, frozen=True):
     choices: tuple[Choice, ...]
     default: str
     who: Literal["owner", "gm"] = "owner"
+    least_hp: int = 0  # with any, it lapses once its caster has fewer hit points or is incapacitated
 
 
 class Card(_View, frozen=True):
@@ -144,7 +146,7 @@ class Panel(_View, frozen=True):
     slots: bool = False  # the system uses dnd5e's slots, so keep them in view
     # Whether damage and healing go through the server. Unanswered, "adjust" lands as it came and "replace" waits.
     intercept: Intercept = "none"
-    watch: tuple[Literal["observers", "overlap"], ...] = ()
+    watch: tuple[Watch, ...] = ()
 
 
 class Deltas(_View, frozen=True):
@@ -173,6 +175,7 @@ class Effect(_View, frozen=True):
     began: int = 0  # world time; the duration is for show, since the server ends every effect
     seconds: int | None = None
     watch: Literal["attack", "attacked"] | None = None  # report this event as a Trigger
+    shape: str = ""  # the name of the creature that the actor is transformed into while it lasts
 
 
 class Plan(_View, frozen=True):

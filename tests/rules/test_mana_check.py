@@ -333,10 +333,7 @@ class TestMishaps:
             (2, (1, 3), "shatter", "direction rolled"),
             (3, (17, 3), "shatter", "17 feet"),
             (7, (), "shatter", "Set alight"),
-            (8, (), "shatter", "closest"),
-            (9, (2, 3), "hold-person", "for 10 rounds"),
-            (9, (2, 3), "shatter", "for 1 round"),
-            (9, (2, 3), "continual-flame", "until it is dispelled"),
+            (8, (), "shatter", "nearest creature"),
             (10, (), "shatter", "within 10 feet"),
         ],
     )

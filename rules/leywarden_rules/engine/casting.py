@@ -4,7 +4,7 @@ from leywarden_rules import srd
 from leywarden_rules.commands import Cast, Expense
 from leywarden_rules.engine import expenses, features, rituals
 from leywarden_rules.engine.drafts import EngineDraft
-from leywarden_rules.mechanics.gates import require_conscious
+from leywarden_rules.mechanics.gates import require_conscious, require_own_shape
 from leywarden_rules.ruling.context import Terms
 from leywarden_rules.settings import Payer, Worker
 from leywarden_rules.text import say
@@ -48,6 +48,7 @@ def _new_casting(r: EngineDraft, command: Cast, worker: Worker) -> None:
         owed = owed if payer in ("source", "both") else tuple(expense for expense in owed if expense.action)
         expenses.take(r, owed, command.source_name)
     r.system.ban(r)
+    require_own_shape(r)
     _work(r, command, worker)
     if r.succeeds:
         expenses.give(r, owed)

@@ -1,8 +1,5 @@
 """Describe a caster: the panel, the active effects, and the values that a scenario can expect."""
 
-from collections.abc import Sequence
-from typing import Literal
-
 from leywarden_rules.commands import Sync, Value
 from leywarden_rules.dice import DiceCup
 from leywarden_rules.engine.adjustments import gauges
@@ -39,7 +36,6 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
     system = system_of(snapshot.state.system)
     if system.fault:
         return Panel(system.id, system.name, (), (Note("", system.fault),))
-    watch: Sequence[Literal["observers", "overlap"]] = ["observers"] if system.needs_observers else []
     try:
         r = reading(actor, snapshot, rules, time)
         return Panel(
@@ -53,7 +49,7 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
             unruled=r.rules.unruled,
             slots=system.uses_slots,
             intercept=system.intercept(r),
-            watch=(*watch, "overlap") if system.overlap else tuple(watch),
+            watch=system.watch,
         )
     except FormulaError as error:
         return Panel(system.id, system.name, (), (Note("", say("A house rule failed: {cause}.", cause=str(error))),))
@@ -83,6 +79,7 @@ def effects(state: State) -> tuple[Effect, ...]:
                     began=entry.began,
                     seconds=entry.seconds,
                     watch=entry.watch,
+                    shape=entry.shape,
                 )
             )
         if entry.drain:

@@ -109,6 +109,10 @@ def _trigger(r: EngineDraft, trigger: Trigger) -> None:
     if trigger.event == "removed":
         r.note(say("Its effect was removed from the sheet."))
         r.system.dismiss(r, entry)
+    elif trigger.event == "reverted":
+        if entry.shape:
+            r.note(say("{name} returns to their own shape.", name=r.sheet.name))
+            r.end(entry)
     elif trigger.event != "moved":
         r.system.trigger(r, entry, trigger)
     elif entry.item and trigger.item:

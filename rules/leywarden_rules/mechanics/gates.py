@@ -3,6 +3,7 @@
 from typing import Any
 
 from leywarden_rules.draft import Draft
+from leywarden_rules.state import TRANSFORMED, statuses
 from leywarden_rules.text import say
 
 
@@ -15,3 +16,8 @@ def require_armor_training(r: Draft[Any]) -> None:
 def require_conscious(r: Draft[Any]) -> None:
     if not r.sheet.hp or "dead" in r.sheet.conditions:
         r.require(False, say("{name} is dead or at 0 hit points.", name=r.sheet.name))
+
+
+def require_own_shape(r: Draft[Any]) -> None:
+    if r.state.entries and TRANSFORMED in statuses(r.state):
+        r.require(False, say("{name} cannot cast in the shape of an animal.", name=r.sheet.name))

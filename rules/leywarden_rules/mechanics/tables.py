@@ -13,7 +13,7 @@ from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.harm import exhaust
 from leywarden_rules.options import listed
 from leywarden_rules.sheet import ROUND
-from leywarden_rules.state import Entry
+from leywarden_rules.state import TRANSFORMED, Entry
 from leywarden_rules.text import Text, Words, say
 from leywarden_rules.views import Deltas, Field, Tone
 
@@ -41,6 +41,7 @@ class TableRow(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     rounds: Annotated[int, Meta(ge=0, le=1_000_000, description="How long it lasts; 0 if no set time.")] = 0
     until: Annotated[Literal["", "short-rest", "long-rest", "ended"], Meta(description="What else ends it.")] = ""
     effect: Annotated[str, Meta(max_length=50, description="One of the system's own automated effects.")] = ""
+    shape: Annotated[str, Meta(max_length=100, description="The name of a creature that the caster turns into.")] = ""
 
     @property
     def words(self) -> Text:
@@ -167,7 +168,7 @@ def enact(r: Draft[Any], row: TableRow, kind: str) -> None:
         r.note(say("{pool}: {change}", pool=pools[0].label, change=f"{change:+}"))
     if row.exhaustion:
         exhaust(r, row.exhaustion)
-    if row.condition or row.rounds or row.until:
+    if row.condition or row.shape or row.rounds or row.until:
         r.begin(lasting(row, r.new_id(kind), kind))
 
 
@@ -178,7 +179,8 @@ def lasting(row: TableRow, entry_id: str, kind: str) -> Entry:
         row.label,
         Text(row.text) if row.name else "",
         secret=True,
-        statuses=(row.condition,) if row.condition else (),
+        statuses=tuple(filter(None, (row.condition, row.shape and TRANSFORMED))),
+        shape=row.shape,
         seconds=row.rounds * ROUND or None,
         rest="short" if row.until == "short-rest" else "long" if row.until == "long-rest" else None,
     )

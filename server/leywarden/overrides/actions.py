@@ -91,6 +91,8 @@ ACTIONS = (
            only_if=lambda r: r.plan),
     Action("abort",    "owner", {"standing"}, None,          Keep(), move=CLAIM_FAILED, only_if=lambda r: r.plan),
 
+    # Its question has lost its point; see `lapsing.py`.
+    Action("lapse", "server", {"asking"}, DECIDED, Redecide(edits.lapse)),
     # A player cast the spell offline without having heard the ruling. It is charged, or else it loses its button.
     Action("settle", "server", {"held", "refused", "denied", "withdrawn"}, DECIDED, Redecide(), move=CAST_LIVE,
            only_if=lambda r: not (r.position or r.unsettled)),

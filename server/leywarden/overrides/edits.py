@@ -82,6 +82,11 @@ def answer(edit: Edit) -> Tweaks:
     return replace(edit.tweaks, answers=edit.tweaks.answers | {question.key: chosen})
 
 
+def lapse(edit: Edit) -> Tweaks:
+    """An override of an earlier ruling may have done away with the question already."""
+    return answer(edit) if edit.old.card and edit.old.card.question else edit.tweaks
+
+
 def reroll(edit: Edit) -> Tweaks:
     which = edit.form.choice("roll", say("Dice to roll again"), {_ALL_DICE: say("All of them"), **_rolls(edit.old)})
     rolled_again = set(edit.dice) if which == _ALL_DICE else {which}

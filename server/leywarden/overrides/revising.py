@@ -22,7 +22,7 @@ from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
 from leywarden_rules.state import fold
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import Words, say
-from leywarden_rules.views import Card, Dice, Field, Outcome
+from leywarden_rules.views import Dice, Field, Outcome
 
 _MOST_HISTORY = 20  # lines on a card; the ledger keeps every version
 
@@ -49,8 +49,8 @@ def revise(request: Amend, action: Action, situation: Situation, *, face: Face, 
     fields: tuple[Field, ...] = ()
     match action.step:
         case Redecide() as step:
-            # The server amends only a cast that has already happened offline, so no gate can stop it.
-            unsettled = replace(current, unsettled=True) if action.who == "server" else current
+            # A cast that is settled has already happened offline, so no gate can stop it.
+            unsettled = replace(current, unsettled=True) if action.name == "settle" else current
             record, fields = _redecided(unsettled, request, step, situation, face)
         case Cancel(outcome):
             record = _cancelled(current, outcome)
@@ -70,7 +70,7 @@ def revise(request: Amend, action: Action, situation: Situation, *, face: Face, 
         at=at,
         # An actor that any version touched keeps a part, so that a search by actor finds the latest version.
         parts=tuple(_corrected(part, record, action, situation) for part in (*record.parts, *dropped)),
-        card=record.card and replace(record.card, history=_history(current.card, request, action)),
+        card=record.card and replace(record.card, history=_history(current, request, action)),
         delivery=action.move.end if action.move else record.delivery,
         amendment=action.name,
         amended_by=request.by,
@@ -181,8 +181,10 @@ def _corrected(part: Part, record: Record, action: Action, situation: Situation)
     return replace(part, previous=situation.present.last[actor], before=now.state, correction=correction)
 
 
-def _history(card: Card | None, request: Amend, action: Action) -> tuple[Words, ...]:
-    lines = card.history if card else ()
+def _history(current: Record, request: Amend, action: Action) -> tuple[Words, ...]:
+    lines = current.card.history if current.card else ()
+    if action.name == "lapse" and current.visibility == "public":  # any line on a secret card reads as an override
+        return (*lines, say("Its question was not answered in time."))[-_MOST_HISTORY:]
     if action.who != "gm":
         return lines
     if request.reason:

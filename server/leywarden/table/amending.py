@@ -1,20 +1,22 @@
 """Handles an amendment: reads the ruling's past from the ledger, has it revised, and commits or previews the result."""
 
 from collections import Counter
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
-from leywarden.ledger.database import Handle
+from leywarden.ledger.database import Handle, LedgerError
 from leywarden.ledger.records import Record
 from leywarden.overrides import actions
 from leywarden.overrides.actions import Action, Redecide
 from leywarden.overrides.corrections import AppliedDeltas
+from leywarden.overrides.lapsing import has_lapsed
 from leywarden.overrides.revising import Revision, Situation, revise
 from leywarden.overrides.timeline import NEVER, Timeline
 from leywarden.protocol.replies import Previewed, Ruled
-from leywarden.protocol.requests import Amend, Submit
+from leywarden.protocol.requests import Amend, Submit, User
 from leywarden.table import previewing, roster
 from leywarden.table.table import Table, now
 from leywarden_rules.commands import Act, Cast, Clock
@@ -30,9 +32,11 @@ async def amend(table: Table, request: Amend, *, has_lease: bool = False) -> Rul
         confirmed = max(table.confirmed, min(request.confirmed, table.memory.head)) if has_lease else table.confirmed
         situation = await _situation(table, request.ruling)
         action = actions.permitted(request, situation.versions[-1])
-        unconfirmed = (version for version in situation.versions if version.number > confirmed)
-        if any(part.sent != NO_DELTAS for version in unconfirmed for part in version.parts):
+        if _awaits_foundry(situation, confirmed):
             raise Rejected("behind", say("Foundry has not applied this ruling yet. Is a GM's browser connected?"))
+        if action.name == "answer" and has_lapsed(situation):
+            await _lapse(table, situation, request.by)
+            raise Rejected("conflict", say("It is too late to answer that."))
         situation, revision = await _revised(table, request, action, situation)
         if request.preview:
             if len(table.previewed) > _MOST_PREVIEWS:
@@ -40,7 +44,39 @@ async def amend(table: Table, request: Amend, *, has_lease: bool = False) -> Rul
             return await previewing.preview(table, request.id, action=action, situation=situation, revision=revision)
         return await table.commit(replace(revision.record, confirmed=confirmed))
 
-    return await table.once(request.id, rule)
+    result = await table.once(request.id, rule)
+    if isinstance(result, Ruled) and table.memory.waiting and request.action != "answer":
+        await lapse_questions(table, result.ruling.actor, request.by)
+    return result
+
+
+def _awaits_foundry(situation: Situation, confirmed: int) -> bool:
+    """A correction starts from what was really applied, which Foundry has yet to report."""
+    unconfirmed = (version for version in situation.versions if version.number > confirmed)
+    return any(part.sent != NO_DELTAS for version in unconfirmed for part in version.parts)
+
+
+async def lapse_questions(table: Table, actor: str, by: User) -> None:
+    """Closes the actor's questions that have lost their point. Any that it cannot close is caught when answered."""
+    async with table.lock:
+        for record in await table.ledger.read(queries.latest, table.info.key, sorted(table.memory.waiting)):
+            if record.actor != actor or record.outcome != "asking":
+                continue
+            with suppress(Rejected, LedgerError):
+                situation = await _situation(table, record.root)
+                # The default may lead to a further question.
+                while has_lapsed(situation) and not _awaits_foundry(situation, table.confirmed):
+                    await _lapse(table, situation, by)
+                    situation = await _situation(table, record.root)
+
+
+async def _lapse(table: Table, situation: Situation, by: User) -> None:
+    current = situation.versions[-1]
+    action = actions.applicable("lapse", current)
+    assert action, "only a ruling that asks has a question"
+    amendment = Amend(id=f"lapsed/{current.number}", by=by, ruling=current.root, action=action.name)
+    _, revision = await _revised(table, amendment, action, situation)
+    await table.commit(revision.record)
 
 
 async def charge_offline_cast(table: Table, request: Submit, repeat: Ruled, *, has_lease: bool) -> Ruled:

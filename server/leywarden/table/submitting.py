@@ -35,7 +35,16 @@ async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> R
     result = await table.once(request.id, lambda: _rule(table, request, has_lease))
     if request.unsettled and isinstance(result, Ruled) and result.repeat:
         return await amending.charge_offline_cast(table, request, result, has_lease=has_lease)
+    if table.memory.waiting and request.actor and _could_end_a_question(request.command, result):
+        await amending.lapse_questions(table, request.actor, request.by)
     return result
+
+
+def _could_end_a_question(command: Command, result: Ruled | Done) -> bool:
+    """Most casts cannot, which spares them the reading of the ledger."""
+    if isinstance(command, Cast) and isinstance(result, Ruled):
+        return any(update.deltas and update.deltas.hp < 0 for update in result.ruling.updates)
+    return True
 
 
 async def quote(table: Table, request: Quote) -> Form:
@@ -168,7 +177,7 @@ def _check_permission(table: Table, user: User, actor: str, caster: CasterSnapsh
 
 
 def _check_trigger(table: Table, actor: str, caster: CasterSnapshot, trigger: Trigger) -> None:
-    if trigger.event == "moved":
+    if trigger.event in ("moved", "reverted"):
         raise Rejected("forbidden", _GM_ONLY)
     if trigger.event == "removed":
         r = panels.reading(actor, caster, table.rules, table.memory.time)

@@ -40,6 +40,13 @@ function deltaStore(inherited, own) {
   };
 }
 
+/** New items or effects for an unlinked token do not bring back the inherited ones that were deleted. */
+function updateStored(stored, changes) {
+  const deleted = ["items", "effects"].map((key) => [key, changes[key] && stored[key]?.filter((e) => e._tombstone)]);
+  applyChanges(stored, changes);
+  for (const [key, tombstones] of deleted) if (tombstones) stored[key].unshift(...tombstones);
+}
+
 function assignIds(documentName, data) {
   data._id ??= randomID();
   for (const [name, key] of Object.entries(EMBEDDED[documentName] ?? {})) {
@@ -136,7 +143,7 @@ export class Database {
     for (const entry of entries) {
       if (action === "create") place.store.set(entry._id, deepClone(entry));
       else if (action === "delete") place.store.delete(entry);
-      else applyChanges(place.store.get(entry._id), entry);
+      else updateStored(place.store.get(entry._id), entry);
     }
 
     const operation = { action, documentName, parentUuid, entries, options, userId: user?._id ?? null };

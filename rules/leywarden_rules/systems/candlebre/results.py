@@ -56,7 +56,7 @@ def extend_range(r: Draft[Rules], check: Check, made: Craft, points: Pool) -> bo
 def _player_retargets(r: Draft[Rules], cost: int) -> bool:
     question = say("The spell reaches further. Choose new targets for {points} points?", points=cost)
     choices = {"decline": say("Keep the targets"), "retarget": say("Retarget")}
-    return r.ask("retarget", question, choices, "decline") == "retarget"
+    return r.ask("retarget", question, choices, "decline", least_hp=min(1, r.body.sheet.hp)) == "retarget"
 
 
 def _gm_retargets(r: Draft[Rules], cost: int) -> bool:

@@ -43,6 +43,7 @@ SYSTEM = System(
     cast=cast,
     actions=(lingering.TELEPORT,),
     heeds_sources=True,
+    needs_nearest=True,
     exchange=SlotExchange(spend_slots, depletion.restore_slots, depletion.restorable),
     rest=rest,
     intercept=harm.intercept,

@@ -62,7 +62,8 @@ def rescue(r: Draft[Rules], rank: int, dc: int, paid: int, *, fumbled: bool) -> 
         if cost < hp
         else say("The spell fizzles. Spend your reaction and fall to 0 hit points to make it work?")
     )
-    if r.ask("rescue", question, _CHOICES, "decline") != BURNOUT:
+    least_hp = 1 if r.rules.burnout_can_drop else cost + 1
+    if r.ask("rescue", question, _CHOICES, "decline", least_hp=least_hp) != BURNOUT:
         return
     # The ruling has one price, so that a GM who changes it changes all that was paid.
     pay(r, max(0, r.price(paid + cost, _HIT_POINTS) - paid))

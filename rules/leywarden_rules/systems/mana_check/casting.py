@@ -52,7 +52,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     if not known or (command.source == "spell" and (unsafe or rules.text_always_needed)):
         _require_text(r)
     if r.state.entries:
-        _require_voice_and_shape(r)
+        _require_voice(r)
     second = None if depleted or r.ritual else _second_spell(r, attempt)
     price = burnout.offer(r, rank, attempt.dc) if depleted else None
     if unsafe or depleted:
@@ -114,12 +114,11 @@ def _require_text(r: Draft[Rules]) -> None:
         r.require(False, say("{spell} can only be cast with its text at hand.", spell=r.spell.name))
 
 
-def _require_voice_and_shape(r: Draft[Rules]) -> None:
+def _require_voice(r: Draft[Rules]) -> None:
     if r.entries("silence"):
         verbal = r.options.fact("verbal", say("The spell must be spoken"), "V" in r.spell.components)
         blocked = verbal or r.rules.silence_blocks == "all"
         r.require(not blocked, say("{name} cannot speak until the mishap wears off.", name=r.sheet.name))
-    r.require(not r.entries("polymorph"), say("{name} cannot cast in the shape of an animal.", name=r.sheet.name))
 
 
 def _second_spell(r: Draft[Rules], attempt: Attempt) -> Entry | None:

@@ -2,8 +2,10 @@
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import bonus_for, check
+from leywarden_rules.mechanics.nearest import nearest_creature
 from leywarden_rules.mechanics.tables import TableRow, draw, harms
 from leywarden_rules.sheet import ROUND
+from leywarden_rules.state import TRANSFORMED
 from leywarden_rules.systems.mana_check import harm
 from leywarden_rules.systems.mana_check.outcomes import (
     Attempt,
@@ -23,6 +25,7 @@ _DIRECTIONS = (
     *(say("north"), say("north-east"), say("east"), say("south-east")),
     *(say("south"), say("south-west"), say("west"), say("north-west")),
 )
+_LONGEST_NAME = 100
 _ENDLESS = ("perm", "disp", "dstr")  # dnd5e's units for permanent and until dispelled
 
 
@@ -78,8 +81,13 @@ def _ignition(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
 
 
 def _fear(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
-    begin_until_turn(r, row, "next", "frightened")
-    instruct(r, say("The source of the fear is whichever creature is now closest to the caster, friend or foe."))
+    if feared := nearest_creature(r):
+        text = say("The caster is frightened of {name}.", name=feared)
+        r.note(text, rule=say("The fear is of the nearest creature, friend or foe."), tone="bad")
+    else:
+        text = say("The caster is frightened of the nearest creature, friend or foe. The GM says which that is.")
+        instruct(r, text)
+    begin_until_turn(r, row, "next", "frightened", detail=text)
 
 
 def _polymorph(r: Draft[Rules], row: TableRow, attempt: Attempt) -> None:
@@ -88,18 +96,19 @@ def _polymorph(r: Draft[Rules], row: TableRow, attempt: Attempt) -> None:
     bonus = bonus_for(r.sheet, f"save.{rules.polymorph_save}")
     if check(r, "polymorph save", say("Save to keep their shape"), dc, bonus, colour=True).success:
         return
-    animal = draw(r, rules.animals, "animal", say("New shape"), colour=True)
+    animal = None if row.shape else draw(r, rules.animals, "animal", say("New shape"), colour=True)
     seconds = (row.rounds or rules.polymorph_rounds) * ROUND or max(ROUND, r.spell.seconds)
     endless = not (row.rounds or rules.polymorph_rounds) and r.spell.duration_units in _ENDLESS
+    shape = (animal.shape or animal.name or animal.text[:_LONGEST_NAME]) if animal else row.shape
     detail = animal.words if animal else row.words
-    begin(r, row, "transformed", seconds=None if endless else seconds, detail=detail)
-    span = say("until it is dispelled") if endless else say("for {rounds} round(s)", rounds=seconds // ROUND)
-    text = say(
-        "Give the caster that animal's statistics {span}, as with Polymorph. If it could not live here, pick one that "
-        "can. They cannot cast meanwhile.",
-        span=span,
+    begin(r, row, TRANSFORMED, seconds=None if endless else seconds, detail=detail, shape=shape)
+    rule = say("As with Polymorph, the caster cannot cast, and the shape ends when its own hit points are gone.")
+    span = (
+        say("It lasts until it is dispelled.")
+        if endless
+        else say("It lasts {rounds} round(s).", rounds=seconds // ROUND)
     )
-    instruct(r, text)
+    r.note(span, rule=rule)
 
 
 def _terrain(r: Draft[Rules], _row: TableRow, _attempt: Attempt) -> None:

@@ -318,7 +318,15 @@ class Rules(Settings, frozen=True):
             le=1_000_000,
         ),
     ] = 0
-    animals: Annotated[RandomTable, setting("Animal shapes", "Only the text is used.", "ours", table=True)] = _ANIMALS
+    animals: Annotated[
+        RandomTable,
+        setting(
+            "Animal shapes",
+            "A row's shape, or else its name or text, names a creature in a compendium or the world.",
+            "ours",
+            table=True,
+        ),
+    ] = _ANIMALS
     terrain_feet: Annotated[
         int, setting("Spoiled ground", "The radius of the difficult terrain, in feet.", "ours", ge=1, le=1000)
     ] = 10

@@ -101,6 +101,10 @@ export class Actor extends Document {
     return asDocuments ? this.getDependentTokens({ linked }) : [];
   }
 
+  async getTokenDocument() {
+    return new CONFIG.Token.documentClass({ name: this.name, ...this._source.prototypeToken, actorId: this.id });
+  }
+
   _refreshTokenActors() {
     for (const token of this.getDependentTokens()) token._refreshActor();
   }

@@ -76,6 +76,12 @@ export class TokenDocument extends Document {
   _storeDelta(delta) {
     this._source.delta = delta;
     this.delta = deepClone(delta);
+    this.prepareBaseData();
+  }
+
+  /** In Foundry the delta is a document of its own. */
+  prepareBaseData() {
+    hide(this.delta, "toObject", () => deepClone(this._source.delta));
   }
 
   _refreshActor() {

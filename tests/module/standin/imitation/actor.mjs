@@ -5,6 +5,7 @@ import { isLegacy, isSix, staticId } from "./config.mjs";
 import { MakesD20Tests } from "./d20-tests.mjs";
 import { TakesDamage } from "./damage.mjs";
 import { TakesRests } from "./rests.mjs";
+import { Transforms } from "./transformation.mjs";
 
 const { getProperty, mergeObject, setProperty } = foundry.utils;
 const EXHAUSTION = staticId("exhaustion");
@@ -13,7 +14,7 @@ const SECONDS = { minute: 60, hour: 3600, day: 86400 };
 
 const byIdentifier = (items) => Object.fromEntries(items.map((item) => [item.identifier, item]));
 
-export class Actor5e extends MakesD20Tests(TakesRests(TakesDamage(Actor))) {
+export class Actor5e extends MakesD20Tests(TakesRests(TakesDamage(Transforms(Actor)))) {
   get classes() {
     return byIdentifier(this.items.filter(({ type }) => type === "class"));
   }

@@ -38,6 +38,7 @@ export const DND5E = {
     km: { conversion: 10000 / 3 },
   },
   weaponTypeMap: { simpleM: "melee", simpleR: "ranged", martialM: "melee", martialR: "ranged", siege: "ranged" },
+  transformation: { presets: { polymorph: { settings: { keep: ["hp"], tempFormula: "@source.attributes.hp.max" } } } },
   restTypes: {
     short: { duration: { normal: 60, gritty: 480, epic: 1 }, recoverPeriods: ["sr"] },
     long: {

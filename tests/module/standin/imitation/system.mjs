@@ -10,6 +10,7 @@ import { DND5E, flatValue, formatIdentifier, isSix, staticId } from "./config.mj
 import { ActiveEffect5e, EFFECT_MODELS } from "./effect.mjs";
 import { Item5e, ITEM_MODELS } from "./item.mjs";
 import { BasicRoll, D20Roll, DamageRoll } from "./rolls.mjs";
+import { TransformationSetting } from "./transformation.mjs";
 
 const SETTINGS = {
   rulesVersion: "modern",
@@ -42,6 +43,7 @@ function register(documentClass, dataModels) {
 globalThis.dnd5e = {
   config: DND5E,
   applications: { activity: { ActivityUsageDialog } },
+  dataModels: { settings: { TransformationSetting } },
   dice: { BasicRoll, D20Roll, DamageRoll },
   documents: {
     ...{ Actor5e, Item5e, ActiveEffect5e, ChatMessage5e },
