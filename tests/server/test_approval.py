@@ -80,7 +80,7 @@ async def test_an_approved_cast_happens_at_its_approval(tmp_path):
         ("hold_lethal", 6, Act("cannibalize"), "held"),
         ("hold_overreach", 99, SURGE, "held"),
         ("hold_overreach", 99, FIREBALL, None),
-        ("hold_all", 99, cast("fireball", source="item"), None),
+        ("hold_all", 99, cast("fireball", source="item"), "held"),
     ],
 )
 async def test_only_the_kinds_asked_for_are_held(tmp_path, rule, hp, command, outcome):

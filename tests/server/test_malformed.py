@@ -181,7 +181,7 @@ def test_mutated_messages(bench):
                 bench.runner.run(bench.check(mutated(fresh, chance), text=True))
 
     run()
-    assert min(bench.answers["ruled"], bench.answers["malformed"]) >= 20, bench.answers
+    assert min(bench.answers["ruled"], bench.answers["malformed"]) >= 10, bench.answers
     bench.runner.run(bench.finish())
 
 

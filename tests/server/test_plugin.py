@@ -56,6 +56,38 @@ def test_the_example_plays_through_its_entry_point(tmp_path):
     assert "short_rest_refills" in leywarden("rules", "spell-points", env=env)
 
 
+def test_a_system_that_knows_nothing_of_sources_still_plays_them(tmp_path):
+    scenario = tmp_path / "sources.toml"
+    scenario.write_text("""
+        system = "Spell Points"
+        caster = { class = "wizard", level = 5, sheet = { uses = [["long:daily", "Daily", 1, 1]] } }
+        [[step]]
+        do = "cast"
+        spell = "wish"
+        source = "innate"
+        expenses = [{ key = "long:daily", amount = 1 }]
+        expect = { outcome = "success", points = 27, says = "Daily: 1 use spent" }
+        [[step]]
+        do = "cast"
+        spell = "fireball"
+        with = { free = true }
+        expect = { outcome = "success", points = 27 }
+        [[step]]
+        do = "cast"
+        spell = "bane"
+        source = "feature"
+        exchange = { direction = "spend", offers = [{ level = 1 }], casts = true }
+        expect = { outcome = "refused", points = 27, says = "Spell Points has no rule for features" }
+        [[step]]
+        do = "cast"
+        spell = "bane"
+        source = "feature"
+        exchange = { direction = "restore", offers = [{ level = 1 }] }
+        expect = { outcome = "refused", says = "Spell Points has no rule for features" }
+    """)
+    assert leywarden("play", scenario, env=install(tmp_path / "site")).endswith("1 passed, 0 failed\n")
+
+
 def test_a_broken_package_is_named_and_spoils_no_other(tmp_path):
     env = install(tmp_path, gone="no_such_module:SYSTEM", twin="leywarden_spell_points:SYSTEM")
     listed = leywarden("rules", env=env)

@@ -1,10 +1,25 @@
 """Random but plausible things for a table to do. Each draws on a seeded `random.Random`."""
 
+from msgspec.structs import replace
+
 from leywarden.overrides import actions
 from leywarden_rules import srd, systems
-from leywarden_rules.commands import Act, Adjust, Affliction, Cast, Clock, Creature, Damage, Heal, Rest, Trigger
+from leywarden_rules.commands import (
+    Act,
+    Adjust,
+    Affliction,
+    Cast,
+    Clock,
+    Creature,
+    Damage,
+    Expense,
+    Heal,
+    Rest,
+    Trigger,
+)
 from leywarden_rules.sheet import DAY, HOUR, ROUND
 from leywarden_rules.systems import system_of
+from support import features
 from support.game import ANA, BO, GM, PLAYER, caster
 
 NPC = "Actor.npc"
@@ -19,7 +34,11 @@ _CROWD = (Creature(BO, "Bo", 12, 11, 10), Creature("Actor.orc", "Orc"))
 def party(rng):
     edition = rng.choice(("2014", "2024"))
     ana, bo = (caster(name, rng.choice(_CLASSES), rng.choice((1, 3, 5, 11, 20)), edition) for name in ("Ana", "Bo"))
-    return {ANA: ana, BO: bo, NPC: caster("Mage", level=9, edition=edition, classes=(), npc=True, hp=90, max_hp=90)}
+    return {
+        ANA: replace(ana, uses=features.USES),
+        BO: replace(bo, uses=features.USES),
+        NPC: caster("Mage", level=9, edition=edition, classes=(), npc=True, hp=90, max_hp=90),
+    }
 
 
 def values_for(rng, fields, share=0.35):
@@ -58,12 +77,15 @@ async def cast(game, rng, actor):
     fields = {
         "known": known or rng.random() < 0.5,
         "prepared": rng.random() < 0.8,
-        "source": rng.choice(("spell",) * 9 + ("item", "scroll", "innate")),
+        "source": rng.choice(("spell",) * 9 + ("item", "scroll", "innate", "book")),
+        "expenses": rng.choice(((), (), (), features.ONCE, (Expense(features.WAND, 2),))),
+        "in_combat": rng.random() < 0.3,
         "running": rng.choice(("no", "no", "no", "recent", "concentrating")),
         "targets": _CROWD[: rng.randint(0, 2)],
         "observers": _CROWD[: rng.randint(0, 2)],
     }
-    command = await _filled_in(game, rng, actor, lambda options: Cast(spell, options, **fields))
+    use = rng.choice((*features.EXCHANGES, features.INVOCATION)) if rng.random() < 0.15 else Cast(spell, **fields)
+    command = await _filled_in(game, rng, actor, lambda options: replace(use, options=options))
     visibility = rng.choice(("public", "public", "blind", "private"))
     await game.do(command, actor, by=PLAYER, visibility=visibility, unsettled=rng.random() < 0.08)
 

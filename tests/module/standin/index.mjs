@@ -1,6 +1,7 @@
 import { World } from "./node/world.mjs";
 
 export * from "./fixtures/actors.mjs";
+export * from "./fixtures/features.mjs";
 export * from "./fixtures/items.mjs";
 export * from "./fixtures/spells.mjs";
 export { oldestCore, realSkip, realSystem } from "./node/packages.mjs";

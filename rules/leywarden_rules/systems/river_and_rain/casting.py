@@ -27,8 +27,8 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     elif r.system_pays and not free:
         cost = r.price(1, _UNIT)
         _pay(r, cost, _choose_slot(r, needed=cost > 0))
-    elif not _pay(r, r.price(0, _UNIT), None) and free:
-        r.note(_NO_SLOT, rule=free)
+    else:
+        _pay(r, r.price(0, _UNIT), None, rule=free)
 
 
 def spend_slots(r: Draft[Rules], levels: Sequence[int], pact: bool) -> None:
@@ -41,7 +41,7 @@ def spend_slots(r: Draft[Rules], levels: Sequence[int], pact: bool) -> None:
     _pay(r, cost, chosen, times=min(len(levels), chosen.left) if chosen else 1)
 
 
-def _pay(r: Draft[Rules], cost: int, chosen: Stock | None, times: int = 1) -> int:
+def _pay(r: Draft[Rules], cost: int, chosen: Stock | None, *, times: int = 1, rule: Words = "") -> None:
     if cost and chosen:
         last = slots.unspent(r) <= cost
         if last:
@@ -59,7 +59,8 @@ def _pay(r: Draft[Rules], cost: int, chosen: Stock | None, times: int = 1) -> in
     r.record_payment(paid)
     if paid:
         slots.note_left(r)
-    return paid
+    elif r.system_pays:
+        r.note(_NO_SLOT, rule=rule)
 
 
 def _why_free(r: Draft[Rules], command: Cast) -> Words:

@@ -30,6 +30,7 @@ export const DND5E = {
   },
   healingTypes: labelled("healing temphp maximum"),
   spellSchools: labelled("abj con div enc evo ill nec trs"),
+  activityActivationTypes: { legendary: { consume: { property: "resources.legact" } } },
   spellcasting: { ...labelled("atwill innate ritual"), ...labelled("spell pact", { slots: true, prepares: true }) },
   movementUnits: {
     ft: { conversion: 1 },

@@ -69,6 +69,11 @@ export function usageUpdates(activity, config) {
   const { consume, cause, scaling, concentration } = config;
   if (consume === false) return updates;
   const problems = spendTargets(activity, consume === true || consume.resources, scaling, updates);
+  if (consume.action) {
+    const { max, spent } = activity.actor.system.resources.legact;
+    if (spent >= max) problems.push("No legendary actions are left.");
+    updates.actor["system.resources.legact.spent"] = spent + (activity.activation.value ?? 1);
+  }
   if (cause) {
     const linked = activity.getLinkedActivity(cause.activity);
     if (linked) problems.push(...spendTargets(linked, consume === true || cause.resources, scaling, updates));

@@ -25,6 +25,9 @@ const levelOf = ({ items }) => items.reduce((sum, item) => sum + (item.type === 
 export const srdSpells = (edition = "2024") => read(`spells-${edition}`);
 export const srdSpell = (name, edition) => named(srdSpells(edition), name);
 export const srdItem = (name) => named(read("items"), name);
+export const srdFeatures = () => read("features");
+export const srdMonsters = () => read("monsters");
+export const srdHeroes = () => [...read("heroes"), ...read("actors")].filter(({ type }) => type === "character");
 export const srdActors = () => read("actors");
 
 export function srdActor(name, { level } = {}) {
