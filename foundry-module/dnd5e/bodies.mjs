@@ -33,6 +33,14 @@ export function bodyOf(actor) {
   return shapes.sort((/** @type {Actor} */ a, /** @type {Actor} */ b) => depth(a) - depth(b)).at(-1) ?? original;
 }
 
+/**
+ * Whether it is a shape with hit points of its own, as under the 2014 rules.
+ * @param {Actor} body
+ */
+export function hasShapeHitPoints(body) {
+  return isTransformed(body) && !body.flags.dnd5e.transformOptions?.keep?.includes("hp");
+}
+
 /** @param {Actor} actor */
 export function hasSlots(actor) {
   return Object.values(actor.system.spells ?? {}).some((/** @type {any} */ slot) => slot.max > 0);

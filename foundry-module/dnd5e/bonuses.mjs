@@ -16,6 +16,7 @@ const PUBLIC_METHODS = { check: "rollAbilityCheck", save: "rollSavingThrow", ski
 
 /** Keyed by dnd5e's own cache of an actor, which it replaces whenever the actor changes. */
 const known = new WeakMap();
+const knownConcentration = new WeakMap();
 
 /**
  * @param {Actor} actor
@@ -48,6 +49,26 @@ export function rollBonuses(actor) {
     known.set(cache, Object.fromEntries(bonuses.filter(([, bonus]) => Object.keys(bonus).length)));
   }
   return known.get(cache);
+}
+
+/**
+ * @param {Actor} self
+ * @param {Actor} body The shape that makes the save.
+ * @returns {Record<string, Bonus>} Nothing if it is the caster's plain Constitution save.
+ */
+export function concentrationBonus(self, body) {
+  // dnd5e builds this roll only for an owner.
+  if (!body.isOwner) return {};
+  const cache = body._lazy ?? {};
+  if (!knownConcentration.has(cache)) {
+    const config = withRollConfigs(body, (configOf) => configOf("save", "concentration"));
+    knownConcentration.set(cache, [config.ability, bonusOf(body, "save", config.ability, config, splitBonus)]);
+  }
+  const [ability, bonus] = knownConcentration.get(cache);
+  const shaped = body.system.abilities[ability].mod - self.system.abilities[ability].mod;
+  const isPlain = ability === "con" && JSON.stringify(bonus) === JSON.stringify(rollBonuses(self)["save.con"] ?? {});
+  if ((isPlain && !shaped) || !ABILITIES.includes(ability)) return {};
+  return { "save.concentration": { ...bonus, flat: (bonus.flat ?? 0) + shaped, ability } };
 }
 
 /**

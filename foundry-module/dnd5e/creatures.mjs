@@ -103,7 +103,7 @@ function creature(actor, name, token, from) {
  * @param {Token} a
  * @param {Token} b
  */
-function distance(a, b) {
+export function distance(a, b) {
   const { size = 100, distance: step = 5, units = "ft" } = a.parent.grid ?? {};
   const across = (/** @type {string} */ axis, /** @type {string} */ extent) =>
     (((a[axis] ?? 0) - (b[axis] ?? 0)) / size + ((a[extent] ?? 1) - (b[extent] ?? 1)) / 2) * step;

@@ -18,6 +18,8 @@ const OWN_METHODS = {
   attack: activity?.AttackActivity?.prototype.rollAttack,
 };
 
+const OWN_CONCENTRATION = Actor5e?.prototype.rollConcentration;
+
 /** @typedef {keyof typeof OWN_METHODS} Kind */
 
 /**
@@ -57,7 +59,8 @@ export function withRollConfigs(actor, read) {
       const [subject, config] = rollRequest(actor, kind, name);
       // Should a later dnd5e wait first, these keep the roll that it then makes unseen.
       const unseen = [{ ...config, evaluate: false }, { configure: false }, { create: false }];
-      OWN_METHODS[kind]?.apply(subject, unseen).catch(console.error);
+      if (name === "concentration") startConcentrationSave(actor, [{ evaluate: false }, ...unseen.slice(1)]);
+      else OWN_METHODS[kind]?.apply(subject, unseen).catch(console.error);
       if (!handed) throw new MissingField(actor.name, `the roll ${kind}.${name}`);
       const [process, dialog] = handed;
       handed = undefined;
@@ -69,6 +72,17 @@ export function withRollConfigs(actor, read) {
   } finally {
     CONFIG.Dice.D20Roll = D20Roll;
   }
+}
+
+/**
+ * It goes on to the actor's method for saves, which for this moment is dnd5e's own, unwrapped.
+ * @param {Actor} actor
+ * @param {object[]} request
+ */
+function startConcentrationSave(actor, request) {
+  actor.rollSavingThrow = OWN_METHODS.save;
+  OWN_CONCENTRATION?.apply(actor, request).catch(console.error);
+  delete actor.rollSavingThrow;
 }
 
 /**

@@ -4,8 +4,10 @@
 
 import { find } from "../core/ids.mjs";
 import { until } from "../core/timing.mjs";
-import { bodyOf, slotKeeper } from "./bodies.mjs";
+import { bodyOf, originalOf, slotKeeper } from "./bodies.mjs";
+import { endConcentration, restoreConcentration } from "./concentration.mjs";
 import { whole } from "./fields.mjs";
+import { healNearby } from "./nearby.mjs";
 import { readHitPoints } from "./sheet.mjs";
 import { counterFor, isRefilledBy, returnOfUsedUp } from "./uses.mjs";
 
@@ -29,7 +31,7 @@ const NOTHING_LANDED = { hp: 0, temp_hp: 0 };
 /**
  * Every kind of sheet change. Each only reads the sheet. A new kind needs an entry here, and one in `afterRests` if a
  * rest takes it back.
- * @type {Record<string, (actor: Actor, deltas: Deltas, unruled: Unruled) => Change[]>}
+ * @type {Record<string, (actor: Actor, deltas: Deltas, unruled: Unruled, ruling: {key: string, number: number}) => Change[]>}
  */
 export const CHANGES = {
   revive: (actor, deltas) =>
@@ -55,6 +57,41 @@ export const CHANGES = {
     }),
 
   hitPoints: (actor, deltas, unruled) => [hitPointChange(bodyOf(actor), deltas, unruled)],
+
+  deathSaves(actor, deltas, unruled) {
+    const body = bodyOf(actor);
+    const { death } = body.system.attributes;
+    if (!deltas.death_failures || !death) return [];
+    // dnd5e wipes the failures itself when hit points rise from 0.
+    const standing = readHitPoints(body).hp ? death.failure : 0;
+    const failure = hitPointsAfter(body, deltas, unruled)
+      ? standing
+      : whole(death.failure + deltas.death_failures, 0, 3);
+    const applied = { death_failures: failure - death.failure };
+    return [{ document: body, fields: { "system.attributes.death.failure": failure }, applied }];
+  },
+
+  concentration(actor, deltas, unruled, { key }) {
+    const { concentration = {} } = deltas;
+    const spells = (/** @type {number} */ sign) =>
+      Object.keys(concentration).filter((id) => concentration[id] * sign > 0);
+    if (!Object.keys(concentration).length) return [];
+    const body = bodyOf(actor);
+    const restored = hitPointsAfter(body, deltas, unruled) ? spells(1) : [];
+    const step = async () => {
+      // A shape has its own copy of the effect.
+      for (const each of new Set([body, originalOf(actor)])) {
+        await endConcentration(each, spells(-1), key);
+        await restoreConcentration(each, restored, key);
+      }
+    };
+    return [{ document: actor, step, applied: { concentration } }];
+  },
+
+  nearby: (actor, { nearby_hp = {} }, _unruled, ruling) =>
+    Object.keys(nearby_hp).length
+      ? [{ document: actor, step: () => healNearby(actor, nearby_hp, ruling), applied: { nearby_hp } }]
+      : [],
 
   exhaustion(actor, { exhaustion = 0 }) {
     if (!exhaustion) return [];
@@ -82,14 +119,24 @@ export const CHANGES = {
 
 /**
  * What is left of a ruling's deltas if dnd5e has since finished these rests, which would have restored the others.
- * @type {(deltas: Deltas, rests: string[]) => Deltas}
+ * @param {Deltas} deltas
+ * @param {string[]} rests
+ * @param {number} spare How many of them found no level of exhaustion to lift.
+ * @returns {Deltas}
  */
-export function afterRests(deltas, rests) {
+export function afterRests(deltas, rests, spare) {
   if (!rests.length) return deltas;
   const kept = Object.entries(deltas.uses ?? {}).filter(([key]) => !rests.some((rest) => isRefilledBy(key, rest)));
   const uses = deltas.uses && Object.fromEntries(kept);
-  if (rests.includes("long")) return { ...deltas, hp: 0, max_hp: 0, temp_hp: 0, slots: {}, uses };
-  return { ...deltas, slots: { ...deltas.slots, pact: 0 }, uses };
+  if (!rests.includes("long")) return { ...deltas, slots: { ...deltas.slots, pact: 0 }, uses };
+  const { exhaustion = 0 } = deltas;
+  const restored = { hp: 0, max_hp: 0, temp_hp: 0, slots: {}, death_failures: 0, concentration: {}, nearby_hp: {} };
+  return { ...deltas, ...restored, uses, exhaustion: exhaustion - whole(exhaustion, 0, spare) };
+}
+
+/** @type {(body: Actor, deltas: Deltas, unruled: Unruled) => number} */
+function hitPointsAfter(body, deltas, unruled) {
+  return Number(hitPointChange(body, deltas, unruled).fields?.[`${HP}.value`] ?? readHitPoints(body).hp);
 }
 
 /**
@@ -142,7 +189,7 @@ async function revive(body) {
 /**
  * @param {Actor} actor
  * @param {Record<string, unknown>} changes
- * @param {{hurt?: boolean}} [options] `hurt`: it is damage from outside, which tests concentration.
+ * @param {{hurt?: boolean}} [options] `hurt`: it is damage that no ruling has seen, so dnd5e asks for the concentration save.
  */
 export async function updateActor(actor, changes, { hurt = false } = {}) {
   const tires = EXHAUSTION in changes;

@@ -27,14 +27,32 @@ export function effectData(effect, caster) {
   };
   if (!effect.item) {
     const scores = Object.entries(effect.abilities ?? {}).map(([key, by]) => [`system.abilities.${key}.value`, by]);
+    const hindrances = (effect.disadvantage ?? []).map((roll) => [`system.${rollPath(roll)}.roll.mode`, -1]);
     // Core 14 shows an icon on the token only for an effect that has a duration, unless told otherwise.
     const icon = statuses.length && game.release.generation >= 14 && { showIcon: CONST.ACTIVE_EFFECT_SHOW_ICON.ALWAYS };
-    return { ...data, ...icon, transfer: false, statuses, ...additions(scores) };
+    return { ...data, ...icon, transfer: false, statuses, ...additions([...scores, ...hindrances]) };
   }
   // dnd5e joins damage bonuses as text, hence the sign.
   const damage = effect.damage_bonus ? [["system.damage.bonus", `+${effect.damage_bonus}`]] : [];
   // dnd5e 6 applies an enchantment only if it transfers. No version passes one on to the item's owner.
   return { ...data, type: "enchantment", transfer: true, ...additions([["system.properties", "mgc"], ...damage]) };
+}
+
+/** @param {string} roll Such as "save.wis", "skill.arc" or "initiative". */
+function rollPath(roll) {
+  const [kind, name] = roll.split(".");
+  if (kind === "initiative") return "attributes.init";
+  return kind === "skill" ? `skills.${name}` : `abilities.${name}.${kind}`;
+}
+
+/**
+ * @param {Actor} actor
+ * @param {Effect} effect
+ * @returns {string[]} The conditions that dnd5e will add beside it, such as prone beside unconscious.
+ */
+export function ridersOf(actor, { statuses = [] }) {
+  const riders = statuses.flatMap((status) => CONFIG.DND5E.conditionTypes[status]?.riders ?? []);
+  return riders.filter((rider) => !actor.statuses.has(rider));
 }
 
 /** @param {Effect} effect */

@@ -52,6 +52,7 @@ function damage(amount, damages, message) {
     amount: whole(amount),
     attack: activity?.type === "attack",
     magical,
+    ...(message?.rolls?.some((/** @type {any} */ roll) => roll.isCritical) && { critical: true }),
     dice: dice.slice(0, 200),
   };
 }

@@ -2,8 +2,10 @@
 
 /** @import { ClassLevel, Gear, KnownSpell, Sheet, Slot } from "../types/protocol.js" */
 
-import { bodyOf, originalOf, slotKeeper } from "./bodies.mjs";
-import { ABILITIES, edition, extraPoints, rollBonuses } from "./bonuses.mjs";
+import { bodyOf, hasShapeHitPoints, originalOf, slotKeeper } from "./bodies.mjs";
+import { ABILITIES, concentrationBonus, edition, extraPoints, rollBonuses } from "./bonuses.mjs";
+import { concentrationOf } from "./concentration.mjs";
+import { readDefences } from "./defences.mjs";
 import { identifierOf, need, short, whole } from "./fields.mjs";
 import { storedName } from "./gear.mjs";
 import { magicUsesOf } from "./sources.mjs";
@@ -39,13 +41,19 @@ export function readSheet(actor) {
     npc,
     exhaustion: whole(need(body, "system.attributes.exhaustion"), 0, 100),
     spell_dc: whole(need(self, "system.attributes.spell.dc") ?? attributes.prof + 8, 0, 100),
-    rolls: rollBonuses(self),
+    rolls: { ...rollBonuses(self), ...concentrationBonus(self, body) },
     conditions: [...new Set([...body.statuses, ...dead])].map((status) => short(status)).sort(),
     untrained_armor: short(body.items.find(isUntrainedArmor)?.name),
     extra_points: extraPoints(self),
     spells: ownSpells(self).slice(0, 1000).map(knownSpell),
     gear: self.items.contents.flatMap(gear).slice(0, 500),
     uses: readUses(actor, [...new Set([self, body])].flatMap(magicUsesOf)),
+    defences: readDefences(body),
+    concentration: concentrationOf(body)
+      .slice(0, 20)
+      .map(({ spell }) => spell),
+    death_failures: whole(death?.failure, 0, 100),
+    shape_hp: hasShapeHitPoints(body),
   };
 }
 

@@ -38,11 +38,12 @@ export async function applyRuling(ruling, cause, { guard, notices, roster }) {
     await guard();
     await finishExhaustion(bodyOf(actor));
   }
+  const overridden = number !== ruling.root;
   for (const { share, update } of due) {
     const leave = () => leaveEndedShape(share.actor, update.effects ?? [], guard);
     const actor = (share.actor = (await withoutStalling(notices, leave)) ?? share.actor);
     // Effects go first, because they can change the maximums that the deltas must keep within.
-    const reconcile = () => reconcileEffects(actor, update.actor, update.effects ?? [], guard);
+    const reconcile = () => reconcileEffects(actor, update.actor, update.effects ?? [], guard, { overridden });
     const enchants = (await withoutStalling(notices, reconcile)) ?? true;
     await makeWrites(() => planRuling(actor, update, { ruling, enchants }), guard);
     if (stateOf(actor)?.applied !== number) {
@@ -70,10 +71,10 @@ export async function makeWrites(plan, guard) {
     await guard();
     const [write, next] = plan().filter(({ id }) => !made.has(id));
     if (!write) return;
-    const { id, document, fields = {}, step, hurt } = write;
+    const { id, document, fields = {}, step } = write;
     made.add(id);
     if (step) await step(document);
-    else await (document.documentName === "Actor" ? updateActor(document, fields, { hurt }) : document.update(fields));
+    else await (document.documentName === "Actor" ? updateActor(document, fields) : document.update(fields));
     if (!next) return;
   }
 }

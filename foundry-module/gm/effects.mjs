@@ -4,7 +4,7 @@
 
 import { MODULE, derivedId, find } from "../core/ids.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
-import { effectData } from "../dnd5e/effects.mjs";
+import { effectData, ridersOf } from "../dnd5e/effects.mjs";
 import { enchantmentsBy, orphanedEffects, tagOf } from "../world/effect-tags.mjs";
 import { tableId } from "../world/pairing.mjs";
 import { stateOf } from "../world/state.mjs";
@@ -14,9 +14,10 @@ import { stateOf } from "../world/state.mjs";
  * @param {string} caster
  * @param {Effect[]} effects
  * @param {() => Promise<void>} guard
+ * @param {{overridden?: boolean}} [options] After an override, an effect that goes takes its riders with it.
  * @returns {Promise<boolean>} Whether any of them is on an item.
  */
-export async function reconcileEffects(actor, caster, effects, guard) {
+export async function reconcileEffects(actor, caster, effects, guard, { overridden = false } = {}) {
   const flagOf = (/** @type {Effect} */ effect) => JSON.stringify({ ...effect, caster, table: tableId() });
 
   /** @type {(parent: Actor | Item, present: ActiveEffect[], wanted: Effect[]) => Promise<void>} */
@@ -27,6 +28,8 @@ export async function reconcileEffects(actor, caster, effects, guard) {
     const missing = wanted.filter((effect) => flags.has(flagOf(effect)));
     if (outdated.length) {
       await guard();
+      const riders = overridden ? outdated.flatMap((effect) => effect.flags[MODULE].riders ?? []) : [];
+      for (const rider of riders) await parent.toggleStatusEffect(rider, { active: false });
       const ids = outdated.map((effect) => effect.id);
       await parent.deleteEmbeddedDocuments("ActiveEffect", ids, { [MODULE]: true });
     }
@@ -35,7 +38,7 @@ export async function reconcileEffects(actor, caster, effects, guard) {
     const data = missing.map((effect) =>
       foundry.utils.mergeObject(effectData(effect, actor), {
         _id: derivedId("effect", tableId(), caster, effect.key),
-        flags: { [MODULE]: { effect: flagOf(effect) } },
+        flags: { [MODULE]: { effect: flagOf(effect), riders: effect.item ? [] : ridersOf(parent, effect) } },
       }),
     );
     await parent.createEmbeddedDocuments("ActiveEffect", data, { keepId: true });

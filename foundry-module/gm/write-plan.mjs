@@ -11,8 +11,7 @@ import { tableId } from "../world/pairing.mjs";
 import { stateChange, stateOf } from "../world/state.mjs";
 
 /**
- * @typedef {Pick<Change, "document" | "fields" | "step"> & {id: string, hurt?: boolean}} Write `id` names it within
- *   its plan. `hurt` means damage from outside, which tests concentration.
+ * @typedef {Pick<Change, "document" | "fields" | "step"> & {id: string}} Write `id` names it within its plan.
  */
 
 const BOUNDED_KEPT = 8;
@@ -27,10 +26,13 @@ export function planRuling(actor, update, { ruling, enchants }) {
   const { applied: last = 0, bounded = [] } = stateOf(actor) ?? {};
   if (last === ruling.number) return [];
   const own = ruling.number === ruling.root && ruling.actor === update.actor;
-  const { entry, rests, ...unruled } = queueAround(actor, own ? ruling.key : "");
-  const deltas = afterRests(update.deltas ?? {}, rests);
+  const { entry, rests, spare, ...unruled } = queueAround(actor, own ? ruling.key : "");
+  const deltas = afterRests(update.deltas ?? {}, rests, spare.length);
+  const lifts = spare.slice(0, (update.deltas?.exhaustion ?? 0) - (deltas.exhaustion ?? 0));
   const kinds = update.deltas || entry?.landed ? Object.entries(CHANGES) : [];
-  const changes = kinds.flatMap(([kind, change]) => change(actor, deltas, unruled).map((each) => ({ ...each, kind })));
+  const changes = kinds.flatMap(([kind, change]) =>
+    change(actor, deltas, unruled, ruling).map((each) => ({ ...each, kind })),
+  );
   const steps = changes.flatMap(({ kind, document, step }) =>
     step ? { id: `${kind} ${document.uuid}`, document, step } : [],
   );
@@ -40,12 +42,12 @@ export function planRuling(actor, update, { ruling, enchants }) {
   const state = { caster: update.actor, applied: ruling.number, panel: update.panel, enchants };
   const flags = {
     ...(entry && (entry.early ? dequeueChange(entry.id) : entryChange(entry, { landed: undefined, ruled: true }))),
+    ...Object.assign({}, ...lifts.map((rest) => entryChange(rest, { spare: false }))),
     ...cutChange(unruled, cut),
     ...stateChange(actor, { ...state, bounded: bounded.slice(-BOUNDED_KEPT) }),
   };
-  const hurt = ruling.kind === "damage" && own && !entry?.landed;
   const final = { id: actor.uuid, document: actor, fields: { ...fields, ...flags } };
-  return [...steps, ...others, final].map((write) => ({ ...write, hurt }));
+  return [...steps, ...others, final];
 }
 
 /**

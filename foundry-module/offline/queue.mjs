@@ -21,6 +21,7 @@ import { worldTime } from "../world/state.mjs";
  * @property {string} [caster] For a trigger, whose effect it is.
  * @property {Landed} [landed] What damage or healing already did to the sheet.
  * @property {boolean} [early] It was queued just before being sent, and is settled only if the sending never happens.
+ * @property {boolean} [spare] It is a long rest that found no exhaustion, so it can still lift a level that comes late.
  * @property {boolean} [ruled] Its ruling is on the sheet.
  * @property {{action: "missed" | "abort", key: string, claim?: string}} [report] In place of a command: the spell
  *   of the ruling with this key never went off. `claim` is the id of the request that used its button.
@@ -61,6 +62,14 @@ export function enqueue(actor, entry) {
   return originalOf(actor).update(queueChange(actor, entry));
 }
 
+/**
+ * @param {Actor} actor As it is just before the command.
+ * @param {Submit["command"]} command
+ */
+export function isSpare(actor, command) {
+  return command.kind === "rest" && command.length === "long" && !actor.system.attributes.exhaustion;
+}
+
 /** @param {string} id */
 export function dequeueChange(id) {
   if (game.release.generation < 14) return { [`flags.${MODULE}.queue.-=${id}`]: null };
@@ -71,9 +80,10 @@ export function dequeueChange(id) {
  * What the queue means for the ruling whose request had this id.
  * @param {Actor} actor
  * @param {string} id
- * @returns {{entry?: Entry, landed: Landed, staying: Landed, rests: string[], top?: Entry}} `landed` is all the damage
+ * @returns {{entry?: Entry, landed: Landed, staying: Landed, rests: string[], spare: Entry[], top?: Entry}} `landed` is all the damage
  *   and healing on the sheet that has no ruling yet. `staying` leaves out the entry's own share, and `top` is the last
  *   entry in it. `rests` are the lengths of the rests that dnd5e has finished and the ledger will put after this ruling.
+ *   `spare` are those of them that have a level of exhaustion left to lift.
  */
 export function queueAround(actor, id) {
   const entries = queueOf(actor);
@@ -87,8 +97,16 @@ export function queueAround(actor, id) {
   });
   const later = entries.slice(entry ? entries.indexOf(entry) + 1 : 0);
   const rests = later.filter(({ ruled }) => !ruled).flatMap(restOf);
+  const spare = later.filter((each) => each.spare && !each.ruled);
   const others = standing.filter((each) => each !== entry);
-  return { entry, landed: sum(standing), staying: sum(others), rests, top: others.findLast(({ landed }) => landed) };
+  return {
+    entry,
+    landed: sum(standing),
+    staying: sum(others),
+    rests,
+    spare,
+    top: others.findLast(({ landed }) => landed),
+  };
 }
 
 /**

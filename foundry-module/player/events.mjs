@@ -17,7 +17,7 @@ import { listenForHarm, listenForRests } from "../dnd5e/harm.mjs";
 import { visibilityOf } from "../dnd5e/messages.mjs";
 import { listenForAttacks } from "../dnd5e/rolls.mjs";
 import { landUnruled } from "../offline/damage.mjs";
-import { enqueue, queueChange } from "../offline/queue.mjs";
+import { enqueue, isSpare, queueChange } from "../offline/queue.mjs";
 import { t } from "../views/text.mjs";
 import { enchantmentsBy, tagOf, tagsOn } from "../world/effect-tags.mjs";
 import { treatmentOf } from "../world/governed.mjs";
@@ -66,7 +66,7 @@ function eventVisibility() {
  */
 function restNote(actor, command, id) {
   if (!treatmentOf(actor) || actor !== originalOf(actor)) return undefined;
-  return queueChange(actor, { id, command, visibility: eventVisibility(), early: true });
+  return queueChange(actor, { id, command, visibility: eventVisibility(), early: true, spare: isSpare(actor, command) });
 }
 
 /**

@@ -122,6 +122,7 @@ class Damage(_Command, frozen=True):
     attack: bool = False
     magical: bool = False
     dice: Annotated[tuple[tuple[Small, Small], ...], Meta(max_length=200)] = ()  # (size, face), when known
+    critical: bool = False
 
 
 class Heal(_Command, frozen=True):

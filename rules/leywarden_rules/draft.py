@@ -20,7 +20,7 @@ from leywarden_rules.text import Words, say
 from leywarden_rules.views import Button, Question, Row, Tone
 
 S = TypeVar("S", bound=Settings, covariant=True)
-DEATH = "death"
+DEATH, UNCONSCIOUS = "death", "unconscious"
 
 
 class SystemInPlay(Protocol):
@@ -358,4 +358,4 @@ class Draft(Generic[S]):
         if not self.entry(DEATH):
             self.begin(Entry(DEATH, DEATH, say("Dead"), cause, statuses=("dead",)))
             self.note(say("{name} dies.", name=self.sheet.name), rule=cause, tone="bad")
-            self.body.hurt(self.body.sheet.hp)
+            self.body.hurt(self.body.sheet.hp, cause="loss")

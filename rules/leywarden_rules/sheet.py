@@ -50,6 +50,23 @@ class Bonus(Struct, frozen=True, gc=False, omit_defaults=True):
         return min(face, self.maximum or face)
 
 
+class Defence(Struct, frozen=True, gc=False, omit_defaults=True):
+    """How a creature meets magical damage of one type."""
+
+    immune: bool = False
+    resistant: bool = False
+    vulnerable: bool = False
+    modifier: Signed = 0
+
+    def taken(self, amount: int) -> int:
+        if self.immune or amount <= 0:
+            return 0
+        return max(0, amount + self.modifier) // (1 + self.resistant) * (1 + self.vulnerable)
+
+
+NO_DEFENCE = Defence()
+
+
 class KnownSpell(Struct, frozen=True, gc=False, array_like=True):
     """A spell on the sheet. Those that only an item supplies are left out."""
 
@@ -93,7 +110,8 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     max_hp_change: Signed = 0  # the part of max_hp that a long rest takes back
     exhaustion: Small = 0
     spell_dc: Small = 10
-    rolls: dict[Name, Bonus] = {}  # check.int, save.wis, skill.arc, attack.spell; absent means no bonus
+    # check.int, save.wis, skill.arc, attack.spell; absent means no bonus. Without save.concentration, save.con serves.
+    rolls: dict[Name, Bonus] = {}
     conditions: tuple[Name, ...] = ()  # Foundry status ids; "dead" also after three failed death saves
     untrained_armor: Name = ""  # the name of worn armour or a shield that it lacks proficiency with
     extra_points: Signed = 0  # what items and effects add to the pool's maximum
@@ -102,9 +120,16 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     base: Name = ""  # for an unlinked token, the actor that it was made from
     applied: Annotated[int, Meta(ge=0)] = 0  # the number of the last ruling applied to this actor
     uses: Annotated[tuple[Uses, ...], Meta(max_length=500)] = ()
+    defences: Annotated[dict[Name, Defence], Meta(max_length=100)] = {}  # by damage type; "" is for untyped damage
+    concentration: Annotated[tuple[Name, ...], Meta(max_length=20)] = ()  # the ids of the spells concentrated on
+    death_failures: Small = 0
+    shape_hp: bool = False  # the hit points are those of another shape, which ends at 0
 
     def modifier(self, ability: Ability | None = None) -> int:
         return self.abilities[ability or self.ability] // 2 - 5
+
+    def defence(self, damage_type: str) -> Defence:
+        return self.defences.get(damage_type, NO_DEFENCE)
 
     @property
     def main_class(self) -> str:

@@ -3,14 +3,16 @@
 from msgspec.structs import replace
 
 from leywarden_rules.commands import Command, Rest, RestKind
-from leywarden_rules.sheet import Sheet, Slot
-from leywarden_rules.state import State, drains, statuses
+from leywarden_rules.sheet import Bonus, Sheet, Slot
+from leywarden_rules.state import State, disadvantages, drains, statuses
 from leywarden_rules.views import Deltas
 
 MOST_EXHAUSTION = 6
+FATAL_FAILURES = 3  # of death saves
 EXHAUSTION_LIFTED = {"short": 0, "long": 1}  # by a rest
 NO_DELTAS = Deltas()
 _FALLEN = ("dead", "unconscious")
+_RESET_BY_LONG_REST = ("hp", "max_hp", "temp_hp", "slots", "death_failures", "concentration", "nearby_hp")
 _MOST_SMALL, _MOST_COUNT = 100, 1_000_000  # a sheet beyond its types' bounds could not be stored
 
 
@@ -23,7 +25,7 @@ def resets(length: RestKind, field: str, key: str = "") -> bool:
     """Whether a rest wipes out every change to this field of `Deltas`. `key` names a slot, an item or uses."""
     if field == "uses":
         return key.startswith(("short:", f"{length}:"))
-    return field in ("hp", "max_hp", "temp_hp", "slots") if length == "long" else (field, key) == ("slots", "pact")
+    return field in _RESET_BY_LONG_REST if length == "long" else (field, key) == ("slots", "pact")
 
 
 def _rested(sheet: Sheet, length: RestKind) -> Sheet:
@@ -31,13 +33,17 @@ def _rested(sheet: Sheet, length: RestKind) -> Sheet:
     uses = tuple(replace(u, value=u.max) if resets(length, "uses", u.key) else u for u in sheet.uses)
     sheet = replace(sheet, slots=slots, uses=uses, exhaustion=max(0, sheet.exhaustion - EXHAUSTION_LIFTED[length]))
     full = within(sheet.max_hp - sheet.max_hp_change)
-    return replace(sheet, hp=full, max_hp=full, max_hp_change=0, temp_hp=0) if resets(length, "hp") else sheet
+    if not resets(length, "hp"):
+        return sheet
+    return replace(sheet, hp=full, max_hp=full, max_hp_change=0, temp_hp=0, death_failures=0)
 
 
 def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
     """Swap the active effects of one magic state for those of another."""
     if old.entries is not new.entries and (had := statuses(old)) != (has := statuses(new)):
         sheet = replace(sheet, conditions=tuple(sorted((set(sheet.conditions) - had) | has)))
+    if old.entries is not new.entries and (had := disadvantages(old)) != (has := disadvantages(new)):
+        sheet = _with_disadvantages(sheet, had, has)
     was, now = drains(old), drains(new)
     if was == now:
         return sheet
@@ -51,6 +57,14 @@ def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
     # dnd5e caps hit points without storing the cap, so a creature at its lowered maximum is full again when it rises.
     hp = max_hp if sheet.hp and sheet.hp == sheet.max_hp else min(sheet.hp, max_hp)
     return replace(drained, max_hp=max_hp, hp=hp, spell_dc=spell_dc)
+
+
+def _with_disadvantages(sheet: Sheet, had: set[str], has: set[str]) -> Sheet:
+    rolls = dict(sheet.rolls)
+    for roll in had ^ has:
+        bonus = rolls.get(roll, Bonus())
+        rolls[roll] = replace(bonus, advantage=max(-1, min(bonus.advantage + (1 if roll in had else -1), 1)))
+    return replace(sheet, rolls=rolls)
 
 
 def _derived_hp(sheet: Sheet) -> int:
@@ -68,14 +82,21 @@ def with_hit_points(sheet: Sheet, hp: int, max_hp: int, temp_hp: int) -> Sheet:
     """Keeps each within its bounds, and notes the change to the maximum for the next long rest."""
     max_hp = within(max_hp)
     change = max(-_MOST_COUNT, min(sheet.max_hp_change + max_hp - sheet.max_hp, _MOST_COUNT))
-    return replace(sheet, hp=within(hp, max_hp), max_hp=max_hp, max_hp_change=change, temp_hp=within(temp_hp))
+    hp = within(hp, max_hp)
+    failures = 0 if hp and not sheet.hp else sheet.death_failures
+    return replace(sheet, hp=hp, max_hp=max_hp, max_hp_change=change, temp_hp=within(temp_hp), death_failures=failures)
 
 
 def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:
     if deltas == NO_DELTAS:
         return sheet
+    sheet = with_hit_points(sheet, sheet.hp + deltas.hp, sheet.max_hp + deltas.max_hp, sheet.temp_hp + deltas.temp_hp)
+    if deltas.death_failures and not sheet.hp:
+        sheet = replace(sheet, death_failures=within(sheet.death_failures + deltas.death_failures, FATAL_FAILURES))
+    if deltas.concentration:
+        sheet = _with_concentration(sheet, deltas.concentration)
     return replace(
-        with_hit_points(sheet, sheet.hp + deltas.hp, sheet.max_hp + deltas.max_hp, sheet.temp_hp + deltas.temp_hp),
+        sheet,
         conditions=tuple(c for c in sheet.conditions if c not in _FALLEN) if deltas.revive else sheet.conditions,
         exhaustion=within(sheet.exhaustion + deltas.exhaustion, max(MOST_EXHAUSTION, sheet.exhaustion)),
         slots=tuple([_with_uses(slot, deltas.slots.get(slot.key, 0)) for slot in sheet.slots]),
@@ -86,6 +107,14 @@ def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:
         if deltas.uses
         else sheet.uses,
     )
+
+
+def _with_concentration(sheet: Sheet, changes: dict[str, int]) -> Sheet:
+    spells = [spell for spell in sheet.concentration if changes.get(spell, 0) >= 0]
+    if not spells and sheet.hp:
+        spells = [spell for spell, change in changes.items() if change > 0][:1]
+    conditions = set(sheet.conditions) - {"concentrating"} | ({"concentrating"} if spells else set())
+    return replace(sheet, concentration=tuple(spells), conditions=tuple(sorted(conditions)))
 
 
 def _with_uses(slot: Slot, change: int) -> Slot:
@@ -105,6 +134,10 @@ def difference(old: Sheet, new: Sheet) -> Deltas:
         {a.id: b.quantity - a.quantity for a, b in zip(old.gear, new.gear, strict=True) if a.quantity != b.quantity},
         "dead" in old.conditions and "dead" not in new.conditions,
         {a.key: b.value - a.value for a, b in zip(old.uses, new.uses, strict=True) if a.value != b.value},
+        death_failures=new.death_failures - old.death_failures,
+        concentration={}
+        if old.concentration == new.concentration
+        else {spell: 1 if spell in new.concentration else -1 for spell in {*old.concentration} ^ {*new.concentration}},
     )
 
 

@@ -37,6 +37,7 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
 
     # These take effect until the entry is released.
     statuses: tuple[str, ...] = ()
+    disadvantage: tuple[str, ...] = ()  # as in `Effect`
     item: str = ""
     item_name: str = ""  # filled in from the sheet, to find the item again when an import changes its id
     damage_bonus: int = 0
@@ -231,6 +232,10 @@ def drains(state: State) -> dict[str, int]:
 def drain_of(state: State, ability: Ability) -> int:
     lost = state.counters.get(DRAIN + ability, 0)
     return lost + sum([entry.drain.get(ability, 0) for entry in state.entries]) if state.entries else lost
+
+
+def disadvantages(state: State) -> set[str]:
+    return {roll for entry in state.entries if not entry.released for roll in entry.disadvantage}
 
 
 def statuses(state: State) -> set[str]:

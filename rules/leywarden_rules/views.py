@@ -160,6 +160,9 @@ class Deltas(_View, frozen=True):
     items: dict[str, Signed] = {}  # quantity, by Gear.id
     revive: bool = False  # clear the marks of death; an override does not put them back
     uses: dict[str, Signed] = {}  # by Uses.key
+    death_failures: Signed = 0  # they count only at 0 hit points
+    concentration: dict[str, Signed] = {}  # by spell id: -1 ends it, and 1 puts back what this ruling ended
+    nearby_hp: dict[str, Signed] = {}  # by radius in feet: healing for every other creature within it
 
 
 class Effect(_View, frozen=True):
@@ -176,6 +179,7 @@ class Effect(_View, frozen=True):
     seconds: int | None = None
     watch: Literal["attack", "attacked"] | None = None  # report this event as a Trigger
     shape: str = ""  # the name of the creature that the actor is transformed into while it lasts
+    disadvantage: tuple[str, ...] = ()  # on these rolls: check.int, save.wis, skill.arc or initiative
 
 
 class Plan(_View, frozen=True):

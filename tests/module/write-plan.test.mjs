@@ -11,13 +11,14 @@ test("the plan of a ruling's writes", async (t) => {
   const gm = await world.join("GM", { gm: true });
   const { planRuling } = await gm.import(moduleFile("gm/write-plan.mjs"));
   const { makeWrites } = await gm.import(moduleFile("gm/apply.mjs"));
-  const { afterRests, updateActor } = await gm.import(moduleFile("dnd5e/deltas.mjs"));
+  const { isSpare, queueChange } = await gm.import(moduleFile("offline/queue.mjs"));
+  const { updateActor } = await gm.import(moduleFile("dnd5e/deltas.mjs"));
   const { readSheet } = await gm.import(moduleFile("dnd5e/sheet.mjs"));
 
   /** A wizard 3 and warlock 2, with the 34 hit points and the slots that the vectors assume. */
-  async function prepare(name, { hp, temp_hp, exhaustion, spell1, pact, arrows }) {
+  async function prepare(name, { hp, temp_hp, exhaustion, spell1, pact, arrows, death_failures: failure }) {
     const system = {
-      attributes: { hp: { value: hp, temp: temp_hp } },
+      attributes: { hp: { value: hp, temp: temp_hp }, death: { failure } },
       spells: { spell1: { value: spell1 }, pact: { value: pact } },
     };
     const items = [{ name: "Arrows", type: "consumable", system: { type: { value: "ammo" }, quantity: arrows } }];
@@ -28,10 +29,21 @@ test("the plan of a ruling's writes", async (t) => {
     return { actor, item: actor.items.getName("Arrows") };
   }
 
-  const planOf = (actor, deltas) => () => {
-    const ruling = { number: 1, root: 1, key: "key", kind: "cast", actor: actor.uuid };
-    return planRuling(actor, { actor: actor.uuid, previous: 0, panel: null, deltas }, { ruling, enchants: false });
-  };
+  /** dnd5e finishes a rest that is queued behind the ruling. */
+  async function restUnheard(actor, length) {
+    const command = { kind: "rest", length };
+    const note = queueChange(actor, { id: "rest", command, spare: isSpare(actor, command) });
+    await actor[`${length}Rest`]({ dialog: false, chat: false });
+    await actor.update(note);
+    await world.settle();
+  }
+
+  const planOf =
+    (actor, deltas, number = 1) =>
+    () => {
+      const ruling = { number, root: 1, key: "key", kind: "cast", actor: actor.uuid };
+      return planRuling(actor, { actor: actor.uuid, previous: 0, panel: null, deltas }, { ruling, enchants: false });
+    };
   const reported = (actor) => JSON.parse(actor.flags.leywarden.state).bounded[0][1];
 
   for (const { name, deltas, rest, expected, ...vector } of VECTORS.cases) {
@@ -41,19 +53,36 @@ test("the plan of a ruling's writes", async (t) => {
       const own = { ...deltas, items: { [item.uuid]: deltas.items?.arrows ?? 0 } };
 
       // dnd5e finishes the rest first here, as when a ruling arrives late. The sheet must end up the same.
-      if (rest) await actor[`${rest}Rest`]({ dialog: false, chat: false });
-      await world.settle();
-      await makeWrites(planOf(actor, afterRests(own, rest ? [rest] : [])), async () => {});
+      if (rest) await restUnheard(actor, rest);
+      await makeWrites(planOf(actor, own), async () => {});
 
-      const { hp, max_hp, temp_hp, exhaustion } = readSheet(actor);
+      const { hp, max_hp, temp_hp, exhaustion, death_failures } = readSheet(actor);
       const { spell1, pact } = actor.system.spells;
       assert.deepEqual({ spell1: spell1.max, pact: pact.max }, VECTORS.slots);
       assert.deepEqual(
-        { hp, max_hp, temp_hp, exhaustion, spell1: spell1.value, pact: pact.value, arrows: item.system.quantity },
+        {
+          hp,
+          max_hp,
+          temp_hp,
+          exhaustion,
+          death_failures,
+          spell1: spell1.value,
+          pact: pact.value,
+          arrows: item.system.quantity,
+        },
         { ...start, ...expected },
       );
     });
   }
+
+  await t.test("a rest lifts one level of exhaustion, however many rulings come late", async () => {
+    const { actor } = await prepare("Twice late", { ...VECTORS.start, exhaustion: 0 });
+    await restUnheard(actor, "long");
+
+    for (const number of [1, 2]) await makeWrites(planOf(actor, { exhaustion: 1 }, number), async () => {});
+
+    assert.equal(actor.system.attributes.exhaustion, 1);
+  });
 
   await t.test("writes nothing itself, and leaves out what an interrupted browser already wrote", async () => {
     const { actor, item } = await prepare("Interrupted", VECTORS.start);

@@ -231,7 +231,7 @@ class TestConstitution:
         sheet = self.after(candlebre("fireball", {"burn.con": 5}, counters=EMPTY, con=6), lambda _: 10)
         assert (sheet.abilities["con"], sheet.max_hp, sheet.hp, sheet.conditions) == (1, 5, 5, ())
 
-    @pytest.mark.parametrize(("least", "left"), [(0, (0, ("dead",))), (1, (1, ()))])
+    @pytest.mark.parametrize(("least", "left"), [(0, (0, ("dead",))), (1, (1, ("incapacitated", "unconscious")))])
     def test_it_counts_towards_the_maximum_that_a_surge_takes(self, least, left):
         """4 Constitution take 10 of the 32, and 4d6 take 24."""
         situation = veylantia("stoneskin", {**SURGE, "invest": "constitution"}, rules={"least_max_hp": least})

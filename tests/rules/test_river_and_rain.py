@@ -253,8 +253,8 @@ def test_healing_can_give_a_temporary_slot() -> None:
 def test_concentration_is_tested_only_when_something_is_lost() -> None:
     party = Party(replace(WIZARD, conditions=("concentrating",)))
     assert not party.do(Damage(11)).dice
-    assert "End the spell" in said(party.do(Damage(30), face=14))
-    assert "End the spell" not in said(party.do(Damage(30), face=15))
+    assert "loses concentration" in said(party.do(Damage(30), face=14))
+    assert "loses concentration" not in said(party.do(Damage(30), face=15))
 
 
 def test_an_npcs_numbers_are_for_gms() -> None:

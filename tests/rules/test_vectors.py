@@ -39,6 +39,6 @@ def test_deltas_and_rests_change_a_sheet(case):
     if "rest" in case:
         sheet = simulated.before(sheet, Rest(length=case["rest"]))
 
-    seen = {key: getattr(sheet, key) for key in ("hp", "max_hp", "temp_hp", "exhaustion")}
+    seen = {key: getattr(sheet, key) for key in ("hp", "max_hp", "temp_hp", "exhaustion", "death_failures")}
     seen |= {slot.key: slot.value for slot in sheet.slots} | {"arrows": sheet.gear[0].quantity}
     assert seen == start | case["expected"]

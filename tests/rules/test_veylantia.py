@@ -319,7 +319,7 @@ def test_a_surge_needs_the_reserve_unless_only_its_cost_counts():
         ("critical_harms = true", "fly", "d20 = [20], d6 = [1, 2, 3]", "points = 5, hp = 24"),
         ('harm_follows = "points-paid"', "ice-storm", "d20 = [1], d6 = [1, 1, 1, 1, 1], d4 = [3]", "hp = 25"),
         ("", "cone-of-cold", "d20 = [17], d6 = [6, 6, 6, 6, 6]", f'{OK}, max_hp = 0, conditions = ["dead"]'),
-        ("least_max_hp = 1", "cone-of-cold", "d20 = [17], d6 = [6, 6, 6, 6, 6]", "max_hp = 1, conditions = []"),
+        ("least_max_hp = 1", "cone-of-cold", "d20 = [17], d6 = [6, 6, 6, 6, 6]", "max_hp = 1, hp = 0"),
         ("", "cone-of-cold", "d20 = [17], d6 = [1, 1, 1, 1, 1]", 'says = "If these Wounds kill", conditions = []'),
     ],
 )

@@ -135,7 +135,9 @@ class _Ending(NamedTuple):
 def _endings(r: Draft[Any]) -> Iterator[_Ending]:
     """How the caster can end up on this path, with one ending for each amount of the last, unrolled wound."""
     body, sheet = r.body, r.body.unhurt
-    dead = (body.spent and sheet.exhaustion > r.sheet.exhaustion) or (r.entry(DEATH) is not None and r.sheet.hp > 0)
+    dead = (body.spent and sheet.exhaustion > r.sheet.exhaustion) or (
+        r.entry(DEATH) is not None and all(entry.id != DEATH for entry in r.before.entries)
+    )
     had, drained = r.sheet.hp + r.sheet.temp_hp, r.drained
     amounts: Outcomes[int] = [(0, 1.0)]
     weight = 1.0

@@ -2,6 +2,7 @@
 
 from leywarden_rules.commands import Sync, Value
 from leywarden_rules.dice import DiceCup
+from leywarden_rules.engine import aftermath
 from leywarden_rules.engine.adjustments import gauges
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.formulas import FormulaError
@@ -48,7 +49,7 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
             actions=tuple([action.button for action in system.actions if action.who != "anyone" and action.offered(r)]),
             unruled=r.rules.unruled,
             slots=system.uses_slots,
-            intercept=system.intercept(r),
+            intercept=aftermath.intercept(r),
             watch=system.watch,
         )
     except FormulaError as error:
@@ -80,6 +81,7 @@ def effects(state: State) -> tuple[Effect, ...]:
                     seconds=entry.seconds,
                     watch=entry.watch,
                     shape=entry.shape,
+                    disadvantage=entry.disadvantage,
                 )
             )
         if entry.drain:

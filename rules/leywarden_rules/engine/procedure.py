@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Adjust, Cast, Clock, Damage, Enrol, Heal, Join, Rest, Sync, Trigger
-from leywarden_rules.engine import adjustments, casting, enrolment
+from leywarden_rules.engine import adjustments, aftermath, casting, enrolment
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.ruling.context import RulingContext
 from leywarden_rules.sheet import DAY, MINUTE, ROUND
@@ -34,6 +34,8 @@ def hear(context: RulingContext) -> None:
             _pass(r, Elapsed(case.time))
         _PROCEDURES[type(command)](r, command)
     for draft in list(context.drafts.values()):
+        if draft.body.blows:
+            aftermath.count_hits_at_zero(draft)
         if draft.system.id == draft.state.system:
             draft.system.after_command(draft)
     context.stop_if_blocked()

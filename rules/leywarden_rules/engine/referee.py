@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from leywarden_rules import simulated, srd
 from leywarden_rules.commands import Act, Cast, Rest
 from leywarden_rules.dice import DiceCup, Face
-from leywarden_rules.draft import DEATH
+from leywarden_rules.engine import aftermath
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.engine.forecast import could_be_lethal
 from leywarden_rules.engine.procedure import hear
@@ -82,17 +82,8 @@ def _must_hold(case: Case) -> bool:
 
 
 def _change(r: EngineDraft) -> Change:
-    sheet = r.body.sheet
-    if (drained := r.drained) is not r.sheet:
-        sheet = simulated.with_deltas(drained, simulated.difference(r.sheet, sheet))
-    if sheet is not r.sheet:
-        if r.sheet.max_hp and not sheet.max_hp:
-            r.die(say("Their maximum hit points fell to 0."))
-        elif r.body.spent and sheet.exhaustion > r.sheet.exhaustion:
-            r.die(say("Six levels of exhaustion."))
-        elif r.sheet.hp and not sheet.hp and not r.entry(DEATH):
-            r.note(say("{name} falls to 0 hit points.", name=sheet.name), tone="bad")
-    deltas = simulated.difference(r.sheet, r.body.sheet)
+    aftermath.conclude(r)
+    deltas = r.body.deltas_since(r.sheet)
     if r.context.regained > 0 and r.actor == r.context.case.actor:
         deltas = replace(deltas, hp=deltas.hp + r.context.regained)
     return Change(r.actor, CasterSnapshot(r.sheet, r.before), tuple(r.events), r.state, deltas)

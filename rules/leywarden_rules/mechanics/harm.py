@@ -1,10 +1,34 @@
 """What magic costs its caster's body."""
 
-from typing import Any
+from typing import Any, Literal
 
 from leywarden_rules.dice import Roll
 from leywarden_rules.draft import Draft
 from leywarden_rules.text import Words, say
+
+DamageType = Literal[
+    "", "acid", "bludgeoning", "cold", "fire", "force", "lightning", "necrotic", "piercing", "poison", "psychic",
+    "radiant", "slashing", "thunder",
+]  # fmt: skip
+_DEFENCE_RULE = say("The caster's immunities, resistances and vulnerabilities count against this damage.")
+
+
+def take_damage(r: Draft[Any], amount: int | Roll[int], damage_type: str, *, rule: Words = "") -> None:
+    """Ordinary damage, with its row on the card. It meets the caster's defences, then temporary hit points."""
+    roll = amount if isinstance(amount, Roll) else Roll(amount)
+    r.body.hurt(roll, temp_hp=True, damage_type=damage_type)
+    if r.forecasting:
+        return
+    if damage_type and not roll.dice:
+        r.note(
+            say("The caster takes {amount} {type} damage.", amount=roll.value, type=damage_type), rule=rule, tone="bad"
+        )
+    else:
+        text = say("Damage taken ({type})", type=damage_type) if damage_type else say("Damage taken")
+        r.note(text, roll=roll, rule=rule, tone="bad")
+    if (taken := r.sheet.defence(damage_type).taken(roll.value)) != roll.value:
+        text = say("{before} damage becomes {after}.", before=roll.value, after=taken)
+        r.note(text, rule=_DEFENCE_RULE, tone="good" if taken < roll.value else "bad", gm=r.sheet.npc)
 
 
 def exhaust(r: Draft[Any], levels: int, rule: Words = "") -> None:

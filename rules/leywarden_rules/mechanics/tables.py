@@ -10,9 +10,9 @@ from msgspec import Meta, Struct
 
 from leywarden_rules.dice import Roll
 from leywarden_rules.draft import Draft
-from leywarden_rules.mechanics.harm import exhaust
+from leywarden_rules.mechanics.harm import DamageType, exhaust, take_damage
 from leywarden_rules.options import listed
-from leywarden_rules.sheet import ROUND
+from leywarden_rules.sheet import ABILITIES, ROUND
 from leywarden_rules.state import TRANSFORMED, Entry
 from leywarden_rules.text import Text, Words, say
 from leywarden_rules.views import Deltas, Field, Tone
@@ -24,6 +24,18 @@ Condition = Literal[
     "", "blinded", "charmed", "deafened", "frightened", "grappled", "incapacitated", "invisible", "paralyzed",
     "petrified", "poisoned", "prone", "restrained", "stunned", "unconscious", "silenced", "burning", "cursed",
 ]  # fmt: skip
+Hindered = Literal[
+    "", "initiative", "checks", "saves",
+    "str-checks", "dex-checks", "con-checks", "int-checks", "wis-checks", "cha-checks",
+    "str-saves", "dex-saves", "con-saves", "int-saves", "wis-saves", "cha-saves",
+    "acrobatics", "animal-handling", "arcana", "athletics", "deception", "history", "insight", "intimidation",
+    "investigation", "medicine", "nature", "perception", "performance", "persuasion", "religion", "sleight-of-hand",
+    "stealth", "survival",
+]  # fmt: skip
+# dnd5e's key for any other skill is its first three letters.
+_SKILL_KEYS = {
+    "intimidation": "itm", "perception": "prc", "performance": "prf", "sleight-of-hand": "slt",
+}  # fmt: skip
 _Face = Annotated[int, Meta(ge=1, le=1000)]
 
 
@@ -42,6 +54,20 @@ class TableRow(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     until: Annotated[Literal["", "short-rest", "long-rest", "ended"], Meta(description="What else ends it.")] = ""
     effect: Annotated[str, Meta(max_length=50, description="One of the system's own automated effects.")] = ""
     shape: Annotated[str, Meta(max_length=100, description="The name of a creature that the caster turns into.")] = ""
+    damage_type: DamageType = ""
+    disadvantage: Annotated[Hindered, Meta(description="The caster has it on these rolls while the row lasts.")] = ""
+    nearby_healing: Amount = ""
+    nearby_feet: Annotated[int, Meta(ge=1, le=1000, description="How far the healing of others reaches.")] = 15
+
+    @property
+    def hindered_rolls(self) -> tuple[str, ...]:
+        """Its disadvantage, as an `Entry` names it."""
+        ability, _, kind = self.disadvantage.rpartition("-")
+        if kind in ("checks", "saves"):
+            return tuple(f"{kind[:-1]}.{each}" for each in ((ability,) if ability else ABILITIES))
+        if self.disadvantage in ("", "initiative"):
+            return (self.disadvantage,) if self.disadvantage else ()
+        return (f"skill.{_SKILL_KEYS.get(self.disadvantage, self.disadvantage[:3])}",)
 
     @property
     def words(self) -> Text:
@@ -150,15 +176,17 @@ def _mends(row: TableRow) -> bool:
 
 
 def enact(r: Draft[Any], row: TableRow, kind: str) -> None:
-    """Apply a row's damage, healing, points, exhaustion and condition. A lasting row becomes an entry of this kind."""
+    """Apply all of a row's keys but `effect`. A lasting row becomes an entry of this kind."""
     if row.damage:
-        roll = _roll(r, row.damage, f"{kind} damage")
-        r.note(say("Damage taken"), roll=roll, tone="bad")
-        r.body.hurt(roll, temp_hp=True)
+        take_damage(r, _roll(r, row.damage, f"{kind} damage"), row.damage_type)
     if row.healing:
         roll = _roll(r, row.healing, f"{kind} healing")
         r.note(say("Healing"), roll=roll, tone="good")
         r.body.heal(roll.value)
+    if row.nearby_healing and not r.forecasting:
+        roll = _roll(r, row.nearby_healing, f"{kind} healing of others")
+        r.note(say("Healing for every other creature within {feet} feet", feet=row.nearby_feet), roll=roll, tone="good")
+        r.body.heal_nearby(roll.value, row.nearby_feet)
     if row.temp_hp:
         roll = _roll(r, row.temp_hp, f"{kind} temporary hit points")
         r.note(say("Temporary hit points"), roll=roll, tone="good")
@@ -168,7 +196,7 @@ def enact(r: Draft[Any], row: TableRow, kind: str) -> None:
         r.note(say("{pool}: {change}", pool=pools[0].label, change=f"{change:+}"))
     if row.exhaustion:
         exhaust(r, row.exhaustion)
-    if row.condition or row.shape or row.rounds or row.until:
+    if row.condition or row.shape or row.disadvantage or row.rounds or row.until:
         r.begin(lasting(row, r.new_id(kind), kind))
 
 
@@ -181,6 +209,7 @@ def lasting(row: TableRow, entry_id: str, kind: str) -> Entry:
         secret=True,
         statuses=tuple(filter(None, (row.condition, row.shape and TRANSFORMED))),
         shape=row.shape,
+        disadvantage=row.hindered_rolls,
         seconds=row.rounds * ROUND or None,
         rest="short" if row.until == "short-rest" else "long" if row.until == "long-rest" else None,
     )

@@ -9,7 +9,10 @@ from typing import NamedTuple
 from leywarden_rules.house_rules import RuleError
 from leywarden_rules.text import slug
 
-_AUTOMATION = ("damage", "healing", "temp_hp", "points", "exhaustion", "condition", "rounds", "until")
+_AUTOMATION = (
+    *("damage", "damage_type", "healing", "temp_hp", "nearby_healing", "nearby_feet"),
+    *("points", "exhaustion", "condition", "disadvantage", "rounds", "until"),
+)
 _HEADINGS = {
     **{field.replace("_", "-"): field for field in (*_AUTOMATION, "effect", "weight")},
     **dict.fromkeys(("range", "roll", "die", "dice", "die-roll", "dice-roll", "number", "no"), "range"),

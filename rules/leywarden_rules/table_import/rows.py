@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from leywarden_rules.dice import add_die
 from leywarden_rules.house_rules import RuleError
-from leywarden_rules.mechanics.tables import Condition, RandomTable, TableRow, coverage_problems
+from leywarden_rules.mechanics.harm import DamageType
+from leywarden_rules.mechanics.tables import Condition, Hindered, RandomTable, TableRow, coverage_problems
 from leywarden_rules.table_import.layout import faces_in, looks_like_date, read_layout
 from leywarden_rules.text import slug
 
@@ -65,7 +66,12 @@ def from_roll_table(data: dict[str, Any]) -> RandomTable:
 # Cells
 
 _NOTHING = ("", "-", "\u2013", "\u2014", "none", "n/a")
-_CHOICES = {"condition": get_args(Condition)[1:], "until": ("short-rest", "long-rest", "ended")}
+_CHOICES = {
+    "condition": get_args(Condition)[1:],
+    "until": ("short-rest", "long-rest", "ended"),
+    "damage_type": get_args(DamageType)[1:],
+    "disadvantage": get_args(Hindered)[1:],
+}
 
 
 def _range(cell: str, where: str) -> tuple[int, int]:
@@ -96,9 +102,9 @@ def _row(cells: dict[str, str], where: str) -> TableRow:
     for column, cell in cells.items():
         if cell.casefold() in _NOTHING:
             continue
-        if column in ("damage", "healing", "temp_hp"):
+        if column in ("damage", "healing", "temp_hp", "nearby_healing"):
             values[column] = _amount(cell, column, where)
-        elif column in ("points", "exhaustion", "rounds"):
+        elif column in ("points", "exhaustion", "rounds", "nearby_feet"):
             values[column] = _whole(cell, column, where)
         elif column in _CHOICES:
             values[column] = _choice(cell, column, where)

@@ -85,6 +85,8 @@ def _figures(caster: CasterSnapshot, panel: Panel | None) -> dict[str, tuple[Wor
     figures |= {f"slot {s.key}": (say("Level {level} slots", level=s.level), str(s.value)) for s in sheet.slots}
     figures |= {f"gear {gear.id}": (gear.name, str(gear.quantity)) for gear in sheet.gear}
     figures |= {f"uses {uses.key}": (uses.name, str(uses.value)) for uses in sheet.uses}
+    figures["death saves"] = (say("Failed death saves"), str(sheet.death_failures))
+    figures["concentration"] = (say("Concentrating"), say("yes") if "concentrating" in sheet.conditions else say("no"))
     for note in panel.entries if panel else ():
         figures[f"entry {note.key}"] = (note.label, note.detail or say("in effect"))
     return figures
@@ -136,9 +138,38 @@ def _warnings(action: Action, timeline: Timeline, old: Record, new: Record) -> I
         yield say("The spell has already gone off. Damage dealt to its targets and its effects on them stay.")
     if new.plan and new.delivery == "ready" and not old.plan:
         yield say("The card gets a button that casts the spell once, already paid for.")
+    for part in new.parts:
+        yield from _beyond_the_sheet(part, old, new)
     for part in old.parts:
         rested = any(rest.length == "long" for rest in timeline.rests(part.actor, old.position))
         if rested and part.deltas != simulated.NO_DELTAS and not isinstance(old.command, Rest):
             yield say(
                 "{name} has had a long rest since, so hit points and slots stay as they are.", name=part.sheet.name
+            )
+
+
+def _beyond_the_sheet(part: Part, old: Record, new: Record) -> Iterator[Words]:
+    """What the differences cannot show, and what Foundry cannot take back."""
+    sent, name = part.sent, part.sheet.name
+    unbegun = old.plan.spell if old.plan and not old.plan.concentration and old.delivery != "ready" else None
+    if unbegun and sent.concentration.get(unbegun, 0) > 0 and new.plan:
+        yield say("The spell went off without concentration. If it should run on, set that on {name}.", name=name)
+    if any(change > 0 and spell != unbegun for spell, change in sent.concentration.items()):
+        yield say(
+            "{name} concentrates again, unless on something else by now. What dnd5e removed with the spell does not "
+            "return: apply its effects again from its card.",
+            name=name,
+        )
+    if any(change < 0 for change in sent.concentration.values()):
+        yield say("When concentration ends, dnd5e removes the spell's effects from its targets for good.")
+    if sent.hp < 0 < sent.death_failures:
+        yield say("Successful death saves that healing wiped out do not return.")
+    for feet, amount in sent.nearby_hp.items():
+        if amount > 0:
+            yield say("Creatures that are now within {feet} feet regain {hp} hit point(s).", feet=feet, hp=amount)
+        else:
+            yield say(
+                "Those who were healed nearby lose up to {hp} hit point(s) again. If one's healing has a card of its "
+                "own, undo it there.",
+                hp=-amount,
             )

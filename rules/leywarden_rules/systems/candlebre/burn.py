@@ -122,7 +122,7 @@ def suffer(r: Draft[Rules], burn: Burn) -> None:
     if not burn.happens:
         return
     if burn.hp:
-        r.body.hurt(burn.hp)
+        r.body.hurt(burn.hp, cause="loss")
         r.note(say("{burn}: {hp} hit points", burn=_title(r), hp=burn.hp), rule=_RULE, tone="bad")
     for ability, lost in burn.abilities.items():
         r.count(DRAIN + ability, min(lost, r.sheet.abilities[ability]))

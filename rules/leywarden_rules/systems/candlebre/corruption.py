@@ -1,5 +1,7 @@
 """Corruption: lasting afflictions, in three tiers."""
 
+from msgspec.structs import replace
+
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics import tables
 from leywarden_rules.state import Entry
@@ -31,9 +33,11 @@ def _afflict(r: Draft[Rules], tier: str, rule: Words) -> None:
     row = tables.draw(r, table, _KIND, title, tone="instruction", rule=rule, matters=tables.harms)
     label = say("{tier}: {name}", tier=title, name=Text(row.name)) if row and row.name else title
     detail = Text(row.text) if row else ""
-    r.begin(Entry(r.new_id(_KIND), _KIND, label, detail, {"tier": tier}, show="panel", secret=True))
+    entry = Entry(r.new_id(_KIND), _KIND, label, detail, {"tier": tier}, show="panel", secret=True)
+    # A row's disadvantage lasts as long as the corruption, and its condition only as long as the onset.
+    r.begin(replace(entry, show="effect", disadvantage=row.hindered_rolls) if row and row.disadvantage else entry)
     if row:
-        tables.enact(r, row, "onset")
+        tables.enact(r, replace(row, disadvantage=""), "onset")
 
 
 def tiers(r: Draft[Rules]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import Check, bonus_dice, bonus_for
+from leywarden_rules.mechanics.harm import take_damage
 from leywarden_rules.mechanics.pools import Pool
 from leywarden_rules.sheet import Bonus
 from leywarden_rules.systems.candlebre import corruption, limits
@@ -98,9 +99,10 @@ def fumble(r: Draft[Rules], check: Check) -> None:
         return
     sheet = r.body.sheet
     damage = r.roll(r.formula(rules.fumble_dice), rules.fumble_die, "fumble")
-    r.note(say("Fumble: damage to the caster"), roll=damage, rule=_FUMBLE_RULE, tone="bad")
-    r.body.hurt(damage, temp_hp=True)
-    if damage.test(lambda amount: amount >= sheet.temp_hp + sheet.hp + sheet.max_hp):
+    r.note(say("Fumble: the spell turns on its caster."), rule=_FUMBLE_RULE, tone="bad")
+    take_damage(r, damage, rules.fumble_damage_type)
+    defence = sheet.defence(rules.fumble_damage_type)
+    if damage.test(lambda amount: defence.taken(amount) >= sheet.temp_hp + sheet.hp + sheet.max_hp):
         r.die(say("The fumble's damage went past 0 hit points by their whole maximum."))
     if rules.fumbles_corrupt and check.fumble:
         corruption.corrupt(r, say("A natural 1 on Major Arcana corrupts the caster."))

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from leywarden_rules.dice import DIE_CHAIN
+from leywarden_rules.mechanics.harm import DamageType
 from leywarden_rules.mechanics.tables import RandomTable, shipped_table
 from leywarden_rules.settings import Settings, setting
 
@@ -240,6 +241,9 @@ class Rules(Settings, frozen=True):
         str, setting("Fumble dice", "How many dice of damage a fumbled Major Arcana deals.", "ours", variables=[])
     ] = "spell_level"
     fumble_die: Annotated[int, setting("Fumble die", "The size of those dice.", "ours", ge=1, le=100)] = 6
+    fumble_damage_type: Annotated[
+        DamageType, setting("Fumble damage type", "The caster's resistance to it counts.", "ours")
+    ] = "force"
     fumbles_corrupt: Annotated[
         bool,
         setting("Fumbles corrupt", "A natural 1 on Major Arcana corrupts. Artificers and Rangers are spared.", "ours"),

@@ -1,7 +1,7 @@
 """Mana Check: every spell is a skill check, and one failure closes its level and all above until a rest."""
 
 from leywarden_rules.commands import Clock, Rest, Value
-from leywarden_rules.draft import Draft
+from leywarden_rules.draft import UNCONSCIOUS, Draft
 from leywarden_rules.mechanics.slots import SlotExchange
 from leywarden_rules.system import System
 from leywarden_rules.systems.mana_check import burnout, corruption, depletion, harm, lingering
@@ -31,7 +31,7 @@ def readout(r: Draft[Rules]) -> dict[str, Value]:
     lowest = depletion.depleted_from(r)
     return {
         depletion.GAUGE: lowest if lowest < depletion.LEVELS else "none",
-        "effects": tuple(sorted(entry.kind for entry in r.state.entries)),
+        "effects": tuple(sorted(entry.kind for entry in r.state.entries if entry.kind != UNCONSCIOUS)),
     }
 
 

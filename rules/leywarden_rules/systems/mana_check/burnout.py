@@ -36,7 +36,7 @@ def offer(r: Draft[Rules], rank: int, dc: int) -> int | None:
 def pay(r: Draft[Rules], cost: int) -> None:
     if not cost:
         return
-    r.body.hurt(cost)
+    r.body.hurt(cost, cause="price")
     r.note(say("Burnout: {cost} hit points lost.", cost=cost), rule=_RULE, tone="bad")
     if not r.entry(BURNOUT):
         text = say("Outside healing works at {percent}% until a long rest.", percent=r.rules.burnout_healing)

@@ -2,6 +2,7 @@
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import bonus_for, check
+from leywarden_rules.mechanics.harm import take_damage
 from leywarden_rules.mechanics.nearest import nearest_creature
 from leywarden_rules.mechanics.tables import TableRow, draw, harms
 from leywarden_rules.sheet import ROUND
@@ -46,9 +47,8 @@ def _blowback(r: Draft[Rules], _row: TableRow, attempt: Attempt) -> None:
         instruct(r, say("Apply {spell} to its own caster at half strength.", spell=r.spell.name))
         return
     amount = max(0, r.formula(r.rules.blowback, rank=attempt.rank))
-    text = say("The caster takes {amount} {type} damage.", amount=amount, type=damage_type)
-    r.note(text, rule=say("Blowback grows with the spell's level and has its damage type."), tone="bad")
-    r.body.hurt(harm.altered(r, amount, attack=False), temp_hp=True)
+    rule = say("Blowback grows with the spell's level and has its damage type.")
+    take_damage(r, harm.altered(r, amount, attack=False), damage_type, rule=rule)
 
 
 def _confusion(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:

@@ -30,7 +30,8 @@ def take_effect(r: Draft[Rules], row: TableRow, attempt: Attempt, effects: Mappi
     if row.effect in effects:
         effects[row.effect](r, row, attempt)
     if r.entry(r.new_id(_ID)):
-        row = replace(row, condition="", shape="", rounds=0, until="")  # the effect's own entry has taken these
+        # The effect's own entry has taken these.
+        row = replace(row, condition="", shape="", disadvantage="", rounds=0, until="")
     enact(r, row, _ID)
 
 

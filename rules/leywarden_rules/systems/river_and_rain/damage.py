@@ -2,14 +2,12 @@
 
 from leywarden_rules.commands import Damage
 from leywarden_rules.draft import Draft
-from leywarden_rules.mechanics.checks import bonus_for, check, with_advantage
 from leywarden_rules.systems.river_and_rain import hit_points, presence, slots
 from leywarden_rules.systems.river_and_rain.settings import Rules
 from leywarden_rules.text import say
 from leywarden_rules.views import Intercept
 
 _NO_HARM = say("The hit does no harm.")
-_LEAST_CONCENTRATION_DC, _MOST_CONCENTRATION_DC_2024 = 10, 30
 
 
 def intercept(r: Draft[Rules]) -> Intercept:
@@ -22,23 +20,26 @@ def threshold(r: Draft[Rules]) -> int:
 
 
 def take(r: Draft[Rules], hit: Damage) -> None:
-    had = slots.unspent(r) + hit_points.left(r)
+    had = _reserves(r)
     amount = _softened(r, hit)
     if not amount:
         r.note(_NO_HARM)
     elif _beyond_mortal_harm(r, hit):
         r.note(_NO_HARM, rule=say("Only magic can fell a creature with several at-will spells."), tone="good")
     elif not r.sheet.hp:
-        text = say("If {name} is dying, mark a failed death save, or two for a critical hit.", name=r.sheet.name)
-        r.note(text, rule=say("Damage at 0 hit points works as in dnd5e."), tone="instruction")
+        r.body.shake(amount)
     elif slots.unspent(r):
         _test_slots(r, hit, amount)
-    elif r.caster_rules.only_dice_fell and not (hit.dice or had or r.sheet.temp_hp):
+    elif r.caster_rules.only_dice_fell and not (hit.dice or had):
         r.note(_NO_HARM, rule=say("At this table, only rolled damage fells an exhausted caster."))
     else:
         hit_points.wound(r, amount)
-    if slots.unspent(r) + hit_points.left(r) < had:
-        _test_concentration(r, amount)
+    if (r.body.sheet.hp or r.sheet.shape_hp) and _reserves(r) < had:
+        r.body.shake(amount)
+
+
+def _reserves(r: Draft[Rules]) -> int:
+    return slots.unspent(r) + hit_points.left(r) + r.body.sheet.temp_hp
 
 
 def _softened(r: Draft[Rules], hit: Damage) -> int:
@@ -110,18 +111,3 @@ def _lose_slot(r: Draft[Rules], index: int) -> None:
     rule = say("Damage that reaches the threshold takes one slot in place of hit points.")
     r.note(say("The hit takes a {slot}.", slot=lost), rule=rule, tone="bad")
     slots.note_left(r)
-
-
-def _test_concentration(r: Draft[Rules], amount: int) -> None:
-    """dnd5e asks for this save only when the sheet's own hit points change."""
-    sheet = r.body.sheet
-    if "concentrating" not in sheet.conditions or (sheet.hp, sheet.temp_hp) != (r.sheet.hp, r.sheet.temp_hp):
-        return
-    dc = max(_LEAST_CONCENTRATION_DC, amount // 2)
-    if sheet.edition == "2024":
-        dc = min(dc, _MOST_CONCENTRATION_DC_2024)
-    advantage = r.options.fact("concentration_advantage", say("Advantage on keeping concentration"), False)
-    bonus = with_advantage(bonus_for(sheet, "save.con"), advantage)
-    rule = say("Concentration is tested when a hit takes a slot or hit points.")
-    if not check(r, "concentration", say("Concentration"), dc, bonus, rule=rule).success:
-        r.note(say("End the spell that {name} is concentrating on.", name=sheet.name), tone="instruction")

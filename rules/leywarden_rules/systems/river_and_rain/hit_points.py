@@ -18,7 +18,7 @@ _MONSTER_HIT_DIE = 8
 
 
 def kind(r: Draft[Rules]) -> Literal["none", "starting", "full"]:
-    if not slots.maximum(r):
+    if not slots.maximum(r) or r.sheet.shape_hp:
         return "full"
     if r.caster_rules.hit_points != "by-class":
         return r.caster_rules.hit_points
@@ -50,13 +50,13 @@ def wound(r: Draft[Rules], amount: int) -> None:
         return
     had = left(r)
     if kind(r) == "full":
-        r.body.hurt(amount)
+        r.body.hurt(amount, cause="loss")
     else:
         r.count(LOST, min(amount, had))
     if had:
         text = say("Hit points: {old} to {new}.", old=had, new=left(r))
         r.note(text, rule=_HIT_POINTS_RULE, tone="bad", gm=r.sheet.npc)
-    if amount >= had and slots.maximum(r):
+    if amount >= had and slots.maximum(r) and not r.sheet.shape_hp:
         _fall(r)
 
 
@@ -65,18 +65,16 @@ def _fall(r: Draft[Rules]) -> None:
     if r.caster_rules.felled == "dead":
         r.die(rule)
     else:
-        r.body.hurt(r.body.sheet.hp)
-        r.note(say("{name} is knocked out and dying.", name=r.sheet.name), rule=rule, tone="bad")
+        r.body.hurt(r.body.sheet.hp, cause="loss")
+        r.note(say("Nothing is left to turn the blow."), rule=rule, tone="bad")
 
 
 def heal(r: Draft[Rules], command: Heal) -> None:
     had = left(r)
-    regained = r.body.heal(command.amount)
+    r.body.heal(command.amount)
     if most := starting(r):
         # Losses beyond a maximum that has since fallen must not swallow the healing.
         r.count(LOST, -command.amount - max(0, r.counter(LOST) - most))
-    if regained and not r.sheet.hp:
-        r.note(say("{name} comes round.", name=r.sheet.name), rule=say("Healing wakes a dying caster."), tone="good")
     if left(r) > had:
         r.note(say("Hit points: {old} to {new}.", old=had, new=left(r)), tone="good", gm=r.sheet.npc)
     if command.amount and r.caster_rules.healing_slots and slots.maximum(r):

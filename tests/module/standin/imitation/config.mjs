@@ -22,7 +22,7 @@ export const DND5E = {
     shield: "Shield",
   },
   armorProficienciesMap: { natural: true, clothing: true, light: "lgt", medium: "med", heavy: "hvy", shield: "shl" },
-  conditionTypes: labelled(CONDITIONS),
+  conditionTypes: { ...labelled(CONDITIONS), ...labelled("unconscious", { riders: ["prone"] }) },
   statusEffects: labelled("dead stable sleeping concentrating"),
   damageTypes: {
     ...labelled("acid cold fire force lightning necrotic poison psychic radiant thunder"),

@@ -51,7 +51,16 @@ export const MakesD20Tests = (Base) =>
     rollSavingThrow(config = {}, dialog = {}, message = {}) {
       const { save, saveProf = save.prof } = this.system.abilities[config.ability];
       const test = { type: "save", hooks: ["SavingThrow"], prof: saveProf, ...abilityPaths("save", config.ability) };
+      if (config.isConcentration) {
+        test.bonuses.push("attributes.concentration.bonuses.save");
+        test.rolls.push("attributes.concentration.roll");
+      }
       return rollTest(this, test, config, dialog, message);
+    }
+
+    rollConcentration(config = {}, dialog = {}, message = {}) {
+      if (!this.isOwner) return Promise.resolve(null);
+      return this.rollSavingThrow({ ability: "con", isConcentration: true, target: 10, ...config }, dialog, message);
     }
 
     rollSkill(config = {}, dialog = {}, message = {}) {

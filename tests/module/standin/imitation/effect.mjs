@@ -70,6 +70,13 @@ export class ActiveEffect5e extends ActiveEffect {
     return super._preCreate(data, options, user);
   }
 
+  _onCreate(data, options, userId) {
+    super._onCreate(data, options, userId);
+    if (userId !== game.userId || !(this.parent instanceof Actor)) return;
+    const riders = [...this.statuses].flatMap((status) => CONFIG.DND5E.conditionTypes[status]?.riders ?? []);
+    for (const rider of riders) this.parent.toggleStatusEffect(rider, { active: true });
+  }
+
   _onUpdate(changed, options, userId) {
     super._onUpdate(changed, options, userId);
     const isOver = isSix() && changed.duration?.expired && !this.flags.dnd5e?.dependentOn;

@@ -1,0 +1,54 @@
+/** Ends a caster's concentration for a ruling, and puts it back for an override. */
+
+import { MODULE, parseFlag } from "../core/ids.mjs";
+import { identifierOf } from "./fields.mjs";
+
+/** @typedef {{ruling: string, spell: string, data: any}} Ended An effect's data, with the key of the ruling that ended it. */
+
+const MOST_KEPT = 4;
+
+/**
+ * @param {Actor} actor
+ * @returns {Array<{spell: string, effect: ActiveEffect}>} `spell` is empty for a status that a user set by hand.
+ */
+export function concentrationOf(actor) {
+  return [...(actor.concentration?.effects ?? [])].map((effect) => {
+    const { id, data } = effect.flags?.dnd5e?.item ?? {};
+    const item = actor.items.get(id) ?? (data?.system && new CONFIG.Item.documentClass(data, { parent: actor }));
+    return { spell: item ? identifierOf(item) : "", effect };
+  });
+}
+
+/** @type {(actor: Actor) => Ended[]} */
+function endedOn(actor) {
+  const ended = parseFlag(actor.flags?.[MODULE]?.ended);
+  return Array.isArray(ended) ? ended : [];
+}
+
+/**
+ * @param {Actor} actor
+ * @param {string[]} spells
+ * @param {string} ruling
+ */
+export async function endConcentration(actor, spells, ruling) {
+  for (const { spell, effect } of concentrationOf(actor).filter(({ spell }) => spells.includes(spell))) {
+    const others = endedOn(actor).filter((each) => each?.data?._id !== effect.id);
+    const kept = [...others, { ruling, spell, data: effect.toObject() }].slice(-MOST_KEPT);
+    await actor.setFlag(MODULE, "ended", JSON.stringify(kept));
+    await actor.endConcentration(effect);
+  }
+}
+
+/**
+ * The effect keeps its id, so the spell's card can tie effects to it again. One that was begun since is left in place.
+ * @param {Actor} actor
+ * @param {string[]} spells
+ * @param {string} ruling
+ */
+export async function restoreConcentration(actor, spells, ruling) {
+  for (const { data } of endedOn(actor).filter((each) => each?.ruling === ruling && spells.includes(each.spell))) {
+    const hasRoom = actor.concentration.effects.size < actor.system.attributes.concentration.limit;
+    if (hasRoom && !actor.effects.has(data?._id))
+      await actor.createEmbeddedDocuments("ActiveEffect", [data], { keepId: true });
+  }
+}
