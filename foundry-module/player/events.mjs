@@ -66,7 +66,13 @@ function eventVisibility() {
  */
 function restNote(actor, command, id) {
   if (!treatmentOf(actor) || actor !== originalOf(actor)) return undefined;
-  return queueChange(actor, { id, command, visibility: eventVisibility(), early: true, spare: isSpare(actor, command) });
+  return queueChange(actor, {
+    id,
+    command,
+    visibility: eventVisibility(),
+    early: true,
+    spare: isSpare(actor, command),
+  });
 }
 
 /**

@@ -216,6 +216,14 @@ export interface Damage {
   attack?: boolean;
   magical?: boolean;
   dice?: Array<[number, number]>;
+  critical?: boolean;
+}
+
+export interface Defence {
+  immune?: boolean;
+  resistant?: boolean;
+  vulnerable?: boolean;
+  modifier?: number;
 }
 
 export interface Deltas {
@@ -227,6 +235,9 @@ export interface Deltas {
   items?: { [key: string]: number };
   revive?: boolean;
   uses?: { [key: string]: number };
+  death_failures?: number;
+  concentration?: { [key: string]: number };
+  nearby_hp?: { [key: string]: number };
 }
 
 export interface Dice {
@@ -263,6 +274,7 @@ export interface Effect {
   seconds?: number | null;
   watch?: "attack" | "attacked" | null;
   shape?: string;
+  disadvantage?: Array<string>;
 }
 
 export interface Enrol {
@@ -705,6 +717,10 @@ export interface Sheet {
   base?: string;
   applied?: number;
   uses?: Array<Uses>;
+  defences?: { [key: string]: Defence };
+  concentration?: Array<string>;
+  death_failures?: number;
+  shape_hp?: boolean;
 }
 
 export interface Simulate {
