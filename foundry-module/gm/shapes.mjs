@@ -1,7 +1,7 @@
 /** Keeps a caster in the shape that one of its effects names, for just as long as that effect lasts. */
 
+/** @import { Notices } from "../core/errors.mjs" */
 /** @import { Effect } from "../types/protocol.js" */
-/** @import { Writer } from "./apply.mjs" */
 
 import { MODULE } from "../core/ids.mjs";
 import { bodyOf, isTransformed } from "../dnd5e/bodies.mjs";
@@ -17,7 +17,7 @@ const nameFor = (/** @type {Effect} */ { key, shape }) => `${key} ${shape}`;
  * It comes before a ruling's other writes, since dnd5e throws away most of what is written on a shape.
  * @param {Actor} actor
  * @param {Effect[]} effects Those that the caster should have now.
- * @param {Writer["guard"]} guard
+ * @param {() => Promise<void>} guard
  * @returns {Promise<Actor>} The caster, which may now be another document.
  */
 export async function leaveEndedShape(actor, effects, guard) {
@@ -34,7 +34,7 @@ export async function leaveEndedShape(actor, effects, guard) {
 /**
  * It comes after a ruling's other writes. A caster who is already in some other shape stays in that one.
  * @param {Actor} actor
- * @param {Writer} writer
+ * @param {{guard: () => Promise<void>, notices: Notices}} writer
  */
 export async function takeShape(actor, { guard, notices }) {
   const { effect, tag } = shapeEffects(actor).at(-1) ?? {};
