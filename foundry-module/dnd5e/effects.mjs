@@ -111,8 +111,10 @@ function itemBehind(effect) {
  */
 export function itemUuidBehind(effect) {
   // dnd5e 6 names the activity as well, which counts when the origin is the region that a spell's area made.
-  const origin = effect.system?.origin?.activity ?? effect.origin;
-  return /^.*\.Item\.\w+/.exec(origin ?? "")?.[0] ?? find(effect.origin)?.flags?.dnd5e?.item?.uuid;
+  const named = effect.system?.origin?.activity ?? effect.origin ?? "";
+  // A form that a caster takes names it from the caster.
+  const origin = named.startsWith(".") ? effect.parent?.uuid + named : named;
+  return /^.*\.Item\.\w+/.exec(origin)?.[0] ?? find(effect.origin)?.flags?.dnd5e?.item?.uuid;
 }
 
 /** The change that takes away an effect's time limit. */

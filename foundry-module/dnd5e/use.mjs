@@ -130,8 +130,11 @@ export class Use {
     const path = PROFILES[this.activity.type];
     const fitting = path && (this.#current.availableEnchantments ?? this.#current.availableProfiles);
     const ids = fitting?.map((/** @type {any} */ { _id }) => _id) ?? [];
-    if (ids.length && !ids.includes(foundry.utils.getProperty(usage, path)))
-      foundry.utils.setProperty(usage, path, ids[0]);
+    if (!ids.length) return;
+    const chosen = foundry.utils.getProperty(usage, path);
+    // dnd5e 6 may offer a transformation with no form at all.
+    const formless = !chosen && this.activity.transform?.formless;
+    if (!formless && !ids.includes(chosen)) foundry.utils.setProperty(usage, path, ids[0]);
   }
 
   /**
