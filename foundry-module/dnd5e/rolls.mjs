@@ -6,6 +6,7 @@ import { rollData } from "../core/dice.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { extraDice } from "./features.mjs";
 import { cardOfRoll, hasAttackRoll } from "./messages.mjs";
+import { aimDamage } from "./targets.mjs";
 
 const DIE_SIZES = [4, 6, 8, 10, 12];
 
@@ -42,6 +43,11 @@ export function followPlans(castingFor) {
   Hooks.on("dnd5e.preRollDamageV2", ({ subject, rolls }) => {
     const count = extraDice(subject);
     if (count) rolls[0]?.parts.push(`${count}d${subject.damage.parts[0].denomination}`);
+  });
+
+  Hooks.on("dnd5e.preRollDamageV2", (config, _dialog, message) => {
+    // A roll from the sheet may be long after, and for someone else.
+    if (cardOfRoll(config, message)) aimDamage(config.subject, message, planFor(config, message).targets);
   });
 
   // After configuration, since dnd5e would not double a critical hit's dice inside brackets.

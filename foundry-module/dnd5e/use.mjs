@@ -13,6 +13,7 @@ import { scalingFor } from "./features.mjs";
 import { identifierOf } from "./fields.mjs";
 import { keepItemOnCard, visibilityOf } from "./messages.mjs";
 import { baseLevel, castingActivities, isCopiedScroll, isSupplied } from "./spell.mjs";
+import { aimMessage } from "./targets.mjs";
 
 /** Where a use's configuration keeps the profile of each kind of activity. @type {Record<string, string>} */
 const PROFILES = { summon: "summons.profile", enchant: "enchantmentProfile", transform: "transform.profile" };
@@ -149,6 +150,7 @@ export class Use {
     if (plan.attack === "skip" && this.activity.type === "attack") usage.subsequentActions = false;
     this.#reshape(plan);
     this.castWith(plan.ability);
+    aimMessage(this.message, plan.targets);
     watchConsumption(this.activity);
     approved.set(usage, onOutcome);
   }
@@ -271,10 +273,20 @@ export function listenForUses(onUse, mayGoUnruled) {
  * @param {object} message
  */
 export async function usePlanned(actor, plan, usage, message) {
-  const item = plannedSpell(actor, plan) ?? (await borrowSpell(bodyOf(actor), plan));
+  const spell = plannedSpell(actor, plan) ?? (await borrowSpell(bodyOf(actor), plan));
+  const item = plan.wielder && !spell.isOwner ? lentCopy(spell) : spell;
   const choices = castingActivities(item).filter((activity) => activity.canUse);
   const activity = item.system.activities.get(plan.activity) ?? (choices.length === 1 ? choices[0] : null);
   return (activity ?? item).use(usage, {}, message);
+}
+
+/**
+ * A copy that a wielder can use. It stays the caster's spell, so every number is theirs. The use writes nothing to the
+ * caster, and dnd5e lets a card's author press its buttons.
+ * @param {Item} spell
+ */
+function lentCopy(spell) {
+  return Object.defineProperty(spell.clone({}, { keepId: true }), "isOwner", { value: true });
 }
 
 /**

@@ -10,7 +10,7 @@ import { PATIENCE_MS } from "../player/relay.mjs";
 import { t } from "../views/text.mjs";
 import { publicPart } from "../world/cards.mjs";
 import { asUser, casterId, owns } from "../world/state.mjs";
-import { forbidden, ownedActor, subjectOf } from "./permissions.mjs";
+import { forbidden, ownedActor, permitted } from "./permissions.mjs";
 import { quote, sendWhenCurrent, submit } from "./requests.mjs";
 import { offerButton } from "./settle.mjs";
 
@@ -52,13 +52,14 @@ async function answer(ask, { session, lease, user, stillWaiting }) {
   const owned = ownedActor(user, ask.actor);
   const by = asUser(user);
   // Checked on arrival, while a piece of ammunition that was just shot still exists.
-  const actor = ask.type === "amend" ? owned : subjectOf(user, owned, ask.command, ask.caster);
+  const order = ask.type === "amend" ? undefined : permitted(user, owned, ask.command, ask.caster);
+  const { actor = owned, command } = /** @type {ReturnType<typeof permitted>} */ (order ?? {});
 
   return session.inTurn(lease, async () => {
     if (!stillWaiting() || session.settler.abandoned.has(ask.id))
       throw new ServerError("timeout", t("The server did not answer in time."));
     if (ask.type === "quote") {
-      return { form: (await quote(lease, { by, actor, command: ask.command, scene: ask.scene })).form };
+      return { form: (await quote(lease, { by, actor, command, scene: ask.scene })).form };
     }
     let reply;
     if (ask.type === "amend") {
@@ -66,10 +67,11 @@ async function answer(ask, { session, lease, user, stillWaiting }) {
       const amend = { id, by, ruling, action, revision, values, waiting, actor: casterId(actor) };
       reply = await sendWhenCurrent(lease, actor, () => ({ type: "amend", ...amend }));
     } else {
-      const { id, command, visibility, scene } = ask;
+      const { id, visibility, scene } = ask;
       reply = await submit(lease, { id, by, actor, command, visibility, scene });
     }
     if (reply.type !== "ruled") return {};
+    if (reply.ruling.plan?.wielder === casterId(owned)) return { ruling: publicPart(reply.ruling) };
     // Repeating the id of someone else's command must not fetch its ruling.
     if (reply.ruling.actor !== casterId(actor)) throw forbidden();
     if (actor === owned || owns(user, actor)) return { ruling: publicPart(reply.ruling) };

@@ -6,7 +6,7 @@ import { ServerError } from "../client/connection.mjs";
 import { bodyOf, isCreature } from "../dnd5e/bodies.mjs";
 import { t } from "../views/text.mjs";
 import { enchantmentsBy, tagOf } from "../world/effect-tags.mjs";
-import { actorFor, owns } from "../world/state.mjs";
+import { actorFor, casterId, owns } from "../world/state.mjs";
 
 const PLAYERS_KINDS = ["cast", "act", "rest", "damage", "heal", "trigger", "join"];
 
@@ -30,19 +30,25 @@ export function ownedActor(user, uuid) {
  * @param {{isGM: boolean}} user
  * @param {Actor} actor One that the user owns.
  * @param {Submit["command"]} command
- * @param {string} [caster] For a trigger, whose effect it is.
- * @returns {Actor} The actor that the command is about.
+ * @param {string} [caster] For a trigger or a wielder's button, whose effect it is.
+ * @returns {{actor: Actor, command: Submit["command"]}} The actor that the command is about, and the command to send.
  */
-export function subjectOf(user, actor, command, caster) {
+export function permitted(user, actor, command, caster) {
   if (!user.isGM && !PLAYERS_KINDS.includes(command?.kind) && !isPotion(command)) throw forbidden();
-  if (command.kind !== "trigger" || !caster) return actor;
-  const subject = actorFor(caster);
+  if (command.kind !== "trigger" && command.kind !== "act") return { actor, command };
+  const subject = caster ? actorFor(caster) : actor;
   if (!subject) throw new ServerError("invalid", t("That actor no longer exists."));
-  if (user.isGM || subject === actor || command.event === "attacked") return subject;
+  // Only this browser says who the wielder is.
+  const sent = (wielder = "") => ({ actor: subject, command: { ...command, wielder } });
+  if (!caster || subject === actor) return sent();
+  // The server then takes only a button that one of its rulings gave this wielder.
+  if (command.kind === "act") return sent(casterId(actor));
+  if (command.event === "attacked") return sent();
   const copies = enchantmentsBy(caster, subject).filter((effect) => tagOf(effect)?.key === command.effect);
   const wields = copies.some((effect) => effect.parent.actor === bodyOf(actor));
   const stillOnCaster = subject.effects.some((/** @type {ActiveEffect} */ each) => tagOf(each)?.key === command.effect);
-  if (wields || !(copies.length || stillOnCaster)) return subject;
+  if (wields) return sent(casterId(actor));
+  if (user.isGM || !(copies.length || stillOnCaster)) return sent();
   throw forbidden();
 }
 

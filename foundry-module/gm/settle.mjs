@@ -14,7 +14,7 @@ import { gmIds, postedFor } from "../world/cards.mjs";
 import { asUser, casterId, owns } from "../world/state.mjs";
 import { makeWrites } from "./apply.mjs";
 import { flagAsSpent, plainList } from "./chat.mjs";
-import { subjectOf } from "./permissions.mjs";
+import { permitted } from "./permissions.mjs";
 import { sendWhenCurrent, submit } from "./requests.mjs";
 import { planDequeue } from "./write-plan.mjs";
 
@@ -108,8 +108,8 @@ export class Settler {
    * @param {Entry} entry
    */
   async #settle(lease, owner, entry) {
-    const command = /** @type {Submit["command"]} */ (entry.command);
-    const actor = subjectOf({ isGM: false }, owner, command, entry.caster);
+    const queued = /** @type {Submit["command"]} */ (entry.command);
+    const { actor, command } = permitted({ isGM: false }, owner, queued, entry.caster);
     const by = authorOf(owner, entry);
     const order = { id: entry.id, by, actor, command, visibility: entry.visibility, time: entry.time, unsettled: true };
     // The entry keeps its first id, so the server charges it once, even if it had refused or held the cast.
@@ -156,7 +156,7 @@ async function sendReport(lease, actor, entry) {
   const { action, key, claim } = /** @type {NonNullable<Entry["report"]>} */ (entry.report);
   const posted = postedFor(key);
   const due = action === "missed" ? posted?.delivery === "live" : action === "abort" && posted?.claim === claim;
-  if (!posted || !due || posted.actor !== casterId(actor)) return;
+  if (!posted || !due || ![posted.actor, posted.plan?.wielder].includes(casterId(actor))) return;
   const amend = { id: entry.id, by: authorOf(actor, entry), ruling: posted.root, action, actor: posted.actor };
   await sendWhenCurrent(lease, actor, () => ({ type: "amend", ...amend }));
 }

@@ -37,13 +37,16 @@ export async function withChoices(player, actor, command, form) {
  * @param {Player} player
  * @param {Actor} actor
  * @param {Pick<Button, "action" | "values">} button
- * @param {{about?: number, dialog?: boolean}} [options] `about` is the ruling whose card held the button.
+ * @param {{about?: number, dialog?: boolean, caster?: string}} [options] `about` is the ruling whose card held the
+ *   button, and `caster` is whose card that is, if the actor only wields their item.
  */
-export async function act(player, actor, { action, values = {} }, { about = 0, dialog = true } = {}) {
+export async function act(player, actor, { action, values = {} }, { about = 0, dialog = true, caster } = {}) {
   /** @type {Act} */
   const proposed = { kind: "act", action, options: values, about };
   const command = dialog ? await withChoices(player, actor, proposed, await player.quote(actor, proposed)) : proposed;
   if (!command) return undefined;
   const id = newId();
-  return sendAndFollow(player, actor, id, () => player.submit(actor, command, { id, visibility: visibilityOf() }));
+  return sendAndFollow(player, actor, id, () =>
+    player.submit(actor, command, { id, visibility: visibilityOf(), caster }),
+  );
 }

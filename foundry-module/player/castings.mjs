@@ -5,8 +5,8 @@
 
 import { MODULE, parseFlag } from "../core/ids.mjs";
 import { subjectOf } from "../dnd5e/messages.mjs";
-import { postedFor } from "../world/cards.mjs";
-import { actorFor, owns, worldTime } from "../world/state.mjs";
+import { delivererFor, postedFor } from "../world/cards.mjs";
+import { worldTime } from "../world/state.mjs";
 
 /**
  * @typedef {object} Casting
@@ -73,7 +73,7 @@ export class Castings {
     const posted = casting && postedFor(casting.id);
     if (!casting || !posted?.plan || posted.spent) return null;
     const itemUsed = card ? subjectOf(card).item?.uuid : item?.uuid;
-    const borrowed = card && !(card.author && owns(card.author, actorFor(posted.actor)));
+    const borrowed = card && !(card.author && delivererFor(card.author, posted));
     if (borrowed || (posted.kind === "cast" && posted.plan.item !== itemUsed)) return null;
     return { id: casting.id, plan: casting.followUp ? { ...posted.plan, attack: "roll" } : posted.plan };
   }

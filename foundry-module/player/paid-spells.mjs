@@ -12,6 +12,7 @@ import { MODULE } from "../core/ids.mjs";
 import { rollModeFor } from "../dnd5e/messages.mjs";
 import { usePlanned } from "../dnd5e/use.mjs";
 import { PendingCast } from "../offline/pending-cast.mjs";
+import { delivererFor } from "../world/cards.mjs";
 import { actorFor } from "../world/state.mjs";
 import { goesOff } from "./player.mjs";
 
@@ -82,11 +83,12 @@ export async function sendAndFollow(player, actor, id, send) {
  */
 export async function claim(player, ruling) {
   const [actor, id] = [actorFor(ruling.actor), newId()];
-  const pending = actor && new PendingCast(actor, ruling.key, id);
+  const deliverer = delivererFor(game.user, ruling) ?? ruling.actor;
+  const pending = actor && new PendingCast(actorFor(deliverer), ruling.key, id);
   await pending?.open();
   let claimed;
   try {
-    claimed = await player.amend(ruling, "claim", { id });
+    claimed = await player.amend({ ...ruling, actor: deliverer }, "claim", { id });
   } catch (error) {
     await (isAway(error) ? pending?.report("abort") : pending?.close());
     throw error;

@@ -12,6 +12,7 @@ export interface Act {
   options?: { [key: string]: boolean | number | string | Array<string> };
   about?: number;
   casting?: Casting | null;
+  wielder?: string;
 }
 
 export interface Adjust {
@@ -87,6 +88,7 @@ export interface Button {
   label: string | Text;
   who?: "anyone" | "gm" | "owner";
   values?: { [key: string]: boolean | number | string | Array<string> };
+  wielder?: string;
 }
 
 export interface Card {
@@ -526,6 +528,8 @@ export interface Plan {
   target_multiplier?: number;
   save_disadvantage?: boolean;
   repeat?: boolean;
+  targets?: Array<Target>;
+  wielder?: string;
 }
 
 export interface Point {
@@ -825,6 +829,11 @@ export interface SystemInfo {
   summary: string | Text;
 }
 
+export interface Target {
+  actor: string;
+  name: string;
+}
+
 export type Text = [template: string, values?: { [key: string]: number | string | Text }];
 
 export interface Trigger {
@@ -835,6 +844,7 @@ export interface Trigger {
   targets?: Array<Creature>;
   item?: string;
   item_name?: string;
+  wielder?: string;
 }
 
 export interface Update {

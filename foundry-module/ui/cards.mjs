@@ -63,6 +63,7 @@ function viewOf(app, posted) {
   return {
     gm: game.user.isGM,
     owner: owns(game.user, actorFor(posted.actor)),
+    wielder: [posted.plan, ...(posted.card?.buttons ?? [])].some((each) => ownsWielder(each?.wielder)),
     visibility,
     unsettled,
     delivery: spent ? null : delivery,
@@ -82,10 +83,19 @@ function press(app, posted, pressed) {
   if (pressed.kind === "amend") return app.player.amend(posted, pressed.action, { values: pressed.values });
   if (pressed.kind === "rule")
     return app.session.requireConnection().request(ruleRequest(pressed, posted.actor, asUser(game.user)));
+  if (ownsWielder(pressed.wielder) && !owns(game.user, actorFor(posted.actor))) {
+    const lent = { about: posted.root, dialog: false, caster: posted.actor };
+    return act(app.player, actorFor(pressed.wielder ?? ""), pressed, lent);
+  }
   const controlled = canvas?.tokens?.controlled?.[0]?.actor;
   const actor = pressed.who === "anyone" ? (controlled ?? ownCharacter()) : actorFor(posted.actor);
   if (actor) return act(app.player, actor, pressed, { about: posted.root });
   throw new Error(pressed.who === "anyone" ? t("Select the token that does this.") : t("That actor no longer exists."));
+}
+
+/** @param {string} [wielder] */
+function ownsWielder(wielder) {
+  return Boolean(wielder && owns(game.user, actorFor(wielder)));
 }
 
 function ownCharacter() {

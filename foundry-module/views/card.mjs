@@ -11,6 +11,7 @@ import { t, words } from "./text.mjs";
  * @typedef {object} CardOptions
  * @property {boolean} [gm]
  * @property {boolean} [owner]
+ * @property {boolean} [wielder] The viewer owns whoever held the caster's item.
  * @property {Ruling["controls"]} [controls]
  * @property {Ruling["delivery"]} [delivery]
  * @property {Ruling["visibility"]} [visibility]
@@ -65,7 +66,7 @@ export function renderCard(card, options = {}) {
   const rows = (card.rows ?? []).filter((row) => gm || !row.gm);
   const buttons = [
     delivery === "ready" &&
-      (gm || owner) &&
+      (gm || owner || options.wielder) &&
       onClaim &&
       press(t("Cast it now (already paid)"), "claim", onClaim, { class: "lw-primary" }),
     ...(card.buttons ?? []).map(
@@ -97,11 +98,11 @@ export function renderCard(card, options = {}) {
 }
 
 /**
- * @param {{who?: Button["who"]}} subject
- * @param {{gm?: boolean, owner?: boolean}} viewer
+ * @param {{who?: Button["who"], wielder?: string}} subject
+ * @param {{gm?: boolean, owner?: boolean, wielder?: boolean}} viewer
  */
-export function mayUse({ who = "owner" }, { gm, owner }) {
-  return Boolean(gm || who === "anyone" || (who === "owner" && owner));
+export function mayUse({ who = "owner", wielder: lent }, { gm, owner, wielder }) {
+  return Boolean(gm || who === "anyone" || (who === "owner" && (owner || (lent && wielder))));
 }
 
 /**

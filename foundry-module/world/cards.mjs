@@ -4,6 +4,7 @@
 
 import { MODULE, derivedId, parseFlag } from "../core/ids.mjs";
 import { tableId } from "./pairing.mjs";
+import { actorFor, owns } from "./state.mjs";
 
 /**
  * @typedef {Pick<Ruling, "number" | "root" | "key" | "kind" | "actor" | "visibility" | "card" | "controls" | "plan"
@@ -25,6 +26,15 @@ export function publicPart(ruling) {
   // A secret cast's list of overrides would give away whether a random table was rolled on.
   const controls = card?.veiled ? undefined : ruling.controls;
   return { number, root, key, kind, actor, visibility, card, controls, plan, delivery, amendment, unsettled };
+}
+
+/**
+ * @param {FoundryUser} user
+ * @param {PublicRuling} ruling
+ * @returns {string | undefined} Through whom this user may let its spell go off: its caster, or else its wielder.
+ */
+export function delivererFor(user, { actor, plan }) {
+  return [actor, plan?.wielder].find((each) => each && owns(user, actorFor(each)));
 }
 
 /** @param {string} key */

@@ -105,6 +105,7 @@ class Act(_Command, frozen=True):
     options: Values = {}
     about: Annotated[int, Meta(ge=0, le=2**53)] = 0  # the ruling whose card held the button
     casting: Casting | None = None  # filled in by the server from `about`
+    wielder: Name = ""  # another actor, who pressed a button that the card of `about` gave them
 
 
 class Rest(_Command, frozen=True):
@@ -149,6 +150,7 @@ class Trigger(_Command, frozen=True):
     targets: Creatures = ()
     item: Name = ""  # with "moved": the uuid of the item that has it now
     item_name: Name = ""
+    wielder: Name = ""  # another actor, who has its item and made the attack
 
 
 class Sync(_Command, frozen=True):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from leywarden_rules import formulas, simulated
 from leywarden_rules import state as events
 from leywarden_rules.body import Body
-from leywarden_rules.commands import Command, RestKind, Value
+from leywarden_rules.commands import Act, Command, RestKind, Trigger, Value
 from leywarden_rules.dice import MOST_DICE, Roll
 from leywarden_rules.options import Options, listed
 from leywarden_rules.ruling.case import CasterSnapshot
@@ -86,6 +86,11 @@ class Draft(Generic[S]):
     def bystander(self) -> bool:
         """The command is another actor's, and this one was drawn into it."""
         return self.actor != self.context.case.actor
+
+    @property
+    def wielder(self) -> str:
+        """The actor who gave the command while holding one of this caster's items, or "" if the caster did."""
+        return self.command.wielder if isinstance(self.command, Act | Trigger) else ""
 
     @property
     def public(self) -> bool:
@@ -296,6 +301,11 @@ class Draft(Generic[S]):
         """Put a button for one of the system's actions on the card. Its label and values are public."""
         button = self.system.button(action)
         self.context.buttons.append(replace(button, label=label or button.label, values=values))
+
+    def offer_wielder(self, action: str, label: Words = "", **values: Value) -> None:
+        """As `offer`, but the wielder may press it too. It gets no dialog, so give every value that it needs."""
+        self.offer(action, label, **values)
+        self.context.buttons[-1] = replace(self.context.buttons[-1], wielder=self.wielder)
 
     def report(self, **results: Value) -> None:
         """Name results of this ruling that a scenario may expect."""

@@ -46,6 +46,7 @@ class Button(_View, frozen=True):
     label: Words
     who: Literal["owner", "gm", "anyone"] = "owner"  # anyone: acts with the clicking user's own character
     values: dict[str, Value] = {}
+    wielder: str = ""  # another actor, whose owners may press it for the caster, with exactly these values
 
 
 class Odds(_View, frozen=True):
@@ -182,6 +183,11 @@ class Effect(_View, frozen=True):
     disadvantage: tuple[str, ...] = ()  # on these rolls: check.int, save.wis, skill.arc or initiative
 
 
+class Target(_View, frozen=True):
+    actor: str
+    name: str
+
+
 class Plan(_View, frozen=True):
     """How the spell goes off in dnd5e."""
 
@@ -203,6 +209,8 @@ class Plan(_View, frozen=True):
     target_multiplier: int = 1
     save_disadvantage: bool = False
     repeat: bool = False  # a further dart or turn of the last casting
+    targets: tuple[Target, ...] = ()  # dnd5e's card and trays list these, whatever the user has targeted
+    wielder: str = ""  # another actor, whose owners may let it go off, as the caster's spell
 
 
 class SpellEffect(_View, frozen=True):

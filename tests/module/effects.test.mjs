@@ -51,30 +51,6 @@ test("enchanted ammunition counts down in another's hands, and its last piece st
   assert.match(table.lastCard().text, /last enchanted piece/);
 });
 
-test("a spell stored in an arrow goes off when the arrow hits", async (t) => {
-  const table = await openTable(t, { party: { Ann: caster({ spells: ["Fireball"], items: [bow(), arrows()] }) } });
-  const { Ann: ann } = table.users;
-  await table.act(ann, "Mira", "store");
-  assert.deepEqual([table.points("Mira"), table.usages().length], [3, 0]);
-  await targetDummy(table, ann);
-
-  ann.dice.push(15);
-  await attackOf(ann, "Mira", "Longbow").rollAttack();
-  await table.quiet();
-
-  assert.deepEqual(
-    [
-      table.points("Mira"),
-      table
-        .usages()
-        .map((card) => card.getAssociatedItem().name)
-        .join(),
-    ],
-    [3, "Fireball"],
-  );
-  assert.match(table.lastCard().text, /space of Dummy/);
-});
-
 test("an effect that watches for attacks ends when another player attacks its bearer", async (t) => {
   const party = { Ann: caster(), Bob: caster({ name: "Brak", class: "fighter", spells: [], items: [sword()] }) };
   const table = await openTable(t, { system: "mana-check", party });

@@ -1,6 +1,6 @@
 /** What users do at a `Table` besides calling the module: clicks on sheets, targets, attacks and the damage tray. */
 
-import { npcCaster } from "./standin/index.mjs";
+import { npcCaster, plain } from "./standin/index.mjs";
 
 /** Clicks an item on the actor's sheet. `replies` are those of `Table#attend`. Gives dnd5e's card, if it went off. */
 export async function useFromSheet(table, client, actor, itemName, replies) {
@@ -48,9 +48,20 @@ export const lastMessage = (client) => client.game.messages.contents.at(-1);
 
 export const lastRoll = (client) => client.game.messages.contents.findLast(({ rolls }) => rolls.length).rolls[0];
 
-export async function attack(table, client, actor, weapon, face) {
+/** Moves an item to another actor's sheet, as dragging it there does. */
+export async function handOver(table, from, itemName, to) {
+  const item = table.gm.actor(from).items.getName(itemName);
+  await table.gm.actor(to).createEmbeddedDocuments("Item", [plain(item.toObject())]);
+  await item.delete();
+  await table.quiet();
+}
+
+/** The names of the targets that a message of dnd5e's lists. */
+export const targetsOn = ({ system, flags }) => plain((system.targets ?? flags.dnd5e.targets).map(({ name }) => name));
+
+export async function attack(table, client, actor, weapon, face, config) {
   client.dice.push(face);
-  await activityOf(client, actor, weapon).rollAttack();
+  await activityOf(client, actor, weapon).rollAttack(config);
   await table.quiet();
 }
 

@@ -11,7 +11,7 @@ from leywarden.overrides.delivery import CAST_LIVE, CLAIM, CLAIM_FAILED, LIVE_FA
 from leywarden.overrides.lifecycle import ANY, DECIDED, IN_FORCE, Status, status_of
 from leywarden.protocol.replies import Control
 from leywarden.protocol.requests import Amend
-from leywarden_rules.commands import Command, Enrol, Join
+from leywarden_rules.commands import Cast, Command, Enrol, Join
 from leywarden_rules.ruling.case import Decision, Tweaks
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Outcome
@@ -86,7 +86,7 @@ ACTIONS = (
     Action("withdraw", "owner", {"held"},     {"withdrawn"}, Cancel("withdrawn")),
     Action("claim",    "owner", {"standing"}, None,          Keep(), move=CLAIM, only_if=lambda r: r.plan),
     Action("missed",   "owner", ANY,          None,          Keep(), move=LIVE_FAILED,
-           only_if=lambda r: not r.unsettled),
+           only_if=lambda r: not (r.unsettled and isinstance(r.command, Cast))),
     Action("abort",    "owner", {"standing"}, {"undone"},    Cancel("withdrawn"), move=LIVE_FAILED,
            only_if=lambda r: r.plan),
     Action("abort",    "owner", {"standing"}, None,          Keep(), move=CLAIM_FAILED, only_if=lambda r: r.plan),
@@ -100,6 +100,9 @@ ACTIONS = (
            only_if=lambda r: r.plan and not r.unsettled),
 )
 # fmt: on
+
+# Whoever may let a plan go off may also say how that went.
+_DELIVERING = {action.name for action in ACTIONS if action.move and action.who == "owner"}
 
 
 @cache
@@ -146,7 +149,8 @@ def permitted(request: Amend, current: Record) -> Action:
         question = current.card.question if current.card else None
         if who == "gm" or request.preview or (who == "asked" and question and question.who == "gm"):
             raise Rejected("forbidden", say("Only a GM can override a ruling."))
-        if not request.actor or request.actor != current.actor:
+        wielder = current.plan.wielder if current.plan and request.action in _DELIVERING else ""
+        if not request.actor or request.actor not in (current.actor, wielder):
             raise Rejected("forbidden", say("That ruling is for another player's character."))
     if request.revision != current.number and (who == "gm" or (who == "asked" and request.revision)):
         name = (current.amended_by or current.by).name

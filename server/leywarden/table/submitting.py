@@ -48,6 +48,7 @@ def _could_end_a_question(command: Command, result: Ruled | Done) -> bool:
 
 
 async def quote(table: Table, request: Quote) -> Form:
+    await _check_wielder(table, request.actor, request.command)
     command = await _with_casting(table, request.command)
     caster = await _caster(table, request.actor, request.sheet, command)
     _check_permission(table, request.by, request.actor, caster, command)
@@ -58,6 +59,7 @@ async def quote(table: Table, request: Quote) -> Form:
 async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
     memory, actor, command = table.memory, request.actor, request.command
     if isinstance(command, Act):
+        await _check_wielder(table, actor, command)
         command = await _with_casting(table, command)
     confirmed = max(memory.confirmed, min(request.confirmed, memory.head)) if has_lease else memory.confirmed
     if not table.info.practice:
@@ -184,6 +186,18 @@ def _check_trigger(table: Table, actor: str, caster: CasterSnapshot, trigger: Tr
         entry = r.entry(trigger.effect)
         if entry and not (entry.released or r.system.dismissible(r, entry)):
             raise Rejected("forbidden", say("That effect comes back, because only a GM can end it."))
+
+
+async def _check_wielder(table: Table, actor: str, command: Cast | Act) -> None:
+    """Whoever holds another's item can do nothing to its maker but press a button that a ruling gave them."""
+    if isinstance(command, Cast) or not command.wielder:
+        return
+    pressed = ("act", command.action, command.options, command.wielder)
+    for record in (await table.ledger.read(queries.versions, table.info.key, command.about))[-1:]:
+        buttons = record.card.buttons if record.card and record.actor == actor else ()
+        if any((button.kind, button.action, button.values, button.wielder) == pressed for button in buttons):
+            return
+    raise Rejected("forbidden", say("That button is for another player's character."))
 
 
 async def _with_casting(table: Table, command: Cast | Act) -> Cast | Act:

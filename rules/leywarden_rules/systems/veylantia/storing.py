@@ -1,8 +1,8 @@
 """Storing a damage spell in a melee weapon or a piece of ammunition, and letting it out."""
 
-from leywarden_rules.commands import Cast, Trigger
+from leywarden_rules.commands import Cast, Trigger, Value
 from leywarden_rules.draft import Draft
-from leywarden_rules.sheet import Spell
+from leywarden_rules.sheet import ROUND, Spell
 from leywarden_rules.state import Entry
 from leywarden_rules.system import Action
 from leywarden_rules.systems.veylantia import investing, objects
@@ -13,6 +13,7 @@ from leywarden_rules.systems.veylantia.picking import at_work, pick_entry
 from leywarden_rules.systems.veylantia.settings import Rules
 from leywarden_rules.systems.veylantia.tags import local_name
 from leywarden_rules.text import Words, say
+from leywarden_rules.views import Target
 
 _DIRECTIONS = (
     say("north"), say("north-east"), say("east"), say("south-east"),
@@ -72,36 +73,62 @@ def seal(r: Draft[Rules], entry: Entry) -> None:
 
 
 def attacked_with(r: Draft[Rules], entry: Entry, trigger: Trigger) -> None:
-    target: Words = trigger.targets[0].name if len(trigger.targets) == 1 else ""
-    if not entry.data["ammunition"]:
-        if trigger.hit is not False:
-            r.note(_ON_STRIKE, tone="instruction")
-            r.offer("release", say("Release {spell} (bonus action)", spell=entry.data["name"]), only=entry.id)
-    elif entry.data["loose"]:
+    target = Target(trigger.targets[0].actor, trigger.targets[0].name) if len(trigger.targets) == 1 else None
+    if entry.data["loose"] or (trigger.hit is False and not entry.data["ammunition"]):
         return
+    if not entry.data["ammunition"]:
+        r.note(say("It struck {target}.", target=_name(target)), rule=_ON_STRIKE)
+        label = say("Release {spell} (bonus action)", spell=entry.data["name"])
+        r.offer_wielder("release", label, **_remember_attack(r, entry, target))
     elif trigger.hit is None or r.rules.charged_piece == "on-request":
         r.note(say("If that was the piece with the spell, say how it went."), tone="instruction")
+        attack = _remember_attack(r, entry, target)
         for result in ("hit", "miss") if trigger.hit is None else ("hit",) if trigger.hit else ("miss",):
-            r.offer("release", _SHOT_RESULTS[result], only=entry.id, shot=result)
+            r.offer_wielder("release", _SHOT_RESULTS[result], shot=result, **attack)
     else:
         _land(r, entry, "hit" if trigger.hit else "miss", target)
 
 
-def _land(r: Draft[Rules], entry: Entry, result: str, target: Words = "") -> None:
-    target = target or say("the creature that was attacked")
+def _remember_attack(r: Draft[Rules], entry: Entry, target: Target | None) -> dict[str, Value]:
+    """Gives the values of a button that is about this attack."""
+    attack = r.new_id("attack")
+    actor, name = (target.actor, target.name) if target else ("", "")
+    r.revise(entry, attack=attack, attacked_at=r.time, target=actor, target_name=name)
+    return {"only": entry.id, "attack": attack}
+
+
+def _recall_attack(r: Draft[Rules], entry: Entry) -> Target | None:
+    """Whom a card's button is about. From the panel, the spell goes to whatever its user has targeted."""
+    data, attack = entry.data, r.options.given("attack")
+    if attack is None:
+        return None
+    if attack != data.get("attack"):
+        r.refuse(say("That button is from an earlier attack."))
+    in_time = data["ammunition"] or r.time - int(data["attacked_at"]) <= ROUND
+    r.require(in_time, say("The hit was more than a round ago."))
+    return Target(str(data["target"]), str(data["target_name"])) if data["target"] else None
+
+
+def _name(target: Target | None) -> Words:
+    return target.name if target else say("the creature that was attacked")
+
+
+def _land(r: Draft[Rules], entry: Entry, result: str, target: Target | None) -> None:
     if result == "hit":
-        area = say("Its area starts from the space of {target}.", target=target)
-        _go_off(r, entry, area if entry.data["area"] else say("It takes hold of {target}.", target=target))
+        area = say("Its area starts from the space of {target}.", target=_name(target))
+        _go_off(r, entry, area if entry.data["area"] else say("It takes hold of {target}.", target=_name(target)))
+        r.shape(targets=(target,) if target else ())
     elif entry.data["area"]:
-        _go_off(r, entry, _splash(r, target))
+        _go_off(r, entry, _splash(r, _name(target)))
     elif result == "destroyed" or r.rules.miss_wastes_spell:
         r.note(say("The spell is lost harmlessly."), rule=say("A one-target spell needs a hit."), tone="bad")
         investing.end(r, entry)
     else:
         r.revise(entry, detail=_LOOSE, loose=1)
         r.note(_LOOSE, rule=say("A miss wastes a one-target spell only if the piece is destroyed."), tone="instruction")
-        r.offer("recover", say("It was recovered"), only=entry.id)
-        r.offer("release", say("It was destroyed"), only=entry.id, shot="destroyed")
+        attack = _remember_attack(r, entry, target)
+        r.offer_wielder("recover", say("It was recovered"), **attack)
+        r.offer_wielder("release", say("It was destroyed"), shot="destroyed", **attack)
 
 
 def _splash(r: Draft[Rules], target: Words) -> Words:
@@ -122,7 +149,7 @@ def _go_off(r: Draft[Rules], entry: Entry, where: Words) -> None:
         return
     r.shape(spell=data["sheet_id"], item=data["item"], activity=data["activity"], attack="skip", concentration=False)
     r.note(where, rule=_RULE, tone="instruction")
-    r.shape(ability=Caster(r).ability)
+    r.shape(ability=Caster(r).ability, wielder=r.wielder)
     investing.end(r, entry)
 
 
@@ -132,13 +159,14 @@ def _stored(r: Draft[Rules]) -> list[Entry]:
 
 def release(r: Draft[Rules]) -> None:
     entry = pick_entry(r, _stored(r))
+    target = _recall_attack(r, entry)
     if not entry.data["ammunition"]:
         r.hint(_ON_STRIKE)
-        r.note(say("It takes the wielder's bonus action, right after a hit."), tone="instruction")
-        _land(r, entry, "hit")
+        _land(r, entry, "hit", target)
         return
     shot = r.options.given("shot")  # from a card's button
-    _land(r, entry, str(shot) if shot in _SHOT_RESULTS else r.options.choice("result", say("The shot"), _SHOT_RESULTS))
+    result = str(shot) if shot in _SHOT_RESULTS else r.options.choice("result", say("The shot"), _SHOT_RESULTS)
+    _land(r, entry, result, target)
 
 
 def _loose(r: Draft[Rules]) -> list[Entry]:
@@ -147,7 +175,8 @@ def _loose(r: Draft[Rules]) -> list[Entry]:
 
 def recover(r: Draft[Rules]) -> None:
     entry = pick_entry(r, _loose(r))
-    r.revise(entry, detail=_ON_SHOT, loose=0)
+    _recall_attack(r, entry)
+    r.revise(entry, detail=_ON_SHOT, loose=0, attack="")
     r.note(say("{effect} is ready to be shot again.", effect=entry.label), tone="good")
 
 

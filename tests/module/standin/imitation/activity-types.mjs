@@ -66,7 +66,8 @@ class DamagingActivity extends Activity {
     const rolls = await DamageRoll.build(process, { ...dialog }, messageConfig);
     if (!rolls.length) return undefined;
     const damageType = { ...rolls.map((roll) => roll.options.type) };
-    if (this.actor.items.has(this.item.id)) await this.item.setFlag("dnd5e", `last.${this.id}`, { damageType });
+    if (this.item.isOwner && this.actor.items.has(this.item.id))
+      await this.item.setFlag("dnd5e", `last.${this.id}`, { damageType });
     for (const hook of ["dnd5e.rollDamage", "dnd5e.rollDamageV2"]) Hooks.callAll(hook, rolls, { subject: this });
     return rolls;
   }

@@ -1,0 +1,176 @@
+/** Magic put into weapons and ammunition. Mira is a level 5 wizard with Intelligence 16: 5 points and save DC 14. */
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { attack, dropCreature, handOver, lastMessage, levelOf, target, targetsOn } from "../module/playing.mjs";
+import { arrows, bow, caster, plain, spell, sword } from "../module/standin/index.mjs";
+import { openTable } from "../module/table.mjs";
+
+const [HIT, MISS] = [15, 2];
+
+/** A one-target spell that adds its caster's modifier, so that a roll shows whose it is. */
+function sting() {
+  const data = spell("Guiding Bolt", { identifier: "sting", duration: { units: "inst" } });
+  Object.values(data.system.activities)[0].damage.parts[0].bonus = "@mod";
+  return { ...data, name: "Sting", _stats: {} };
+}
+
+test("spells stored in weapons", async (t) => {
+  const party = {
+    Ann: caster({ spells: ["Fireball", sting()], items: [bow(), arrows(), sword()] }),
+    Bob: caster({ name: "Brak", class: "fighter", level: 1, spells: [], items: [bow()] }),
+    Cat: caster({ name: "Cleo", class: "rogue", spells: [] }),
+  };
+  const table = await openTable(t, { party });
+  const { GM: gm, Ann: ann, Bob: bob, Cat: cat } = table.users;
+  const [ogre, troll] = [await dropCreature(table, "Ogre"), await dropCreature(table, "Troll")];
+  const store = async (name, item) => {
+    await table.rest(ann, "Mira");
+    const options = { spell: name, item: ann.actor("Mira").items.getName(item).uuid };
+    await table.act(ann, "Mira", "store", { options });
+  };
+  const shoot = (face) =>
+    attack(table, bob, "Brak", "Longbow", face, { ammunition: bob.actor("Brak").items.getName("Arrows").id });
+  const spellCard = () => table.usages().at(-1);
+  const dcOn = (card) => gm.card(card.id).querySelector("[data-dc]").dataset.dc;
+  const buttons = (client, card) =>
+    [...client.card(card.id).querySelectorAll(".lw-card > .lw-buttons button")].map(({ dataset }) => dataset.action);
+  /** Sends a request over Foundry's socket, as a player's own code could. */
+  const ask = async (client, request) => {
+    const { app } = await client.import(new URL("../../foundry-module/leywarden.mjs", import.meta.url));
+    return app.relay.ask({ id: client.foundry.utils.randomID(), ...request });
+  };
+
+  await t.test("an area spell costs 1 more to store, and goes off where its arrow hits", async () => {
+    await store("fireball", "Arrows");
+    assert.deepEqual([table.points("Mira"), table.usages().length], [3, 0]);
+    target(ann, ogre);
+
+    await attack(table, ann, "Mira", "Longbow", HIT);
+
+    assert.deepEqual([spellCard().getAssociatedItem().name, targetsOn(spellCard())], ["Fireball", ["Ogre"]]);
+    assert.match(table.lastCard().text, /space of Ogre/);
+    target(ann, troll);
+    await table.press(ann, spellCard(), "rollDamage");
+    assert.deepEqual(targetsOn(lastMessage(ann)), ["Troll"], "an area catches whomever the player then targets");
+  });
+
+  await t.test("an area spell in an arrow that misses goes off where the GM says", async () => {
+    await store("fireball", "Arrows");
+    await attack(table, ann, "Mira", "Longbow", MISS);
+
+    assert.equal(table.usages().length, 2);
+    assert.match(table.lastCard().text, /missed Troll: the GM places/);
+  });
+
+  await t.test("a sword's spell goes to whom it last hit, for a bonus action within the round", async () => {
+    await store("sting", "Longsword");
+    await attack(table, ann, "Mira", "Longsword", HIT);
+    const earlier = table.lastCard();
+    target(ann, ogre);
+    await attack(table, ann, "Mira", "Longsword", HIT);
+    const latest = table.lastCard();
+    await attack(table, ann, "Mira", "Longsword", MISS);
+    assert.equal(table.lastCard().id, latest.id);
+    target(ann, troll);
+
+    await table.press(ann, earlier, "release");
+    assert.match(table.lastCard().text, /Refused.*earlier attack/);
+    await gm.game.time.advance(12);
+    await table.press(ann, latest, "release");
+    assert.match(table.lastCard().text, /Refused.*more than a round ago/);
+    await table.override(table.lastCard(), "allow");
+    await table.press(ann, table.lastCard(), "claim");
+    await table.press(ann, spellCard(), "rollDamage");
+
+    assert.deepEqual([targetsOn(spellCard()), targetsOn(lastMessage(ann))], [["Ogre"], ["Ogre"]]);
+    if (!table.world.hasRealScreens) return;
+    const tray = await gm.find(`[data-message-id="${lastMessage(gm).id}"] damage-application`);
+    if (!tray.open) tray.querySelector("label").click();
+    const listed = [...tray.querySelectorAll("[data-target-uuid]")].map(({ dataset }) => dataset.targetUuid);
+    assert.deepEqual(listed, [ogre]);
+  });
+
+  await t.test("an ally's shot sets off a handed-over arrow, with its maker's level and save DC", async () => {
+    await store("fireball", "Arrows");
+    await handOver(table, "Mira", "Arrows", "Brak");
+    target(bob, ogre);
+
+    await shoot(HIT);
+
+    const card = spellCard();
+    assert.deepEqual([card.author.name, levelOf(card), dcOn(card), targetsOn(card)], ["Bob", 3, "14", ["Ogre"]]);
+    assert.deepEqual(buttons(ann, table.lastCard()), []);
+    await handOver(table, "Brak", "Arrows", "Mira");
+  });
+
+  await t.test("a one-target arrow that misses keeps its spell, and the archer says if it is found", async () => {
+    await store("sting", "Arrows");
+    await handOver(table, "Mira", "Arrows", "Brak");
+    const cast = table.usages().length;
+
+    await shoot(MISS);
+    const missed = table.lastCard();
+    await shoot(HIT);
+    assert.equal(table.usages().length, cast, "the charged piece is still on the ground");
+    await table.press(bob, missed, "recover");
+    await shoot(MISS);
+    await table.press(bob, table.lastCard(), "release");
+
+    assert.match(table.lastCard().text, /lost harmlessly/);
+    assert.deepEqual([table.usages().length, bob.actor("Brak").items.getName("Arrows").effects.size], [cast, 0]);
+  });
+
+  await t.test(
+    "the wielder of a handed-over sword can release its spell, and do nothing else to its maker",
+    async () => {
+      await store("sting", "Longsword");
+      await handOver(table, "Mira", "Longsword", "Brak");
+      await attack(table, bob, "Brak", "Longsword", HIT);
+      const struck = table.lastCard();
+      assert.deepEqual([buttons(bob, struck), buttons(cat, struck)], [["release"], []]);
+
+      const [mira, brak, cleo] = ["Mira", "Brak", "Cleo"].map((name) => gm.actor(name).uuid);
+      const [{ action, values }] = struck.card.buttons;
+      const press = { kind: "act", action, options: values, about: struck.root };
+      for (const [client, actor, command] of [
+        [bob, brak, { ...press, action: "dismiss" }],
+        [bob, brak, { kind: "act", action: "cannibalize", wielder: "" }],
+        [bob, brak, { ...press, options: { only: values.only } }],
+        [cat, cleo, { ...press, wielder: brak }],
+      ]) {
+        for (const type of ["quote", "submit"])
+          await assert.rejects(ask(client, { type, actor, caster: mira, command }), { code: "forbidden" });
+      }
+      assert.equal(table.lastCard().id, struck.id);
+
+      target(bob, troll);
+      await table.press(bob, struck, "release");
+      bob.dice.push(...Array(6).fill(1));
+      await table.press(bob, spellCard(), "rollDamage");
+
+      // 4d6, 2d6 more at 3rd level, and Mira's +3.
+      assert.deepEqual(plain([lastMessage(bob).rolls[0].total, targetsOn(lastMessage(bob))]), [9, ["Ogre"]]);
+      const { root, number } = table.lastCard();
+      const undo = { type: "amend", actor: brak, ruling: root, revision: number, action: "undo" };
+      await assert.rejects(ask(bob, undo), { code: "forbidden" });
+      await handOver(table, "Brak", "Longsword", "Mira");
+    },
+  );
+
+  await t.test("a wielder's spell that could not go off at once has a button for them", async () => {
+    await handOver(table, "Brak", "Arrows", "Mira");
+    await store("fireball", "Arrows");
+    await handOver(table, "Mira", "Arrows", "Brak");
+    await table.stopServer();
+    await shoot(HIT);
+    target(bob, ogre);
+    await table.startServer();
+    assert.deepEqual([buttons(bob, table.lastCard()), buttons(cat, table.lastCard())], [["claim"], []]);
+
+    await table.press(bob, table.lastCard(), "claim");
+
+    assert.deepEqual([spellCard().author.name, targetsOn(spellCard())], ["Bob", ["Troll"]]);
+    assert.deepEqual(buttons(bob, table.lastCard()), []);
+  });
+});
