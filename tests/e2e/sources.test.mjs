@@ -83,7 +83,8 @@ async function sweep(table, system, { actor: data, uses }, natives, tally) {
       points: realSlots ? 0 : gauge().value - start,
     };
     const { outcome, rows = [] } = cards[0]?.card ?? {};
-    const where = `${data.name}, ${use.name}: ${JSON.stringify(rows.map(({ text }) => text))}`;
+    const said = [...rows.map(({ text }) => text), ...gm.notifications.splice(0).map(({ message }) => message)];
+    const where = `${data.name}, ${use.name}: ${JSON.stringify(said)}`;
     // The Rod of Absorption's activity spends nothing, so the GM is asked.
     const endless = restores && !Object.keys(native.uses).length;
     const banned = system === "veylantia" && rows[0]?.text[0] === BANNED;
