@@ -39,8 +39,9 @@ export function castingActivities(item) {
  */
 export function readSpell(item) {
   const has = (/** @type {string} */ property) => need(item, "system.properties", "object").has(property);
-  const castings = castingActivities(item);
-  const activities = [...new Set([...castings, ...item.system.activities.contents])];
+  // A Forward activity only points at another one, and has no target or range of its own.
+  const own = item.system.activities.contents.filter((/** @type {Activity} */ each) => each.type !== "forward");
+  const activities = [...new Set([...castingActivities(item), ...own])];
   // A scroll has no time, range or duration of its own: dnd5e copies the spell's onto each activity.
   const detail = (/** @type {string} */ path) =>
     item.type === "spell" ? need(item, `system.${path}`) : need(activities[0], path);

@@ -126,6 +126,8 @@ export async function boot(services, welcomeJson) {
   ui.chat = new ChatLog();
   await ui.chat.render();
   ui.players = await new Players().render(true);
+  // dnd5e redraws this sidebar tab when a container changes.
+  ui.items = { render() {} };
   game.ready = true;
   Hooks.callAll("ready");
 }
