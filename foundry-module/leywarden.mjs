@@ -11,6 +11,7 @@ import { watchOverlaps } from "./gm/overlap.mjs";
 import { watchClock, watchSheets } from "./gm/watch.mjs";
 import { registerPendingCasts, reportInterruptedCasts } from "./offline/pending-cast.mjs";
 import { listenForCasts } from "./player/cast.mjs";
+import { concealCasts } from "./player/concealing.mjs";
 import { listenForEvents } from "./player/events.mjs";
 import { keepPermanentEffects } from "./player/permanent.mjs";
 import { App } from "./ui/app.mjs";
@@ -36,6 +37,7 @@ Hooks.once("init", () => {
   listenForEvents(app.player, app.imports);
   followPlans((card, item) => app.player.castings.planBehind(card, item));
   keepPermanentEffects(app.player);
+  concealCasts(app.player);
   rememberSpellsOnScrolls();
   shareLongRests();
   drawCards(app);

@@ -1,6 +1,8 @@
 /** The module's id, and document ids that every browser derives alike. */
 
 export const MODULE = "leywarden";
+/** The module's name on Foundry's socket. */
+export const CHANNEL = `module.${MODULE}`;
 
 /**
  * Sixteen letters and digits, so that writing the same thing twice finds the first copy.

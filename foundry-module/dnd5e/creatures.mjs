@@ -7,6 +7,10 @@ import { bodyOf, isCreature, originalOf } from "./bodies.mjs";
 import { inFeet, short, whole } from "./fields.mjs";
 
 const MOST = 200;
+const SENSES = /** @type {const} */ ([
+  ["see", "blinded"],
+  ["hear", "deafened"],
+]);
 
 /** @returns {Creature[]} Names only. */
 export function userTargets() {
@@ -38,7 +42,11 @@ export function observersOf(from) {
     !["dead", "unconscious", "sleeping", "petrified"].some((status) => token.actor.statuses.has(status));
   /** @type {Token[]} */
   const tokens = from?.parent.tokens.filter(awake) ?? [];
-  const observers = tokens.map((token) => creature(token.actor, token.name, token, from));
+  const observers = tokens.map((token) => ({
+    ...creature(token.actor, token.name, token, from),
+    actor: originalOf(token.actor).uuid,
+    unable_to: SENSES.filter(([, status]) => token.actor.statuses.has(status)).map(([sense]) => sense),
+  }));
   return observers.sort((a, b) => (a.distance ?? 0) - (b.distance ?? 0)).slice(0, MOST);
 }
 

@@ -90,6 +90,7 @@ export function readSpellEffect(effect) {
     level: whole(Math.max(spellLevel, item.system.level + scaling), 0, 9),
     bonus: changesOf(effect).reduce((sum, change) => sum + average(change), 0),
     name: short(effect.name),
+    item: short(itemUuidBehind(effect)),
   };
 }
 
@@ -121,4 +122,16 @@ export function itemUuidBehind(effect) {
 export function endlessChange() {
   const fields = game.release.generation < 14 ? ["seconds", "rounds", "turns"] : ["value", "expiry"];
   return { duration: Object.fromEntries(fields.map((field) => [field, null])) };
+}
+
+/**
+ * @param {ActiveEffect} effect
+ * @returns {{item: string, nameless: Record<string, unknown>} | null} For the effect that stands for concentration: the
+ *   uuid of its spell, and the change that takes the spell's name and level off it.
+ */
+export function readConcentration(effect) {
+  const item = effect.flags?.dnd5e?.item?.uuid;
+  if (!item || !effect.statuses.has(CONFIG.specialStatusEffects.CONCENTRATING)) return null;
+  const name = game.i18n.localize("EFFECT.DND5E.StatusConcentrating");
+  return { item, nameless: { name, description: "", "flags.dnd5e.spellLevel": null, "flags.dnd5e.scaling": null } };
 }

@@ -74,7 +74,8 @@ async function answer(ask, { session, lease, user, stillWaiting }) {
     if (reply.ruling.plan?.wielder === casterId(owned)) return { ruling: publicPart(reply.ruling) };
     // Repeating the id of someone else's command must not fetch its ruling.
     if (reply.ruling.actor !== casterId(actor)) throw forbidden();
-    if (actor === owned || owns(user, actor)) return { ruling: publicPart(reply.ruling) };
+    const plan = reply.ruling.casters_plan ?? reply.ruling.plan;
+    if (actor === owned || owns(user, actor)) return { ruling: { ...publicPart(reply.ruling), plan } };
     await offerButton(lease, reply.ruling, asUser(game.user));
     return {};
   });

@@ -12,7 +12,7 @@ import { el } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
 import { cardId, gmIds, postedOn, publicPart } from "../world/cards.mjs";
 import { tableId } from "../world/pairing.mjs";
-import { actorFor } from "../world/state.mjs";
+import { actorFor, owns } from "../world/state.mjs";
 
 /**
  * @param {Ruling} ruling One with a card.
@@ -33,8 +33,8 @@ export async function writeCard(ruling, cause, guard) {
     claim: ruling.amendment === "claim" ? cause : earlier?.claim,
   };
   const card = /** @type {Card} */ (posted.card);
-  // A minor card is whispered without rolls, because Foundry would show everyone that a message with rolls exists.
-  const rolled = card.minor ? [] : (card.rows ?? []).filter((row) => row.dice?.length);
+  // These are whispered without rolls, because Foundry would show everyone that a message with rolls exists.
+  const rolled = card.minor || ruling.concealment?.seen_by ? [] : (card.rows ?? []).filter((row) => row.dice?.length);
   const data = {
     content: plainCard(card),
     rolls: rolled.map((row) => JSON.stringify(Roll.fromData(rollData(row)))),
@@ -56,9 +56,13 @@ export async function writeCard(ruling, cause, guard) {
  * @param {Card} card
  * @returns {string[]} Empty for everyone.
  */
-function audience({ visibility = "public", by }, card) {
+function audience({ visibility = "public", by, actor, concealment }, card) {
   if (card.minor) return gmIds();
-  return visibility === "public" ? [] : [...new Set([...gmIds(), by.id])].filter((id) => game.users.has(id));
+  if (visibility === "public" && !concealment?.seen_by) return [];
+  const witnesses = (visibility === "public" ? [actor, ...(concealment?.seen_by ?? [])] : []).map(actorFor);
+  const sees = (/** @type {FoundryUser} */ user) =>
+    user.isGM || user.id === by.id || witnesses.some((witness) => owns(user, witness));
+  return game.users.filter(sees).map((/** @type {FoundryUser} */ user) => user.id);
 }
 
 /**

@@ -45,8 +45,8 @@ async function reviewOverlaps(lease, actor) {
     .sort((a, b) => (a._stats?.createdTime ?? 0) - (b._stats?.createdTime ?? 0))
     .flatMap((effect) => readSpellEffect(effect) ?? [])
     .slice(0, 200);
-  const overlaps = new Set(effects.map(({ spell }) => spell)).size < effects.length;
-  const weaker = new Set(overlaps ? (await lease.request({ type: "overlap", effects })).effects : []);
+  // Only the server knows when two editions give one spell different names.
+  const weaker = new Set(effects.length > 1 ? (await lease.request({ type: "overlap", effects })).effects : []);
 
   const changes = all
     .filter(

@@ -16,7 +16,7 @@ import { listenForUses } from "../dnd5e/use.mjs";
 import { PendingCast } from "../offline/pending-cast.mjs";
 import { enqueue } from "../offline/queue.mjs";
 import { t } from "../views/text.mjs";
-import { isGoverned, isSetUp, unruledFor } from "../world/governed.mjs";
+import { isGoverned, isSetUp, treatmentOf, unruledFor } from "../world/governed.mjs";
 import { withChoices } from "./actions.mjs";
 import { fieldsWhileAway, plainLevel, runsOutOf } from "./away.mjs";
 import { allowRuled } from "./paid-spells.mjs";
@@ -264,7 +264,8 @@ class Attempt {
     // It is queued before it goes off, so that it cannot go off for free.
     await enqueue(use.actor, { id: this.#id, command, visibility: this.#visibility });
     await this.#pending.close();
-    const wentOff = this.#player.castings.note(use, { id: this.#id, level });
+    const hidden = game.user.isGM && treatmentOf(use.actor)?.nameless ? "nameless" : undefined;
+    const wentOff = this.#player.castings.note(use, { id: this.#id, level, hidden });
     use.flagCard("unsettled", true, t("Not paid yet: this will be paid for when Leywarden is back."));
     use.allow({ level, concentration: !command.options.repeat, repeat: Boolean(command.options.repeat) }, (went) =>
       went ? wentOff() : this.#pending.report("abort"),

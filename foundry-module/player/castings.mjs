@@ -16,6 +16,7 @@ import { worldTime } from "../world/state.mjs";
  * @property {number} time World time.
  * @property {number} at
  * @property {boolean} [followUp]
+ * @property {import("../world/cards.mjs").Hidden} [hidden] As it was cast. Its ruling's card says how it is now.
  */
 
 const SEARCHED_MESSAGES = 300;
@@ -101,6 +102,6 @@ export class Castings {
  * @param {Message} card
  * @returns {Casting | null}
  */
-function castingOn(card) {
+export function castingOn(card) {
   return parseFlag(card.flags?.[MODULE]?.casting);
 }

@@ -27,7 +27,7 @@ export function allowRuled(player, use, { ruling, pending, earlier }) {
   const plan = /** @type {Plan} */ (ruling.plan);
   const wentOff = earlier
     ? player.castings.noteFollowUp(use, earlier)
-    : player.castings.note(use, { id: ruling.key, level: plan.level });
+    : player.castings.note(use, { id: ruling.key, level: plan.level, hidden: ruling.hidden });
   use.allow(plan, (went) => (went ? (wentOff(), pending.close()) : pending.report("abort")));
 }
 

@@ -5,8 +5,9 @@
 /** @import { Status } from "./presence.mjs" */
 
 import { ServerError, newId } from "../client/connection.mjs";
-import { MODULE } from "../core/ids.mjs";
+import { CHANNEL, MODULE } from "../core/ids.mjs";
 import { t } from "../views/text.mjs";
+import { gmIds } from "../world/cards.mjs";
 import { Presence, explain } from "./presence.mjs";
 
 /**
@@ -15,11 +16,10 @@ import { Presence, explain } from "./presence.mjs";
  * @typedef {{type: "amend", actor: string} & Pick<Amend, "id" | "ruling" | "action" | "revision" | "values" | "waiting">} AmendAsk
  * @typedef {CommandAsk | AmendAsk} Ask
  * @typedef {{form?: Form, ruling?: PublicRuling}} Answer Empty when nothing changed.
- * @typedef {(sender: FoundryUser, ask: Ask, reply: (message: object) => void) => unknown} Serve
+ * @typedef {(sender: FoundryUser, ask: Ask, reply: (message: {type: string} & Record<string, unknown>) => void) => unknown} Serve
  * @typedef {{status: Status, lease?: object, on: (event: "change", listener: () => void) => unknown}} OwnSession
  */
 
-const CHANNEL = `module.${MODULE}`;
 export const PATIENCE_MS = 2500;
 
 export class Relay {
@@ -91,16 +91,21 @@ export class Relay {
     this.#send({ type: "who" }, false);
   }
 
-  /** @type {(message: object, local: boolean) => void} `local`: to this tab, which Foundry's socket leaves out. */
-  #send(message, local) {
+  /**
+   * @param {{type: string} & Record<string, unknown>} message
+   * @param {boolean} local To this tab, which Foundry's socket leaves out.
+   * @param {string[]} [recipients] Users. A request may name a spell that players must not learn, so only GMs get it.
+   */
+  #send(message, local, recipients = message.type === "ask" ? gmIds() : undefined) {
     if (local) this.#receive(message, game.user, true);
-    else game.socket.emit(CHANNEL, message);
+    else game.socket.emit(CHANNEL, message, { recipients });
   }
 
   /** @type {(message: any, sender: FoundryUser, local: boolean) => unknown} */
   #receive(message, sender, local) {
     const { type, ticket, status } = message;
-    if (type === "ask") return this.#serve(sender, message.request, (reply) => this.#send({ ...reply, ticket }, local));
+    if (type === "ask")
+      return this.#serve(sender, message.request, (reply) => this.#send({ ...reply, ticket }, local, [sender.id]));
     if (type === "who") return this.#announce();
     if (!sender.isGM) return;
     if (type === "answer") this.#pending.get(ticket)?.finish(message);

@@ -101,6 +101,7 @@ export interface Card {
   history?: Array<string | Text>;
   veiled?: boolean;
   minor?: boolean;
+  concealment?: Concealment | null;
 }
 
 export interface Cast {
@@ -158,6 +159,8 @@ export interface Casting {
   system: string;
   spell: Spell;
   level: number;
+  seen_by?: Array<string> | null;
+  nameless?: boolean;
 }
 
 export interface Choice {
@@ -186,6 +189,11 @@ export interface Clock {
   combat?: boolean;
 }
 
+export interface Concealment {
+  seen_by?: Array<string> | null;
+  nameless?: boolean;
+}
+
 export interface Configure {
   type: "configure";
   id: string;
@@ -210,6 +218,7 @@ export interface Creature {
   ac?: number | null;
   perception?: number | null;
   distance?: number | null;
+  unable_to?: Array<"hear" | "see">;
 }
 
 export interface Damage {
@@ -502,6 +511,7 @@ export interface Panel {
   slots?: boolean;
   intercept?: "adjust" | "none" | "replace";
   watch?: Array<"nearest" | "observers" | "overlap">;
+  nameless?: boolean;
 }
 
 export interface Ping {
@@ -637,6 +647,7 @@ export interface Row {
   rule?: string | Text;
   tone?: "bad" | "good" | "instruction" | "plain";
   gm?: boolean;
+  in_view?: boolean;
 }
 
 export interface RuleBook {
@@ -681,6 +692,8 @@ export interface Ruling {
   secret?: Card | null;
   controls?: Array<"allow" | "approve" | "cost" | "deny" | "die" | "fact" | "fail" | "redo" | "reroll" | "reveal" | "row" | "succeed" | "undo">;
   plan?: Plan | null;
+  casters_plan?: Plan | null;
+  concealment?: Concealment | null;
   delivery?: "claimed" | "live" | "ready" | null;
   amendment?: string;
   unsettled?: boolean;
@@ -786,6 +799,7 @@ export interface SpellEffect {
   level: number;
   bonus?: number;
   name?: string;
+  item?: string;
 }
 
 export interface Spellbook {

@@ -47,7 +47,7 @@ export const controlNames = () => ({
   cost: [t("Cost"), t("Waive or change the cost")],
   row: [t("Table row"), t("Pick another table row")],
   fact: [t("Correct"), t("Correct a detail and keep the dice")],
-  reveal: [t("Reveal"), t("Show this roll to the players")],
+  reveal: [t("Reveal"), t("Show all of this to the players")],
   allow: [t("Let through"), t("Let this through despite the rules")],
   approve: [t("Approve"), t("Approve or alter this cast")],
   deny: [t("Deny"), t("Deny this cast")],

@@ -8,8 +8,9 @@ import { actorFor, owns } from "./state.mjs";
 
 /**
  * @typedef {Pick<Ruling, "number" | "root" | "key" | "kind" | "actor" | "visibility" | "card" | "controls" | "plan"
- *   | "delivery" | "amendment" | "unsettled">} PublicRuling
+ *   | "delivery" | "amendment" | "unsettled"> & {hidden?: Hidden}} PublicRuling
  */
+/** @typedef {"unseen" | "nameless"} Hidden Some players do not see its card, or none learns its spell. */
 /**
  * `spent`: its spell was cast without waiting for it. `claim`: the id of the request that used its button.
  * @typedef {PublicRuling & {table: string, spent?: boolean, claim?: string}} Posted
@@ -25,7 +26,8 @@ export function publicPart(ruling) {
   const card = ruling.card && { ...ruling.card, rows: ruling.card.rows?.filter((row) => !row.gm) };
   // A secret cast's list of overrides would give away whether a random table was rolled on.
   const controls = card?.veiled ? undefined : ruling.controls;
-  return { number, root, key, kind, actor, visibility, card, controls, plan, delivery, amendment, unsettled };
+  const hidden = ruling.concealment ? (ruling.concealment.nameless ? "nameless" : "unseen") : undefined;
+  return { number, root, key, kind, actor, visibility, card, controls, plan, delivery, amendment, unsettled, hidden };
 }
 
 /**

@@ -24,6 +24,7 @@ class Creature(Struct, frozen=True, gc=False, omit_defaults=True):
     ac: Small | None = None
     perception: Small | None = None  # passive
     distance: Count | None = None  # feet from the caster
+    unable_to: Annotated[tuple[Literal["see", "hear"], ...], Meta(max_length=2)] = ()
 
 
 Creatures = Annotated[tuple[Creature, ...], Meta(max_length=200)]
@@ -96,6 +97,8 @@ class Casting(Struct, frozen=True, gc=False):
     system: Name
     spell: Spell
     level: SpellLevel
+    seen_by: tuple[Name, ...] | None = None  # as in `Concealment`
+    nameless: bool = False
 
 
 class Act(_Command, frozen=True):

@@ -1,6 +1,7 @@
 """A ruling in the making: the one object through which a system reads the situation and says what happens."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, Generic, Literal, NoReturn, Protocol, TypeVar
 
 from msgspec.structs import replace
@@ -292,6 +293,18 @@ class Draft(Generic[S]):
     def tell_players(self) -> None:
         """Post a full card, even for a command whose card is usually a small one for GMs."""
         self.context.minor = False
+
+    def show_only_to(self, actors: Iterable[str] | None) -> None:
+        """Keep the card, and dnd5e's, from players who own neither the caster nor one of these. None lifts that."""
+        self.context.seen_by = None if actors is None else tuple(actors)
+
+    @contextmanager
+    def in_view(self) -> Iterator[None]:
+        """The rows added inside give away neither spell nor level, so players see them on a nameless card too."""
+        rows = self.context.rows
+        first = len(rows)
+        yield
+        rows[first:] = [replace(row, in_view=True) for row in rows[first:]]
 
     def hint(self, text: Words) -> None:
         """Add a line to the form."""

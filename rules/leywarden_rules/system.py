@@ -51,6 +51,8 @@ class System(Generic[S]):
     heeds_sources: bool = False
     # Refuses spells that its world does not have, even from an item.
     ban: Callable[[Draft[S]], None] = _nothing
+    # Players do not learn which spell this caster casts, or its level. dnd5e follows only the level of such a plan.
+    nameless: Callable[[Draft[S]], bool] = lambda _: False
     # How features spend and restore slots. Without it they are refused.
     exchange: SlotExchange[S] | None = None
 

@@ -97,6 +97,7 @@ class Row(_View, frozen=True):
     rule: Words = ""  # the rule behind it, in a sentence
     tone: Tone = "plain"
     gm: bool = False  # never shown to players
+    in_view: bool = False  # players see it even on a nameless card
 
 
 class Question(_View, frozen=True):
@@ -106,6 +107,13 @@ class Question(_View, frozen=True):
     default: str
     who: Literal["owner", "gm"] = "owner"
     least_hp: int = 0  # with any, it lapses once its caster has fewer hit points or is incapacitated
+
+
+class Concealment(_View, frozen=True):
+    """What is kept from players because their characters do not know it."""
+
+    seen_by: tuple[str, ...] | None = None  # only the owners of these actors, and of the caster, see the card
+    nameless: bool = False  # no player learns the spell or its level
 
 
 class Card(_View, frozen=True):
@@ -118,6 +126,7 @@ class Card(_View, frozen=True):
     history: tuple[Words, ...] = ()  # who overrode it, how and why
     veiled: bool = False  # a GM sees more than this
     minor: bool = False  # draw it small, and post it to GMs only
+    concealment: Concealment | None = None
 
 
 class Gauge(_View, frozen=True):
@@ -148,6 +157,7 @@ class Panel(_View, frozen=True):
     # Whether damage and healing go through the server. Unanswered, "adjust" lands as it came and "replace" waits.
     intercept: Intercept = "none"
     watch: tuple[Watch, ...] = ()
+    nameless: bool = False  # its spells are, so also one that a GM casts while the server is away
 
 
 class Deltas(_View, frozen=True):
@@ -222,3 +232,4 @@ class SpellEffect(_View, frozen=True):
     level: int
     bonus: float = 0  # the sum of its numeric changes, dice at their average
     name: str = ""  # tells apart the different effects of one spell
+    item: str = ""  # the spell's uuid

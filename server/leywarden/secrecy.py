@@ -1,7 +1,8 @@
 """What players see of a card, plan, panel, effect, form or recap. No other module hides anything from them.
 
-The rules only declare what is secret: a row with `gm`, and a counter change or an entry with `secret`. A ruling that is
-blind or private also hides its dice. All that these functions return may reach every player.
+The rules only declare what is secret: a row with `gm`, a counter change or an entry with `secret`, and a card's
+`concealment`. A ruling that is blind or private also hides its dice. What a function named `public_` returns may reach
+every player.
 """
 
 from msgspec.structs import replace
@@ -12,17 +13,47 @@ from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
 from leywarden_rules.state import Begun, Counted, Event, State
 from leywarden_rules.text import say
-from leywarden_rules.views import Card, Effect, Form, Panel, Plan
+from leywarden_rules.views import Card, Concealment, Effect, Form, Panel, Plan
 
 _HIDDEN = say("Hidden effect")
+_NAMELESS = say("A spell")
+_OVERRIDDEN = (say("Overridden by the GM."),)
 _UNROLLED = ("refused", "held")  # these cards give reasons, and no die has been rolled for them
+
+
+def concealment(record: Record) -> Concealment | None:
+    """What still holds of the concealment that the rules asked for."""
+    asked = record.card and record.card.concealment
+    if not asked or record.revealed:
+        return None
+    # A player who casts a spell knows it. A cast made offline does not say whether a GM made it.
+    nameless = asked.nameless and (record.by.gm or record.unsettled)
+    never_cast = not record.position or record.outcome == "refused"
+    seen_by = () if nameless and never_cast else asked.seen_by
+    return Concealment(seen_by, nameless) if nameless or seen_by is not None else None
 
 
 def public_card(record: Record) -> Card | None:
     """Returns the record's own card, not a copy, if players may see all of it."""
-    card = record.card
-    if card is None:
-        return None
+    card = record.card and _without_secret_rolls(record, record.card)
+    if card is None or card.concealment is None:
+        return card
+    concealed = concealment(record)
+    card = replace(card, concealment=None)
+    if not (concealed and concealed.nameless):
+        return card
+    return replace(
+        card,
+        title=_NAMELESS,
+        rows=tuple(row for row in card.rows if row.in_view),
+        buttons=tuple(button for button in card.buttons if button.who == "anyone"),
+        question=None,
+        history=_OVERRIDDEN if card.history else (),
+        veiled=True,
+    )
+
+
+def _without_secret_rolls(record: Record, card: Card) -> Card:
     if record.cover:
         card = replace(card, rows=record.cover.rows, buttons=record.cover.buttons, veiled=True)
     rows = tuple([row for row in card.rows if not row.gm])
@@ -36,18 +67,25 @@ def public_card(record: Record) -> Card | None:
         rows=rows if card.outcome in _UNROLLED else (),
         buttons=tuple(button for button in card.buttons if button.who == "owner"),
         question=None if for_gm else card.question,
-        history=(say("Overridden by the GM."),) if card.history else (),
+        history=_OVERRIDDEN if card.history else (),
         veiled=True,
     )
 
 
 def recap_card(record: Record) -> Card | None:
     """The players' recap leaves out the cards that were not posted to the whole table."""
-    card = public_card(record)
-    return None if card is None or card.minor or record.visibility == "private" else card
+    card, concealed = public_card(record), concealment(record)
+    whispered = record.visibility == "private" or (concealed is not None and concealed.seen_by is not None)
+    return None if card is None or card.minor or whispered else card
 
 
 def public_plan(record: Record) -> Plan | None:
+    concealed = concealment(record)
+    return None if concealed and concealed.nameless else casters_plan(record)
+
+
+def casters_plan(record: Record) -> Plan | None:
+    """For the browser that casts the spell."""
     plan = record.plan
     if plan and plan.attack_roll and record.visibility != "public":
         return replace(plan, attack="skip", attack_roll=None)
@@ -116,9 +154,9 @@ def _result(decision: Decision) -> object:
 
 
 def revealed(record: Record) -> Record:
-    """Makes a blind or private ruling public, along with the counter changes and entries that it hid."""
+    """Makes a blind, private or concealed ruling public, along with the counter changes and entries that it hid."""
     parts = tuple(replace(part, events=tuple(map(_revealed_event, part.events))) for part in record.parts)
-    return replace(record, visibility="public", parts=parts)
+    return replace(record, visibility="public", revealed=True, parts=parts)
 
 
 def _revealed_event(event: Event) -> Event:

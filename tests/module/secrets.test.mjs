@@ -92,7 +92,8 @@ test("the GM's browser goes by Foundry's sender, and players' answers are ignore
   for (const ticket of Object.keys(requests)) assert.ok(answers.get(ticket).error, ticket);
   assert.deepEqual([table.points("Mira"), table.points("Orin"), table.cards().length], [4, 5, 1]);
 
-  bob.game.socket.on("module.leywarden", ({ type, ticket }) => {
+  // Only GMs get a request, so Bob is handed its ticket.
+  table.gm.game.socket.on("module.leywarden", ({ type, ticket }) => {
     if (type === "ask")
       bob.game.socket.emit("module.leywarden", { type: "answer", ticket, reply: { form: { free: true } } });
   });

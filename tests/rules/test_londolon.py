@@ -18,7 +18,7 @@ from leywarden_rules.state import State
 from leywarden_rules.systems.londolon import SYSTEM
 from leywarden_rules.systems.londolon.settings import WILD_SURGES, Rules
 from leywarden_rules.text import english
-from leywarden_rules.views import SpellEffect
+from leywarden_rules.views import Concealment, SpellEffect
 from support.playing import play
 
 ROOT = Path(__file__).parents[2]
@@ -69,8 +69,8 @@ class Game:
             self.party[change.actor] = CasterSnapshot(sheet, change.state)
         return decision
 
-    def identify(self, *faces, number=1, **how):
-        return self.do(identifying(number), *faces, actor="dull", **how)
+    def identify(self, *faces, number=1, seen_by=None, **how):
+        return self.do(identifying(number, seen_by), *faces, actor="dull", **how)
 
     def __getitem__(self, key):
         return panels.readout("caster", self.party["caster"], self.rules, 0)[key]
@@ -80,8 +80,8 @@ class Game:
         return self.party["caster"].sheet
 
 
-def identifying(number=1):
-    return Act("identify", {}, number, Casting(number, "caster", "londolon", srd.find("sleep", "2014"), 3))
+def identifying(number=1, seen_by=None):
+    return Act("identify", {}, number, Casting(number, "caster", "londolon", srd.find("sleep", "2014"), 3, seen_by))
 
 
 def said(decision, *, gm=True):
@@ -105,9 +105,10 @@ def test_a_level_20_caster_can_cast_every_spell(edition):
     [
         (sheet_of("sorcerer"), 16, 3, True),
         (sheet_of("bard"), 16, 3, False),
-        (sheet_of("paladin"), 8, 3, False),
+        (sheet_of("paladin"), 8, 2, False),
+        (sheet_of("artificer"), 8, 2, True),
         (sheet_of("warlock"), 6, 3, False),
-        (sheet_of(classes=(ClassLevel("witch", 5, "full", "int"),)), 16, 3, False),
+        (sheet_of(classes=(ClassLevel("witch", 5, "full", "int"),)), 16, 3, True),
         (monster("int"), 36, 5, True),
         (monster("wis", 1, sheet_of().slots), 16, 3, False),
     ],
@@ -194,6 +195,15 @@ def test_player_characters_can_be_limited_by_points_alone():
     rule = "ceil(level / 2) if monster else 9"
 
     assert (Game(max_rank=rule)["max_rank"], Game(monster("int"), max_rank=rule)["max_rank"]) == (9, 5)
+
+
+def test_the_changelogs_house_rules_restore_the_first_releases_defaults():
+    changelog = (ROOT / "CHANGELOG.md").read_text("utf-8")
+    old_rank = "max(highest_slot, min(9, ceil(level / 2)))"
+    assert f'`max_rank = "{old_rank}"`' in changelog
+    assert Game(sheet_of("paladin", 17), max_rank=old_rank)["max_rank"] == 9
+    artificer = Game(sheet_of("artificer"), **{"class": {"artificer": {"caster_type": "priest"}}})
+    assert not artificer.do(spell("sleep"), 1).reported["surged"]
 
 
 def test_a_ritual_is_free_checked_and_at_its_base_rank():
@@ -381,13 +391,40 @@ def test_readings_of_subtle_casting(rules, faces, names):
 
 
 def test_an_obvious_effect_is_perceived_although_the_casting_is_hidden():
-    game = Game()
+    card = Game().do(subtly("fireball"), 10, 20).card
 
-    text = said(game.do(subtly("fireball"), 10, 20))
+    assert "seen within 300 feet and heard within 150" in " ".join(english(row.rule) for row in card.rows)
+    assert card.concealment.seen_by == ("near", "dull", "far")
 
-    assert "seen within 300 feet and heard within 150" in text
-    assert "in the way: Far." in text
-    assert game.identify(10).outcome == "success"
+
+@pytest.mark.parametrize(
+    ("spell_id", "observer", "caster_is", "perceives"),
+    [
+        ("command", Creature("a", "A", unable_to=("see",)), (), True),
+        ("command", Creature("a", "A", unable_to=("hear",)), (), False),
+        ("counterspell", Creature("a", "A", unable_to=("see",)), (), False),
+        ("counterspell", Creature("a", "A", unable_to=("hear",)), (), True),
+        ("counterspell", Creature("a", "A"), ("invisible",), False),
+        ("sleep", Creature("a", "A", distance=65), (), False),
+        ("fireball", Creature("a", "A", None, 10, 300), (), True),
+        ("fireball", Creature("a", "A", None, 10, 305), (), False),
+        ("fireball", Creature("a", "A", None, 9, 65), (), False),
+        ("fireball", Creature("a", "A", None, 10, 150, ("see",)), (), True),
+        ("fireball", Creature("a", "A", None, 10, 155, ("see",)), (), False),
+        ("fireball", Creature("a", "A", None, 20, 5, ("see", "hear")), (), False),
+    ],
+)
+def test_who_perceives_a_monsters_open_cast(spell_id, observer, caster_is, perceives):
+    game = Game(replace(monster("wis"), conditions=caster_is))
+
+    card = game.do(spell(spell_id, observers=(observer,)), 15).card
+
+    assert card.concealment == Concealment(("a",) if perceives else (), nameless=True)
+
+
+def test_without_tokens_a_subtle_cast_is_hidden_until_the_gm_says_that_everyone_notices():
+    assert Game().do(subtly(observers=()), 10, 12).card.concealment == Concealment(())
+    assert Game().do(subtly(observers=()), 10, 12, corrections={"all_notice": True}).card.concealment is None
 
 
 # Identifying
@@ -395,10 +432,16 @@ def test_an_obvious_effect_is_perceived_although_the_casting_is_hidden():
 
 def test_a_hidden_casting_cannot_be_identified_unless_the_gm_says_it_was_noticed():
     game = Game()
-    game.do(subtly(), 10, 12)
 
-    assert game.identify().outcome == "refused"
-    assert game.identify(10, corrections={"noticed": True}).outcome == "success"
+    assert game.identify(seen_by=("near",)).outcome == "refused"
+    assert game.identify(10, seen_by=("near",), corrections={"noticed": True}).outcome == "success"
+
+
+@pytest.mark.parametrize(("conditions", "faces"), [(("blinded",), [10]), (("blinded", "deafened"), [])])
+def test_someone_who_can_neither_see_nor_hear_identifies_nothing(conditions, faces):
+    game = Game(onlooker=CasterSnapshot(sheet_of("fighter", conditions=conditions), State()))
+
+    assert game.identify(*faces).outcome == ("success" if faces else "refused")
 
 
 def test_trying_to_identify_gives_nothing_away():
@@ -419,9 +462,8 @@ def test_tries_do_not_pile_up_and_never_come_back():
     game = Game()
     for number in range(101, 140):
         game.identify(2, number=number)
-        game.do(subtly(), 10, 20, cost=0)
 
-    assert [len(seat.state.entries) for seat in game.party.values()] == [10, 10]
+    assert len(game.party["dull"].state.entries) == 10
     assert {game.identify(number=number).outcome for number in range(101, 140)} == {"refused"}
 
 

@@ -19,6 +19,7 @@ def cast(r: EngineDraft, command: Cast) -> None:
     exchange = command.exchange
     is_spell = exchange is None or exchange.casts
     r.take_up(srd.complete(command.spell, r.sheet.edition) if is_spell else command.spell, command.caster_class)
+    r.context.nameless = is_spell and r.system.nameless(r)
     worker = r.rules.worker(command.source)
     if worker == "dnd5e" or command.activity in r.spell.follow_ups:
         r.context.free, r.context.unruled = True, worker == "dnd5e"

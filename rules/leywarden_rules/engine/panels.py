@@ -51,6 +51,7 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
             slots=system.uses_slots,
             intercept=aftermath.intercept(r),
             watch=system.watch,
+            nameless=system.nameless(r),
         )
     except FormulaError as error:
         return Panel(system.id, system.name, (), (Note("", say("A house rule failed: {cause}.", cause=str(error))),))

@@ -16,7 +16,7 @@ from leywarden_rules.ruling.case import Case, CasterSnapshot, Change, Decision
 from leywarden_rules.ruling.context import Asking, Held, Refused, RulingContext
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import say
-from leywarden_rules.views import Button, Card, Dice, Outcome, Plan, Row
+from leywarden_rules.views import Button, Card, Concealment, Dice, Outcome, Plan, Row
 
 _WITHDRAW = Button("amend", "withdraw", say("Withdraw"))
 
@@ -101,7 +101,10 @@ def _plan(context: RulingContext) -> Plan | None:
 def _card(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: list[Button]) -> Card:
     snapshot = context.case.snapshot
     name = snapshot.sheet.name if snapshot else ""
-    return Card(context.title, name, outcome, tuple(rows), tuple(buttons), context.question, minor=context.minor)
+    card = Card(context.title, name, outcome, tuple(rows), tuple(buttons), context.question, minor=context.minor)
+    if context.nameless or context.seen_by is not None:
+        return replace(card, concealment=Concealment(context.seen_by, context.nameless))
+    return card
 
 
 def _unplayed(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: list[Button]) -> Decision:

@@ -42,6 +42,8 @@ class RulingContext:
     spell: Spell | None = None
     outcome: Outcome | None = None
     question: Question | None = None
+    seen_by: tuple[str, ...] | None = None
+    nameless = False
     cost: int | None = None
     unit: Words = ""
     paid: int | None = None  # net of refunds, where that differs from the cost

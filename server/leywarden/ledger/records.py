@@ -81,6 +81,7 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
     time: int  # world time
     rules: int  # the number of the record whose house rules it was decided under
     visibility: Visibility = "public"
+    revealed: bool = False  # a GM lifted its card's concealment
     unsettled: bool = False  # it happened offline, and was charged afterwards
     tweaks: Tweaks = NO_TWEAKS
     dice: dict[str, Dice] = {}  # every die that any version rolled and no GM has replaced

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Literal, NamedTuple, cast
 
+from leywarden import secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Record
 from leywarden.overrides import edits
@@ -127,7 +128,8 @@ def controls_when_cancelled(outcome: Outcome, position: int) -> tuple[Control, .
 
 def controls(record: Record) -> tuple[Control, ...]:
     """All that a GM can do to this version."""
-    return record.controls if record.visibility == "public" else (*record.controls, "reveal")
+    hidden = record.visibility != "public" or secrecy.concealment(record)
+    return (*record.controls, "reveal") if hidden else record.controls
 
 
 def applicable(name: str, record: Record) -> Action | None:

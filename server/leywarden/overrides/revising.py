@@ -56,7 +56,8 @@ def revise(request: Amend, action: Action, situation: Situation, *, face: Face, 
             record = _cancelled(current, outcome)
         case Restore():
             restored = replace(situation.versions[_last_cancellation(situation) - 1], delivery=current.delivery)
-            record = restored if restored.visibility == current.visibility else secrecy.revealed(restored)
+            as_secret = (restored.visibility, restored.revealed) == (current.visibility, current.revealed)
+            record = restored if as_secret else secrecy.revealed(restored)
         case Reveal():
             record = secrecy.revealed(current)
         case Keep():

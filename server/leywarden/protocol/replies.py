@@ -9,7 +9,7 @@ from leywarden_rules.commands import Visibility
 from leywarden_rules.lab.experiment import Report
 from leywarden_rules.sheet import Sheet, Spell
 from leywarden_rules.text import Words
-from leywarden_rules.views import Card, Deltas, Effect, Field, Form, Outcome, Panel, Plan
+from leywarden_rules.views import Card, Concealment, Deltas, Effect, Field, Form, Outcome, Panel, Plan
 
 # What a GM may do to a ruling, each through Amend with a preview first.
 Control = Literal[
@@ -64,6 +64,8 @@ class Ruling(_Data, frozen=True):
     secret: Card | None = None  # the whole card, where it differs
     controls: tuple[Control, ...] = ()
     plan: Plan | None = None  # safe for every client; present while the spell is allowed
+    casters_plan: Plan | None = None  # in place of a nameless spell's `plan`; only for the browser that casts it
+    concealment: Concealment | None = None  # its `seen_by` is for GMs only
     delivery: Delivery | None = None
     amendment: str = ""  # the Amend.action that made this version
     unsettled: bool = False

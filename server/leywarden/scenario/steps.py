@@ -33,7 +33,7 @@ from leywarden_rules.house_rules import RuleError, system_id
 from leywarden_rules.sheet import DAY, HOUR, MINUTE, ROUND, Count, Spell
 from leywarden_rules.state import NO_SYSTEM
 from leywarden_rules.systems import system_of
-from leywarden_rules.text import slug
+from leywarden_rules.text import english, slug
 from leywarden_rules.views import Plan
 
 _MOST_TURNS = 1000  # longer waits only move the clock
@@ -202,6 +202,8 @@ class Player:
                 {name: getattr(record.plan, name) for name in Plan.__struct_fields__} if record.plan else False
             )
             text = "\n".join(card_lines(record.card)) if record.card else ""
+            if record.card:
+                text += "".join(f"\nRule: {english(row.rule)}" for row in record.card.rows if row.rule)
             says = expect.get("says", [])
             found = all(
                 str(words).casefold() in text.casefold() for words in (says if isinstance(says, list) else [says])

@@ -214,6 +214,8 @@ async def _with_casting(table: Table, command: Cast | Act) -> Cast | Act:
             level = level if isinstance(level, int) else spell.level
             system = part.before.system
             casting = Casting(number=record.root, actor=record.actor, system=system, spell=spell, level=level)
+            if concealed := secrecy.concealment(record):
+                casting = replace(casting, seen_by=concealed.seen_by, nameless=concealed.nameless)
     return replace(command, casting=casting)
 
 

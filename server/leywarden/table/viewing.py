@@ -13,7 +13,7 @@ from leywarden_rules.views import Deltas
 
 
 def ruling(record: Record, updates: tuple[Update, ...] = ()) -> Ruling:
-    card = secrecy.public_card(record)
+    card, plan = secrecy.public_card(record), secrecy.public_plan(record)
     return Ruling(
         number=record.number,
         root=record.root,
@@ -27,7 +27,9 @@ def ruling(record: Record, updates: tuple[Update, ...] = ()) -> Ruling:
         card=card,
         secret=None if card is record.card else record.card,
         controls=actions.controls(record),
-        plan=secrecy.public_plan(record),
+        plan=plan,
+        casters_plan=None if plan else secrecy.casters_plan(record),
+        concealment=secrecy.concealment(record),
         delivery=record.delivery if record.plan else None,
         amendment=record.amendment,
         unsettled=record.unsettled,

@@ -2,7 +2,7 @@
 
 from leywarden_rules.mechanics.slots import at_rate
 from leywarden_rules.system import System
-from leywarden_rules.systems.londolon import caster, casting, identifying, learning, stacking, surges
+from leywarden_rules.systems.londolon import caster, casting, identifying, learning, noticing, stacking, surges
 from leywarden_rules.systems.londolon.settings import Rules
 from leywarden_rules.text import say
 
@@ -16,6 +16,9 @@ SYSTEM = System(
     class_defaults={"wizard": {"caster_type": "wizard"}, "sorcerer": {"caster_type": "wizard"}},
     heeds_sources=True,
     exchange=at_rate(caster.pool, caster.slot_rate, say("spell point(s)")),
+    nameless=noticing.is_nameless,
+    after_command=identifying.offer,
+    dismissible=surges.may_get_up,
     rest=caster.rest,
     pools=lambda r: (caster.pool(r),),
     gauges=caster.gauges,

@@ -1,10 +1,10 @@
 """What a caster is and has: a kind, a pool of points and a highest rank."""
 
-from leywarden_rules.commands import Rest
+from leywarden_rules.commands import Cast, Rest
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.pools import Pool
-from leywarden_rules.mechanics.slots import slots_of
-from leywarden_rules.sheet import Sheet
+from leywarden_rules.mechanics.slots import highest_slot, slots_of
+from leywarden_rules.sheet import Ability, Sheet
 from leywarden_rules.systems.londolon.settings import CasterType, Rules
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Gauge
@@ -23,7 +23,15 @@ _TYPE_NAMES: dict[CasterType, Words] = {
 def caster_type(r: Draft[Rules]) -> CasterType:
     if r.rules.caster_type != "auto":
         return r.rules.caster_type
-    return "wizard" if r.sheet.ability == "int" and not r.sheet.main_class else "priest"
+    return "wizard" if class_ability(r) == "int" else "priest"
+
+
+def class_ability(r: Draft[Rules]) -> Ability:
+    """A caster with several classes casts each spell with the ability of the class that it belongs to."""
+    sheet, command = r.sheet, r.command
+    if len(sheet.classes) < 2 or not isinstance(command, Cast):
+        return sheet.ability
+    return next((taken.ability for taken in sheet.classes if taken.id == command.caster_class), None) or sheet.ability
 
 
 def _pact_points(sheet: Sheet) -> int:
@@ -40,8 +48,7 @@ def slot_rate(r: Draft[Rules], level: int) -> int:
 
 
 def max_rank(r: Draft[Rules]) -> int:
-    highest_slot = max([slot.level for slot in r.sheet.slots if slot.max], default=0)
-    rank = r.formula(r.caster_rules.max_rank, highest_slot=highest_slot, monster=int(r.sheet.npc))
+    rank = r.formula(r.caster_rules.max_rank, highest_slot=highest_slot(r.sheet), monster=int(r.sheet.npc))
     return max(0, min(rank, TOP_RANK))
 
 

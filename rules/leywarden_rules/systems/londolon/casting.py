@@ -9,9 +9,8 @@ from leywarden_rules.mechanics.gates import require_armor_training
 from leywarden_rules.mechanics.harm import exhaust
 from leywarden_rules.sheet import Ability
 from leywarden_rules.systems.londolon import caster, components, learning, noticing, surges
-from leywarden_rules.systems.londolon.identifying import IDENTIFY
 from leywarden_rules.systems.londolon.settings import Rules
-from leywarden_rules.text import say
+from leywarden_rules.text import Words, say
 
 _RANK = say("Rank")
 _IMPROVISED = say("Improvise a modification")
@@ -24,6 +23,7 @@ _COST_RULE = say("A spell costs points by its rank, and more points raise the ra
 _DEPLETED_RULE = say("A caster short of points may try a spell at its base rank, for all the points left.")
 _NO_GAIN = say("This spell lists no gain from a higher rank.")
 _ATTACK_INSTEAD = say("No check: the attack roll decides.")
+_EXEMPT_RULE = say("A spell with an attack roll, or a caster whom the GM has exempted, needs no check.")
 _EXEMPT = say("No check: this cast is exempt.")
 
 
@@ -61,9 +61,11 @@ def cast(r: Draft[Rules], command: Cast) -> None:
         extra_dc = improvisation.dc if improvisation else 0
         if shortfall:
             extra_dc += r.formula(rules.depleted_dc, rank=rank, shortfall=shortfall)
-        result = _roll_check(r, command, rank, extra_dc, forced)
+        rule = noticing.explain(r, audience, rank, _FORCED_RULE if forced else _CHECK_RULE)
+        result = _roll_check(r, rank, extra_dc, rule)
     else:
-        r.note(_ATTACK_INSTEAD if attack and rules.attacks_exempt else _EXEMPT)
+        rule = noticing.explain(r, audience, rank, _EXEMPT_RULE)
+        r.note(_ATTACK_INSTEAD if attack and rules.attacks_exempt else _EXEMPT, rule=rule)
 
     components.note_time_and_materials(r)
     if improvisation and r.succeeds:
@@ -73,8 +75,6 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     if shortfall:
         _suffer_depletion(r, rank, shortfall)
     surged = surges.after_cast(r, result, attack)
-    if rules.identifying:
-        r.offer(IDENTIFY.id)
     r.report(checked=result is not None, depleted=bool(shortfall), surged=surged)
 
 
@@ -145,24 +145,20 @@ def _skips_check(r: Draft[Rules], attack: bool) -> bool:
     )
 
 
-def _roll_check(r: Draft[Rules], command: Cast, rank: int, extra_dc: int, forced: bool) -> Check:
+def _roll_check(r: Draft[Rules], rank: int, extra_dc: int, rule: Words) -> Check:
     rules = r.rules
     return check(
         r,
         "spellcasting",
         _CHECK,
         r.formula(rules.check_dc, rank=rank if rules.dc_rank == "as-cast" else r.spell.level) + extra_dc,
-        bonus_for(r.sheet, ability=_casting_ability(r, command), extra=r.formula(rules.check_bonus)),
+        bonus_for(r.sheet, ability=_casting_ability(r), extra=r.formula(rules.check_bonus)),
         decides=True,
         one_fails=rules.one_fails,
         twenty_succeeds=rules.twenty_succeeds,
-        rule=_FORCED_RULE if forced else _CHECK_RULE,
+        rule=rule,
     )
 
 
-def _casting_ability(r: Draft[Rules], command: Cast) -> Ability | None:
-    if r.rules.casting_ability != "sheet":
-        return r.rules.casting_ability
-    if len(r.sheet.classes) < 2:
-        return None
-    return next((taken.ability for taken in r.sheet.classes if taken.id == command.caster_class), None)
+def _casting_ability(r: Draft[Rules]) -> Ability:
+    return caster.class_ability(r) if r.rules.casting_ability == "sheet" else r.rules.casting_ability

@@ -1,12 +1,12 @@
 """Identifying a spell. Anyone may try, so the actor here need not be a caster, or use Londolon at all."""
 
 from leywarden_rules import srd
-from leywarden_rules.commands import Act, Casting
+from leywarden_rules.commands import Act, Cast, Casting
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import bonus_for, open_roll
 from leywarden_rules.state import Entry
 from leywarden_rules.system import Action
-from leywarden_rules.systems.londolon import caster, learning, noticing
+from leywarden_rules.systems.londolon import caster, learning
 from leywarden_rules.systems.londolon.settings import Rules
 from leywarden_rules.text import say
 
@@ -27,8 +27,10 @@ def _identify(r: Draft[Rules]) -> None:
     on_sheet = any(srd.usual_id(spell.id) == spell_id for spell in r.sheet.spells)
 
     perceived = r.options.flag("perceived", say("Perceives the casting or its effect"), True)
-    if noticing.was_hidden_from(r, casting):
-        perceived &= r.options.fact("noticed", say("Noticed the subtle casting"), False)
+    if casting.nameless or casting.seen_by is not None:
+        r.show_only_to(())
+    if not _noticed(r, casting):
+        perceived &= r.options.fact("noticed", say("Noticed the casting after all"), False)
     r.require(perceived, say("{name} perceived neither the casting nor its effect.", name=name))
     heard_of = r.options.fact("heard_of", say("Has seen or heard of the spell"), on_sheet or r.rules.heard_of)
     can_cast = r.options.fact("can_cast", say("Knows it and can cast it"), on_sheet and _can_cast(r, casting, spell_id))
@@ -47,6 +49,21 @@ def _identify(r: Draft[Rules]) -> None:
     else:
         r.note(say("{name} cannot tell which spell it is.", name=name), tone="bad")
     r.report(checked=not can_cast)
+
+
+def _noticed(r: Draft[Rules], casting: Casting) -> bool:
+    if casting.seen_by is not None:
+        return r.actor == casting.actor or r.actor in casting.seen_by
+    return not {"blinded", "deafened"} <= set(r.sheet.conditions)
+
+
+def offer(r: Draft[Rules]) -> None:
+    """Any new casting can be identified, also one that an item works."""
+    command = r.command
+    if not isinstance(command, Cast) or r.bystander or not r.rules.identifying or r.options.given("repeat"):
+        return
+    if command.exchange is None or command.exchange.casts:
+        r.offer(IDENTIFY.id)
 
 
 def _can_cast(r: Draft[Rules], casting: Casting, spell_id: str) -> bool:

@@ -18,7 +18,7 @@ class Rules(Settings, frozen=True):
         setting(
             "Kind of caster",
             "Wizards work Arcane magic and priests Spiritual magic. Wizards and sorcerers start as wizard. With auto, "
-            "a creature that has no casting class and casts with Intelligence is a wizard, and anyone else a priest.",
+            "whoever casts with Intelligence is a wizard, and anyone else a priest.",
             "ours",
         ),
     ] = "auto"
@@ -47,13 +47,13 @@ class Rules(Settings, frozen=True):
         str,
         setting(
             "Highest rank",
-            "No spell is cast above it. highest_slot is the sheet's best slot, and monster is 1 for an NPC. To limit "
-            "player characters by points alone, write: ceil(level / 2) if monster else 9.",
+            "No spell is cast above it. highest_slot is the best slot that the caster's levels give, and monster is 1 "
+            "for an NPC. To limit player characters by points alone, write: highest_slot if monster else 9.",
             "ours",
             variables=["highest_slot", "monster"],
             per_spell=False,
         ),
-    ] = "max(highest_slot, min(9, ceil(level / 2)))"
+    ] = "highest_slot"
     needs_preparation: Annotated[
         bool, setting("Spells must be prepared", "A spell that the sheet shows as unprepared is refused.", "ours")
     ] = False
@@ -238,6 +238,14 @@ class Rules(Settings, frozen=True):
 
     identifying: Annotated[
         bool, setting("Identifying", "A cast's card has a button with which anyone can try to identify it.", "author")
+    ] = True
+    monsters_unidentified: Annotated[
+        bool,
+        setting(
+            "Monsters' spells are unnamed",
+            "Players see only that an NPC cast a spell, and only if they noticed, until they identify it.",
+            "ours",
+        ),
     ] = True
     identify_dc: Annotated[
         str, setting("DC to identify", "For the Intelligence (Arcana) check.", "author", variables=["rank"])

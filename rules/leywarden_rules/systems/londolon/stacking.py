@@ -17,10 +17,17 @@ def suppressed(rules: Rules, effects: Sequence[SpellEffect]) -> list[str]:
         size, rank = abs(effects[position].bonus), effects[position].level  # a larger penalty is more potent too
         return {"bonus": (size, rank, position), "rank": (rank, size, position)}.get(rules.most_potent, (position,))
 
-    strongest = {_benefit(effects[position]): position for position in sorted(range(len(effects)), key=potency)}
-    return [effect.id for position, effect in enumerate(effects) if strongest[_benefit(effect)] != position]
+    ranked = [effects[position] for position in sorted(range(len(effects)), key=potency)]
+    strongest = {srd.usual_id(effect.spell): _caster_and_item(effect) for effect in ranked}
+    # One casting may leave several effects. dnd5e tells the strengths of one apart by a number, as in "Aid: Level 3".
+    applying = {
+        (spell, re.sub(r"\d+", "", effect.name)): effect.id
+        for effect in ranked
+        if strongest[spell := srd.usual_id(effect.spell)] == _caster_and_item(effect)
+    }
+    return [effect.id for effect in effects if effect.id not in applying.values()]
 
 
-def _benefit(effect: SpellEffect) -> tuple[str, str]:
-    """dnd5e names the strengths of one effect apart only by a number, as in "Aid: Level 3"."""
-    return srd.usual_id(effect.spell), re.sub(r"\d+", "", effect.name)
+def _caster_and_item(effect: SpellEffect) -> tuple[str, str]:
+    """The nearest that an effect comes to naming its casting."""
+    return effect.caster, effect.item

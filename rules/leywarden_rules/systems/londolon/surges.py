@@ -3,6 +3,7 @@
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import Check
 from leywarden_rules.mechanics.tables import draw, enact, harms
+from leywarden_rules.state import Entry
 from leywarden_rules.system import Action
 from leywarden_rules.systems.londolon.caster import caster_type
 from leywarden_rules.systems.londolon.settings import Rules
@@ -22,7 +23,8 @@ def after_cast(r: Draft[Rules], check: Check | None, attack: bool) -> bool:
     if not _can_surge(r):
         return False
     if check and check.fumble:
-        _surge(r)
+        with r.in_view():
+            _surge(r)
         return True
     if attack and r.rules.attack_ones_surge and r.succeeds:
         r.note(_WATCH_THE_ATTACK, tone="instruction")
@@ -34,6 +36,11 @@ def _surge(r: Draft[Rules]) -> None:
     if row := draw(r, r.rules.surge_table, "surge", _LABEL, tone="instruction", rule=_RULE, matters=harms):
         enact(r, row, "surge")
     r.report(surged=True)
+
+
+def may_get_up(_: Draft[Rules], entry: Entry) -> bool:
+    """A surge knocks its caster down, but does not hold them there."""
+    return entry.kind == "surge" and entry.statuses == ("prone",) and entry.seconds is None
 
 
 SURGE: Action[Rules] = Action("surge", say("Roll a wild magic surge"), _surge, _can_surge, "gm")
