@@ -61,4 +61,18 @@ describe("screens", () => {
     const tidy = await (await world.join("Ann", { sheet: "tidy" })).actor(actor.id).sheet.render(true);
     assert.ok(monster.element.matches(".dnd5e2.npc") && tidy.element.matches(".tidy5e-sheet"));
   });
+
+  test("core 14 moves a detached sheet and its child into another window, which closes with them", async (t) => {
+    const { ann, actor } = await seatTable(t, { generation: 14 });
+    const { api, detached } = ann.foundry.applications;
+    const sheet = await (await actor.sheet.render(true)).detachWindow();
+
+    const child = await sheet.renderChild(new api.DialogV2({ buttons: [{ action: "ok", label: "OK" }] }));
+
+    assert.notEqual(sheet.element.ownerDocument, ann.document);
+    assert.equal(child.element.ownerDocument, sheet.element.ownerDocument);
+    await sheet.close();
+    await child.close();
+    assert.equal(detached.windows.size, 0);
+  });
 });
