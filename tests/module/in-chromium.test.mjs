@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { chromiumSkip, launch, shows, until } from "../support/browser.mjs";
 import { Server } from "../support/server.mjs";
 import { withEffect } from "./playing.mjs";
-import { caster, createWorld, realSkip, spell } from "./standin/index.mjs";
+import { caster, createWorld, npcCaster, realSkip, spell } from "./standin/index.mjs";
 
 const LAPTOP = { width: 1366, height: 650 };
 
@@ -186,6 +186,13 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
     await look("question", question, ".lw-primary");
     await press(question, ".lw-primary");
     await look("gm-panel", (await openSheet(gm, "Mira")).locator(".lw-on-sheet"), action("enrol"));
+  });
+
+  await t.test("a monster's panel", async () => {
+    await world.addActor(npcCaster({ name: "Hedge Mage" }));
+    await gm.waitForFunction(() => game.actors.getName("Hedge Mage"));
+    await gm.evaluate(() => game.modules.get("leywarden").api.enrol(game.actors.getName("Hedge Mage"), "londolon"));
+    await look("monster", (await openSheet(gm, "Hedge Mage")).locator(".lw-on-sheet"), ".lw-gauge");
   });
 
   await t.test("the self-check, once it has its findings", async () => {
