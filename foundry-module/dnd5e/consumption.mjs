@@ -2,8 +2,8 @@
 
 /** @import { Expense } from "../types/protocol.js" */
 
-import { need, whole } from "./fields.mjs";
-import { resourceKey, usesKey } from "./uses.mjs";
+import { need, short, whole } from "./fields.mjs";
+import { counterFor, resourceKey, usesKey } from "./uses.mjs";
 
 const RESOURCE = /^resources\.(\w+)\.value$/;
 const SLOT = /^spells\.(\w+)\.value$/;
@@ -73,7 +73,9 @@ export function expensesOf(activity, scaling = 0) {
     return key ? [{ key, amount: costOf(target, scaling), action: key === actionKey(activity) }] : [];
   });
   const unspent = unspentUses(activity);
-  return [...expenses, ...(unspent ? [{ key: unspent, amount: 1 }] : [])].filter(({ amount }) => amount);
+  return [...expenses, ...(unspent ? [{ key: unspent, amount: 1 }] : [])]
+    .filter(({ amount }) => amount)
+    .map((expense) => ({ ...expense, name: short(counterFor(activity.actor, expense.key)?.name) }));
 }
 
 /** @type {(activity: Activity, usage: any) => Expense[]} The legendary actions that it takes by its activation. */

@@ -297,7 +297,9 @@ function plannedSpell(actor, plan) {
   const named = find(plan.item);
   if (named?.actor && originalOf(named.actor) === originalOf(actor)) return named;
   const items = [...bodyOf(actor).items, ...originalOf(actor).items];
-  return items.find((item) => item.type === "spell" && !isSupplied(item) && identifierOf(item) === plan.spell);
+  const own = items.find((item) => item.type === "spell" && !isSupplied(item) && identifierOf(item) === plan.spell);
+  // After an import, a wand's spell or a feature has a new id too.
+  return own ?? (plan.item ? items.find((item) => item.system.activities && identifierOf(item) === plan.spell) : null);
 }
 
 /**

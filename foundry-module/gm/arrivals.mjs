@@ -12,7 +12,7 @@ import { isCreature, isTransformed, originalOf } from "../dnd5e/bodies.mjs";
 import { isCaster } from "../dnd5e/casters.mjs";
 import { isExempt, isGoverned } from "../world/governed.mjs";
 import { noteSuccessor } from "../world/records.mjs";
-import { actorFor, actorsInPlay, asUser, casterId, panelOf } from "../world/state.mjs";
+import { actorFor, asUser, casterId, flaggedActors, panelOf } from "../world/state.mjs";
 import { reportDeleted, submit } from "./requests.mjs";
 
 const SOON_MS = 100;
@@ -58,7 +58,7 @@ function inPlay() {
   const characters = game.actors.filter((/** @type {Actor} */ actor) => actor.type === "character" && isCaster(actor));
   const party = characters.filter((actor) => characters.length <= LARGEST_PARTY || actor.hasPlayerOwner);
   const onScene = (game.scenes.active?.tokens.contents ?? []).map((/** @type {Token} */ token) => token.actor);
-  const known = actorsInPlay().filter((actor) => panelOf(actor) || isExempt(actor));
+  const known = flaggedActors().filter((actor) => panelOf(actor) || isExempt(actor));
   return [...new Set([...party, ...onScene, ...known].filter(isCreature).map(originalOf))];
 }
 

@@ -50,9 +50,10 @@ export async function reconcileEffects(actor, caster, effects, guard, { overridd
     const tagged = shape.effects.filter((/** @type {ActiveEffect} */ effect) => effect.flags?.[MODULE]?.effect);
     await match(shape, tagged, onActor);
   }
-  // The search is skipped for a caster who had no effect running, since none can have ended.
-  if (stateOf(actor)?.panel?.entries?.length) await removeOrphanedEffects(caster, effects, guard);
-  if (!onItems.length && !stateOf(actor)?.enchants) return false;
+  // The searches are skipped for a caster who is known to have had no effect running, since none can have ended.
+  const state = stateOf(actor);
+  if (!state || state.panel?.entries?.length) await removeOrphanedEffects(caster, effects, guard);
+  if (!onItems.length && state && !state.enchants) return false;
 
   const copies = enchantmentsBy(caster, actor);
   const itemsWith = (/** @type {Effect} */ { key, item }) => {

@@ -23,8 +23,10 @@ export async function followGear(lease, actor, imports) {
   const lookFor = (/** @type {Effect} */ { key, item, item_name }) => {
     const taken = [...places.values()];
     const namesake = namesakes(item, item_name).find((each) => !taken.includes(each) && imports.mayReplace(each));
-    if (namesake && imports.swept(namesake.actor) && !namesakes(item, item_name).some(carries(key))) return namesake;
-    return enchantmentsBy(casterId(actor), actor).find((copy) => tagOf(copy)?.key === key)?.parent ?? namesake;
+    const copy = enchantmentsBy(casterId(actor), actor).find((each) => tagOf(each)?.key === key)?.parent;
+    // A copy that someone else had before the import, as a duplicate of the actor would, was not handed over.
+    const predates = copy && namesake && copy.actor !== namesake.actor && imports.swept(namesake.actor, copy);
+    return predates ? namesake : (copy ?? namesake);
   };
   for (const effect of effects) {
     const item = places.get(effect.item) ?? lookFor(effect);
@@ -33,9 +35,4 @@ export async function followGear(lease, actor, imports) {
     const moved = { effect: effect.key, item: item.uuid, item_name: storedName(item) };
     await submit(lease, { by: asUser(game.user), actor, command: { kind: "trigger", event: "moved", ...moved } });
   }
-}
-
-/** @type {(key: string) => (item: Item) => boolean} */
-function carries(key) {
-  return (item) => item.effects.some((/** @type {ActiveEffect} */ effect) => tagOf(effect)?.key === key);
 }

@@ -45,10 +45,11 @@ export function permitted(user, actor, command, caster) {
   if (command.kind === "act") return sent(casterId(actor));
   if (command.event === "attacked") return sent();
   const copies = enchantmentsBy(caster, subject).filter((effect) => tagOf(effect)?.key === command.effect);
-  const wields = copies.some((effect) => effect.parent.actor === bodyOf(actor));
+  const held = copies.filter((effect) => effect.parent.actor === bodyOf(actor));
   const stillOnCaster = subject.effects.some((/** @type {ActiveEffect} */ each) => tagOf(each)?.key === command.effect);
-  if (wields) return sent(casterId(actor));
-  if (user.isGM || !(copies.length || stillOnCaster)) return sent();
+  if (command.event === "attack" && held.length) return sent(casterId(actor));
+  // A deleted enchantment may already have been put back on the wielder's item.
+  if (user.isGM || (copies.length === held.length && !stillOnCaster)) return sent();
   throw forbidden();
 }
 

@@ -2,6 +2,7 @@
 
 /** @import { Update } from "../types/protocol.js" */
 
+import { isAway } from "../core/errors.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { tagOf } from "../world/effect-tags.mjs";
 import { casterId, stateChange, stateOf } from "../world/state.mjs";
@@ -14,7 +15,12 @@ import { reconcileEffects } from "./effects.mjs";
  */
 export async function restore(actor, update, guard) {
   const caster = casterId(actor);
-  const enchants = await reconcileEffects(actor, caster, update?.effects ?? [], guard);
+  const enchants = await reconcileEffects(actor, caster, update?.effects ?? [], guard).catch((error) => {
+    if (isAway(error)) throw error;
+    // An effect that Foundry will not take must not stop a cast. The next ruling tries again and tells the GM.
+    console.error(error);
+    return true;
+  });
   if (update && hasState(actor, update)) return;
   await guard();
   const state = update && stateChange(actor, { caster, applied: update.previous, panel: update.panel, enchants });

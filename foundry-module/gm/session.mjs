@@ -13,7 +13,7 @@ import { queueOf } from "../offline/queue.mjs";
 import { explain } from "../player/presence.mjs";
 import { t } from "../views/text.mjs";
 import { browserKey, worldPairing } from "../world/pairing.mjs";
-import { actorFor, actorsInPlay } from "../world/state.mjs";
+import { flaggedActors } from "../world/state.mjs";
 import { Lease } from "./lease.mjs";
 import { reportDeleted } from "./requests.mjs";
 import { Secrets } from "./secrets.mjs";
@@ -58,6 +58,7 @@ export class GmSession extends Emitter {
     // One that is restored after it was deleted brings its queue along.
     Hooks.on("createActor", settle);
     Hooks.on("createToken", (token) => this.lease && settle(token.actor));
+    Hooks.on("createScene", () => this.lease && flaggedActors().forEach(settle));
     this.restart();
   }
 
@@ -142,8 +143,7 @@ export class GmSession extends Emitter {
       this.#turns.run(async () => {
         // The deleted go first, to make room for the newcomers among those with a queue.
         await reportDeleted(lease).catch(() => {});
-        for (const actor of [...actorsInPlay(), ...[...lease.roster.casters.keys()].map(actorFor)])
-          if (actor) this.settler.add(actor);
+        for (const actor of flaggedActors()) this.settler.add(actor);
       });
       this.inBackground();
       this.emit("lease", lease);

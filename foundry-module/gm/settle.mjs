@@ -11,6 +11,7 @@ import { originalOf } from "../dnd5e/bodies.mjs";
 import { queueOf } from "../offline/queue.mjs";
 import { t, words } from "../views/text.mjs";
 import { gmIds, postedFor } from "../world/cards.mjs";
+import { endedByGM, vouchFor } from "../world/records.mjs";
 import { asUser, casterId, owns } from "../world/state.mjs";
 import { makeWrites } from "./apply.mjs";
 import { flagAsSpent, plainList } from "./chat.mjs";
@@ -110,7 +111,9 @@ export class Settler {
   async #settle(lease, owner, entry) {
     const queued = /** @type {Submit["command"]} */ (entry.command);
     const { actor, command } = permitted({ isGM: false }, owner, queued, entry.caster);
-    const by = authorOf(owner, entry);
+    const removal = command.kind === "trigger" && command.event === "removed";
+    const vouched = removal && endedByGM.value?.effects.includes(vouchFor(entry.id, casterId(actor), command.effect));
+    const by = { ...authorOf(owner, entry), gm: Boolean(vouched) };
     const order = { id: entry.id, by, actor, command, visibility: entry.visibility, time: entry.time, unsettled: true };
     // The entry keeps its first id, so the server charges it once, even if it had refused or held the cast.
     const reply = await submit(lease, order);

@@ -19,6 +19,7 @@ import { effectWithoutShape } from "./shapes.mjs";
 
 const SYNC_MS = 150;
 const IMPORT_MS = 1000;
+const MOST_REPAIRS = 5;
 const SAME_UPDATE_MS = 2000;
 
 /**
@@ -26,12 +27,19 @@ const SAME_UPDATE_MS = 2000;
  * @param {Imports} imports
  */
 export function watchSheets(session, imports) {
+  /** By caster, how many reviews running had something to restore. @type {Map<string, number>} */
+  const restoredInARow = new Map();
+
   /** @type {(lease: Lease, caster: string) => Promise<void>} Restores what the sheet has lost, and reports the rest. */
   async function review(lease, caster) {
     const actor = actorFor(caster);
     if (!actor || !lease.roster.casters.has(caster)) return;
     await followGear(lease, actor, imports);
-    await restore(actor, lease.roster.casters.get(caster), lease.guard);
+    const [before, tries] = [lease.progress, restoredInARow.get(caster) ?? 0];
+    // Another module may undo each repair, as when it switches off a condition that the actor is immune to.
+    if (tries < MOST_REPAIRS) await restore(actor, lease.roster.casters.get(caster), lease.guard);
+    if (lease.progress === before) restoredInARow.delete(caster);
+    else restoredInARow.set(caster, tries + 1);
     if (imports.isUnfinished(actor)) setTimeout(reviewSoon, IMPORT_MS, caster);
     await reportEndedShape(lease, actor);
     await sync(lease, caster, imports);

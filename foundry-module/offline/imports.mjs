@@ -7,7 +7,7 @@ import { MODULE } from "../core/ids.mjs";
 import { originalOf } from "../dnd5e/bodies.mjs";
 import { isSupplied } from "../dnd5e/spell.mjs";
 import { tableId } from "../world/pairing.mjs";
-import { actorsInPlay, stateChange, stateOf } from "../world/state.mjs";
+import { flaggedActors, stateChange, stateOf } from "../world/state.mjs";
 import { entryChange, queueOf } from "./queue.mjs";
 
 /** How long an importer may pause between two of its steps. */
@@ -30,7 +30,7 @@ export class Imports {
 
   /** @param {() => boolean} isConnected */
   watch(isConnected) {
-    for (const actor of actorsInPlay()) this.#remember(actor);
+    for (const actor of flaggedActors()) this.#remember(actor);
     Hooks.on("createActor", (actor, options, userId) => this.#compare(actor, {}, options, userId, isConnected()));
     Hooks.on("updateActor", (actor, changes, options, userId) =>
       this.#compare(actor, changes, options, userId, isConnected()),
@@ -104,6 +104,8 @@ export class Imports {
   #compare(actor, changes, options, userId, connected) {
     const before = this.#flags.get(actor.uuid);
     this.#remember(actor);
+    // Foundry's own import replaces the whole document in one update.
+    if (options.recursive === false) this.#sign(actor);
     if (!before || options[MODULE]) return;
     const had = before.state?.table === tableId() ? before.state : null;
     const state = stateOf(actor);

@@ -3,7 +3,8 @@
 /** @import { Cast, Plan, Spell } from "../types/protocol.js" */
 /** @import { Use } from "../dnd5e/use.mjs" */
 
-import { MODULE, parseFlag } from "../core/ids.mjs";
+import { MODULE, find, parseFlag } from "../core/ids.mjs";
+import { identifierOf } from "../dnd5e/fields.mjs";
 import { subjectOf } from "../dnd5e/messages.mjs";
 import { delivererFor, postedFor } from "../world/cards.mjs";
 import { worldTime } from "../world/state.mjs";
@@ -75,7 +76,7 @@ export class Castings {
     if (!casting || !posted?.plan || posted.spent) return null;
     const itemUsed = card ? subjectOf(card).item?.uuid : item?.uuid;
     const borrowed = card && !(card.author && delivererFor(card.author, posted));
-    if (borrowed || (posted.kind === "cast" && posted.plan.item !== itemUsed)) return null;
+    if (borrowed || (posted.kind === "cast" && !isPlanned(itemUsed, posted.plan))) return null;
     return { id: casting.id, plan: casting.followUp ? { ...posted.plan, attack: "roll" } : posted.plan };
   }
 
@@ -104,4 +105,14 @@ export class Castings {
  */
 export function castingOn(card) {
   return parseFlag(card.flags?.[MODULE]?.casting);
+}
+
+/**
+ * Whether this is the plan's item, or the same spell under the id that an import has since given it.
+ * @param {string | undefined} uuid
+ * @param {Plan} plan
+ */
+function isPlanned(uuid, plan) {
+  const item = uuid !== plan.item && !find(plan.item) && find(uuid);
+  return uuid === plan.item || Boolean(item && identifierOf(item) === plan.spell);
 }

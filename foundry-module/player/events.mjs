@@ -21,6 +21,7 @@ import { enqueue, isSpare, queueChange } from "../offline/queue.mjs";
 import { t } from "../views/text.mjs";
 import { enchantmentsBy, tagOf, tagsOn } from "../world/effect-tags.mjs";
 import { treatmentOf } from "../world/governed.mjs";
+import { endedByGM, vouchFor } from "../world/records.mjs";
 import { actorFor, casterId, panelOf } from "../world/state.mjs";
 import { sendAndFollow } from "./paid-spells.mjs";
 
@@ -28,6 +29,7 @@ import { sendAndFollow } from "./paid-spells.mjs";
 const HANDOVER_MS = 1000;
 /** Long enough to see whether an importer goes on to delete more. */
 const DISMISSAL_MS = 60;
+const MOST_ENDED = 100;
 
 /**
  * Sends a command about something that has happened, and queues it if nobody answers.
@@ -115,7 +117,17 @@ function listenForTriggers(player, imports) {
   /** @type {(actor: Actor, tag: EffectTag, details: Omit<Trigger, "kind" | "effect">) => void} */
   const trigger = (actor, { caster, key }, details) => {
     if (!isCreature(actor) || !panelOf(actorFor(caster))) return;
-    report(player, actor, { kind: "trigger", effect: key, ...details }, { caster }).catch(player.notices.failure);
+    /** @type {typeof enqueue} */
+    const queue = async (actor, entry) => {
+      if (game.user.isGM && details.event === "removed") {
+        const name = vouchFor(entry.id, caster, key);
+        await endedByGM.update((old) => ({ effects: [...(old?.effects ?? []), name].slice(-MOST_ENDED) }));
+      }
+      return enqueue(actor, entry);
+    };
+    report(player, actor, { kind: "trigger", effect: key, ...details }, { caster, queue }).catch(
+      player.notices.failure,
+    );
   };
   // A duplicate's inherited effects are not the caster's.
   const isOwnTag = (/** @type {Actor} */ actor, /** @type {EffectTag} */ tag) => tag.caster === casterId(actor);

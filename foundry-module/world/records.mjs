@@ -64,6 +64,16 @@ export function noteSuccessor(caster, actor) {
  */
 export const progress = new WorldRecord("progress");
 
+/**
+ * The effects that a GM deleted while the server was away, as `vouchFor` names them. A queue entry alone never
+ * carries a GM's rights, since any owner can write one.
+ * @type {WorldRecord<{effects: string[]}>}
+ */
+export const endedByGM = new WorldRecord("endedByGM");
+
+/** @type {(entry: string, caster: string, effect: string) => string} */
+export const vouchFor = (entry, caster, effect) => [entry, caster, effect].join(" ");
+
 export function registerRecords() {
-  for (const record of [terms, successors, progress]) record.register();
+  for (const record of [terms, successors, progress, endedByGM]) record.register();
 }

@@ -77,6 +77,20 @@ export function actorsInPlay() {
 }
 
 /**
+ * It reads the tokens' stored data, so the others' actors are never prepared.
+ * @returns {Actor[]} The sidebar's actors and the unlinked tokens of all scenes that have flags of ours.
+ */
+export function flaggedActors() {
+  const tokens = game.scenes.contents.flatMap((/** @type {any} */ scene) => scene.tokens.contents);
+  return [
+    ...game.actors.filter((/** @type {Actor} */ actor) => actor.flags?.[MODULE]),
+    ...tokens.flatMap((/** @type {Token} */ token) =>
+      !token.actorLink && token._source.delta?.flags?.[MODULE] ? (token.actor ?? []) : [],
+    ),
+  ];
+}
+
+/**
  * @param {FoundryUser} user
  * @param {Actor} actor
  * @returns {boolean}

@@ -36,6 +36,7 @@ class Expense(Struct, frozen=True, gc=False, omit_defaults=True):
     key: Name  # Uses.key
     amount: Signed  # negative for what it gives, such as sorcery points
     action: bool = False  # a legendary action, which is taken whoever pays for the magic
+    name: Name = ""  # Uses.name, for a cast that is ruled on after an import has changed the key
 
 
 Expenses = Annotated[tuple[Expense, ...], Meta(max_length=20)]

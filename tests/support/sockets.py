@@ -125,7 +125,9 @@ class Browser:
         usual = {"by": GM, "sheet": sheet(actor.title(), applied=self.applied.get(actor, 0))}
         reply = await self.ask("submit", actor=actor, command=command, **(usual | fields))
         if reply["type"] == "ruled" and not reply.get("repeat"):
-            self.applied |= {update["actor"]: reply["ruling"]["number"] for update in reply["ruling"]["updates"]}
+            self.applied |= {
+                update["actor"]: reply["ruling"]["number"] for update in reply["ruling"].get("updates", ())
+            }
         return reply
 
     async def play(self, command, actor="ilsa", **fields):

@@ -42,5 +42,8 @@ def give(r: EngineDraft, expenses: Sequence[Expense]) -> None:
 
 
 def _find(r: EngineDraft, expense: Expense) -> Uses:
-    found = next((uses for uses in r.body.unhurt.uses if uses.key == expense.key), None)
+    listed = r.body.unhurt.uses
+    found = next((uses for uses in listed if uses.key == expense.key), None)
+    if found is None and expense.name:
+        found = next((uses for uses in listed if uses.name == expense.name), None)
     return found or Uses(expense.key, r.spell.name, 0, 0)

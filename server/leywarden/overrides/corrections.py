@@ -16,28 +16,30 @@ AppliedDeltas = Mapping[tuple[int, str], Deltas]
 # Deltas as one flat mapping, with keys such as ("hp", "") and ("slots", "spell1").
 Amounts = dict[tuple[str, str], int]
 Rests = Sequence[TakenRest]
+# The present key of each item that has had another.
+Keys = Mapping[str, str]
 _EXHAUSTION = ("exhaustion", "")
 
 
 def correction(
-    actor: str, ruled: Deltas, *, versions: Sequence[Record], applied: AppliedDeltas, rests: Rests
+    actor: str, ruled: Deltas, *, versions: Sequence[Record], applied: AppliedDeltas, rests: Rests, keys: Keys
 ) -> Deltas:
     """`ruled` is what the new version rules. `rests` are those taken since the ruling was first in force."""
     stands: Amounts = {}
     for version, until in zip(versions, [*(later.number for later in versions[1:]), NEVER], strict=True):
-        amounts = _really_applied(actor, version, applied)
+        amounts = _really_applied(actor, version, applied, keys)
         summed = {key: stands.get(key, 0) + amounts.get(key, 0) for key in stands | amounts}
         stands = _after(summed, [rest for rest in rests if version.number < rest.number < until])
     part = versions[-1].part(actor)
-    old, new = _amounts(part.deltas if part else NO_DELTAS), _amounts(ruled)
+    old, new = _amounts(part.deltas if part else NO_DELTAS, keys), _amounts(ruled, keys)
     wanted = _after(new, rests)
     changed = {key: wanted.get(key, 0) - stands.get(key, 0) for key in old | new if old.get(key) != new.get(key)}
     return replace(_deltas(changed), revive=ruled.revive and not (part and part.deltas.revive))
 
 
-def reversal(actor: str, undo: Record, applied: AppliedDeltas, rests: Rests) -> Deltas:
+def reversal(actor: str, undo: Record, applied: AppliedDeltas, rests: Rests, keys: Keys) -> Deltas:
     """A redo takes back what the undo really did, less what a rest has restored since."""
-    again = {key: -amount for key, amount in _really_applied(actor, undo, applied).items()}
+    again = {key: -amount for key, amount in _really_applied(actor, undo, applied, keys).items()}
     return _deltas(_after(again, [rest for rest in rests if rest.number > undo.number]))
 
 
@@ -46,9 +48,9 @@ def between(old: Deltas, new: Deltas) -> Deltas:
     return _deltas({key: now.get(key, 0) - was.get(key, 0) for key in was | now})
 
 
-def _really_applied(actor: str, version: Record, applied: AppliedDeltas) -> Amounts:
+def _really_applied(actor: str, version: Record, applied: AppliedDeltas, keys: Keys) -> Amounts:
     part = version.part(actor)
-    return _amounts(applied.get((version.number, actor), part.sent)) if part else {}
+    return _amounts(applied.get((version.number, actor), part.sent), keys) if part else {}
 
 
 def _after(amounts: Amounts, rests: Rests) -> Amounts:
@@ -61,10 +63,15 @@ def _after(amounts: Amounts, rests: Rests) -> Amounts:
     return amounts
 
 
-def _amounts(deltas: Deltas) -> Amounts:
+def _amounts(deltas: Deltas, keys: Keys = {}) -> Amounts:
     """Flags such as `revive` are not amounts, so they are left out."""
     groups = {name: value if isinstance(value, dict) else {"": value} for name, value in asdict(deltas).items()}
-    return {(name, key): n for name, group in groups.items() for key, n in group.items() if n and n is not True}
+    return {
+        (name, keys.get(key, key)): n
+        for name, group in groups.items()
+        for key, n in group.items()
+        if n and n is not True
+    }
 
 
 def _deltas(amounts: Amounts) -> Deltas:

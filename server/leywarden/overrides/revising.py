@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from leywarden import secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Correction, Part, Record, TableSnapshot
-from leywarden.overrides import actions, corrections, delivery
+from leywarden.overrides import actions, corrections, delivery, renaming
 from leywarden.overrides.actions import Action, Cancel, Keep, Redecide, Restore, Reveal
 from leywarden.overrides.edits import Edit
 from leywarden.overrides.lifecycle import first_position, status_of
@@ -168,13 +168,15 @@ def _corrected(part: Part, record: Record, action: Action, situation: Situation)
     now, position = situation.present.casters[actor], record.position or NEVER
     state = fold(timeline.state(actor, now.state, position), part.events)
     state = fold(state, timeline.events(actor, position, NEVER))
-    rests = timeline.rests(actor, position)
+    rests, keys = timeline.rests(actor, position), renaming.present_keys(actor, versions, now.sheet)
     if isinstance(record.command, Rest) and isinstance(action.step, Cancel | Restore):
         deltas = simulated.NO_DELTAS  # undoing a rest covers magic state only
     elif isinstance(action.step, Restore):
-        deltas = corrections.reversal(actor, versions[_last_cancellation(situation)], situation.applied, rests)
+        deltas = corrections.reversal(actor, versions[_last_cancellation(situation)], situation.applied, rests, keys)
     else:
-        deltas = corrections.correction(actor, part.deltas, versions=versions, applied=situation.applied, rests=rests)
+        deltas = corrections.correction(
+            actor, part.deltas, versions=versions, applied=situation.applied, rests=rests, keys=keys
+        )
     if situation.practice:  # there is no Foundry to report how much the sheet's bounds let through
         sheet = simulated.with_effects(now.sheet, now.state, state)
         deltas = simulated.difference(sheet, simulated.with_deltas(sheet, deltas))

@@ -71,6 +71,8 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
         _check_permission(table, request.by, actor, caster, command)
     case = table.case(command, actor, caster, time=request.time)
     case = replace(case, visibility=request.visibility, unsettled=request.unsettled)
+    if caster and isinstance(command, Enrol | Join):  # a token may be restored ahead of its base actor
+        case = replace(case, party=(await roster.present_with(table, [caster.sheet.base])).casters)
     number, time = case.number, case.time
     decision = referee.decide(case, table.face)
     if isinstance(command, Sync | Clock | Trigger) and _changes_nothing(table, case, decision):

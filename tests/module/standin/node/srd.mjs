@@ -30,6 +30,15 @@ export const srdMonsters = () => read("monsters");
 export const srdHeroes = () => [...read("heroes"), ...read("actors")].filter(({ type }) => type === "character");
 export const srdActors = () => read("actors");
 
+export const srdHero = (name) => named(read("heroes"), name);
+
+export function srdMonster(name, edition) {
+  return named(
+    read("monsters").filter(({ system }) => system.source.rules === edition),
+    name,
+  );
+}
+
 export function srdActor(name, { level } = {}) {
   return named(
     srdActors().filter((actor) => level === undefined || levelOf(actor) === level),
