@@ -40,7 +40,7 @@ export function watchSheets(session, imports) {
     if (tries < MOST_REPAIRS) await restore(actor, lease.roster.casters.get(caster), lease.guard);
     if (lease.progress === before) restoredInARow.delete(caster);
     else restoredInARow.set(caster, tries + 1);
-    if (imports.isUnfinished(actor)) setTimeout(reviewSoon, IMPORT_MS, caster);
+    if (imports.isUnfinished(actor)) reviewAfterImport(caster);
     await reportEndedShape(lease, actor);
     await sync(lease, caster, imports);
   }
@@ -58,6 +58,11 @@ export function watchSheets(session, imports) {
         [...new Set([caster, ...enchantersOf(lease, caster)])].filter((each) => lease.roster.casters.has(each)),
       );
   }, SYNC_MS);
+
+  const reviewAfterImport = debounceEach(
+    (/** @type {string} */ caster) => session.inBackground((lease) => review(lease, caster)),
+    IMPORT_MS,
+  );
 
   const changed = (/** @type {any} */ document) => {
     let actor = document;
