@@ -10,9 +10,12 @@ import { codeOf, isAway, messageOf } from "../core/errors.mjs";
 import { Serial, pause, until } from "../core/timing.mjs";
 import { t } from "../views/text.mjs";
 import { terms } from "../world/records.mjs";
+import { actorFor } from "../world/state.mjs";
 import { applyRuling } from "./apply.mjs";
 import { compareWithLedger, noteProgress } from "./mismatch.mjs";
+import { restore } from "./restore.mjs";
 import { Roster, findEarlySuccessors, publishTerms } from "./roster.mjs";
+import { takeShape } from "./shapes.mjs";
 
 /** How long the lease is trusted without proof. The server moves it after four seconds of silence. */
 const TRUSTED_MS = 2500;
@@ -94,6 +97,22 @@ export class Lease {
     await until(() => !this.open || this.#received >= this.#head, 10_000);
     await this.#writes.empty();
     this.#check();
+  }
+
+  /**
+   * Puts back what a caster's sheet has lost. It runs between two rulings, so it never undoes a part of one.
+   * @param {string} caster
+   * @returns {Promise<boolean>} Whether it wrote anything.
+   */
+  restore(caster) {
+    return this.#writes.run(async () => {
+      const [actor, update] = [actorFor(caster), this.roster.casters.get(caster)];
+      if (!actor || !update) return false;
+      let wrote = false;
+      await restore(actor, update, () => ((wrote = true), this.guard()));
+      if (wrote) await takeShape(actor, this);
+      return wrote;
+    });
   }
 
   /** Call before each write. A tab that was frozen does not yet know that it lost the lease. */

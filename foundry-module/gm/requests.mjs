@@ -15,7 +15,7 @@ import { warnOfClasses } from "../player/enrol.mjs";
 import { isGoverned } from "../world/governed.mjs";
 import { actorFor, asUser, baseOf, casterId, stateOf, worldTime } from "../world/state.mjs";
 import { LedgerMismatch } from "./mismatch.mjs";
-import { isIntact, restore } from "./restore.mjs";
+import { isIntact } from "./restore.mjs";
 
 const MOST_LEAVING = 1000;
 
@@ -51,7 +51,7 @@ async function prepare(lease, { by, actor, command, time }) {
   await lease.caughtUp();
   const listed = lease.roster.casters.get(casterId(actor));
   // An effect that is reported as deleted would come back only to be ended.
-  if (listed && command.kind !== "trigger" && !isIntact(actor, listed)) await restore(actor, listed, lease.guard);
+  if (listed && command.kind !== "trigger" && !isIntact(actor, listed)) await lease.restore(listed.actor);
   const onlooker = command.kind === "act" && command.about && !isCaster(actor);
   if (command.kind === "enrol" || onlooker || (listed && (listed.panel || !isGoverned(actor)))) return undefined;
   const reply = await send(lease, { by, actor, command: { kind: "join" }, time });

@@ -14,7 +14,6 @@ import { tagsOn } from "../world/effect-tags.mjs";
 import { actorFor, asUser, casterId, worldTime } from "../world/state.mjs";
 import { followGear } from "./gear.mjs";
 import { sendWhenCurrent, submit } from "./requests.mjs";
-import { restore } from "./restore.mjs";
 import { effectWithoutShape } from "./shapes.mjs";
 
 const SYNC_MS = 150;
@@ -27,7 +26,7 @@ const SAME_UPDATE_MS = 2000;
  * @param {Imports} imports
  */
 export function watchSheets(session, imports) {
-  /** By caster, how many reviews running had something to restore. @type {Map<string, number>} */
+  /** By caster, how many reviews in a row had something to restore. @type {Map<string, number>} */
   const restoredInARow = new Map();
 
   /** @type {(lease: Lease, caster: string) => Promise<void>} Restores what the sheet has lost, and reports the rest. */
@@ -35,11 +34,10 @@ export function watchSheets(session, imports) {
     const actor = actorFor(caster);
     if (!actor || !lease.roster.casters.has(caster)) return;
     await followGear(lease, actor, imports);
-    const [before, tries] = [lease.progress, restoredInARow.get(caster) ?? 0];
+    const tries = restoredInARow.get(caster) ?? 0;
+    restoredInARow.delete(caster);
     // Another module may undo each repair, as when it switches off a condition that the actor is immune to.
-    if (tries < MOST_REPAIRS) await restore(actor, lease.roster.casters.get(caster), lease.guard);
-    if (lease.progress === before) restoredInARow.delete(caster);
-    else restoredInARow.set(caster, tries + 1);
+    if (tries < MOST_REPAIRS && (await lease.restore(caster))) restoredInARow.set(caster, tries + 1);
     if (imports.isUnfinished(actor)) reviewAfterImport(caster);
     await reportEndedShape(lease, actor);
     await sync(lease, caster, imports);
@@ -52,11 +50,9 @@ export function watchSheets(session, imports) {
   };
   const reviewSoon = debounceEach((/** @type {string} */ caster) => {
     const { lease } = session;
-    if (lease)
-      reviewEach(
-        lease,
-        [...new Set([caster, ...enchantersOf(lease, caster)])].filter((each) => lease.roster.casters.has(each)),
-      );
+    if (!lease) return;
+    const concerned = [caster, ...enchantersOf(lease, caster)].filter((each) => lease.roster.casters.has(each));
+    reviewEach(lease, [...new Set(concerned)]);
   }, SYNC_MS);
 
   const reviewAfterImport = debounceEach(

@@ -29,7 +29,7 @@ for (const [edition, count] of [
 }
 
 test(
-  "every pregenerated caster enrols, and so does a monster with slots but no class",
+  "every pregenerated caster joins the table, and so does each casting monster",
   { skip: srdSkip },
   async (t) => {
     const actors = srdActors();
@@ -48,8 +48,10 @@ test(
     assert.deepEqual(monsters, [
       ["Archmage", 18],
       ["Priest", 5],
+      ["Mage", 0],
+      ["Lich", 0],
     ]);
-    assert.equal(casters.length, characters.length + 2);
+    assert.equal(casters.length, characters.length + 4);
   },
 );
 
