@@ -312,6 +312,7 @@ export interface Expense {
   key: string;
   amount: number;
   action?: boolean;
+  name?: string;
 }
 
 export interface Experiment {

@@ -28,32 +28,28 @@ for (const [edition, count] of [
   });
 }
 
-test(
-  "every pregenerated caster joins the table, and so does each casting monster",
-  { skip: srdSkip },
-  async (t) => {
-    const actors = srdActors();
-    const characters = actors.filter(({ type }) => type === "character");
-    const party = Object.fromEntries(characters.map((data, index) => [`Player ${index}`, data]));
-    const table = await openTable(t, { system: null, party: {}, world: { packs: srdPacks() } });
-    for (const [player, data] of Object.entries(party)) await table.world.addActor(data, { owners: [player] });
-    await table.setUp(table.gm, { code: table.server.code, system: "veylantia" });
+test("every pregenerated caster joins the table, and so does each casting monster", { skip: srdSkip }, async (t) => {
+  const actors = srdActors();
+  const characters = actors.filter(({ type }) => type === "character");
+  const party = Object.fromEntries(characters.map((data, index) => [`Player ${index}`, data]));
+  const table = await openTable(t, { system: null, party: {}, world: { packs: srdPacks() } });
+  for (const [player, data] of Object.entries(party)) await table.world.addActor(data, { owners: [player] });
+  await table.setUp(table.gm, { code: table.server.code, system: "veylantia" });
 
-    for (const data of actors.filter(({ type }) => type === "npc"))
-      await table.world.addToken(await table.world.addActor(data));
-    await table.quiet();
+  for (const data of actors.filter(({ type }) => type === "npc"))
+    await table.world.addToken(await table.world.addActor(data));
+  await table.quiet();
 
-    const { casters } = await table.request({ type: "roster" });
-    const monsters = casters.filter(({ sheet }) => sheet.npc).map(({ sheet }) => [sheet.name, sheet.level]);
-    assert.deepEqual(monsters, [
-      ["Archmage", 18],
-      ["Priest", 5],
-      ["Mage", 0],
-      ["Lich", 0],
-    ]);
-    assert.equal(casters.length, characters.length + 4);
-  },
-);
+  const { casters } = await table.request({ type: "roster" });
+  const monsters = casters.filter(({ sheet }) => sheet.npc).map(({ sheet }) => [sheet.name, sheet.level]);
+  assert.deepEqual(monsters, [
+    ["Archmage", 18],
+    ["Priest", 5],
+    ["Mage", 0],
+    ["Lich", 0],
+  ]);
+  assert.equal(casters.length, characters.length + 4);
+});
 
 test("under the 2014 rules, exhaustion's disadvantage is left for the server to add", async (t) => {
   const table = await openTable(t, { party: { Ann: caster({ rules: "legacy" }) }, world: { rules: "legacy" } });
