@@ -10,7 +10,7 @@ import { queueOf } from "../offline/queue.mjs";
 import { act } from "../player/actions.mjs";
 import { enrol, warnOfClasses } from "../player/enrol.mjs";
 import { dialogBody, labelled } from "../views/controls.mjs";
-import { button, div, el, pill, problemLine } from "../views/dom.mjs";
+import { button, div, el, hint, pill, problemLine } from "../views/dom.mjs";
 import { renderPanel } from "../views/panel.mjs";
 import { t, words } from "../views/text.mjs";
 import { treatmentOf } from "../world/governed.mjs";

@@ -62,12 +62,20 @@ test("nobody is enrolled by hand", async (t) => {
   });
 
   await t.test("a fighter has no panel until he uses a wand, whose charge the ruling takes", async () => {
-    const brak = caster({ name: "Brak", class: "fighter", spells: [], items: [wand(), scroll()] });
+    const brak = caster({ name: "Brak", class: "fighter", spells: [], items: [wand()] });
     await world.addActor(brak, { owners: ["Ann"] });
     await table.rest(ann, "Brak");
     assert.equal(table.panel("Brak"), null);
     assert.deepEqual(await cast(ann, "Brak", "Wand of Fireball"), [[], 1]);
     assert.equal(ann.actor("Brak").items.getName("Wand of Fireball").system.uses.value, 6);
+  });
+
+  await t.test("a fighter's first scroll is ruled on", async () => {
+    await world.addActor(caster({ name: "Dorn", class: "fighter", spells: [], items: [scroll()] }), {
+      owners: ["Ann"],
+    });
+    await table.cast(ann, "Dorn", "Scroll of Magic Missile");
+    assert.deepEqual([table.lastCard().kind, table.lastCard().card.caster], ["cast", "Dorn"]);
   });
 
   await t.test("tokens follow their base actor's system, whether they have joined yet or not", async () => {

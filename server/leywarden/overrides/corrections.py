@@ -44,7 +44,7 @@ def reversal(actor: str, undo: Record, applied: AppliedDeltas, rests: Rests, key
 
 
 def between(old: Deltas, new: Deltas) -> Deltas:
-    was, now = _amounts(old), _amounts(new)
+    was, now = _amounts(old, {}), _amounts(new, {})
     return _deltas({key: now.get(key, 0) - was.get(key, 0) for key in was | now})
 
 
@@ -63,7 +63,7 @@ def _after(amounts: Amounts, rests: Rests) -> Amounts:
     return amounts
 
 
-def _amounts(deltas: Deltas, keys: Keys = {}) -> Amounts:
+def _amounts(deltas: Deltas, keys: Keys) -> Amounts:
     """Flags such as `revive` are not amounts, so they are left out."""
     groups = {name: value if isinstance(value, dict) else {"": value} for name, value in asdict(deltas).items()}
     return {
