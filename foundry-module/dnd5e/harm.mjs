@@ -7,6 +7,7 @@ import { MODULE } from "../core/ids.mjs";
 import { originalOf } from "./bodies.mjs";
 import { whole } from "./fields.mjs";
 import { subjectOf } from "./messages.mjs";
+import { isOwnPower } from "./sources.mjs";
 
 const HP = "system.attributes.hp";
 
@@ -65,10 +66,7 @@ function damage(amount, damages, message) {
  */
 function healing(amount, actor, message) {
   const healer = message?.getAssociatedActor?.();
-  const own =
-    healer &&
-    originalOf(healer) === originalOf(actor) &&
-    ["spell", "feat"].includes(subjectOf(message).item?.type ?? "");
+  const own = healer && originalOf(healer) === originalOf(actor) && isOwnPower(message.getAssociatedItem());
   return { kind: "heal", amount: whole(amount), outside: !own };
 }
 

@@ -52,7 +52,8 @@ export function followPlans(castingFor) {
 
   // After configuration, since dnd5e would not double a critical hit's dice inside brackets.
   Hooks.on("dnd5e.postDamageRollConfiguration", (rolls, config, _dialog, message) => {
-    const factor = damagePlan(config, message).damage_multiplier ?? 1;
+    const { damage_multiplier: factor = 1, damage_dice_multiplier: dice = 1 } = damagePlan(config, message);
+    if (dice !== 1) for (const roll of rolls) roll.alter(dice, 0);
     if (factor === 1) return;
     for (const [index, roll] of rolls.entries()) {
       const options = { ...roll.options, configured: true, preprocessed: true };

@@ -49,7 +49,13 @@ export function isShapeSpent(actor) {
  */
 export async function transform(actor, creature, name) {
   const { settings } = CONFIG.DND5E.transformation.presets.polymorph;
-  const chosen = new dnd5e.dataModels.settings.TransformationSetting({ ...settings, other: [PREFIX + name] });
+  const chosen = new dnd5e.dataModels.settings.TransformationSetting({
+    ...settings,
+    // The 2014 preset swaps the hit points, and then loses the damage that should carry over when the shape ends.
+    keep: [...new Set([...settings.keep, "hp"])],
+    tempFormula: "@source.attributes.hp.max",
+    other: [PREFIX + name],
+  });
   await actor.transformInto(creature, chosen);
   const body = bodyOf(actor);
   if (body === actor) return;

@@ -60,6 +60,15 @@ export function sourceOfUse(activity, usage) {
   return ["innate", "atwill"].includes(need(item, "system.method", "string")) ? "innate" : "spell";
 }
 
+/**
+ * Whether it is a creature's own spell or feature, and not one that a wand or scroll supplies.
+ * @param {Item | undefined} item
+ */
+export function isOwnPower(item) {
+  if (item?.type !== "spell") return item?.type === "feat";
+  return !isSupplied(item) || sourceOfItem(item.system.linkedActivity) === "innate";
+}
+
 /** @type {(cast: Activity | null) => Source} */
 function sourceOfItem(cast) {
   const item = cast?.item;

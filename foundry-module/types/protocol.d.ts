@@ -534,6 +534,7 @@ export interface Plan {
   attack?: "given" | "roll" | "skip";
   attack_roll?: Row | null;
   damage_multiplier?: number;
+  damage_dice_multiplier?: number;
   damage_die_steps?: number;
   range_multiplier?: number;
   target_multiplier?: number;

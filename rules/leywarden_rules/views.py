@@ -214,6 +214,7 @@ class Plan(_View, frozen=True):
     attack: Literal["roll", "given", "skip"] = "roll"  # skip: no attack roll follows
     attack_roll: Row | None = None  # with "given": the dice and total that stand as the attack roll
     damage_multiplier: int = 1
+    damage_dice_multiplier: int = 1  # of the number of dice, so modifiers count once
     damage_die_steps: int = 0  # along d4, d6, d8, d10, d12
     range_multiplier: int = 1
     target_multiplier: int = 1

@@ -10,7 +10,7 @@ from leywarden.table.table import Table
 from leywarden_rules import srd, systems
 from leywarden_rules.commands import Enrol
 from leywarden_rules.sheet import Ability, Bonus, Gear, KnownSpell, Sheet
-from leywarden_rules.srd.classes import new_sheet
+from leywarden_rules.srd.classes import new_sheet, with_lore
 
 NAME = "Practice table"
 _HOST = User("leywarden", "Leywarden", gm=True)
@@ -58,8 +58,8 @@ def party() -> Iterator[tuple[str, Sheet]]:
     for name, class_id, level, abilities, spell_ids in _PARTY:
         sheet = new_sheet(name, class_id, level, "2014", abilities)
         spells = tuple(KnownSpell(s.id, s.name, s.level) for s in (catalogue[each] for each in spell_ids.split()))
-        rolls = sheet.rolls | {"skill.arc": Bonus(sheet.proficiency)}
-        yield f"Practice.{class_id}", replace(sheet, spells=spells, gear=_GEAR, rolls=rolls)
+        sheet = with_lore(sheet, Bonus(sheet.proficiency))
+        yield f"Practice.{class_id}", replace(sheet, spells=spells, gear=_GEAR)
 
 
 async def enrol_party(table: Table) -> None:

@@ -1,120 +1,167 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { actFromSheet, attack, lastRoll, strike, target, useFromSheet } from "../module/playing.mjs";
-import { caster, sword } from "../module/standin/index.mjs";
-import { openTable } from "../module/table.mjs";
+import { activityOf, applyFromTray, lastMessage, strike, useFromSheet } from "../module/playing.mjs";
+import { caster, srdActor, srdSkip, wand } from "../module/standin/index.mjs";
+import { openManaTable } from "./mana-check-table.mjs";
 
-// Mira has 32 hit points, and +6 on the check against 10 + the level.
-test("a party plays Mana Check from its sheets", async (t) => {
-  const party = {
-    Ann: caster({ spells: ["Shield", "Fireball", "Cure Wounds", "Wish"] }),
-    Bob: caster({ name: "Orin", class: "cleric", spells: ["Cure Wounds", "Fireball"], items: [sword()] }),
-  };
-  const table = await openTable(t, { system: "mana-check", party });
-  const { GM: gm, Ann: ann, Bob: bob } = table.users;
-  const mira = ann.actor("Mira");
-  const hp = () => table.hp("Mira", ann)[0];
-  const cast = (name, faces, replies) => (table.dice({ 20: faces }), useFromSheet(table, ann, "Mira", name, replies));
-  const boon = (row, name = "Shield") => cast(name, [20], { answers: [row] });
-  const mishap = async (row) => {
-    await cast("Fireball", [1]);
-    await table.press(gm, table.lastCard(), "answer", { value: row });
-  };
-  const step = (name, play) => t.test(name, async () => (await table.rest(ann, "Mira"), play()));
+// Mira has 32 hit points, +6 on Arcana and +3 on Wisdom saves. Spells up to level 5 are safe for her.
+test("Mana Check: the check, depletion, corruption and Burnout", async (t) => {
+  const { table, ann, bob, gm, mira, cast, step, hp, open, text, refusal, fight } = await openManaTable(t);
+  const corruption = () => table.points("Mira", "corruption", ann);
+  const decline = { answers: ["decline"] };
+  const rescue = { answers: ["burnout"] };
 
-  await step("a failure depletes, both Burnouts cost hit points, and others' healing is then halved", async () => {
-    assert.equal(await cast("Fireball", [2], { answers: ["decline"] }), undefined);
-    assert.deepEqual([table.points("Mira"), hp()], [3, 32]);
-    await mira.update({ "system.attributes.hp.temp": 5 });
-    assert.ok(await cast("Fireball", [10], { options: { burnout: true } }));
-    assert.ok(await cast("Shield", [2], { answers: ["burnout"] }));
-    assert.deepEqual([hp(), mira.system.attributes.hp.temp, table.points("Mira")], [32 - 13 - 11, 5, 1]);
-
-    await strike(table, bob, "Orin", "Cure Wounds", [4, 4], "Mira");
-    assert.equal(hp(), 8 + 5);
-    await strike(table, ann, "Mira", "Cure Wounds", [4, 4], "Mira");
-    assert.equal(hp(), 13 + 11);
+  await step("a success at 10 + the level cast uses nothing up, however often", async () => {
+    const slots = table.slots("Mira");
+    table.dice({ 20: [4] });
+    assert.ok(await useFromSheet(table, ann, "Mira", "Fire Bolt"));
+    assert.match(text(), /Arcana against DC 10/);
+    for (let casts = 0; casts < 3; casts++) assert.ok(await cast("Fireball", { 20: [7] }));
+    assert.ok(await cast("Fireball", { 20: [9] }, { options: { level: 5 } }));
+    assert.match(text(), /against DC 15/);
+    assert.deepEqual([table.slots("Mira"), open(), hp()], [slots, 10, 32]);
   });
 
-  await step("a failure above the safe level corrupts, by half after a save", async () => {
-    table.dice({ 20: [2, 15], 4: [4] });
-    await useFromSheet(table, ann, "Mira", "Wish", { answers: ["decline"] });
-    assert.equal(table.points("Mira", "corruption", ann), 2);
+  await step("a failure closes its level and those above until a long rest, and leaves lower ones", async () => {
+    assert.equal(await cast("Fireball", { 20: [6] }, decline), undefined);
+    assert.deepEqual([open(), corruption(), hp()], [3, 0, 32]);
+    assert.ok(await cast("Misty Step", { 20: [6] }));
+    assert.match(await refusal("Cone of Cold"), /Level 5 is depleted/);
+    await table.rest(ann, "Mira", "short");
+    assert.equal(open(), 3);
+    await table.rest(ann, "Mira");
+    assert.equal(open(), 10);
   });
 
-  await step("a rolled boon doubles dnd5e's damage", async () => {
-    table.dice({ 20: [20], 10: [1] });
-    const card = await useFromSheet(table, ann, "Mira", "Fireball", { answers: ["roll"] });
-    ann.dice.push(...Array(8).fill(2));
-    await table.press(ann, card, "rollDamage");
-    assert.equal(lastRoll(ann).total, 32);
+  await step("a failed cantrip closes every level", async () => {
+    await cast("Fire Bolt", { 20: [3] }, decline);
+    assert.match(await refusal("Fire Bolt"), /Level 0 is depleted/);
   });
 
-  await step("resistance and vulnerability change an attack's damage, and not a fireball's", async () => {
-    await boon("6");
-    await strike(table, bob, "Orin", "Longsword", [7], "Mira");
-    assert.equal(hp(), 28);
-    await gm.game.time.advance(60);
-    await mishap("4");
-    await strike(table, bob, "Orin", "Longsword", [5], "Mira");
-    await strike(table, bob, "Orin", "Fireball", Array(8).fill(1), "Mira");
-    assert.equal(hp(), 28 - 10 - 8);
+  await step("a spell above the caster's level can be cast only from its text", async () => {
+    assert.match(await refusal("Wish", { at_hand: false }), /with its text at hand/);
+    assert.ok(await cast("Wish", { 20: [13] }));
+    assert.equal(corruption(), 0);
   });
 
-  await step("blindness ends when the caster is attacked", async () => {
-    await mishap("5");
-    assert.ok(mira.statuses.has("blinded"));
-    target(bob, "Mira");
-    await attack(table, bob, "Orin", "Longsword", 2);
-    assert.equal(mira.statuses.has("blinded"), false);
+  await step("failing above the caster's level adds 1d4% corruption, or half after a DC 10 save", async () => {
+    await cast("Cone of Cold", { 20: [2] }, decline);
+    assert.equal(corruption(), 0);
+    await table.rest(ann, "Mira");
+    await cast("Wish", { 20: [2, 6], 4: [3] }, decline);
+    assert.deepEqual([corruption(), open()], [3, 9]);
+    await table.rest(ann, "Mira");
+    await cast("Wish", { 20: [2, 7], 4: [3] }, rescue);
+    assert.deepEqual([corruption(), hp()], [3 + 1, 32 - 19]);
   });
 
-  await step("in a fight regeneration ticks ten times, fear ends with the next turn, and both are gone", async () => {
+  await step("a natural 1 there adds 1d100%, or half after a DC 15 save, and an override takes it back", async () => {
+    await cast("Wish", { 20: [1, 12], 100: [75] });
+    assert.equal(corruption(), 4 + 37);
+    await table.override(table.lastCard(), "die", { values: { "corruption save:1": 11 } });
+    assert.equal(corruption(), 4 + 75);
+    await table.override(table.lastCard(), "undo");
+    assert.deepEqual([corruption(), open()], [4, 10]);
+  });
+
+  await step(
+    "Burnout buys a check at a depleted level for its DC, past temporary hit points and resistance",
+    async () => {
+      await cast("Fireball", { 20: [2] }, decline);
+      await mira.update({ "system.attributes.hp.temp": 5, "system.traits.dr.value": ["fire"] });
+      assert.ok(await cast("Fireball", { 20: [10] }, { options: { burnout: true } }));
+      assert.deepEqual([hp(), mira.system.attributes.hp.temp, open()], [19, 5, 3]);
+      assert.ok(await cast("Fireball", { 20: [2] }, { options: { burnout: true }, ...rescue }));
+      assert.deepEqual([hp(), mira.statuses.has("unconscious")], [0, true]);
+      await table.override(table.lastCard(), "undo");
+      assert.deepEqual([hp(), mira.statuses.has("unconscious")], [19, false]);
+    },
+  );
+
+  await step("a rescue makes the spell work, leaves the level depleted, and takes the round's reaction", async () => {
+    const pass = await fight();
+    assert.ok(await cast("Fireball", { 20: [2] }, rescue));
+    assert.deepEqual([hp(), open()], [19, 3]);
+    await cast("Misty Step", { 20: [2] });
+    assert.match(text(), /no reaction left/);
+    await pass(2);
+    assert.ok(await cast("Fire Bolt", { 20: [2] }, rescue));
+  });
+
+  await step("after Burnout, healing from others and from items is halved until a long rest", async () => {
+    await cast("Fireball", { 20: [2] }, rescue);
     await mira.update({ "system.attributes.hp.value": 1 });
-    const combatants = [mira, gm.actor("Orin")].map(({ id }, place) => ({
-      _id: id,
-      actorId: id,
-      initiative: 9 - place,
-    }));
-    const combat = gm.game.combats.get(await table.world.add("Combat", { combatants }));
-    const pass = async (turns) => {
-      for (let turn = 0; turn < turns; turn++) await combat.nextTurn();
-      await table.quiet();
-      return [hp(), mira.statuses.has("frightened"), table.panel("Mira").entries?.length ?? 0];
-    };
-    await combat.startCombat();
-    await boon("8");
-    await mishap("8");
-    assert.deepEqual(await pass(2), [5, true, 2]);
-    assert.deepEqual(await pass(1), [5, false, 1]);
-    assert.deepEqual(await pass(9), [25, false, 1]);
+    await strike(table, bob, "Orin", "Cure Wounds", [3, 3], "Mira");
+    assert.equal(hp(), 1 + 4);
+    await strike(table, ann, "Mira", "Cure Wounds", [3, 3], "Mira");
+    assert.equal(hp(), 5 + 9);
+
+    await mira.createEmbeddedDocuments("Item", [wand("Cure Wounds")]);
+    await table.cast(ann, "Mira", "Wand of Cure Wounds");
+    const card = table.usages(ann).at(-1);
+    ann.dice.push(3, 3);
+    await table.press(ann, card, "rollHealing");
+    await applyFromTray(table, lastMessage(gm), "Mira");
+    assert.equal(hp(), 14 + 4);
+
+    await table.rest(ann, "Mira");
     await mira.update({ "system.attributes.hp.value": 1 });
-    assert.deepEqual(await pass(12), [17, false, 0]);
-    await combat.delete();
+    await strike(table, bob, "Orin", "Cure Wounds", [3, 3], "Mira");
+    assert.equal(hp(), 1 + 9);
   });
 
-  await step("the teleport is on the panel until its time is up", async () => {
-    await boon("7");
-    await actFromSheet(table, ann, "Mira", "teleport");
-    assert.match(table.lastCard(ann).text, /Move up to 20 feet/);
-    await gm.game.time.advance(60);
-    await table.quiet();
-    assert.equal(table.panel("Mira").actions, undefined);
-  });
-
-  for (const [how, die] of Object.entries({
-    "three failed death saves": () => mira.update({ "system.attributes.death.failure": 3 }),
-    "the Dead marker": () => gm.actor("Mira").toggleStatusEffect("dead"),
+  for (const [when, happen] of Object.entries({
+    "dropping to 0 hit points": () => mira.applyDamage(32),
+    "a rest": () => mira.shortRest({ dialog: false, chat: false }),
   })) {
-    await step(`reincarnation clears ${how}, and the caster casts again`, async () => {
-      await boon("9");
-      await mira.update({ "system.attributes.hp.value": 0 });
-      await mira.toggleStatusEffect("unconscious");
-      await die();
+    await step(`a rescue is no longer on offer after ${when}`, async () => {
+      await cast("Fireball", { 20: [2] });
+      const { id } = table.lastCard();
+      assert.ok(ann.card(id).querySelector('[data-value="burnout"]'));
+      await happen();
       await table.quiet();
-      const marks = ["dead", "unconscious"].filter((status) => mira.statuses.has(status));
-      assert.deepEqual([hp(), mira.system.attributes.death.failure, marks], [32, 0, []]);
-      assert.ok(await cast("Shield", [15]));
+      assert.equal(ann.card(id).querySelector('[data-value="burnout"]'), null);
+      assert.match(ann.card(id).textContent, /not answered in time/);
     });
   }
+
+  await step("a halfling rolls a 1 again, and Reliable Talent lifts a low roll to 10", async () => {
+    await mira.setFlag("dnd5e", "halflingLucky", true);
+    assert.ok(await cast("Fireball", { 20: [1, 7] }));
+    await mira.update({ "flags.dnd5e": { halflingLucky: false, reliableTalent: true } });
+    assert.ok(await cast("Fireball", { 20: [2] }));
+    await mira.setFlag("dnd5e", "reliableTalent", false);
+  });
+
+  /** Casts an actor's spell, and gives the check's row. */
+  async function checkOf(data, name) {
+    const id = gm.actor(data.name)?.id ?? (await table.world.addActor(data));
+    table.dice({ 20: [15] });
+    await table.attend(gm, activityOf(gm, id, name).use());
+    const { card, text: shown } = table.lastCard();
+    return [/([A-Z][a-z]+) against/.exec(shown)[1], card.rows[0].bonus];
+  }
+  // Each has 16 in the casting ability, 10 in Intelligence, and is trained in Arcana alone.
+  const classed = (name) => caster({ name, class: name, spells: ["Fire Bolt"] });
+
+  await step("each class rolls its fitting skill with its casting ability", async () => {
+    const expected = { sorcerer: ["Arcana", 6], warlock: ["Arcana", 6], bard: ["Performance", 3] };
+    Object.assign(expected, { cleric: ["Religion", 3], paladin: ["Religion", 3] });
+    Object.assign(expected, { druid: ["Nature", 3], ranger: ["Nature", 3] });
+    for (const [name, check] of Object.entries(expected))
+      assert.deepEqual(await checkOf(classed(name), "Fire Bolt"), check);
+  });
+
+  await t.test("the pregenerated cleric casts with Wisdom (Religion)", { skip: srdSkip }, async () => {
+    const data = srdActor("Akra");
+    const [skill, bonus] = await checkOf(data, "Sacred Flame");
+    const { abilities, skills, attributes } = gm.actor(data.name).system;
+    assert.deepEqual([skill, bonus], ["Religion", abilities.wis.mod + skills.rel.value * attributes.prof]);
+  });
+
+  await step("two house rules bring back Intelligence (Arcana) for everyone", async () => {
+    await table.houseRules({ "mana-check": { skill: "arcana", skill_ability: "usual" } });
+    for (const name of ["cleric", "sorcerer"])
+      assert.deepEqual(await checkOf(classed(name), "Fire Bolt"), ["Arcana", 3]);
+  });
 });

@@ -14,7 +14,7 @@ from leywarden_rules.engine.forecast import quote
 from leywarden_rules.engine.referee import decide
 from leywarden_rules.house_rules import RuleError
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, Tweaks
-from leywarden_rules.sheet import Bonus, Edition
+from leywarden_rules.sheet import Bonus, ClassLevel, Edition
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import State
 from leywarden_rules.systems.mana_check import criticals, mishaps
@@ -118,6 +118,29 @@ class TestCasting:
         assert (form.dc, [field.key for field in form.fields]) == (13, ["level"])
         assert form.odds.success == pytest.approx(13 / 20)
         assert (form.odds.worst_harm, form.odds.expected_harm) == (6, pytest.approx(6 / 200))
+
+    def test_each_class_of_a_multiclass_caster_has_its_own_skill(self) -> None:
+        wizard = Wizard()
+        classes = (*wizard.sheet.classes, ClassLevel("bard", 1, "full", "cha"))
+        rolls = {"skill.arc": Bonus(2), "skill.prf": Bonus(4)}
+        wizard.sheet = replace(
+            wizard.sheet, classes=classes, rolls=rolls, abilities=wizard.sheet.abilities | {"cha": 16}
+        )
+        rows = [wizard.do(replace(spell("shatter"), caster_class=name), 10).card.rows[0] for name in ("", "bard")]
+        assert [(english(row.text), row.total) for row in rows] == [
+            ("Arcana against DC 12", 12),
+            ("Performance against DC 12", 17),
+        ]
+
+    def test_the_skill_gets_what_helps_the_casting_ability_and_not_its_usual_one(self) -> None:
+        cleric = Wizard()
+        rolls = {
+            "skill.rel": Bonus(2 + 1, ((1, 4),), advantage=1),
+            "check.int": Bonus(1, ((1, 4),), advantage=1),
+            "check.wis": Bonus(5),
+        }
+        cleric.sheet = replace(new_sheet("Orin", "cleric", 3, abilities={"wis": 16}), rolls=rolls)
+        assert cleric.do(spell("bless"), 10).card.rows[0].total == 10 + 3 + 2 + 5
 
     def test_a_depleted_level_offers_burnout(self) -> None:
         wizard = depleted(2)
@@ -331,10 +354,10 @@ class TestMishaps:
             (1, (), "hold-person", "Hold Person to its own caster at half strength"),
             (2, (7,), "shatter", "one melee attack"),
             (2, (1, 3), "shatter", "direction rolled"),
-            (3, (17, 3), "shatter", "17 feet"),
+            (3, (17, 3), "shatter", "17 ft"),
             (7, (), "shatter", "Set alight"),
             (8, (), "shatter", "nearest creature"),
-            (10, (), "shatter", "within 10 feet"),
+            (10, (), "shatter", "within 10 ft"),
         ],
     )
     def test_the_card_says_what_to_do(self, row: int, faces: tuple[int, ...], cast: str, instruction: str) -> None:
@@ -361,6 +384,13 @@ class TestMishaps:
         assert wizard.do(spell("fire-bolt")).outcome == "refused"
         assert wizard.do(spell("minor-illusion"), 10).outcome == "success"
         assert strict.do(spell("minor-illusion")).outcome == "refused"
+
+    @pytest.mark.parametrize(("cast", "seconds"), [("hold-person", 60), ("shatter", 6), ("continual-flame", None)])
+    def test_the_animal_shape_lasts_as_long_as_the_spell(self, cast: str, seconds: int | None) -> None:
+        wizard = Wizard()
+        wizard.mishap(9, 2, 3, cast=spell(cast))
+        (effect,) = secrecy.public_effects(wizard.state)
+        assert (effect.shape, effect.seconds) == ("Frog", seconds)
 
     def test_an_animal_cannot_cast_and_a_save_prevents_it(self) -> None:
         failed, saved = Wizard(), Wizard()
@@ -473,7 +503,6 @@ class TestHouseRules:
         wizard.boon(5, 5, 4)
         assert wizard["effects"] == ("second-spell",)
         assert wizard.do(spell("shatter"), 2, tweaks=DECLINE).outcome == "failure"
-        assert "damage dice" in said(Wizard(critical_damage="dice").boon(1), "instruction")
 
     def test_vulnerability_may_cover_all_damage(self) -> None:
         wizard = Wizard(altered_damage="all")

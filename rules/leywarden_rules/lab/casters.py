@@ -30,7 +30,7 @@ def made(experiment: Experiment, level: int) -> Subject:
         raise LabError(text)
     scores = {classes.CLASSES[class_id].ability: experiment.score, "con": experiment.constitution}
     sheet = classes.new_sheet(class_id.title(), class_id, level, experiment.edition, scores)
-    return Subject("lab", replace(sheet, rolls=sheet.rolls | {"skill.arc": Bonus(sheet.proficiency)}))
+    return Subject("lab", classes.with_lore(sheet, Bonus(sheet.proficiency)))
 
 
 def rested(actor: str, snapshot: CasterSnapshot) -> Subject:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from leywarden_rules.sheet import ABILITIES, Ability, Bonus, ClassLevel, Edition, Sheet, Slot
 
 
@@ -28,6 +30,8 @@ CLASSES = {
     "warlock": Class("pact", "cha", 8, ("wis", "cha")),
     "wizard": Class("full", "int", 6, ("int", "wis")),
 }
+
+_LORE = {"bard": "prf", "cleric": "rel", "druid": "nat", "paladin": "rel", "ranger": "nat"}
 
 # For each spell level, the caster levels at which another slot of it is gained.
 _SLOTS_GAINED = ((1, 1, 2, 3), (3, 3, 4), (5, 5, 6), (7, 8, 9), (9, 10, 18), (11, 19), (13, 20), (15,), (17,))
@@ -68,3 +72,9 @@ def new_sheet(
         spell_dc=8 + proficiency + scores[taken.ability] // 2 - 5,
         rolls={"attack.spell": trained, **{f"save.{ability}": trained for ability in taken.saves}},
     )
+
+
+def with_lore(sheet: Sheet, bonus: Bonus) -> Sheet:
+    """Gives this bonus to Arcana, and to the skill that stands for the class's own kind of magic."""
+    skills = ("arc", _LORE.get(sheet.main_class, "arc"))
+    return replace(sheet, rolls=sheet.rolls | {f"skill.{skill}": bonus for skill in skills})

@@ -11,7 +11,7 @@ from leywarden_rules import srd
 from leywarden_rules.house_rules import RuleError
 from leywarden_rules.house_rules.files import from_toml
 from leywarden_rules.sheet import Ability, Bonus, Count, Edition, Gear, KnownSpell, Sheet, Slot, Small, Spell
-from leywarden_rules.srd.classes import CLASSES, new_sheet
+from leywarden_rules.srd.classes import CLASSES, new_sheet, with_lore
 from leywarden_rules.text import slug
 
 FIRST_CASTER = "caster"
@@ -125,7 +125,7 @@ def changed_sheet(sheet: Sheet, spec: CasterSpec) -> Sheet:
     )
     sheet = replace(sheet, hp=min(sheet.hp, sheet.max_hp))
     if spec.arcana is not None:
-        sheet = replace(sheet, rolls=sheet.rolls | {"skill.arc": Bonus(spec.arcana - sheet.modifier("int"))})
+        sheet = with_lore(sheet, Bonus(spec.arcana - sheet.modifier(), ability=sheet.ability))
     if spec.slots is not None:
         sheet = replace(sheet, slots=tuple(_slot(sheet, key, count) for key, count in spec.slots.items()))
     spells = {spell.id: spell for spell in sheet.spells}

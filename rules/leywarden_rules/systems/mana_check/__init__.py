@@ -7,6 +7,7 @@ from leywarden_rules.system import System
 from leywarden_rules.systems.mana_check import burnout, corruption, depletion, harm, lingering
 from leywarden_rules.systems.mana_check.casting import cast, spend_slots
 from leywarden_rules.systems.mana_check.settings import Rules
+from leywarden_rules.systems.mana_check.skill_check import CLASS_DEFAULTS
 from leywarden_rules.text import say
 
 
@@ -38,10 +39,11 @@ def readout(r: Draft[Rules]) -> dict[str, Value]:
 SYSTEM = System(
     "mana-check",
     "Mana Check",
-    say("No slots or points: every spell is an Arcana check, and a failure closes that level and all above it."),
+    say("No slots or points: every spell is a skill check, and a failure closes that level and all above it."),
     Rules,
     cast=cast,
     actions=(lingering.TELEPORT,),
+    class_defaults=CLASS_DEFAULTS,
     heeds_sources=True,
     needs_nearest=True,
     exchange=SlotExchange(spend_slots, depletion.restore_slots, depletion.restorable),

@@ -1,9 +1,12 @@
 """Burnout: hit points buy a cast at a depleted level, or save one that has fizzled."""
 
-from leywarden_rules.commands import Clock
+from msgspec.structs import replace
+
+from leywarden_rules.commands import Cast, Clock
 from leywarden_rules.draft import Draft
 from leywarden_rules.sheet import ROUND
 from leywarden_rules.state import Entry
+from leywarden_rules.systems.mana_check.confusion import CONFUSION
 from leywarden_rules.systems.mana_check.settings import Rules
 from leywarden_rules.text import say
 
@@ -22,14 +25,14 @@ _REACTED = Entry(REACTION, REACTION, say("Reaction spent on Burnout"), show="pan
 def offer(r: Draft[Rules], rank: int, dc: int) -> int | None:
     """Offer Burnout for a depleted level. Gives its price, or None if the caster goes without."""
     cost = _cost(r, rank, dc)
-    hint = say("This level is depleted. Lose {cost} hit points to cast at it.", cost=cost)
+    hint = say("This level is depleted. Lose {cost} hit point(s) to cast at it.", cost=cost)
     # A cast made while the server was away has happened, so it is paid for.
     if not r.options.flag(BURNOUT, say("Burnout"), r.unsettled, hint=hint):
         if r.rules.depleted_casting == "burnout":
             r.require(False, say("Level {level} is depleted, so it needs Burnout or a rest.", level=rank))
         return None
     cost = r.price(cost, _HIT_POINTS)
-    r.require(_bearable(r, cost), say("Burnout costs {cost} hit points and must leave at least 1.", cost=cost))
+    r.require(_bearable(r, cost), say("Burnout costs {cost} hit point(s) and must leave at least 1.", cost=cost))
     return cost
 
 
@@ -37,7 +40,7 @@ def pay(r: Draft[Rules], cost: int) -> None:
     if not cost:
         return
     r.body.hurt(cost, cause="price")
-    r.note(say("Burnout: {cost} hit points lost.", cost=cost), rule=_RULE, tone="bad")
+    r.note(say("Burnout: {cost} hit point(s) lost.", cost=cost), rule=_RULE, tone="bad")
     if not r.entry(BURNOUT):
         text = say("Outside healing works at {percent}% until a long rest.", percent=r.rules.burnout_healing)
         r.note(text, rule=_HEALING_RULE, tone="bad")
@@ -58,7 +61,7 @@ def rescue(r: Draft[Rules], rank: int, dc: int, paid: int, *, fumbled: bool) -> 
         r.note(say("There is no reaction left to save the spell with Burnout."))
         return
     question = (
-        say("The spell fizzles. Spend your reaction and {cost} hit points to make it work?", cost=cost)
+        say("The spell fizzles. Spend your reaction and {cost} hit point(s) to make it work?", cost=cost)
         if cost < hp
         else say("The spell fizzles. Spend your reaction and fall to 0 hit points to make it work?")
     )
@@ -67,7 +70,8 @@ def rescue(r: Draft[Rules], rank: int, dc: int, paid: int, *, fumbled: bool) -> 
         return
     # The ruling has one price, so that a GM who changes it changes all that was paid.
     pay(r, max(0, r.price(paid + cost, _HIT_POINTS) - paid))
-    r.begin(_REACTED)
+    fighting = isinstance(r.command, Cast) and r.command.in_combat
+    r.begin(replace(_REACTED, data={"combat": 1}) if fighting else _REACTED)
     r.conclude(True)
     rule = say("Burnout taken as a reaction makes a failed spell work; its level stays depleted.")
     r.note(say("The caster spends their reaction, and the spell works."), rule=rule, tone="good")
@@ -82,9 +86,9 @@ def track_reaction(r: Draft[Rules], clock: Clock) -> None:
 
 
 def _can_react(r: Draft[Rules]) -> bool:
-    # Outside a fight the clock may stand still for an hour of play, so a spent reaction counts only once turns pass.
+    # Outside a fight the clock may stand still for an hour of play, so a spent reaction counts only in one.
     spent = r.entry(REACTION)
-    return not (spent and "combat" in spent.data) and not r.entries("confusion")
+    return not (spent and "combat" in spent.data) and not r.entries(CONFUSION)
 
 
 def _cost(r: Draft[Rules], rank: int, dc: int) -> int:

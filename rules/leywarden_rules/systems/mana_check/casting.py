@@ -4,38 +4,17 @@ from collections.abc import Sequence
 
 from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
-from leywarden_rules.mechanics.checks import Check, bonus_for, check, with_advantage
 from leywarden_rules.state import Entry
-from leywarden_rules.systems.mana_check import burnout, corruption, criticals, depletion, mishaps
+from leywarden_rules.systems.mana_check import burnout, confusion, corruption, criticals, depletion, mishaps
 from leywarden_rules.systems.mana_check.outcomes import Attempt
-from leywarden_rules.systems.mana_check.settings import Rules, Skill
-from leywarden_rules.text import Words, say
+from leywarden_rules.systems.mana_check.settings import Rules
+from leywarden_rules.systems.mana_check.skill_check import roll_check
+from leywarden_rules.text import say
 
-_SKILLS: dict[Skill, tuple[str, Words]] = {
-    "acrobatics": ("skill.acr", say("Acrobatics")),
-    "animal-handling": ("skill.ani", say("Animal Handling")),
-    "arcana": ("skill.arc", say("Arcana")),
-    "athletics": ("skill.ath", say("Athletics")),
-    "deception": ("skill.dec", say("Deception")),
-    "history": ("skill.his", say("History")),
-    "insight": ("skill.ins", say("Insight")),
-    "intimidation": ("skill.itm", say("Intimidation")),
-    "investigation": ("skill.inv", say("Investigation")),
-    "medicine": ("skill.med", say("Medicine")),
-    "nature": ("skill.nat", say("Nature")),
-    "perception": ("skill.prc", say("Perception")),
-    "performance": ("skill.prf", say("Performance")),
-    "persuasion": ("skill.per", say("Persuasion")),
-    "religion": ("skill.rel", say("Religion")),
-    "sleight-of-hand": ("skill.slt", say("Sleight of Hand")),
-    "stealth": ("skill.ste", say("Stealth")),
-    "survival": ("skill.sur", say("Survival")),
-}
 _LEVEL = say("Level")
 _KNOWN = say("Knows the spell")
 _AT_HAND = say("The written spell is at hand")
 _AT_HAND_RULE = say("A spell of any level can be attempted from a book or other text.")
-_CHECK_RULE = say("Every spell needs a skill check, and a success uses nothing up.")
 _UNSAFE = say("This is above the caster's safe level, so a failure corrupts.")
 
 
@@ -53,6 +32,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
         _require_text(r)
     if r.state.entries:
         _require_voice(r)
+        confusion.require_wits(r)
     second = None if depleted or r.ritual else _second_spell(r, attempt)
     price = burnout.offer(r, rank, attempt.dc) if depleted else None
     if unsafe or depleted:
@@ -61,8 +41,8 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     r.shape(level=rank)
     if second:
         r.end(second)
-        text = say("This is the second spell: it takes no action and must have the first one's targets.")
-        r.note(text, rule=say("A critical success granted it."), tone="instruction")
+        rule = say("A critical success grants a second spell at the first one's targets.")
+        r.note(say("The second spell, which takes no action."), rule=rule, tone="good")
     burnout.pay(r, price or 0)
     certain = (second and not rules.second_spell_needs_check) or (price is not None and not rules.burnout_needs_check)
     if certain:
@@ -70,9 +50,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
             _fail(r, attempt, price or 0, unsafe=unsafe, fumbled=False)
         return
 
-    result = _roll_check(
-        r, attempt.dc, hindered=depleted and price is None and rules.depleted_casting == "disadvantage"
-    )
+    result = roll_check(r, attempt.dc, hindered=depleted and price is None and rules.depleted_casting == "disadvantage")
     if not result.success:
         _fail(r, attempt, price or 0, unsafe=unsafe, fumbled=result.fumble)
     elif result.critical:
@@ -83,17 +61,8 @@ def spend_slots(r: Draft[Rules], levels: Sequence[int], _pact: bool) -> None:
     """A feature's slot is a check at its level, with none of a spell's mishaps or rescues."""
     rank = max(levels)
     r.require(rank < depletion.depleted_from(r), say("Level {level} is depleted.", level=rank))
-    if not _roll_check(r, r.formula(r.rules.dc, rank=rank)).success:
+    if not roll_check(r, r.formula(r.rules.dc, rank=rank)).success:
         depletion.deplete(r, rank)
-
-
-def _roll_check(r: Draft[Rules], dc: int, *, hindered: bool = False) -> Check:
-    skill, label = _SKILLS[r.rules.skill]
-    bonus = with_advantage(bonus_for(r.sheet, skill), -hindered)
-    naturals = r.rules.naturals_decide
-    return check(
-        r, "cast", label, dc, bonus, decides=True, one_fails=naturals, twenty_succeeds=naturals, rule=_CHECK_RULE
-    )
 
 
 def _fail(r: Draft[Rules], attempt: Attempt, paid: int, *, unsafe: bool, fumbled: bool) -> None:

@@ -11,6 +11,7 @@ CORRUPTION = Track("corruption", say("Corruption (%)"))
 _RULE = say("Failing a spell above the caster's safe level corrupts them, far more on a natural 1.")
 _SAVE = say("Save to resist corruption")
 _SAVE_RULE = say("A successful save halves the corruption, rounded down.")
+_GAIN_RULE = say("That much of the body and mind changes, as the GM describes. 1% is a patch as big as a hand.")
 
 
 def safe_level(r: Draft[Rules]) -> int:
@@ -33,12 +34,11 @@ def corrupt(r: Draft[Rules], *, fumbled: bool) -> None:
 
     before = CORRUPTION.value(r)
     now = CORRUPTION.gain(r, gain, rules.most_corruption)
-    # The total may hold what an earlier blind cast added.
-    r.note(say("Corruption gained: {gain}%.", gain=gain), tone="bad" if gain else "good")
-    r.note(say("Corruption stands at {total}%.", total=now), gm=CORRUPTION.is_hidden(r))
+    r.note(say("Corruption gained: {gain}%.", gain=gain), rule=_GAIN_RULE, tone="bad" if gain else "good")
+    if now != gain:
+        # The total may hold what an earlier blind cast added.
+        r.note(say("Corruption stands at {total}%.", total=now), gm=CORRUPTION.is_hidden(r))
     if now > before:
-        text = say("Describe what changes in body and mind; 1% is a patch as big as a hand.")
-        r.note(text, tone="instruction")
         _alert(r, before, now)
 
 

@@ -6,7 +6,7 @@ from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.tables import TableRow, draw, harms
 from leywarden_rules.sheet import ROUND
 from leywarden_rules.state import Entry
-from leywarden_rules.systems.mana_check import depletion
+from leywarden_rules.systems.mana_check import depletion, harm
 from leywarden_rules.systems.mana_check.outcomes import (
     Attempt,
     Effect,
@@ -48,7 +48,8 @@ def reward(r: Draft[Rules], attempt: Attempt) -> None:
 def _damage(r: Draft[Rules], _row: TableRow, _attempt: Attempt) -> None:
     times = r.rules.critical_multiplier
     if r.rules.critical_damage == "dice":
-        instruct(r, say("Roll {times} times the spell's damage dice, and add modifiers once.", times=times))
+        r.shape(damage_dice_multiplier=times)
+        r.note(say("The spell's damage dice are multiplied by {times}.", times=times), tone="good")
     else:
         r.shape(damage_multiplier=times)
         r.note(say("The spell's damage is multiplied by {times}.", times=times), tone="good")
@@ -102,7 +103,7 @@ def _regeneration(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
     hp, rounds = r.rules.regeneration, rounds_of(r, row)
     # World time moves at the top of a round, so the entry needs a spare one to reach the caster's last turn.
     begin(r, row, seconds=(rounds + 1) * ROUND, data={"hp": hp, "rounds": rounds, "done": 0})
-    r.note(say("{hp} hit points come back on each of the next {rounds} turns.", hp=hp, rounds=rounds), tone="good")
+    r.note(say("The caster regains {hp} hit point(s) a turn for {rounds} round(s).", hp=hp, rounds=rounds), tone="good")
 
 
 def _extra_action(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
@@ -116,7 +117,7 @@ EFFECTS: dict[str, Effect] = {
     "range": _range,
     "second-spell": _second_spell,
     "reopen": lambda r, _row, _attempt: depletion.reopen(r),
-    "resistance": lambda r, row, _attempt: begin_timed(r, row),
+    "resistance": lambda r, row, _attempt: harm.begin_altering(r, row, r.rules.resistant_damage),
     "teleport": _teleport,
     "regeneration": _regeneration,
     "reincarnation": lambda r, row, _attempt: begin_timed(r, row),

@@ -2,13 +2,16 @@
 
 from leywarden_rules.commands import Damage, Heal, Trigger
 from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.tables import TableRow
 from leywarden_rules.state import Entry
 from leywarden_rules.systems.mana_check.burnout import BURNOUT
+from leywarden_rules.systems.mana_check.outcomes import begin_timed
 from leywarden_rules.systems.mana_check.settings import Rules
 from leywarden_rules.text import say
 from leywarden_rules.views import Intercept
 
-_INTERCEPTED = (BURNOUT, "resistance", "vulnerability")
+# An attack with no target marked shows only in its damage, which is why blindness is among these.
+_INTERCEPTED = (BURNOUT, "resistance", "vulnerability", "blindness")
 
 
 def intercept(r: Draft[Rules]) -> Intercept:
@@ -21,6 +24,16 @@ def damage(r: Draft[Rules], command: Damage) -> None:
     if attack:
         for blindness in r.entries("blindness"):
             _restore_sight(r, blindness)
+
+
+def begin_altering(r: Draft[Rules], row: TableRow, percent: int) -> None:
+    text = (
+        say("The caster takes {percent}% of an attack's damage.", percent=percent)
+        if r.rules.altered_damage == "attacks"
+        else say("The caster takes {percent}% of all damage.", percent=percent)
+    )
+    r.note(text)
+    begin_timed(r, row, detail=text)
 
 
 def altered(r: Draft[Rules], amount: int, *, attack: bool) -> int:

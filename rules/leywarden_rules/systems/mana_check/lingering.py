@@ -48,7 +48,7 @@ def _regain(r: Draft[Rules], entry: Entry, rounds: int) -> None:
     if _dead(r):
         return
     if regained := r.body.heal(rounds * harm.healing(r, int(entry.data["hp"]), outside=False)):
-        text = say("{name} regenerates {hp} hit points.", name=r.sheet.name, hp=regained)
+        text = say("{name} regenerates {hp} hit point(s).", name=r.sheet.name, hp=regained)
         r.note(text, rule=say("A critical success heals the caster each round."), tone="good", gm=entry.secret)
 
 
@@ -80,7 +80,7 @@ def reincarnate(r: Draft[Rules]) -> None:
     hp = max(1, r.body.sheet.max_hp * r.rules.reincarnation_hp // 100)
     r.body.change(Deltas(hp=hp - r.body.sheet.hp))
     r.tell_players()
-    text = say("{name} dies, and at once lives again with {hp} hit points.", name=r.sheet.name, hp=hp)
+    text = say("{name} dies, and at once lives again with {hp} hit point(s).", name=r.sheet.name, hp=hp)
     r.note(text, rule=say("A critical success promised reincarnation."), tone="good")
     bodies = r.rules.bodies_2014 if r.sheet.edition == "2014" else r.rules.bodies_2024
     draw(r, bodies, "reincarnation", say("New body"), tone="good", colour=True)

@@ -8,6 +8,8 @@ from leywarden_rules.mechanics.tables import TableRow, draw, harms
 from leywarden_rules.sheet import ROUND
 from leywarden_rules.state import TRANSFORMED
 from leywarden_rules.systems.mana_check import harm
+from leywarden_rules.systems.mana_check.confusion import confuse
+from leywarden_rules.systems.mana_check.directions import roll_direction
 from leywarden_rules.systems.mana_check.outcomes import (
     Attempt,
     Effect,
@@ -22,10 +24,6 @@ from leywarden_rules.text import say
 
 _LABEL = say("Mishap")
 _RULE = say("A natural 1 adds a mishap, rolled or chosen by the GM.")
-_DIRECTIONS = (
-    *(say("north"), say("north-east"), say("east"), say("south-east")),
-    *(say("south"), say("south-west"), say("west"), say("north-west")),
-)
 _LONGEST_NAME = 100
 _ENDLESS = ("perm", "disp", "dstr")  # dnd5e's units for permanent and until dispelled
 
@@ -42,37 +40,23 @@ def _hurts(row: TableRow) -> bool:
 
 
 def _blowback(r: Draft[Rules], _row: TableRow, attempt: Attempt) -> None:
-    damage_type = r.options.fact("damage_type", say("The spell's damage type"), r.spell.damage_type)
-    if not damage_type:
-        instruct(r, say("Apply {spell} to its own caster at half strength.", spell=r.spell.name))
+    spell = r.spell
+    own_type = spell.damage_type if spell.damaging else ""
+    damage_type = r.options.fact("damage_type", say("The spell's damage type"), own_type)
+    is_untyped = spell.damaging and not spell.damage_type
+    if not (damage_type or is_untyped):
+        instruct(r, say("Apply {spell} to its own caster at half strength.", spell=spell.name))
         return
     amount = max(0, r.formula(r.rules.blowback, rank=attempt.rank))
     rule = say("Blowback grows with the spell's level and has its damage type.")
     take_damage(r, harm.altered(r, amount, attack=False), damage_type, rule=rule)
 
 
-def _confusion(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
-    behaviour = draw(r, r.rules.confusion, "confusion", say("On their next turn"), tone="instruction", colour=True)
-    if behaviour and behaviour.low == 1:  # where Confusion's table has them wander
-        _roll_direction(r)
-    begin_until_turn(r, row, "next", detail=behaviour.words if behaviour else row.words)
-
-
 def _blink(r: Draft[Rules], _row: TableRow, _attempt: Attempt) -> None:
     feet = r.roll(1, r.rules.blink_die, "blink distance", colour=True)
-    r.note(say("Distance in feet"), roll=feet)
-    _roll_direction(r)
-    text = say(
-        "Move the caster {feet} feet that way, provoking no opportunity attacks. If the spot is taken, put them right "
-        "beside whatever is there.",
-        feet=feet.value,
-    )
-    instruct(r, text)
-
-
-def _roll_direction(r: Draft[Rules]) -> None:
-    roll = r.roll(1, len(_DIRECTIONS), "direction", colour=True)
-    r.note(say("Direction: {direction}", direction=_DIRECTIONS[roll.value - 1]), roll=roll)
+    roll_direction(r, 8)
+    rule = say("It provokes no opportunity attacks. If the spot is taken, they land right beside whatever is there.")
+    r.note(say("Move the caster {feet} ft that way.", feet=feet.value), roll=feet, rule=rule, tone="instruction")
 
 
 def _ignition(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
@@ -112,18 +96,14 @@ def _polymorph(r: Draft[Rules], row: TableRow, attempt: Attempt) -> None:
 
 
 def _terrain(r: Draft[Rules], _row: TableRow, _attempt: Attempt) -> None:
-    text = say(
-        "Mark the ground within {feet} feet of the caster as difficult terrain, and say how it has changed.",
-        feet=r.rules.terrain_feet,
-    )
-    instruct(r, text)
+    instruct(r, say("The ground within {feet} ft of the caster is difficult terrain.", feet=r.rules.terrain_feet))
 
 
 EFFECTS: dict[str, Effect] = {
     "blowback": _blowback,
-    "confusion": _confusion,
+    "confusion": confuse,
     "blink": _blink,
-    "vulnerability": lambda r, row, _attempt: begin_timed(r, row),
+    "vulnerability": lambda r, row, _attempt: harm.begin_altering(r, row, r.rules.vulnerable_damage),
     "blindness": lambda r, row, _attempt: begin_timed(r, row, "blinded", watch="attacked"),
     "silence": lambda r, row, _attempt: begin_timed(r, row, "silenced"),
     "ignition": _ignition,

@@ -58,7 +58,7 @@ def begin_timed(r: Draft[Rules], row: TableRow, status: str = "", **fields: Any)
         return
     rounds = rounds_of(r, row)
     begin(r, row, status, seconds=rounds * ROUND, **fields)
-    r.note(say("It lasts {rounds} rounds.", rounds=rounds))
+    r.note(say("It lasts {rounds} round(s).", rounds=rounds))
 
 
 def begin_until_turn(

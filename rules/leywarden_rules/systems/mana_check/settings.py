@@ -60,8 +60,18 @@ _RANK = ["rank"]
 class Rules(Settings, frozen=True):
     # The check
     skill: Annotated[
-        Skill, setting("Casting skill", "The skill rolled to cast. Set it on a class or caster to suit them.", "author")
+        Skill,
+        setting(
+            "Casting skill",
+            "The source asks for the most fitting one. Unless it is set, clerics and paladins roll Religion, druids "
+            "and rangers Nature, bards Performance, and everyone else Arcana.",
+            "ours",
+        ),
     ] = "arcana"
+    skill_ability: Annotated[
+        Literal["casting", "usual"],
+        setting("The skill is rolled with", "The class's casting ability, or the skill's own on the sheet.", "ours"),
+    ] = "casting"
     dc: Annotated[
         str, setting("Casting DC", "Rank is the level that the spell is cast at.", "author", variables=_RANK)
     ] = "10 + rank"
@@ -219,7 +229,9 @@ class Rules(Settings, frozen=True):
     ] = 2
     critical_damage: Annotated[
         Literal["total", "dice"],
-        setting("Critical damage multiplies", "The total is multiplied for you; extra dice you roll yourself.", "ours"),
+        setting(
+            "Critical damage multiplies", "The whole total, or the number of dice with modifiers added once.", "ours"
+        ),
     ] = "total"
     second_spell_needs_check: Annotated[
         bool, setting("The second spell rolls", "It takes no action, but still makes its check.", "ours")
@@ -272,7 +284,13 @@ class Rules(Settings, frozen=True):
         str, setting("Blowback damage", "Taken when a damaging spell turns on its caster.", "author", variables=_RANK)
     ] = "2 * rank"
     confusion: Annotated[
-        RandomTable, setting("Confused behaviour", "From Confusion. Only the text is used.", "ours", table=True)
+        RandomTable,
+        setting(
+            "Confused behaviour",
+            "From Confusion. A row whose effect is no-action stops all casting, and wander also rolls a direction.",
+            "ours",
+            table=True,
+        ),
     ] = _CONFUSION
     blink_die: Annotated[
         int, setting("Blink die", "The feet that a mishap displaces the caster.", "author", ge=1, le=1000)

@@ -39,7 +39,10 @@ export const DND5E = {
     km: { conversion: 10000 / 3 },
   },
   weaponTypeMap: { simpleM: "melee", simpleR: "ranged", martialM: "melee", martialR: "ranged", siege: "ranged" },
-  transformation: { presets: { polymorph: { settings: { keep: ["hp"], tempFormula: "@source.attributes.hp.max" } } } },
+  get transformation() {
+    const settings = isLegacy() ? { keep: [] } : { keep: ["hp"], tempFormula: "@source.attributes.hp.max" };
+    return { presets: { polymorph: { settings } } };
+  },
   restTypes: {
     short: { duration: { normal: 60, gritty: 480, epic: 1 }, recoverPeriods: ["sr"] },
     long: {

@@ -1,0 +1,70 @@
+"""The check that every cast makes: the skill that fits the class, rolled with its casting ability."""
+
+from msgspec.structs import replace
+
+from leywarden_rules.commands import Cast
+from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.checks import SKILLS, Check, bonus_for, check, with_advantage
+from leywarden_rules.sheet import Ability, Bonus, Sheet
+from leywarden_rules.systems.mana_check.settings import Rules, Skill
+from leywarden_rules.text import Words, say
+
+CLASS_DEFAULTS = {
+    "bard": {"skill": "performance"},
+    "cleric": {"skill": "religion"},
+    "druid": {"skill": "nature"},
+    "paladin": {"skill": "religion"},
+    "ranger": {"skill": "nature"},
+}
+_SKILLS: dict[Skill, tuple[str, Words]] = {
+    "acrobatics": ("skill.acr", say("Acrobatics")),
+    "animal-handling": ("skill.ani", say("Animal Handling")),
+    "arcana": ("skill.arc", say("Arcana")),
+    "athletics": ("skill.ath", say("Athletics")),
+    "deception": ("skill.dec", say("Deception")),
+    "history": ("skill.his", say("History")),
+    "insight": ("skill.ins", say("Insight")),
+    "intimidation": ("skill.itm", say("Intimidation")),
+    "investigation": ("skill.inv", say("Investigation")),
+    "medicine": ("skill.med", say("Medicine")),
+    "nature": ("skill.nat", say("Nature")),
+    "perception": ("skill.prc", say("Perception")),
+    "performance": ("skill.prf", say("Performance")),
+    "persuasion": ("skill.per", say("Persuasion")),
+    "religion": ("skill.rel", say("Religion")),
+    "sleight-of-hand": ("skill.slt", say("Sleight of Hand")),
+    "stealth": ("skill.ste", say("Stealth")),
+    "survival": ("skill.sur", say("Survival")),
+}
+_RULE = say("Every spell needs a check with the caster's most fitting skill, and a success uses nothing up.")
+_NO_BONUS = Bonus()
+
+
+def roll_check(r: Draft[Rules], dc: int, *, hindered: bool = False) -> Check:
+    skill, label = _SKILLS[r.rules.skill]
+    bonus = bonus_for(r.sheet, skill) if r.rules.skill_ability == "usual" else _bonus_with(r.sheet, skill, _ability(r))
+    if hindered:
+        bonus = with_advantage(bonus, -1)
+    naturals = r.rules.naturals_decide
+    return check(r, "cast", label, dc, bonus, decides=True, one_fails=naturals, twenty_succeeds=naturals, rule=_RULE)
+
+
+def _ability(r: Draft[Rules]) -> Ability:
+    """That of the class whose settings chose the skill."""
+    caster_class = (isinstance(r.command, Cast) and r.command.caster_class) or r.sheet.main_class
+    return next((c.ability for c in r.sheet.classes if c.id == caster_class and c.ability), r.sheet.ability)
+
+
+def _bonus_with(sheet: Sheet, skill: str, ability: Ability) -> Bonus:
+    """The sheet's skill has what helps or hinders checks of its usual ability, so that is swapped too."""
+    own = sheet.rolls.get(skill, _NO_BONUS)
+    usual = own.ability or SKILLS[skill.removeprefix("skill.")]
+    lost, gained = (sheet.rolls.get(f"check.{each}", _NO_BONUS) for each in (usual, ability))
+    if lost != gained:
+        dice = list(own.dice)
+        for die in lost.dice:
+            if die in dice:
+                dice.remove(die)
+        own = replace(own, flat=own.flat - lost.flat + gained.flat, dice=(*dice, *gained.dice))
+        sheet = replace(sheet, rolls={skill: with_advantage(own, gained.advantage - lost.advantage)})
+    return bonus_for(sheet, skill, ability=ability)
