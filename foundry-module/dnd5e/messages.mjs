@@ -20,6 +20,16 @@ export function keepItemOnCard(message, item) {
 }
 
 /**
+ * Makes a card's buttons use another of its item's activities.
+ * @param {any} message The configuration of a card in the making.
+ * @param {Activity} activity
+ */
+export function pointCardAt(message, { type, id, uuid }) {
+  const home = message.data?.flags?.dnd5e?.activity ? "flags.dnd5e" : "system";
+  foundry.utils.setProperty(message, `data.${home}.activity`, { type, id, uuid });
+}
+
+/**
  * The usage card that a roll in the making belongs to.
  * @param {any} config
  * @param {any} message

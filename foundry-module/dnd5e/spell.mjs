@@ -105,7 +105,7 @@ export function identityOf(item) {
     level,
     school: short(need(item, "system.school")),
     material: short(need(item, "system.materials.value"), 2000),
-    material_gp: whole(Math.ceil(need(item, "system.materials.cost"))),
+    material_gp: whole(need(item, "system.materials.cost")),
     lists: listsOf(item),
     source: sourceOf(item),
   };

@@ -11,7 +11,7 @@ import { bodyOf, originalOf } from "./bodies.mjs";
 import { leaveToRuling, touchesSlots } from "./consumption.mjs";
 import { scalingFor } from "./features.mjs";
 import { identifierOf } from "./fields.mjs";
-import { keepItemOnCard, visibilityOf } from "./messages.mjs";
+import { keepItemOnCard, pointCardAt, visibilityOf } from "./messages.mjs";
 import { baseLevel, castingActivities, isCopiedScroll, isSupplied } from "./spell.mjs";
 import { aimMessage } from "./targets.mjs";
 
@@ -129,13 +129,25 @@ export class Use {
       this.#changeCopy({ "flags.dnd5e.scaling": scaling, ...scroll });
 
     const path = PROFILES[this.activity.type];
-    const fitting = path && (this.#current.availableEnchantments ?? this.#current.availableProfiles);
-    const ids = fitting?.map((/** @type {any} */ { _id }) => _id) ?? [];
+    if (!path) return;
+    if (!fittingProfiles(this.#current).length) this.#switchToFittingActivity();
+    const ids = fittingProfiles(this.#current);
     if (!ids.length) return;
     const chosen = foundry.utils.getProperty(usage, path);
     // dnd5e 6 may offer a transformation with no form at all.
     const formless = !chosen && this.activity.transform?.formless;
     if (!formless && !ids.includes(chosen)) foundry.utils.setProperty(usage, path, ids[0]);
+  }
+
+  /** The 2024 Find Steed has one activity for the lower levels and another for the higher. */
+  #switchToFittingActivity() {
+    const { id, type, profiles, effects } = this.#current;
+    const fits = (/** @type {Activity} */ other) => other.type === type && fittingProfiles(other).length > 0;
+    const other = (profiles ?? effects).length > 0 && castingActivities(this.item).find(fits);
+    if (!other) return;
+    // dnd5e goes on with the id that was clicked, so that activity becomes a copy of the other.
+    pointCardAt(this.message, other);
+    this.#changeCopy({ [`system.activities.${id}`]: { ...other.toObject(), _id: id } });
   }
 
   /**
@@ -222,6 +234,11 @@ export class Use {
   get isConcentratedOn() {
     return [...(this.actor.concentration?.items ?? [])].some((item) => identifierOf(item) === identifierOf(this.item));
   }
+}
+
+/** @type {(activity: Activity) => string[]} The ids of the enchantments, creatures or forms that its level allows. */
+function fittingProfiles(activity) {
+  return (activity.availableEnchantments ?? activity.availableProfiles ?? []).map((/** @type {any} */ { _id }) => _id);
 }
 
 /** @param {Use} use */

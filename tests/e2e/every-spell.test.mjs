@@ -1,7 +1,12 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { caster, plain, srdPacks, srdSkip, srdSpells, trinket } from "../module/standin/index.mjs";
+import { fileURLToPath } from "node:url";
+import { levelOf } from "../module/playing.mjs";
+import { caster, plain, realSkip, srdPacks, srdSkip, srdSpells, trinket } from "../module/standin/index.mjs";
 import { moduleFile, openTable } from "../module/table.mjs";
+import { PYTHON } from "../support/server.mjs";
 
 /** By system, the only reason for which a spell may be refused. */
 const FORBIDDEN = {
@@ -19,6 +24,53 @@ const archwizard = (spells) =>
 
 const batchesOf = (list) =>
   Array.from({ length: Math.ceil(list.length / BATCH) }, (_, n) => list.slice(n * BATCH, (n + 1) * BATCH));
+
+/** The facts that the sheet gives even for an SRD spell, with what the catalogue means by leaving each out. */
+const SHEETS_FACTS = {
+  ...{ name: "", level: 0, school: "", components: "", ritual: false, concentration: false },
+  ...{ activation: "action", duration: 0, duration_units: "inst", range: 0 },
+};
+const CATALOGUES_FACTS = {
+  ...{ attack: false, save: "", damaging: false, damage_type: "", healing: false, area: false },
+  ...{ several_targets: false, scalable: false, summons: false, repeats: false, material_gp: 0 },
+};
+const FACTS = { ...SHEETS_FACTS, ...CATALOGUES_FACTS };
+const factsOf = (spell) => Object.fromEntries(Object.entries(FACTS).map(([fact, none]) => [fact, spell[fact] ?? none]));
+
+/** By the id of each spell's document. */
+function catalogue(edition) {
+  const file = new URL(`../../rules/leywarden_rules/srd/spells-${edition}.jsonl`, import.meta.url);
+  const listed = readFileSync(file, "utf8").trim().split("\n");
+  return new Map(listed.map((line) => JSON.parse(line)).map((spell) => [spell.source, spell]));
+}
+
+/** `r.spell`, as a system that is given each of these commands finds it. */
+function asTheRulesSeeThem(casts, edition) {
+  const script = fileURLToPath(new URL("../support/spells_as_ruled.py", import.meta.url));
+  return JSON.parse(execFileSync(PYTHON, [script, edition], { input: JSON.stringify(casts), maxBuffer: 2 ** 24 }));
+}
+
+const PROFILES = { summon: "summons.profile", enchant: "enchantmentProfile", transform: "transform.profile" };
+const profilesOf = (activity) => (activity.type === "enchant" ? activity.effects : activity.profiles) ?? [];
+const fitsAt = (level) => (profile) => (profile.level?.min ?? 0) <= level && level <= (profile.level?.max ?? 9);
+
+/** From dnd5e's stored data: each activity whose profiles depend on the spell's level, at each level where they change. */
+function* levelsThatMatter(spells) {
+  for (const { _id: item, name, system } of spells.filter(({ system }) => system.level > 0)) {
+    const activities = Object.values(system.activities).filter(({ type }) => type in PROFILES);
+    const bounds = activities.flatMap(profilesOf).flatMap(({ level }) => [level?.min, level?.max && level.max + 1]);
+    const levels = new Set([system.level, ...bounds.filter((level) => level > system.level && level <= 9)]);
+    for (const level of levels.size > 1 ? levels : []) {
+      const fitting = activities.filter((activity) => profilesOf(activity).some(fitsAt(level)));
+      const allowed = fitting.flatMap((activity) =>
+        profilesOf(activity)
+          .filter(fitsAt(level))
+          .map(({ _id }) => `${activity._id}/${_id}`),
+      );
+      for (const { _id: activity } of activities) yield { item, name, activity, level, allowed };
+    }
+  }
+}
 
 /** Sends requests to the server's practice table, whose rulings no world has to apply. */
 async function practiceTable({ gm, server, world }) {
@@ -42,6 +94,50 @@ for (const [edition, count] of Object.entries({ 2014: 319, 2024: 340 })) {
     const send = await practiceTable(table);
     /** The activities that are castings, as `spell/id`. */
     const castings = new Set();
+
+    await t.test("the rules get the catalogue's facts by every activity that casts it", () => {
+      const [listed, seen] = [catalogue(edition), asTheRulesSeeThem(casts, edition)];
+      const idOf = ({ item }) => item.split(".").at(-1);
+      const differing = casts.flatMap((cast, n) => {
+        const [got, wanted] = [factsOf(seen[n]), factsOf(listed.get(idOf(cast)))];
+        // Its range has doubled three times by level 17.
+        if (edition === "2024" && wanted.name === "Spare the Dying") wanted.range = 120;
+        const wrong = Object.keys(FACTS).filter((fact) => got[fact] !== wanted[fact]);
+        return wrong.map((fact) => `${wanted.name} by ${cast.activity}: ${fact} is ${got[fact]}, not ${wanted[fact]}`);
+      });
+      assert.deepEqual(differing, []);
+      assert.equal(new Set(casts.map(idOf)).size, count);
+      t.diagnostic(`${casts.length} activities`);
+    });
+
+    await t.test("what it enchants or summons fits the level cast", { skip: realSkip }, async () => {
+      const { Ann: ann } = table.users;
+      const cases = [...levelsThatMatter(spells)];
+      const needed = spells.filter(({ _id }) => cases.some(({ item }) => item === _id));
+      await ann.actor("Mira").createEmbeddedDocuments("Item", needed, { keepId: true });
+      let config;
+      ann.Hooks.on("dnd5e.postUseActivity", (_activity, usage) => void (config = usage));
+      for (const { item, name, activity: id, level, allowed } of cases) {
+        for (const shown of [true, false]) {
+          const activity = ann.actor("Mira").items.get(item).system.activities.get(id);
+          const usage = shown ? {} : { spell: { slot: `spell${level}` } };
+          table.dice({ 20: [19] });
+          const { result } = await table.attend(ann, activity.use(usage, { configure: shown }), { options: { level } });
+          const profile = ann.foundry.utils.getProperty(config, PROFILES[activity.type]);
+          const used = `${result.message.getAssociatedActivity().id}/${profile}`;
+          const what = `${name} at level ${level}, with dialogs ${shown ? "shown" : "skipped"}`;
+          assert.equal(levelOf(result.message), level, what);
+          assert.ok(allowed.includes(used), `${what}, used ${used}`);
+          if (activity.type === "summon") assert.match(result.message.content, /placeSummons/, what);
+          // A second click while the spell lasts would ask whether it is a new casting.
+          await ann.actor("Mira").endConcentration();
+          await gm.game.time.advance(7200);
+        }
+      }
+      assert.ok(cases.some(({ name, level }) => name === "Magic Weapon" && level === 6));
+      await ann.actor("Mira").deleteEmbeddedDocuments("Item", [...new Set(cases.map(({ item }) => item))]);
+      t.diagnostic(`${2 * cases.length} casts of ${needed.map(({ name }) => name).join(", ")}`);
+    });
 
     for (const [system, forbidden] of Object.entries(FORBIDDEN)) {
       await t.test(`${system} rules on each, for a rested caster who knows it`, async () => {
