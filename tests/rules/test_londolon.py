@@ -202,6 +202,7 @@ def test_the_changelogs_house_rules_restore_the_first_releases_defaults():
     old_rank = "max(highest_slot, min(9, ceil(level / 2)))"
     assert f'`max_rank = "{old_rank}"`' in changelog
     assert Game(sheet_of("paladin", 17), max_rank=old_rank)["max_rank"] == 9
+    assert Game(long_castings_wait=False).do(spell("alarm", in_combat=True), 10).outcome == "success"
     artificer = Game(sheet_of("artificer"), **{"class": {"artificer": {"caster_type": "priest"}}})
     assert not artificer.do(spell("sleep"), 1).reported["surged"]
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from leywarden.ledger import queries
 from leywarden.table import viewing
-from leywarden_rules.commands import Act, Adjust, Clock, Rest
+from leywarden_rules.commands import Act, Adjust, Clock, Creature, Rest
 from leywarden_rules.text import english
-from support.game import ANA, PLAYER, Game, cast
+from support.game import ANA, PLAYER, Game, cast, caster
 
 FIREBALL = cast("fireball")
 SURGE = cast("haste", {"surge": True}, known=False)
@@ -109,6 +109,43 @@ async def test_a_ruling_stays_hidden_through_every_override_until_it_is_revealed
         revealed = await game.amend(hidden, "reveal")
         assert game.heard[-1].card.rows == tuple(row for row in revealed.card.rows if not row.gm) != ()
         assert game.heard[-1].updates[0].secret is None
+
+
+MONSTER = {ANA: caster(npc=True, level=9)}
+WITNESS = (Creature("Actor.bo", "Bo", None, 30, 5),)
+
+
+async def test_nothing_that_players_see_depends_on_a_nameless_spell_or_its_level(tmp_path):
+    async def seen(command):
+        async with Game.open(tmp_path / command.spell.id, "londolon", party=MONSTER) as game:
+            hidden = await game.do(command, d20=[19, 1])
+            for action in ("cost", "fail", "succeed", "undo", "redo"):
+                await game.amend(hidden, action, reason=command.spell.name)
+            # A panel is written on its actor, which Foundry sends to everyone.
+            return [for_players(replace(ruling, updates=())) for ruling in game.heard]
+
+    fireball = cast("fireball", {"level": 5, "subtle": True}, observers=WITNESS)
+    assert await seen(fireball) == await seen(cast("identify", {"subtle": True}, observers=WITNESS))
+
+
+async def test_a_concealed_cast_is_out_of_the_players_recap_until_it_is_revealed_for_good(tmp_path):
+    async with Game.open(tmp_path, "londolon", party=MONSTER) as game:
+        hidden = await game.do(cast("fly", {"subtle": True}))
+        await game.do(FIREBALL)
+        recap = await game.export("player-recap")
+        assert (recap.count("A spell"), "Fly" in recap, "Fireball" in recap) == (1, False, False)
+
+        for action in ("undo", "reveal", "redo", "succeed" if hidden.outcome == "failure" else "cost"):
+            await game.amend(hidden, action)
+        await game.reload()
+        assert "Fly" in await game.export("player-recap")
+        assert (game.heard[-1].concealment, game.heard[-1].plan.name) == (None, "Fly")
+
+
+async def test_a_player_knows_the_spell_that_they_have_an_npc_cast(tmp_path):
+    async with Game.open(tmp_path, "londolon", party=MONSTER) as game:
+        await game.do(FIREBALL, by=PLAYER, d20=[19])
+        assert (game.heard[-1].card.title, game.heard[-1].plan.level) == ("Fireball", 3)
 
 
 async def test_a_later_refusal_names_the_points_that_the_player_sees_and_tells_the_gm_the_truth(tmp_path):

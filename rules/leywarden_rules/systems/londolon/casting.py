@@ -39,6 +39,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     components.require_components(r)
     if rules.needs_armor_training:
         require_armor_training(r)
+    waited = components.wait_for_long_casting(r, command)
     rank = _choose_rank(r)
     improvisation = _improvise(r, rank)
     audience = noticing.audience(r, command)
@@ -67,7 +68,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
         rule = noticing.explain(r, audience, rank, _EXEMPT_RULE)
         r.note(_ATTACK_INSTEAD if attack and rules.attacks_exempt else _EXEMPT, rule=rule)
 
-    components.note_time_and_materials(r)
+    components.note_time_and_materials(r, waited=waited)
     if improvisation and r.succeeds:
         change = improvisation.change or say("as the caster describes")
         r.note(say("The GM applies the modification: {change}", change=change), tone="instruction")

@@ -1,5 +1,6 @@
 """What performing a spell takes: speech, hands, materials and time."""
 
+from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
 from leywarden_rules.systems.londolon.settings import Rules
 from leywarden_rules.text import say
@@ -12,6 +13,7 @@ _HAS_MATERIALS = say("Has the materials")
 
 _LONG_CASTINGS = frozenset({"minute", "hour", "day"})
 _TAKES_LONG = say("This result stands once the whole casting time has passed. If it is interrupted, the GM undoes it.")
+_STILL_CASTING = say("It takes longer than a turn. Approve it once it is finished, or deny it if it is interrupted.")
 _LOST = {
     "action": say("The spell fails, and the action is lost."),
     "bonus": say("The spell fails, and the bonus action is lost."),
@@ -35,10 +37,18 @@ def require_components(r: Draft[Rules]) -> None:
         r.require(False, say("{name} lacks the spell's materials.", name=name))
 
 
-def note_time_and_materials(r: Draft[Rules]) -> None:
+def wait_for_long_casting(r: Draft[Rules], command: Cast) -> bool:
+    """The check comes at the end of a casting, which in a fight is many turns away."""
+    waits = command.in_combat and r.spell.activation in _LONG_CASTINGS and r.rules.long_castings_wait
+    if waits:
+        r.hold(_STILL_CASTING)
+    return waits
+
+
+def note_time_and_materials(r: Draft[Rules], *, waited: bool) -> None:
     spell = r.spell
     takes_long = r.as_ritual or spell.activation in _LONG_CASTINGS
-    if takes_long:
+    if takes_long and not waited:
         r.note(_TAKES_LONG, tone="instruction")
     if r.succeeds:
         if spell.material_gp:

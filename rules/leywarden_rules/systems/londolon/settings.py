@@ -60,6 +60,14 @@ class Rules(Settings, frozen=True):
     needs_armor_training: Annotated[
         bool, setting("Armour needs proficiency", "Nobody casts in armour that they are not trained in.", "author")
     ] = True
+    long_castings_wait: Annotated[
+        bool,
+        setting(
+            "Long castings wait in a fight",
+            "In a running combat, a spell that takes minutes or hours is paid for and rolled once the GM approves it.",
+            "ours",
+        ),
+    ] = True
 
     # The cost and the check
 
