@@ -30,6 +30,13 @@ export function describeTargets(targets, from) {
   });
 }
 
+/** @type {(targets: Creature[]) => Creature[]} */
+export function withHitDice(targets) {
+  return describeTargets(targets, undefined).map((target) => {
+    return { ...target, hit_dice: whole(find(target.actor).system.attributes?.hd?.max, 0, 100) };
+  });
+}
+
 /**
  * @param {Token | undefined} from
  * @returns {Creature[]} Everyone else on the scene who is awake, nearest first.

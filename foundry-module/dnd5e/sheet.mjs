@@ -8,7 +8,7 @@ import { concentrationOf } from "./concentration.mjs";
 import { readDefences } from "./defences.mjs";
 import { identifierOf, need, short, whole } from "./fields.mjs";
 import { storedName } from "./gear.mjs";
-import { magicUsesOf } from "./sources.mjs";
+import { grantedSpells, magicUsesOf } from "./sources.mjs";
 import { isSupplied, listsOf, summons } from "./spell.mjs";
 import { readUses } from "./uses.mjs";
 
@@ -53,6 +53,7 @@ export function readSheet(actor) {
       .slice(0, 20)
       .map(({ spell }) => spell),
     death_failures: whole(death?.failure, 0, 100),
+    granted: grantedSpells(self).slice(0, 200),
     shape_hp: hasShapeHitPoints(body),
   };
 }

@@ -1,7 +1,8 @@
 /** Which uses of an activity are magic, where that magic comes from, and the command that says so. */
 
-/** @import { Cast, Spell } from "../types/protocol.js" */
+/** @import { Cast, KnownSpell, Spell } from "../types/protocol.js" */
 
+import { find } from "../core/ids.mjs";
 import { actionsOf, expensesOf, isDeclined, keysOf, touchesSlots } from "./consumption.mjs";
 import { castingFeatures, exchangeOf, knownFeature } from "./features.mjs";
 import { identifierOf, need, short, whole } from "./fields.mjs";
@@ -26,6 +27,27 @@ export function magicUsesOf(actor) {
   return activities.flatMap((activity) => {
     const keys = keysOf(activity);
     return keys.length && (activity.type === "forward" || usesMagic(activity)) ? keys : [];
+  });
+}
+
+/**
+ * The spells that its features cast, which is how the 2024 books give a monster its spells.
+ * @param {Actor} actor
+ * @returns {KnownSpell[]}
+ */
+export function grantedSpells(actor) {
+  /** @type {Item[]} */
+  const features = actor.items.filter((/** @type {Item} */ item) => item.type === "feat");
+  /** @type {Activity[]} */
+  const activities = features.flatMap((item) => item.system.activities?.contents ?? []);
+  return activities.flatMap((activity) => {
+    if (activity.type !== "cast") return [];
+    // dnd5e makes its copy of a spell that is kept out of the spellbook only when it is first cast.
+    const copy = activity.cachedSpell;
+    const { name = "", system } = copy ?? find(activity.spell.uuid) ?? {};
+    const level = whole(system?.level ?? activity.spell.level, 0, 9);
+    const method = keysOf(activity).length || activity.consumption.targets.length ? "innate" : "atwill";
+    return [[copy ? identifierOf(copy) : short(activity.spell.uuid), short(name), level, method, false, []]];
   });
 }
 

@@ -7,7 +7,7 @@
 import { codeOf, retryWhileBehind } from "../core/errors.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
 import { isCaster } from "../dnd5e/casters.mjs";
-import { describeTargets, isFighting, nearestTo, observersOf, tokenOf } from "../dnd5e/creatures.mjs";
+import { describeTargets, isFighting, nearestTo, observersOf, tokenOf, withHitDice } from "../dnd5e/creatures.mjs";
 import { hitPointsBefore } from "../dnd5e/deltas.mjs";
 import { readSheet } from "../dnd5e/sheet.mjs";
 import { queueAround } from "../offline/queue.mjs";
@@ -145,6 +145,8 @@ function withApplied(lease, actor, sheet) {
  * @returns {Submit["command"]}
  */
 function withCreatures({ actor, command, scene, unsettled }) {
+  if (command.kind === "act")
+    return { ...command, targets: withHitDice(command.targets ?? []), in_combat: isFighting(actor) };
   if (command.kind !== "cast" && command.kind !== "trigger") return command;
   const from = tokenOf(actor, game.scenes.get(scene) ?? game.scenes.active);
   const targets = describeTargets(command.targets ?? [], from);

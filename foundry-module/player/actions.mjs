@@ -4,6 +4,7 @@
 /** @import { Player } from "./player.mjs" */
 
 import { newId } from "../client/connection.mjs";
+import { userTargets } from "../dnd5e/creatures.mjs";
 import { visibilityOf } from "../dnd5e/messages.mjs";
 import { t } from "../views/text.mjs";
 import { sendAndFollow } from "./paid-spells.mjs";
@@ -42,7 +43,7 @@ export async function withChoices(player, actor, command, form) {
  */
 export async function act(player, actor, { action, values = {} }, { about = 0, dialog = true, caster } = {}) {
   /** @type {Act} */
-  const proposed = { kind: "act", action, options: values, about };
+  const proposed = { kind: "act", action, options: values, about, targets: userTargets() };
   const command = dialog ? await withChoices(player, actor, proposed, await player.quote(actor, proposed)) : proposed;
   if (!command) return undefined;
   const id = newId();

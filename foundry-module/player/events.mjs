@@ -14,6 +14,7 @@ import { isCreature, originalOf } from "../dnd5e/bodies.mjs";
 import { userTargets } from "../dnd5e/creatures.mjs";
 import { namesakes, storedName } from "../dnd5e/gear.mjs";
 import { listenForHarm, listenForRests } from "../dnd5e/harm.mjs";
+import { listenForHitDice } from "../dnd5e/hit-dice.mjs";
 import { visibilityOf } from "../dnd5e/messages.mjs";
 import { listenForAttacks } from "../dnd5e/rolls.mjs";
 import { landUnruled } from "../offline/damage.mjs";
@@ -89,6 +90,9 @@ export function listenForEvents(player, imports) {
   const intercepts = (/** @type {Actor} */ actor) =>
     actor.isOwner && (treatmentOf(actor)?.intercept ?? "none") !== "none";
   listenForHarm(intercepts, (actor, command) => reportHarm(player, actor, command));
+  listenForHitDice((actor, heal) => {
+    if (treatmentOf(actor)?.watch?.includes("hit-dice")) report(player, actor, heal).catch(player.notices.failure);
+  });
   listenForTriggers(player, imports);
 }
 

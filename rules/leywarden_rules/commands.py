@@ -25,6 +25,7 @@ class Creature(Struct, frozen=True, gc=False, omit_defaults=True):
     perception: Small | None = None  # passive
     distance: Count | None = None  # feet from the caster
     unable_to: Annotated[tuple[Literal["see", "hear"], ...], Meta(max_length=2)] = ()
+    hit_dice: Small = 0  # only for an action's targets
 
 
 Creatures = Annotated[tuple[Creature, ...], Meta(max_length=200)]
@@ -110,6 +111,8 @@ class Act(_Command, frozen=True):
     about: Annotated[int, Meta(ge=0, le=2**53)] = 0  # the ruling whose card held the button
     casting: Casting | None = None  # filled in by the server from `about`
     wielder: Name = ""  # another actor, who pressed a button that the card of `about` gave them
+    targets: Creatures = ()
+    in_combat: bool = False
 
 
 class Rest(_Command, frozen=True):
@@ -133,6 +136,7 @@ class Damage(_Command, frozen=True):
 class Heal(_Command, frozen=True):
     amount: Count
     outside: bool = True  # from another creature or an item
+    hit_die: bool = False  # dnd5e has already healed the sheet; sent only when the panel watches "hit-dice"
 
 
 class Clock(_Command, frozen=True):

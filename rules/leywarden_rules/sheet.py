@@ -123,6 +123,7 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     defences: Annotated[dict[Name, Defence], Meta(max_length=100)] = {}  # by damage type; "" is for untyped damage
     concentration: Annotated[tuple[Name, ...], Meta(max_length=20)] = ()  # the ids of the spells concentrated on
     death_failures: Small = 0
+    granted: Annotated[tuple[KnownSpell, ...], Meta(max_length=200)] = ()  # that its features cast: atwill or innate
     shape_hp: bool = False  # the hit points are those of another shape, which ends at 0
 
     def modifier(self, ability: Ability | None = None) -> int:

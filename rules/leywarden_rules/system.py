@@ -88,6 +88,7 @@ class System(Generic[S]):
     corruption: Callable[[Draft[S]], Gauge | None] = lambda _: None
     uses_slots: bool = False
     needs_observers: bool = False
+    needs_hit_dice: bool = False  # `heal` also hears of Hit Dice, which dnd5e has already put on the sheet
     needs_nearest: bool = False  # it calls `nearest_creature`
     # Of effects of one spell on one actor, the ids to suppress.
     overlap: Callable[[S, Sequence[SpellEffect]], Sequence[str]] | None = None
@@ -105,6 +106,7 @@ class System(Generic[S]):
             "observers": self.needs_observers,
             "nearest": self.needs_nearest,
             "overlap": self.overlap,
+            "hit-dice": self.needs_hit_dice,
         }
         return tuple(name for name, needed in needs.items() if needed)
 

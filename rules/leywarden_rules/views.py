@@ -12,7 +12,7 @@ from leywarden_rules.text import Words
 Outcome = Literal["success", "failure", "refused", "held", "asking", "done", "undone", "denied", "withdrawn"]
 Tone = Literal["plain", "good", "bad", "instruction"]
 Intercept = Literal["none", "adjust", "replace"]
-Watch = Literal["observers", "nearest", "overlap"]
+Watch = Literal["observers", "nearest", "overlap", "hit-dice"]
 
 
 class _View(Struct, frozen=True, gc=False, omit_defaults=True):

@@ -13,7 +13,7 @@ from leywarden_rules.engine import panels
 from leywarden_rules.engine.forecast import quote
 from leywarden_rules.engine.referee import decide
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, Tweaks
-from leywarden_rules.sheet import ClassLevel, Edition, Gear, KnownSpell, Sheet, Slot
+from leywarden_rules.sheet import ClassLevel, Defence, Edition, Gear, KnownSpell, Sheet, Slot
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import State
 from leywarden_rules.text import english
@@ -296,8 +296,8 @@ def test_other_readings_of_at_will_creatures() -> None:
     assert (immune.read("slots"), mortal.sheet.hp) == (1, 0)
 
 
-def test_an_at_will_creature_without_slots_loses_hit_points_only_to_magic() -> None:
-    party = Party(replace(DEMON, slots=()))
+def test_a_house_rule_keeps_mundane_harm_from_an_at_will_creature_without_slots() -> None:
+    party = Party(replace(DEMON, slots=()), unfading_immunity=True)
     party.do(Damage(5))
     party.do(Damage(3, magical=True))
     assert (party.panel.intercept, party.sheet.hp) == ("replace", DEMON.hp - 3)
@@ -323,6 +323,18 @@ def test_a_lifted_symptom_is_not_rolled_again() -> None:
     party.do(Adjust(end=("symptom",)))
     assert (party.do(Rest("short")).dice, party.read("symptom")) == ({}, 0)
     assert party.do(Adjust({"symptom": 13})).outcome == "refused"
+
+
+def test_a_symptom_of_the_gms_own_hurts_starting_hit_points_and_is_in_the_odds() -> None:
+    row = {"low": 1, "high": 1, "text": "Ash", "damage": "1d20", "damage_type": "fire", "disadvantage": "con-saves"}
+    paladin = replace(with_slots(PALADIN, 1), defences={"fire": Defence(resistant=True)})
+    form = Party(with_slots(PALADIN, 1), symptoms={"rows": [row]}).form(cast("bless"))
+    assert form.odds.drop == pytest.approx(9 / 20)
+
+    party = Party(paladin, symptoms={"rows": [row | {"damage": "11"}]})
+    party.do(cast("cure-wounds"), face=1)
+    assert (party.read("starting_hp"), party.sheet.hp) == (7, PALADIN.hp)
+    assert party.sheet.rolls["save.con"].advantage == -1
 
 
 def test_symptoms_can_follow_casting_only() -> None:

@@ -62,7 +62,7 @@ async def test_a_reroll_is_rolled_on_apply_and_only_the_dice_named(tmp_path):
     async with Game.open(tmp_path, "veylantia") as game:
         surge = await game.do(SURGE, **HARD)
         seen = await game.preview(surge, "reroll")
-        assert [choice.value for choice in seen.fields[0].choices] == ["all", "surge", "surge damage"]
+        assert [choice.value for choice in seen.fields[0].choices] == ["all", "surge", "surge damage", "concentration"]
         assert (seen.differences, seen.card.rows) == ((), surge.card.rows)
         await game.amend(surge, "reroll", {"roll": "surge damage"}, dice={"d6": [1, 1, 1]})
         assert game.now("hp") == 27

@@ -2,7 +2,7 @@
 
 from leywarden_rules import simulated
 from leywarden_rules.body import Wound
-from leywarden_rules.commands import Damage
+from leywarden_rules.commands import Damage, Heal
 from leywarden_rules.draft import DEATH, UNCONSCIOUS
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.mechanics.checks import bonus_for, check, with_advantage
@@ -56,12 +56,17 @@ def conclude(r: EngineDraft) -> None:
     if (drained := r.drained) is not r.sheet:
         sheet = simulated.with_deltas(drained, simulated.difference(r.sheet, sheet))
     fell = sheet is not r.sheet and _falls(r, sheet)
-    if sheet.hp and (passed_out := r.entry(UNCONSCIOUS)):
-        r.end(passed_out)
-        if not _is_dead(r):
-            r.note(say("{name} comes round.", name=sheet.name), rule=_FALL_RULE, tone="good")
+    if sheet.hp and ((passed_out := r.entry(UNCONSCIOUS)) or not r.sheet.hp):
+        _wake(r, passed_out)
     if fell or r.body.blows:
         _test_concentration(r, fell=fell)
+
+
+def _wake(r: EngineDraft, passed_out: Entry | None) -> None:
+    if passed_out:
+        r.end(passed_out)
+    if not _is_dead(r) and (passed_out or isinstance(r.command, Heal)):
+        r.note(say("{name} comes round.", name=r.sheet.name), rule=_FALL_RULE, tone="good")
 
 
 def _falls(r: EngineDraft, sheet: Sheet) -> bool:

@@ -17,8 +17,12 @@ def take_damage(r: Draft[Any], amount: int | Roll[int], damage_type: str, *, rul
     """Ordinary damage, with its row on the card. It meets the caster's defences, then temporary hit points."""
     roll = amount if isinstance(amount, Roll) else Roll(amount)
     r.body.hurt(roll, temp_hp=True, damage_type=damage_type)
-    if r.forecasting:
-        return
+    if not r.forecasting:
+        note_damage(r, roll, damage_type, rule=rule)
+
+
+def note_damage(r: Draft[Any], roll: Roll[int], damage_type: str, *, rule: Words = "") -> int:
+    """Put damage on the card, and give what the caster's defences leave of it."""
     if damage_type and not roll.dice:
         r.note(
             say("The caster takes {amount} {type} damage.", amount=roll.value, type=damage_type), rule=rule, tone="bad"
@@ -29,6 +33,7 @@ def take_damage(r: Draft[Any], amount: int | Roll[int], damage_type: str, *, rul
     if (taken := r.sheet.defence(damage_type).taken(roll.value)) != roll.value:
         text = say("{before} damage becomes {after}.", before=roll.value, after=taken)
         r.note(text, rule=_DEFENCE_RULE, tone="good" if taken < roll.value else "bad", gm=r.sheet.npc)
+    return taken
 
 
 def exhaust(r: Draft[Any], levels: int, rule: Words = "") -> None:

@@ -60,6 +60,11 @@ class TableRow(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     nearby_feet: Annotated[int, Meta(ge=1, le=1000, description="How far the healing of others reaches.")] = 15
 
     @property
+    def at_once(self) -> "TableRow":
+        """The row without the keys that `lasting` takes."""
+        return msgspec.structs.replace(self, condition="", shape="", disadvantage="", rounds=0, until="")
+
+    @property
     def hindered_rolls(self) -> tuple[str, ...]:
         """Its disadvantage, as an `Entry` names it."""
         ability, _, kind = self.disadvantage.rpartition("-")
@@ -178,17 +183,17 @@ def _mends(row: TableRow) -> bool:
 def enact(r: Draft[Any], row: TableRow, kind: str) -> None:
     """Apply all of a row's keys but `effect`. A lasting row becomes an entry of this kind."""
     if row.damage:
-        take_damage(r, _roll(r, row.damage, f"{kind} damage"), row.damage_type)
+        take_damage(r, roll_amount(r, row.damage, f"{kind} damage"), row.damage_type)
     if row.healing:
-        roll = _roll(r, row.healing, f"{kind} healing")
+        roll = roll_amount(r, row.healing, f"{kind} healing")
         r.note(say("Healing"), roll=roll, tone="good")
         r.body.heal(roll.value)
     if row.nearby_healing and not r.forecasting:
-        roll = _roll(r, row.nearby_healing, f"{kind} healing of others")
+        roll = roll_amount(r, row.nearby_healing, f"{kind} healing of others")
         r.note(say("Healing for every other creature within {feet} feet", feet=row.nearby_feet), roll=roll, tone="good")
         r.body.heal_nearby(roll.value, row.nearby_feet)
     if row.temp_hp:
-        roll = _roll(r, row.temp_hp, f"{kind} temporary hit points")
+        roll = roll_amount(r, row.temp_hp, f"{kind} temporary hit points")
         r.note(say("Temporary hit points"), roll=roll, tone="good")
         r.body.change(Deltas(temp_hp=max(0, roll.value - r.body.sheet.temp_hp)))
     if row.points and (pools := r.system.pools(r)):
@@ -215,7 +220,7 @@ def lasting(row: TableRow, entry_id: str, kind: str) -> Entry:
     )
 
 
-def _roll(r: Draft[Any], amount: str, purpose: str) -> Roll[int]:
+def roll_amount(r: Draft[Any], amount: str, purpose: str) -> Roll[int]:
     if dice := re.fullmatch(r"(\d+)d(\d+)", amount):
         return r.roll(int(dice[1]), int(dice[2]), purpose)
     return Roll(int(amount))

@@ -30,8 +30,7 @@ def take_effect(r: Draft[Rules], row: TableRow, attempt: Attempt, effects: Mappi
     if row.effect in effects:
         effects[row.effect](r, row, attempt)
     if r.entry(r.new_id(_ID)):
-        # The effect's own entry has taken these.
-        row = replace(row, condition="", shape="", disadvantage="", rounds=0, until="")
+        row = row.at_once  # the effect's own entry has taken the rest
     enact(r, row, _ID)
 
 

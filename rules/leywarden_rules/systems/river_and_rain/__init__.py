@@ -73,4 +73,5 @@ SYSTEM: System[Rules] = System(
     gauges=panel.gauges,
     adjust=panel.adjust,
     uses_slots=True,
+    needs_hit_dice=True,
 )

@@ -22,10 +22,10 @@ def threshold(r: Draft[Rules]) -> int:
 def take(r: Draft[Rules], hit: Damage) -> None:
     had = _reserves(r)
     amount = _softened(r, hit)
-    if not amount:
+    if amount and _beyond_mortal_harm(r, hit):
+        _withstand(r, amount)
+    elif not amount:
         r.note(_NO_HARM)
-    elif _beyond_mortal_harm(r, hit):
-        r.note(_NO_HARM, rule=say("Only magic can fell a creature with several at-will spells."), tone="good")
     elif not r.sheet.hp:
         r.body.shake(amount)
     elif slots.unspent(r):
@@ -36,6 +36,18 @@ def take(r: Draft[Rules], hit: Damage) -> None:
         hit_points.wound(r, amount)
     if (r.body.sheet.hp or r.sheet.shape_hp) and _reserves(r) < had:
         r.body.shake(amount)
+
+
+def _withstand(r: Draft[Rules], amount: int) -> None:
+    """A creature that never had slots has only its hit points to lose, and mundane harm takes all but the last."""
+    sheet = r.body.sheet
+    mortal = sheet.hp and not (slots.maximum(r) or r.caster_rules.unfading_immunity)
+    borne = min(amount, sheet.temp_hp + sheet.hp - 1) if mortal else 0
+    if borne:
+        hit_points.wound(r, borne)
+    if borne < amount:
+        text = say("It cannot fell {name}.", name=sheet.name) if borne else _NO_HARM
+        r.note(text, rule=say("Only magic can fell a creature with several at-will spells."), tone="good")
 
 
 def _reserves(r: Draft[Rules]) -> int:
@@ -52,7 +64,7 @@ def _softened(r: Draft[Rules], hit: Damage) -> int:
 
 
 def _beyond_mortal_harm(r: Draft[Rules], hit: Damage) -> bool:
-    if slots.unspent(r) and r.sheet.hp and not r.caster_rules.unfading_immunity:
+    if (r.sheet.shape_hp or (slots.unspent(r) and r.sheet.hp)) and not r.caster_rules.unfading_immunity:
         return False
     unfading = r.options.fact("unfading", say("Has several at-will spells"), presence.unfading(r))
     return unfading and not r.options.fact("magical", say("The damage is magical"), hit.magical)

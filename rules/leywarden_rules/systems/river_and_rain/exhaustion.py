@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
-from leywarden_rules.commands import Cast
+from leywarden_rules.commands import Cast, Damage
 from leywarden_rules.draft import Draft
-from leywarden_rules.mechanics.tables import TableRow, draw, lasting
+from leywarden_rules.mechanics.harm import note_damage
+from leywarden_rules.mechanics.tables import TableRow, draw, enact, harms, lasting, roll_amount
 from leywarden_rules.state import Ended
-from leywarden_rules.systems.river_and_rain import presence, slots
+from leywarden_rules.systems.river_and_rain import damage, hit_points, presence, slots
 from leywarden_rules.systems.river_and_rain.settings import Rules
 from leywarden_rules.text import say
 from leywarden_rules.views import Gauge
@@ -44,8 +45,22 @@ def _begin(r: Draft[Rules]) -> None:
     if rules.symptom_cause == "casting" and (r.bystander or not isinstance(r.command, Cast)):
         return
     rule = say("Play the symptom out until any slot is regained.")
-    if row := draw(r, rules.symptoms, SYMPTOM, _LABEL, tone="instruction", rule=rule, colour=True, gm=hidden):
+    if row := draw(r, rules.symptoms, SYMPTOM, _LABEL, tone="instruction", rule=rule, gm=hidden, matters=harms):
         _afflict(r, row)
+        _onset(r, row)
+
+
+def _onset(r: Draft[Rules], row: TableRow) -> None:
+    """What a GM's own row does at once. Its damage and healing meet this system's hit points, not the sheet's."""
+    if row.damage:
+        roll = roll_amount(r, row.damage, "symptom damage")
+        rolled = tuple((dice.size, face) for dice in roll.dice for face in dice.faces)
+        damage.take(r, Damage(note_damage(r, roll, row.damage_type), magical=True, dice=rolled))
+    if row.healing:
+        roll = roll_amount(r, row.healing, "symptom healing")
+        r.note(say("Healing"), roll=roll, tone="good")
+        hit_points.mend(r, roll.value)
+    enact(r, replace(row.at_once, damage="", healing=""), SYMPTOM)
 
 
 def _afflict(r: Draft[Rules], row: TableRow) -> None:

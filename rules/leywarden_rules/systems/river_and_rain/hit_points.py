@@ -56,7 +56,11 @@ def wound(r: Draft[Rules], amount: int) -> None:
     if had:
         text = say("Hit points: {old} to {new}.", old=had, new=left(r))
         r.note(text, rule=_HIT_POINTS_RULE, tone="bad", gm=r.sheet.npc)
-    if amount >= had and slots.maximum(r) and not r.sheet.shape_hp:
+    if r.sheet.shape_hp:
+        if amount > had:
+            text = say("Once the shape has ended, apply the other {amount} damage.", amount=amount - had)
+            r.note(text, rule=say("Damage beyond a shape's hit points carries over."), tone="instruction")
+    elif amount >= had and slots.maximum(r):
         _fall(r)
 
 
@@ -69,15 +73,24 @@ def _fall(r: Draft[Rules]) -> None:
         r.note(say("Nothing is left to turn the blow."), rule=rule, tone="bad")
 
 
-def heal(r: Draft[Rules], command: Heal) -> None:
+def mend(r: Draft[Rules], amount: int, *, sheet_too: bool = True) -> bool:
+    """Gives whether it did any good."""
     had = left(r)
-    r.body.heal(command.amount)
+    if sheet_too:
+        r.body.heal(amount)
     if most := starting(r):
         # Losses beyond a maximum that has since fallen must not swallow the healing.
-        r.count(LOST, -command.amount - max(0, r.counter(LOST) - most))
+        r.count(LOST, -amount - max(0, r.counter(LOST) - most))
     if left(r) > had:
         r.note(say("Hit points: {old} to {new}.", old=had, new=left(r)), tone="good", gm=r.sheet.npc)
-    if command.amount and r.caster_rules.healing_slots and slots.maximum(r):
+    return left(r) > had or r.body.sheet.hp > r.sheet.hp == 0
+
+
+def heal(r: Draft[Rules], command: Heal) -> None:
+    helped = mend(r, command.amount, sheet_too=not command.hit_die)
+    if command.hit_die or not slots.maximum(r):
+        return
+    if command.amount and r.caster_rules.healing_slots:
         slots.gain_temporary(r, r.caster_rules.healing_slots, say("At this table, healing gives temporary slots."))
-    elif slots.maximum(r):
+    elif not helped:
         r.note(say("No slots are regained."), rule=say("Healing mends the body and gives no slots back."))

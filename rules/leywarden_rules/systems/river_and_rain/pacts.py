@@ -9,7 +9,7 @@ from leywarden_rules.systems.river_and_rain.slots import HELD, LENT, LOST, PACT,
 from leywarden_rules.systems.river_and_rain.sources import put_to_gm
 from leywarden_rules.text import Words, say
 
-STRANGER = "other"  # a giver who is not enrolled
+STRANGER = "other"  # a giver whose slots are on no sheet of this system
 
 _LEVEL = say("Slot level")
 _HIGHEST_LEVEL = 9
@@ -63,7 +63,7 @@ def _make(r: Draft[Rules], givers: dict[str, Words], *, by_gm: bool = False) -> 
     if not giver:
         text = say(
             "Take a level {level} slot from the giver until this one is gone. "
-            'For an enrolled NPC, undo this and use "Bind a pact", which does it for you.',
+            'For an NPC with slots, undo this and use "Bind a pact", which does it for you.',
             level=level,
         )
         r.note(text, tone="instruction", gm=True)

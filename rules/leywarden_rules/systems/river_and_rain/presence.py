@@ -30,7 +30,8 @@ _FEELINGS: dict[Strength, Words] = {
 
 def at_will(sheet: Sheet) -> dict[str, int]:
     """The level of each at-will spell that is not a cantrip."""
-    return {spell.id: spell.level for spell in sheet.spells if spell.method == "atwill" and spell.level}
+    spells = (*sheet.spells, *sheet.granted)
+    return {spell.id: spell.level for spell in spells if spell.method == "atwill" and spell.level}
 
 
 def unfading(r: Draft[Rules]) -> bool:
@@ -46,8 +47,9 @@ def level(r: Draft[Rules]) -> int:
     by_capacity = r.caster_rules.presence_from == "capacity"
     highest = max([slot.level for slot in r.body.slots if (slot.max if by_capacity else slot.value)], default=0)
     if highest and not r.sheet.npc:
-        return highest  # a character's at-will spells are minor, so their long spell list need not be read
-    return max([highest, *at_will(r.sheet).values()])
+        return highest  # a character's other spells are minor, so their long spell list need not be read
+    slotless = [spell.level for spell in (*r.sheet.spells, *r.sheet.granted) if spell.method in ("atwill", "innate")]
+    return max([highest, *slotless])
 
 
 def strength(r: Draft[Rules], spell_level: int) -> Strength:
@@ -55,7 +57,7 @@ def strength(r: Draft[Rules], spell_level: int) -> Strength:
     if exhausted(r):
         return "faint"
     if not spell_level:
-        return "faint" if r.sheet.spells or slots.unspent(r) else "none"
+        return "faint" if r.sheet.spells or r.sheet.granted or slots.unspent(r) else "none"
     if spell_level >= rules.tangible_from:
         return "tangible"
     return "deniable" if spell_level >= rules.deniable_from else "slight"

@@ -100,7 +100,7 @@ class Rules(Settings, frozen=True):
         RandomTable,
         _of_caster(
             "Symptoms",
-            "Rolled on running out of slots. A row's condition and duration are applied; the rest is played out.",
+            "Rolled on running out of slots. A row's keys are applied, and its text is played out.",
             "author",
             table=True,
         ),
@@ -144,7 +144,11 @@ class Rules(Settings, frozen=True):
     ] = 2
     unfading_immunity: Annotated[
         bool,
-        _of_caster("Unfading Presence stops all mundane harm", "Mundane hits cannot even take its slots.", "ours"),
+        _of_caster(
+            "Unfading Presence stops all mundane hits",
+            "They take neither slots nor hit points.",
+            "ours",
+        ),
     ] = False
 
     # Temporary slots

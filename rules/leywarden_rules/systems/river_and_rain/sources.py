@@ -1,9 +1,11 @@
 """Temporary slots from places, rituals, creatures and items. Each rests on something that only a GM can judge."""
 
+from leywarden_rules.commands import Act, Creature
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.gates import require_conscious
 from leywarden_rules.mechanics.tracks import Track
 from leywarden_rules.sheet import Gear
+from leywarden_rules.state import Entry
 from leywarden_rules.systems.river_and_rain import slots
 from leywarden_rules.systems.river_and_rain.settings import Rules
 from leywarden_rules.text import Words, say
@@ -11,6 +13,7 @@ from leywarden_rules.text import Words, say
 MEDITATIONS, SACRIFICES = Track("meditations"), Track("sacrifices")  # since the last long rest
 
 _MOST_HIT_DICE = 100
+_TASTED = "tasted"
 
 
 def put_to_gm(r: Draft[Rules], question: Words) -> None:
@@ -38,6 +41,8 @@ def meditate(r: Draft[Rules]) -> None:
     _require_caster(r)
     _use_allowance(r, MEDITATIONS, rules.meditations)
     minutes = rules.meditation_minutes
+    fighting = minutes and isinstance(r.command, Act) and r.command.in_combat
+    r.require(not fighting, say("Meditation takes {minutes} minute(s), which a fight does not leave.", minutes=minutes))
     put_to_gm(r, say("Is this a Place of Power, and are there {minutes} quiet minutes to spend?", minutes=minutes))
     roll = r.roll(rules.meditation_dice, rules.meditation_die, "meditation", colour=True)
     r.note(say("{minutes} minutes of meditation", minutes=minutes), roll=roll)
@@ -71,11 +76,26 @@ def sacrifice(r: Draft[Rules]) -> None:
 
 def consume(r: Draft[Rules]) -> None:
     _require_caster(r)
-    hint = say("If you do not know, leave it for the GM to set.")
-    hit_dice = r.options.number("hit_dice", say("The creature's Hit Dice"), 1, _MOST_HIT_DICE, hint=hint)
-    put_to_gm(r, say("Has the creature Eldritch Presence and {count} Hit Dice, and is it untasted?", count=hit_dice))
+    targets = [each for each in r.command.targets if each.hit_dice] if isinstance(r.command, Act) else []
+    if len(targets) == 1 and r.options.given("hit_dice") is None:
+        hit_dice = _taste(r, targets[0])
+    else:
+        hint = say("Target its token first, and this is read from its sheet.")
+        hit_dice = r.options.number("hit_dice", say("The creature's Hit Dice"), 1, _MOST_HIT_DICE, hint=hint)
+        question = say("Has the creature Eldritch Presence and {count} Hit Dice, and is it untasted?", count=hit_dice)
+        put_to_gm(r, question)
     gained = r.formula(r.caster_rules.consume_slots, hit_dice=hit_dice)
     slots.gain_temporary(r, gained, say("Consuming a creature with Presence gives temporary slots by its Hit Dice."))
+
+
+def _taste(r: Draft[Rules], creature: Creature) -> int:
+    """Gives its Hit Dice, which players learn only once the GM has approved."""
+    key = f"{_TASTED} {creature.actor}"
+    r.require(not r.entry(key), say("{name} has already fed on {creature}.", name=r.sheet.name, creature=creature.name))
+    put_to_gm(r, say("Has {creature} Eldritch Presence, and can it be fed on?", creature=creature.name))
+    r.begin(Entry(key, _TASTED, creature.name, show="nowhere"))
+    r.note(say("{name} feeds on {creature}.", name=r.sheet.name, creature=creature.name))
+    return creature.hit_dice
 
 
 def is_consumable(gear: Gear) -> bool:
