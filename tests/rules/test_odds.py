@@ -8,7 +8,7 @@ from leywarden_rules.commands import Act, Cast
 from leywarden_rules.engine import panels, referee
 from leywarden_rules.engine.forecast import quote
 from leywarden_rules.ruling.case import Case, CasterSnapshot
-from leywarden_rules.sheet import Bonus, KnownSpell, Slot
+from leywarden_rules.sheet import Bonus, Defence, KnownSpell, Slot
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import Entry, State, drains
 from leywarden_rules.views import Odds
@@ -17,6 +17,11 @@ from support import enumerating
 BLESSED = Bonus(dice=((1, 4),))
 BANED = Bonus(dice=((-1, 4),))
 ADVANTAGE = Bonus(advantage=1)
+DEFENCES = {
+    "lightning": Defence(resistant=True),
+    "force": Defence(vulnerable=True, modifier=-3),
+    "fire": Defence(immune=True),
+}
 LAST_SLOT = (Slot("spell3", 3, 1, 2),)
 
 
@@ -157,6 +162,13 @@ CASES = {
         hp=3,
         rules={"reroll_idle_reopening": True, "criticals": table({"effect": "reopen"}, {"damage": "4"})},
     ),
+    "river and rain: symptoms that wound": river("fireball", hp=1, slots=LAST_SLOT, rules={"symptoms": MIXED}),
+    "londolon: resistant and vulnerable": londolon("surge", hp=5, temp_hp=1, defences=DEFENCES),
+    "londolon: a third failed death save": londolon("surge", hp=0, death_failures=2, defences=DEFENCES),
+    "candlebre: a fumble on the vulnerable": candlebre("fireball", hp=9, max_hp=20, defences=DEFENCES),
+    "mana check: blowback on the immune": mana(
+        "fireball", {"burnout": True}, counters=DEPLETED, hp=16, defences=DEFENCES, rules=SMALL_MISHAPS
+    ),
     "mana check: reincarnation": mana(
         "fireball", entries=(REBORN,), exhaustion=5, edition="2024", rules={"mishaps": table({"exhaustion": 1}, {})}
     ),
@@ -169,7 +181,6 @@ RISKLESS = {
     "river and rain: a slot": river("fireball", hp=1),
     "river and rain: the last slot": river("fireball", hp=1, slots=LAST_SLOT),
     "river and rain: meditation": river("meditate"),
-    "river and rain: symptoms that wound": river("fireball", hp=1, slots=LAST_SLOT, rules={"symptoms": MIXED}),
 }
 
 

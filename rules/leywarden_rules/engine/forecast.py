@@ -206,7 +206,7 @@ def quote(case: Case, *, gm: bool = True) -> Form:
         context.refusals.append(say("A house rule failed: {cause}.", cause=str(error)))
     except _TooMany:
         context.hints.append(_UNCOUNTED)
-    risky = odds is None or odds.success < 1 or odds.worst_harm > 0
+    risky = odds is None or odds.success < 1 or odds.worst_harm > 0 or odds.death > 0
     fields, chooses = _fields(context, risky=risky)
     dc = context.reported.get("dc")
     shown = odds and (gm or context.drafts[case.actor].rules.show_odds)
