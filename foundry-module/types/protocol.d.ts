@@ -13,6 +13,8 @@ export interface Act {
   about?: number;
   casting?: Casting | null;
   wielder?: string;
+  targets?: Array<Creature>;
+  in_combat?: boolean;
 }
 
 export interface Adjust {
@@ -219,6 +221,7 @@ export interface Creature {
   perception?: number | null;
   distance?: number | null;
   unable_to?: Array<"hear" | "see">;
+  hit_dice?: number;
 }
 
 export interface Damage {
@@ -394,6 +397,7 @@ export interface Heal {
   kind: "heal";
   amount: number;
   outside?: boolean;
+  hit_die?: boolean;
 }
 
 export interface Hello {
@@ -511,7 +515,7 @@ export interface Panel {
   unruled?: Array<"book" | "feature" | "innate" | "item" | "scroll" | "spell">;
   slots?: boolean;
   intercept?: "adjust" | "none" | "replace";
-  watch?: Array<"nearest" | "observers" | "overlap">;
+  watch?: Array<"hit-dice" | "nearest" | "observers" | "overlap">;
   nameless?: boolean;
 }
 
@@ -739,6 +743,7 @@ export interface Sheet {
   defences?: { [key: string]: Defence };
   concentration?: Array<string>;
   death_failures?: number;
+  granted?: Array<KnownSpell>;
   shape_hp?: boolean;
 }
 

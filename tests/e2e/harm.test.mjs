@@ -176,4 +176,13 @@ test("a ruling's harm is harm like any other", async (t) => {
       [cast + 1, 0, [true], []],
     );
   });
+
+  await step("a corruption's disadvantage outlasts its onset and a rest", async () => {
+    table.dice({ 12: [6] });
+    await table.act(gm, "Mira", "corrupt", { options: { tier: "major" } });
+    const state = () => [mira().system.skills.prc.roll.mode, ...has("blinded")];
+    assert.deepEqual(state(), [-1, true]);
+    await table.rest(ann, "Mira");
+    assert.deepEqual(state(), [-1, false]);
+  });
 });

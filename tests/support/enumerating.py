@@ -85,7 +85,7 @@ def odds(case, paid):
         costs.append(paid(before, replace(before, sheet=new, state=change.state), decision))
         harms.append(max(0, old.hp + old.temp_hp - new.hp - new.temp_hp))
         success += chance * (decision.outcome != "failure")
-        drop += chance * (new.hp == 0)
+        drop += chance * (new.hp == 0 and (old.hp > 0 or "dead" in new.conditions))
         death += chance * ("dead" in new.conditions)
         cost += chance * costs[-1]
         harm += chance * harms[-1]
