@@ -4,6 +4,7 @@
 /** @import { Entry } from "./queue.mjs" */
 
 import { MODULE } from "../core/ids.mjs";
+import { pause, until } from "../core/timing.mjs";
 import { originalOf } from "../dnd5e/bodies.mjs";
 import { isSupplied } from "../dnd5e/spell.mjs";
 import { tableId } from "../world/pairing.mjs";
@@ -15,6 +16,8 @@ const PAUSE_MS = 10_000;
 /** Nobody deletes this many items by hand within `BURST_MS`. */
 const MANY_ITEMS = 3;
 const BURST_MS = 1000;
+/** An importer takes its next step sooner than a user could. */
+const NEXT_STEP_MS = 60;
 
 export class Imports {
   /** By actor, what its flags last held. @type {Map<string, {state: State | null, queue: Entry[]}>} */
@@ -23,6 +26,8 @@ export class Imports {
   #signAt = new Map();
   /** The items deleted lately, less one for each that was added since. @type {Map<string, number[]>} */
   #gaps = new Map();
+  /** By actor, when this browser last asked to delete one of its items or to change our flags. @type {Map<string, number>} */
+  #sentAt = new Map();
   /** @type {WeakMap<Item | ActiveEffect, number>} */
   #createdAt = new WeakMap();
   /** The options of deletions, which all documents of one call share. @type {WeakSet<object>} */
@@ -35,6 +40,10 @@ export class Imports {
     Hooks.on("updateActor", (actor, changes, options, userId) =>
       this.#compare(actor, changes, options, userId, isConnected()),
     );
+    Hooks.on("preDeleteItem", ({ actor }) => void (actor && this.#sentAt.set(actor.uuid, Date.now())));
+    Hooks.on("preUpdateActor", (actor, { flags = {} }) => {
+      if (MODULE in flags || `-=${MODULE}` in flags) this.#sentAt.set(actor.uuid, Date.now());
+    });
     Hooks.on("createActiveEffect", (effect) => void this.#createdAt.set(effect, Date.now()));
     Hooks.on("createItem", (item) => {
       this.#createdAt.set(item, Date.now());
@@ -54,6 +63,18 @@ export class Imports {
       const burst = gaps.filter((at) => Date.now() - at < BURST_MS).length >= MANY_ITEMS;
       if (burst || type === "class" || options.deleteAll) this.#sign(actor);
     });
+  }
+
+  /**
+   * Waits to see whether this browser's deletion of an effect was the first step of an import.
+   * @param {ActiveEffect} effect
+   */
+  async beganWith(effect) {
+    const [actor, deletedAt] = [effect.parent.actor ?? effect.parent, Date.now()];
+    await pause(NEXT_STEP_MS);
+    // What the next step does shows only once Foundry has answered it.
+    if ((this.#sentAt.get(actor.uuid) ?? 0) >= deletedAt) await until(() => this.swept(actor, effect), BURST_MS);
+    return this.swept(actor, effect);
   }
 
   /**

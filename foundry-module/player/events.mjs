@@ -28,8 +28,6 @@ import { sendAndFollow } from "./paid-spells.mjs";
 
 /** An item that changes hands may leave one actor before it reaches the other. */
 const HANDOVER_MS = 1000;
-/** Long enough to see whether an importer goes on to delete more. */
-const DISMISSAL_MS = 60;
 const MOST_ENDED = 100;
 
 /**
@@ -160,8 +158,7 @@ function listenForTriggers(player, imports) {
     const [tag, { parent }] = [tagOf(effect), effect];
     // One that another module cleared away for its age was not dismissed, and the server's clock ends it.
     if (!tag || options[MODULE] || userId !== game.user.id || effect.duration.expired) return;
-    await pause(DISMISSAL_MS);
-    if (imports.swept(parent.actor ?? parent, effect)) return;
+    if (await imports.beganWith(effect)) return;
     if (parent.documentName === "Item") goneFromItem(parent, [tag]);
     else if (isOwnTag(parent, tag)) trigger(parent, tag, { event: "removed" });
   });

@@ -74,7 +74,7 @@ function drawPanel(app, actor, sheet) {
   const footer = div(
     "leywarden lw-sheet-foot",
     newcomer &&
-      pill(t("{system} applies. Its panel appears once Leywarden has answered.", { system: treatment.title })),
+      hint(t("{system} applies. Its panel appears once Leywarden has answered.", { system: treatment.title })),
     waiting > 0 && pill(t("Waiting to be settled: {count}", { count: waiting })),
     gm && button(t("Change magic system…"), "enrol", choose, { class: "lw-quiet" }),
     problem.node,

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { caster, plain, srdActor, srdPacks, srdSkip, sword, wand } from "./standin/index.mjs";
 import { openTable } from "./table.mjs";
 
@@ -232,6 +233,20 @@ test("the effect of a penalty", async (t) => {
     await table.world.until(() => table.queue("Mira").length);
     await table.startServer();
     assert.ok(poisoned());
+  });
+
+  await t.test("comes back when a GM's importer deletes it first, and Foundry answers slowly", async () => {
+    const mira = gm.actor("Mira");
+    await hex(gm).delete();
+    gm.Hooks.call("preUpdateActor", mira, { flags: { leywarden: {} } }, {}, gm.userId);
+    await sleep(300);
+    await wipeFlags(gm, "Mira");
+    await sleep(1000);
+    await table.quiet();
+    assert.ok(poisoned());
+    // The effect is replaced, because one that an import may yet delete cannot be ended for some seconds.
+    await table.api().adjust(mira, { end: [table.panel("Mira").entries[0].key] });
+    await table.api().adjust(mira, HEX);
   });
 
   await t.test("ends when a GM deletes it", async () => {
