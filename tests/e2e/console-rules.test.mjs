@@ -56,16 +56,19 @@ test("rules for a class, a caster and a spell build on the wider ones", async (t
   await input(gm, "scope-name").selectOption("Practice.wizard");
   assert.equal(await input(gm, "pool_size").inputValue(), "10");
   await input(gm, "pool_size").fill("12");
+  await input(gm, "scope-spell").selectOption("shield");
+  await input(gm, "always_free").check();
   await input(gm, "scope").selectOption("spell");
   assert.equal(await input(gm, "pool_size").count(), 0);
   await input(gm, "spell_cost").fill("5");
 
   assert.deepEqual((await save(gm, /12 \/ 12/)).veylantia, {
     class: { wizard: { pool_size: "10" } },
-    caster: { "Practice.wizard": { pool_size: "12" } },
+    caster: { "Practice.wizard": { pool_size: "12", spell: { shield: { always_free: true } } } },
     spell: { "acid-arrow": { spell_cost: "5" } },
   });
   await gm.tab("play");
+  await gm.cast("shield");
   await gm.cast("acid-arrow");
   await gm.reads("", 7);
 });

@@ -105,6 +105,8 @@ async function sweep(table, system, { actor: data, uses }, natives, tally) {
     if (["item", "book"].includes(use.source)) assert.equal(rolled, false, where);
     else if (checks && use.casts) assert.equal(rolled, true, where);
   }
+  await actor.endConcentration();
+  await world.settle();
   await actor.delete();
 }
 

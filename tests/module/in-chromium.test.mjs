@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { chromiumSkip, launch, shows, until } from "../support/browser.mjs";
 import { Server } from "../support/server.mjs";
 import { withEffect } from "./playing.mjs";
-import { caster, createWorld, npcCaster, realSkip, spell } from "./standin/index.mjs";
+import { caster, createWorld, feature, npcCaster, realSkip, spell } from "./standin/index.mjs";
 
 const LAPTOP = { width: 1366, height: 650 };
 
@@ -85,7 +85,7 @@ async function seat(t, options) {
   t.after(() => Promise.all([browser.close(), server.remove()]));
   const world = createWorld({ test: t, ...options });
   const spells = ["Fire Bolt", "Shield", "Magic Missile", "Scorching Ray", "Fireball", withEffect(spell("Bless"))];
-  await world.addActor(caster({ spells }), { owners: ["Ann"] });
+  await world.addActor(caster({ spells, items: [feature("Arcane Recovery")] }), { owners: ["Ann"] });
   const gm = await openPage(browser, world, "GM", { gm: true });
   return { server, world, gm, join: (name) => openPage(browser, world, name) };
 }
@@ -154,6 +154,19 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
     await callApi(gm, "adjust", { set: { pool: 1 } });
     await cast(sheet, "Fireball");
     await look("form-refused", form, action("submit"), ".lw-refusals");
+    await press(form, action("cancel"));
+  });
+
+  await t.test("a feature's slots, and a second click that has to be explained", async () => {
+    await ann.evaluate(() => void game.actors.getName("Mira").items.getName("Arcane Recovery").use());
+    await look("form-exchange", form, action("submit"), "[name=slots_1]");
+    await press(form, action("submit"));
+    server.nextDice({ 20: [12] });
+    await cast(sheet, "Magic Missile");
+    await press(form, action("submit"));
+    await shows(ann.locator(".chat-message:not(:has(.lw-card))").last(), /Magic Missile/);
+    await cast(sheet, "Magic Missile");
+    await look("form-repeat", form, action("submit"), "[name=repeat]");
     await press(form, action("cancel"));
   });
 

@@ -247,10 +247,11 @@ export class Table {
     await this.world.until(priced);
   }
 
-  /** Presses a button on a card, by its action and, for an answer, its value. */
-  async press(client, card, action, { value, ...replies } = {}) {
+  /** Presses a button on a card, by its action and, if several share that, by its value or label. */
+  async press(client, card, action, { value, label, ...replies } = {}) {
     const onCard = `.chat-message[data-message-id="${card.id}"]`;
-    const button = await client.find(`${onCard} [data-action="${action}"]${value ? `[data-value="${value}"]` : ""}`);
+    const selector = `${onCard} [data-action="${action}"]${value ? `[data-value="${value}"]` : ""}`;
+    const button = await client.find(selector, label);
     button.click();
     const done = this.world.until(() => !button.hasAttribute("aria-busy"), { timeout: 15_000 });
     return this.attend(client, done, replies);

@@ -16,12 +16,16 @@ test("the plan of a ruling's writes", async (t) => {
   const { readSheet } = await gm.import(moduleFile("dnd5e/sheet.mjs"));
 
   /** A wizard 3 and warlock 2, with the 34 hit points and the slots that the vectors assume. */
-  async function prepare(name, { hp, temp_hp, exhaustion, spell1, pact, arrows, death_failures: failure }) {
+  async function prepare(name, { hp, temp_hp, exhaustion, spell1, pact, arrows, charges, death_failures: failure }) {
     const system = {
       attributes: { hp: { value: hp, temp: temp_hp }, death: { failure } },
       spells: { spell1: { value: spell1 }, pact: { value: pact } },
     };
-    const items = [{ name: "Arrows", type: "consumable", system: { type: { value: "ammo" }, quantity: arrows } }];
+    const uses = { max: "7", spent: 7 - charges, recovery: [{ period: "lr", type: "recoverAll" }] };
+    const items = [
+      { name: "Arrows", type: "consumable", system: { type: { value: "ammo" }, quantity: arrows } },
+      { _id: "charges000000000", name: "Charges", type: "feat", system: { uses } },
+    ];
     await world.addActor(caster({ name, classes: { wizard: 3, warlock: 2 }, spells: [], system, items }));
     await world.settle();
     const actor = gm.actor(name);
@@ -50,7 +54,8 @@ test("the plan of a ruling's writes", async (t) => {
     await t.test(name, async () => {
       const start = { ...VECTORS.start, ...vector.start };
       const { actor, item } = await prepare(name, start);
-      const own = { ...deltas, items: { [item.uuid]: deltas.items?.arrows ?? 0 } };
+      const uses = { "long:charges000000000": deltas.uses?.charges ?? 0 };
+      const own = { ...deltas, items: { [item.uuid]: deltas.items?.arrows ?? 0 }, uses };
 
       // dnd5e finishes the rest first here, as when a ruling arrives late. The sheet must end up the same.
       if (rest) await restUnheard(actor, rest);
@@ -69,6 +74,7 @@ test("the plan of a ruling's writes", async (t) => {
           spell1: spell1.value,
           pact: pact.value,
           arrows: item.system.quantity,
+          charges: actor.items.getName("Charges").system.uses.value,
         },
         { ...start, ...expected },
       );

@@ -33,12 +33,15 @@ def test_deltas_and_rests_change_a_sheet(case):
         "ability": "int",
         "slots": [[key, 1, start[key], most] for key, most in SHEETS["slots"].items()],
         "gear": [["arrows", "Arrows", "ammunition", start["arrows"]]],
+        "uses": [["long:charges", "Charges", start["charges"], 7]],
     }
+    uses = {f"long:{name}": change for name, change in case["deltas"].get("uses", {}).items()}
 
-    sheet = simulated.with_deltas(convert(start | fields, Sheet), convert(case["deltas"], Deltas))
+    sheet = simulated.with_deltas(convert(start | fields, Sheet), convert(case["deltas"] | {"uses": uses}, Deltas))
     if "rest" in case:
         sheet = simulated.before(sheet, Rest(length=case["rest"]))
 
     seen = {key: getattr(sheet, key) for key in ("hp", "max_hp", "temp_hp", "exhaustion", "death_failures")}
-    seen |= {slot.key: slot.value for slot in sheet.slots} | {"arrows": sheet.gear[0].quantity}
+    seen |= {slot.key: slot.value for slot in sheet.slots}
+    seen |= {"arrows": sheet.gear[0].quantity, "charges": sheet.uses[0].value}
     assert seen == start | case["expected"]

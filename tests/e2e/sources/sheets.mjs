@@ -75,6 +75,5 @@ export async function nativeCosts(world, gm, { actor: data, uses }) {
     });
     if (!actor.items.has(use.item)) await prepare(actor, data, use, {});
   }
-  await actor.delete();
   return costs;
 }

@@ -247,6 +247,11 @@ class CastActivity extends Activity {
 }
 
 class ForwardActivity extends Activity {
+  prepareData() {
+    super.prepareData();
+    for (const key of ["duration", "range", "target"]) this[key] = undefined;
+  }
+
   async use(usage = {}, dialog = {}, message = {}) {
     const forwarded = { cause: { activity: this.relativeUUID }, consume: { resources: false, spellSlot: false } };
     return this.item.system.activities.get(this.activity.id)?.use(mergeObject(forwarded, usage), dialog, message);
