@@ -112,7 +112,9 @@ export class Table extends Emitter {
    */
   #take({ system, time, casters }, only) {
     const changed = new Set(only ?? this.casters.keys());
-    for (const actor of changed) this.casters.delete(actor);
+    // The others keep their places, so that lists do not shuffle after each ruling.
+    const present = new Set(casters.map(({ actor }) => actor));
+    for (const actor of changed) if (!present.has(actor)) this.casters.delete(actor);
     for (const caster of casters) (this.casters.set(caster.actor, caster), changed.add(caster.actor));
     Object.assign(this, { system, time });
     this.emit("casters", [...changed]);
