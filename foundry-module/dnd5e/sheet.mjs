@@ -1,6 +1,6 @@
 /** The summary of an actor that goes with every command. */
 
-/** @import { ClassLevel, Gear, KnownSpell, Sheet, Slot } from "../types/protocol.js" */
+/** @import { ClassLevel, Gear, Sheet, Slot } from "../types/protocol.js" */
 
 import { bodyOf, hasShapeHitPoints, originalOf, slotKeeper } from "./bodies.mjs";
 import { ABILITIES, concentrationBonus, edition, extraPoints, rollBonuses } from "./bonuses.mjs";
@@ -8,8 +8,9 @@ import { concentrationOf } from "./concentration.mjs";
 import { readDefences } from "./defences.mjs";
 import { identifierOf, need, short, whole } from "./fields.mjs";
 import { storedName } from "./gear.mjs";
+import { knownSpell } from "./known-spells.mjs";
 import { grantedSpells, magicUsesOf } from "./sources.mjs";
-import { isSupplied, listsOf, summons } from "./spell.mjs";
+import { isSupplied } from "./spell.mjs";
 import { readUses } from "./uses.mjs";
 
 /**
@@ -131,22 +132,6 @@ function classItems(actor) {
  */
 export function ownSpells(actor) {
   return actor.items.filter((/** @type {Item} */ item) => item.type === "spell" && !isSupplied(item));
-}
-
-/**
- * @param {Item} item
- * @returns {KnownSpell}
- */
-function knownSpell(item) {
-  const level = whole(item.system.level, 0, 9);
-  return [
-    identifierOf(item),
-    short(item.name),
-    level,
-    short(item.system.method || "spell"),
-    summons(item),
-    listsOf(item),
-  ];
 }
 
 /**

@@ -67,7 +67,7 @@ export function readSpell(item) {
  * @param {Activity[]} activities Those that cast it come first, so that their save and damage are the spell's.
  * @returns {Partial<Spell>}
  */
-function workingsOf(item, activities) {
+export function workingsOf(item, activities) {
   const targets = activities.map((each) => need(each, "target", "object"));
   const damage = activities.flatMap((each) => each.damage?.parts ?? []);
   const parts = [...damage, ...activities.flatMap((each) => (each.type === "heal" ? [each.healing] : []))];

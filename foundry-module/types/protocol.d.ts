@@ -433,7 +433,7 @@ export interface Join {
   kind: "join";
 }
 
-export type KnownSpell = [id: string, name: string, level: number, method?: string, summons?: boolean, lists?: Array<string>];
+export type KnownSpell = [id: string, name: string, level: number, method?: string, summons?: boolean, lists?: Array<string>, by_name?: boolean, ability?: "cha" | "con" | "dex" | "int" | "str" | "wis" | null, blast?: "area" | "no" | "one" | "several" | "unknown", material_gp?: number, material?: string];
 
 export interface Later {
   root: number;

@@ -67,7 +67,7 @@ class Defence(Struct, frozen=True, gc=False, omit_defaults=True):
 NO_DEFENCE = Defence()
 
 
-class KnownSpell(Struct, frozen=True, gc=False, array_like=True):
+class KnownSpell(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True):
     """A spell on the sheet. Those that only an item supplies are left out."""
 
     id: Name
@@ -76,6 +76,12 @@ class KnownSpell(Struct, frozen=True, gc=False, array_like=True):
     method: Name = "spell"  # spell, pact, innate, atwill or ritual
     summons: bool = False
     lists: tuple[Name, ...] = ()
+    by_name: bool = False  # a class, feat or species gave it by name, and not as a choice
+    ability: Ability | None = None  # its own casting ability, as a feat's spell has
+    # Whom it reaches, if it is an instantaneous damage spell. Only such a spell has its materials here.
+    blast: Literal["unknown", "no", "one", "several", "area"] = "unknown"
+    material_gp: Count = 0
+    material: Annotated[str, Meta(max_length=2000)] = ""
 
 
 class Gear(Struct, frozen=True, gc=False, array_like=True):

@@ -87,6 +87,7 @@ class System(Generic[S]):
     # The lasting harm that its magic does, if any, for the balance lab to count.
     corruption: Callable[[Draft[S]], Gauge | None] = lambda _: None
     uses_slots: bool = False
+    prepares: bool = True  # False if every spell counts as prepared, as for a ritual
     needs_observers: bool = False
     needs_hit_dice: bool = False  # `heal` also hears of Hit Dice, which dnd5e has already put on the sheet
     needs_nearest: bool = False  # it calls `nearest_creature`

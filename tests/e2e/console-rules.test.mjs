@@ -41,7 +41,7 @@ test("a formula is previewed on the party, saved and reset; a bad one is refused
   });
   await shows(setting(gm, "pool_size"), /Changed from 2 \+ mod/);
   await gm.press("reset", "", setting(gm, "pool_size"));
-  assert.equal(await input(gm, "pool_size").inputValue(), "2 + mod");
+  assert.equal(await input(gm, "pool_size").inputValue(), "2 + mod + max(0, level - 9)");
   assert.deepEqual(await save(gm, /9 \/ 9\s+6 \/ 6/), { system: "veylantia" });
 });
 

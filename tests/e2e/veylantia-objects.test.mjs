@@ -2,7 +2,18 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { attack, dropCreature, handOver, lastMessage, levelOf, target, targetsOn } from "../module/playing.mjs";
+import {
+  activityOf,
+  applyEffect,
+  attack,
+  dropCreature,
+  handOver,
+  lastMessage,
+  levelOf,
+  target,
+  targetsOn,
+  withEffect,
+} from "../module/playing.mjs";
 import { arrows, bow, caster, plain, spell, sword } from "../module/standin/index.mjs";
 import { openTable } from "../module/table.mjs";
 
@@ -15,9 +26,19 @@ function sting() {
   return { ...data, name: "Sting", _stats: {} };
 }
 
+/** The same spell as a GM would write it for three targets. */
+function swarm() {
+  const data = sting();
+  const system = { ...data.system, identifier: "swarm", target: { affects: { type: "creature", count: "3" } } };
+  return { ...data, _id: "swarmSpell000000", name: "Swarm", system };
+}
+
 test("spells stored in weapons", async (t) => {
   const party = {
-    Ann: caster({ spells: ["Fireball", sting()], items: [bow(), arrows(), sword()] }),
+    Ann: caster({
+      spells: ["Fireball", "Magic Missile", "Misty Step", sting(), swarm()],
+      items: [bow(), arrows(), sword()],
+    }),
     Bob: caster({ name: "Brak", class: "fighter", level: 1, spells: [], items: [bow()] }),
     Cat: caster({ name: "Cleo", class: "rogue", spells: [] }),
   };
@@ -40,6 +61,14 @@ test("spells stored in weapons", async (t) => {
     const { app } = await client.import(new URL("../../foundry-module/leywarden.mjs", import.meta.url));
     return app.relay.ask({ id: client.foundry.utils.randomID(), ...request });
   };
+
+  await t.test("only an instantaneous damage spell with one target or an area is on offer", async () => {
+    const acting = table.api(ann).act(ann.actor("Mira"), "store");
+    const form = await ann.find(".lw-window-form .lw-form");
+    const offered = [...form.querySelectorAll('[name="spell"] option, input[name="spell"]')].map(({ value }) => value);
+    assert.deepEqual([offered, form.querySelector('[name="area"]')], [["fireball", "sting"], null]);
+    await table.attend(ann, acting, { options: false });
+  });
 
   await t.test("an area spell costs 1 more to store, and goes off where its arrow hits", async () => {
     await store("fireball", "Arrows");
@@ -172,5 +201,126 @@ test("spells stored in weapons", async (t) => {
 
     assert.deepEqual([spellCard().author.name, targetsOn(spellCard())], ["Bob", ["Troll"]]);
     assert.deepEqual(buttons(bob, table.lastCard()), []);
+  });
+});
+
+test("invested magic", async (t) => {
+  const spells = [withEffect(spell("Mage Armor")), "Haste", "Hunter's Mark", "Detect Magic", "Fireball"];
+  const party = {
+    Ann: caster({ spells, items: [sword(), arrows(40)] }),
+    Bob: caster({ name: "Brak", class: "fighter", spells: [], items: [bow()] }),
+  };
+  const table = await openTable(t, { party });
+  const { GM: gm, Ann: ann, Bob: bob } = table.users;
+  const mira = () => ann.actor("Mira");
+  const item = (name) => mira().items.getName(name);
+  const invest = (name, paying = "points") => table.cast(ann, "Mira", name, { options: { invest: paying } });
+  const enchant = (name, options) =>
+    table.act(ann, "Mira", "enchant", { options: { item: item(name).uuid, ...options } });
+  const dismiss = () => table.act(ann, "Mira", "dismiss");
+  const rested = async () => (await table.rest(ann, "Mira"), table.points("Mira"));
+  const damage = async (client, actor, weapon, config) => {
+    client.dice.push(5);
+    return (await activityOf(client, actor, weapon).rollDamage(config))[0].total;
+  };
+
+  await t.test(
+    "a spell of hours lasts until it is dismissed, and its point returns at the rest after that",
+    async () => {
+      const { result } = await invest("Mage Armor");
+      await applyEffect(table, result.message, "Brak");
+      await gm.game.time.advance(9 * 3600);
+      const ward = () => gm.actor("Brak").effects.map(({ name, duration }) => [name, duration.seconds || null]);
+      assert.deepEqual([await rested(), plain(ward())], [4, [["Mage Armor", null]]]);
+
+      await dismiss();
+
+      assert.deepEqual([table.points("Mira"), ward().length, await rested()], [4, 0, 5]);
+    },
+  );
+
+  await t.test("a spell of minutes cannot be invested", async () => {
+    const { windows } = await table.cast(ann, "Mira", "Haste");
+    assert.deepEqual([windows, await rested()], [[], 5]);
+    await mira().endConcentration();
+  });
+
+  await t.test("an invested spell needs no concentration, or by house rule ends with it", async () => {
+    await invest("Hunter's Mark");
+    assert.equal(mira().concentration.effects.size, 0);
+    await dismiss();
+
+    await table.houseRules({ veylantia: { invested_concentration: true } });
+    await invest("Hunter's Mark");
+    assert.deepEqual([mira().concentration.effects.size, await rested()], [1, 4]);
+    await mira().endConcentration();
+    await table.quiet();
+    assert.match(table.lastCard(ann).text, /ends with its caster's concentration/);
+    assert.equal(await rested(), 5);
+
+    await invest("Hunter's Mark");
+    await dismiss();
+    assert.deepEqual([mira().concentration.effects.size, await rested()], [0, 5]);
+    await table.houseRules({});
+  });
+
+  await t.test("an enchanted weapon adds proficiency, is magical, and holds its point until that ends", async () => {
+    await enchant("Longsword");
+    assert.deepEqual([await damage(ann, "Mira", "Longsword"), await rested()], [5 + 3, 4]);
+    assert.ok(item("Longsword").system.properties.has("mgc"));
+    await table.cast(ann, "Mira", "Detect Magic");
+    const told = [gm, ann].map((client) => table.lastCard(client).text.includes("Enchanted: Longsword"));
+    assert.deepEqual(told, [true, false]);
+
+    await item("Longsword").effects.contents[0].delete();
+    await table.quiet();
+
+    assert.deepEqual([await damage(ann, "Mira", "Longsword"), table.points("Mira"), await rested()], [5, 3, 5]);
+  });
+
+  await t.test("Constitution pays for an investment, and returns at the rest after it ends", async () => {
+    const body = () => [mira().system.abilities.con.value, table.hp("Mira"), table.points("Mira")];
+    const options = { spell: "fireball", invest: "constitution", item: item("Longsword").uuid };
+    await table.act(ann, "Mira", "store", { options });
+    await rested();
+    assert.deepEqual(body(), [12, [27, 27], 5]);
+
+    await dismiss();
+    assert.deepEqual(body(), [12, [27, 27], 5]);
+    await rested();
+    assert.deepEqual(body(), [14, [32, 32], 5]);
+  });
+
+  await t.test("no more Constitution can be invested than the pool's maximum, and an undo returns it", async () => {
+    const scores = [];
+    for (let casts = 0; casts < 5; casts++) {
+      await table.attend(ann, item("Mage Armor").use(), { options: { invest: "constitution" } });
+      scores.push(mira().system.abilities.con.value);
+    }
+    assert.deepEqual(scores, [13, 12, 11, 10, 9]);
+    const sixth = item("Mage Armor").use();
+    await ann.find(".lw-window-form .lw-form");
+    await table.fill(ann, ".lw-window-form", { invest: "constitution" });
+    await ann.find(".lw-window-form", "only 0 can be given");
+    await table.attend(ann, sixth, { options: false });
+
+    await table.override(table.lastCard(), "undo");
+    assert.equal(mira().system.abilities.con.value, 10);
+  });
+
+  await t.test("a point enchants 20 pieces of ammunition, which count themselves off in any hands", async () => {
+    await enchant("Arrows", { pieces: 21 });
+    assert.equal(table.points("Mira"), 3);
+    await table.act(ann, "Mira", "shoot", { options: { pieces: 19 } });
+    await handOver(table, "Mira", "Arrows", "Brak");
+    const quiver = bob.actor("Brak").items.getName("Arrows");
+    const shot = async () => {
+      await attack(table, bob, "Brak", "Longbow", HIT, { ammunition: quiver.id });
+      return damage(bob, "Brak", "Longbow", { ammunition: quiver });
+    };
+
+    // The die, Brak's Dexterity, and Mira's proficiency.
+    assert.deepEqual([await shot(), await shot(), await shot()], [5 + 2 + 3, 5 + 2 + 3, 5 + 2]);
+    assert.deepEqual([table.points("Mira"), await rested()], [3, 5]);
   });
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { arrows, bow, caster, npcCaster, plain, spell, sword } from "./standin/index.mjs";
+import { caster, npcCaster, plain, spell, sword } from "./standin/index.mjs";
 import { openTable } from "./table.mjs";
 
 const attackOf = (client, actor, weapon) => client.actor(actor).items.getName(weapon).system.activities.contents[0];
@@ -11,45 +11,6 @@ async function targetDummy(table, client, data) {
   const token = client.fromUuidSync(await table.world.addToken(id, data));
   client.game.user.targets.add({ name: token.name, actor: token.actor, document: token });
 }
-
-test("an enchantment paid with Constitution adds damage, shows as magical, and ends when a user deletes it", async (t) => {
-  const table = await openTable(t, { party: { Ann: caster({ items: [sword()] }) } });
-  const { Ann: ann } = table.users;
-  const mira = ann.actor("Mira");
-  const blade = () => mira.items.getName("Longsword");
-
-  await table.act(ann, "Mira", "enchant", { options: { invest: "constitution" } });
-  ann.dice.push(5);
-  const [roll] = await attackOf(ann, "Mira", "Longsword").rollDamage();
-  assert.deepEqual([roll.total, blade().system.properties.has("mgc"), mira.system.abilities.con.value], [8, true, 13]);
-
-  await blade().effects.contents[0].delete();
-  await table.quiet();
-  assert.deepEqual([blade().effects.size, mira.system.abilities.con.value], [0, 13]);
-  await table.rest(ann, "Mira");
-  assert.deepEqual([mira.system.abilities.con.value, table.hp("Mira"), mira.effects.size], [14, [32, 32], 0]);
-});
-
-test("enchanted ammunition counts down in another's hands, and its last piece still adds damage", async (t) => {
-  const archer = caster({ name: "Brak", class: "fighter", spells: [], items: [bow()] });
-  const table = await openTable(t, { party: { Ann: caster({ items: [arrows(5)] }), Bob: archer } });
-  const { GM: gm, Ann: ann, Bob: bob } = table.users;
-  await table.act(ann, "Mira", "enchant", { options: { pieces: 1 } });
-  const given = gm.actor("Mira").items.getName("Arrows");
-  await gm.actor("Brak").createEmbeddedDocuments("Item", [plain(given.toObject())]);
-  await given.delete();
-  await table.quiet();
-  const quiver = bob.actor("Brak").items.getName("Arrows");
-  assert.equal(quiver.effects.size, 1);
-
-  await attackOf(bob, "Brak", "Longbow").rollAttack({ ammunition: quiver.id });
-  await table.quiet();
-  bob.dice.push(5);
-  const [roll] = await attackOf(bob, "Brak", "Longbow").rollDamage({ ammunition: quiver });
-
-  assert.deepEqual([quiver.effects.size, roll.total], [0, 5 + 2 + 3]);
-  assert.match(table.lastCard().text, /last enchanted piece/);
-});
 
 test("an effect that watches for attacks ends when another player attacks its bearer", async (t) => {
   const party = { Ann: caster(), Bob: caster({ name: "Brak", class: "fighter", spells: [], items: [sword()] }) };

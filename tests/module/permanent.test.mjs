@@ -5,7 +5,8 @@ import { caster, spell, sword } from "./standin/index.mjs";
 import { openTable } from "./table.mjs";
 
 test("invested magic", async (t) => {
-  const spells = [withEffect(spell("Mage Armor")), withEffect(spell("Light")), "Scorching Ray"];
+  const ray = { ...spell("Scorching Ray", { identifier: "one-ray" }), name: "One Ray", _stats: {} };
+  const spells = [withEffect(spell("Mage Armor")), withEffect(spell("Light")), ray];
   const table = await openTable(t, { party: { Ann: caster({ spells, items: [sword()] }) } });
   const { GM: gm, Ann: ann } = table.users;
   const ally = await dropCreature(table, "Ally");
@@ -32,21 +33,8 @@ test("invested magic", async (t) => {
     });
   }
 
-  await t.test("keeps its Constitution through a long rest, until the one after it ends", async () => {
-    await table.rest(ann, "Mira");
-    const body = () => [ann.actor("Mira").system.abilities.con.value, ...table.hp("Mira"), table.points("Mira")];
-    await applyEffect(table, await invest("constitution"), ally);
-    await table.rest(ann, "Mira");
-    assert.deepEqual(body(), [13, 27, 27, 5]);
-    assert.deepEqual(names(ally), ["Light", "Mage Armor"]);
-
-    await actFromSheet(table, ann, "Mira", "dismiss");
-    assert.deepEqual(body(), [13, 27, 27, 5]);
-    await table.rest(ann, "Mira");
-    assert.deepEqual(body(), [14, 32, 32, 5]);
-  });
-
   await t.test("in a sword waits through a miss, and is released after a hit with no second attack", async () => {
+    await table.rest(ann, "Mira");
     await actFromSheet(table, ann, "Mira", "store");
     const [cards, spells] = [table.cards().length, table.usages().length];
     target(ann, ally);
@@ -56,7 +44,7 @@ test("invested magic", async (t) => {
     await attack(table, ann, "Mira", "Longsword", 15);
     await table.press(ann, table.lastCard(), "release");
 
-    assert.equal(ann.game.messages.contents.at(-1).getAssociatedItem().name, "Scorching Ray");
+    assert.equal(ann.game.messages.contents.at(-1).getAssociatedItem().name, "One Ray");
     assert.deepEqual([table.usages().length, ann.game.messages.contents.at(-1).type], [spells + 1, "usage"]);
     assert.deepEqual([table.points("Mira"), gm.actor("Mira").items.getName("Longsword").effects.size], [3, 0]);
   });

@@ -62,7 +62,7 @@ def test_mana_check_ends_at_the_first_failure_or_the_cast_limit():
 
 
 def test_the_report_warns_of_days_cut_short():
-    asked = Experiment(("veylantia", "mana-check"), lowest_level=20, highest_level=20, most_casts=10, days=10)
+    asked = Experiment(("veylantia", "mana-check"), lowest_level=20, highest_level=20, most_casts=20, days=10)
     warnings = [line for line in map(english, run(asked, HouseRules({})).method) if line.startswith("Many days")]
     assert warnings == ["Many days of Mana Check were cut short, so longer days would raise its figures."]
 

@@ -1,6 +1,7 @@
 """Veylantia beyond its scenario files: forms, other readings, learning, objects, overrides and secrets."""
 
 import itertools
+import re
 from pathlib import Path
 
 import pytest
@@ -147,7 +148,7 @@ def test_an_empty_pool_offers_cannibalization():
 def test_a_level_20_caster_casts_every_spell_but_the_unavailable(edition):
     spells = srd.spells(edition).values()
     on_sheet = tuple(KnownSpell(spell.id, spell.name, spell.level, summons=spell.summons) for spell in spells)
-    table = Table(replace(new_sheet("Ila", "wizard", 20, edition, {"int": 20}), spells=on_sheet, extra_points=2))
+    table = Table(replace(new_sheet("Ila", "wizard", 20, edition, {"int": 20}), spells=on_sheet))
 
     refused = {s.id for s in spells if referee.decide(table.case(Cast(s)), lambda _: 2).outcome != "success"}
 
@@ -224,6 +225,31 @@ def test_the_pool_and_the_maximum_level_have_other_readings():
     steps(cast("shield", "points = 17, max_points = 18"), rules='pool_size = "2 + score"')
     steps(cast("cone-of-cold", f"{OK}, level = 5, max_spell_level = 4"), rules='max_spell_level = "reserve"')
     steps(cast("ice-storm", f"{OK}, max_spell_level = 4"), rules='max_spell_level = "highest_known"')
+
+
+@pytest.mark.parametrize(("level", "now", "in_0_1"), [(9, 7, 7), (10, 8, 7), (17, 15, 7), (20, 18, 7)])
+def test_each_level_past_nine_adds_a_point_unless_the_changelogs_house_rule_is_set(level, now, in_0_1):
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text(encoding="utf-8")
+    (formula,) = re.findall(r'`pool_size = "(.+?)"` under `\[veylantia\]`', changelog)
+    sheet = new_sheet("Ila", "wizard", level, abilities={"int": 20})
+
+    assert Table(sheet).readout["max_points"] == now
+    assert Table(sheet, pool_size=formula).readout["max_points"] == in_0_1
+
+
+def test_a_feats_spell_offers_its_ability_to_a_character_who_has_no_other():
+    fighter = new_sheet("Ila", "fighter", 5, abilities={"wis": 16})
+    table = Table(replace(fighter, spells=(known("sacred-flame", ability="wis"),)))
+
+    assert (table.rule(Cast(SPELLS["sacred-flame"])).plan.ability, table.readout["max_points"]) == ("wis", 5)
+
+
+@pytest.mark.parametrize(("charisma", "npc", "ability"), [(10, False, "int"), (18, False, "cha"), (10, True, None)])
+def test_a_species_spell_goes_off_with_the_better_ability(charisma, npc, ability):
+    spells = (known("hellish-rebuke", method="innate", ability="cha"),)
+    table = Table(replace(WIZARD, abilities=WIZARD.abilities | {"cha": charisma}, spells=spells, npc=npc))
+
+    assert table.rule(Cast(SPELLS["hellish-rebuke"], source="innate")).plan.ability == ability
 
 
 # Materials
@@ -320,7 +346,7 @@ def test_a_surge_needs_the_reserve_unless_only_its_cost_counts():
         ('harm_follows = "points-paid"', "ice-storm", "d20 = [1], d6 = [1, 1, 1, 1, 1], d4 = [3]", "hp = 25"),
         ("", "cone-of-cold", "d20 = [17], d6 = [6, 6, 6, 6, 6]", f'{OK}, max_hp = 0, conditions = ["dead"]'),
         ("least_max_hp = 1", "cone-of-cold", "d20 = [17], d6 = [6, 6, 6, 6, 6]", "max_hp = 1, hp = 0"),
-        ("", "cone-of-cold", "d20 = [17], d6 = [1, 1, 1, 1, 1]", 'says = "If these Wounds kill", conditions = []'),
+        ("", "cone-of-cold", "d20 = [17], d6 = [1, 1, 1, 1, 1]", 'says = "Wounds taken", conditions = []'),
     ],
 )
 def test_readings_of_a_surge(rules, spell, dice, expect):
@@ -413,6 +439,14 @@ def test_tags_are_house_rules():
     table.learn(*map(known, ("misty-step", "fly", "haste", "blink", "polymorph")))
 
     assert table.readout["unlearned"] == ("fly", "haste", "blink")
+
+
+def test_a_spell_given_by_name_takes_no_pick_but_stays_unavailable():
+    table = Table(count_picks="everyone", own_picks="1")
+
+    table.learn(known("find-steed", by_name=True), known("revivify", by_name=True), known("shield"))
+
+    assert table.readout["unlearned"] == ("revivify",)
 
 
 def test_picks_can_be_counted_for_a_class():
@@ -550,6 +584,14 @@ def test_a_melee_hit_offers_the_stored_spell_once():
 
     assert (plan.spell, plan.level, plan.attack) == ("melfs-acid-arrow", 3, "skip")
     assert table.rule(Act(button.action, button.values)).outcome == "refused"
+
+
+@pytest.mark.parametrize("spell", ["chain-lightning", "magic-missile", "scorching-ray", "dimension-door", "moonbeam"])
+def test_only_an_instant_damage_spell_for_one_target_or_an_area_is_stored(spell):
+    table = Table(replace(new_sheet("Ila", "wizard", 11, abilities={"int": 20}), spells=(known(spell),), gear=GEAR))
+
+    assert table.rule(Act("store", {"spell": spell})).outcome == "refused"
+    assert table.rule(Cast(SPELLS[spell], {"invest": "points"})).outcome == "refused"
 
 
 def test_a_shot_at_an_unknown_armour_class_asks_how_it_went():

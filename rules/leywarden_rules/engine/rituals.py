@@ -29,4 +29,5 @@ def _class_allows(r: EngineDraft, command: Cast) -> bool:
     classes = [command.caster_class] if command.caster_class else [taken.id for taken in r.sheet.classes]
     if "wizard" in classes:
         return True
-    return command.prepared and (r.sheet.edition == "2024" or any(each in _CLASSES_OF_2014 for each in classes))
+    prepared = command.prepared or not r.system.prepares
+    return prepared and (r.sheet.edition == "2024" or any(each in _CLASSES_OF_2014 for each in classes))

@@ -37,6 +37,11 @@ def trigger(r: Draft[Rules], entry: Entry, command: Trigger) -> None:
         enchanting.count_shots(r, entry)
 
 
+def sync(r: Draft[Rules]) -> None:
+    learning.sync(r)
+    investing.follow_concentration(r)
+
+
 def gauges(r: Draft[Rules]) -> list[Gauge]:
     shown = [WOUNDS.gauge(r), Gauge(DRAWS, _DRAWS, r.counter(DRAWS))]
     if r.rules.held_grants or r.rules.count_picks == "everyone":
@@ -77,6 +82,7 @@ SYSTEM = System(
     # These classes cast only through a subclass, from the wizard's list.
     class_defaults={"fighter": {"extra_lists": ["wizard"]}, "rogue": {"extra_lists": ["wizard"]}},
     heeds_sources=True,
+    prepares=False,
     ban=casting.ban,
     exchange=at_rate(
         lambda r: Caster(r).pool,
@@ -89,7 +95,7 @@ SYSTEM = System(
     dismissible=lambda _, entry: entry.kind in investing.KINDS,
     dismiss=investing.end,
     enrol=learning.enrol,
-    sync=learning.sync,
+    sync=sync,
     after_command=enchanting.follow_maker,
     pools=lambda r: [Caster(r).pool],
     gauges=gauges,

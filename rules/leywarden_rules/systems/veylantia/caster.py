@@ -40,6 +40,12 @@ class Caster:
         highest = max([spell.level for spell in spells], default=0)
         return self.formula(source, reserve=self.pool.available, highest_known=highest)
 
+    def ability_for_granted(self, spell_id: str) -> Ability:
+        """A feat or species may offer its own spell a better ability than the caster's."""
+        sheet = self.r.sheet
+        own = [spell.ability for spell in sheet.spells if spell.ability and spell.id == spell_id]
+        return max([self.ability, *own], key=sheet.abilities.__getitem__)
+
     def lists(self) -> frozenset[str] | None:
         """Every list ever opened, whatever opened it. None stands for all of them."""
         r = self.r
@@ -64,6 +70,8 @@ def _best_ability(sheet: Sheet, grants: list[Grant]) -> Ability:
     offered = [taken.ability for taken in sheet.classes if taken.ability and taken.progression != "none"]
     for grant in grants:
         offered.extend(grant.abilities)
+    if not (offered or sheet.npc):
+        offered = [spell.ability for spell in sheet.spells if spell.ability]
     # dnd5e names an ability even for a character whom nothing has offered one.
     if sheet.npc or not offered:
         offered.append(sheet.ability)

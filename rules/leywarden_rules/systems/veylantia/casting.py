@@ -3,6 +3,7 @@
 from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.gates import require_armor_training
+from leywarden_rules.sheet import Ability
 from leywarden_rules.systems.veylantia import investing, learning, objects, payment, storing, surging
 from leywarden_rules.systems.veylantia.caster import Caster
 from leywarden_rules.systems.veylantia.settings import Rules
@@ -61,11 +62,17 @@ def cast_spell(caster: Caster, command: Cast, *, surge: bool = False, store: boo
     result = surging.attempt(caster, usual) if surge else None
     cost = surging.final_cost(caster, result, asked) if result else asked
     paid = payment.pay(caster, price, cost + (price - asked if r.succeeds else 0), investment, lock_days)
-    r.shape(level=level, ability=caster.ability if own else None)
+    r.shape(level=level, ability=caster.ability if own else _ability_from_source(caster, command))
     if r.succeeds:
         _take_effect(r, investment)
     if result:
         surging.backlash(caster, result, asked=asked, cost=cost, paid=paid)
+
+
+def _ability_from_source(caster: Caster, command: Cast) -> Ability | None:
+    """A stat block or an item keeps its own numbers."""
+    granted = command.source == "innate" and not caster.r.sheet.npc
+    return caster.ability_for_granted(command.spell.id) if granted else None
 
 
 def _is_known(caster: Caster, command: Cast, tag: Rarity) -> bool:
@@ -117,7 +124,7 @@ def _lock_days(caster: Caster) -> int:
     gp = max(0, r.options.fact("material_gp", say("Price of the materials in gp"), r.spell.material_gp))
     days = max(0, caster.formula(r.rules.lock_days, gp=gp))
     if days:
-        r.hint(say("Its materials delay the return of what it costs by {days} days.", days=days))
+        r.hint(say("Its materials delay the return of what it costs by {days} day(s).", days=days))
         if r.rules.needs_materials:
             r.note(say("The caster must also have materials worth {gp} gp.", gp=gp), tone="instruction")
     return days

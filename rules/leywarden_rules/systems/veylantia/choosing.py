@@ -19,6 +19,7 @@ from leywarden_rules.systems.veylantia.tags import rarity
 from leywarden_rules.text import Words, say
 
 _SPELL = say("Spell")
+_NOTHING_TO_STORE = say("It takes an instantaneous damage spell on the sheet, with one target or an area.")
 _DEAREST_MATERIALS = 100_000
 
 
@@ -55,13 +56,9 @@ def surge(r: Draft[Rules]) -> None:
 
 
 def store(r: Draft[Rules]) -> None:
-    candidates = {
-        srd.usual_id(known.id): known
-        for known in r.sheet.spells
-        if (listed := srd.find(known.id, r.sheet.edition)) is None or can_store(listed)
-    }
+    candidates = {srd.usual_id(known.id): known for known in r.sheet.spells if _may_store(known, r.sheet.edition)}
     names = {key: known.name for key, known in candidates.items()}
-    known = candidates[pick(r, "spell", _SPELL, names, say("The sheet has no such instantaneous damage spell."))]
+    known = candidates[pick(r, "spell", _SPELL, names, _NOTHING_TO_STORE)]
     spell = _described(r, known)
     r.take_up(srd.complete(spell, r.sheet.edition))
     require_conscious(r)
@@ -69,14 +66,20 @@ def store(r: Draft[Rules]) -> None:
     cast_spell(Caster(r), Cast(spell), store=True)
 
 
+def _may_store(known: KnownSpell, edition: Edition) -> bool:
+    listed = srd.find(known.id, edition)
+    return can_store(listed) if listed else known.blast not in ("no", "several")
+
+
 def _described(r: Draft[Rules], known: KnownSpell) -> Spell:
-    """The sheet's summary says little about a spell, so the form asks about one that the catalogue lacks."""
     if listed := srd.find(known.id, r.sheet.edition):
         return replace(listed, id=known.id, name=known.name, level=known.level, lists=known.lists)
-    area = r.options.flag("area", say("It covers an area"))
-    gp = r.options.number("gp", say("Price of its materials in gp"), 0, _DEAREST_MATERIALS)
-    r.note(say("GM: undo this unless {spell} is an instantaneous damage spell.", spell=known.name), tone="instruction")
-    return Spell(known.id, known.name, known.level, area=area, material_gp=gp, summons=known.summons, lists=known.lists)
+    area, gp = known.blast == "area", known.material_gp
+    if known.blast == "unknown":  # a sheet that is not Foundry's, as in a scenario
+        area = r.options.flag("area", say("It covers an area"))
+        gp = r.options.number("gp", say("Price of its materials in gp"), 0, _DEAREST_MATERIALS)
+    named = Spell(known.id, known.name, known.level, summons=known.summons, lists=known.lists)
+    return replace(named, area=area, material=known.material, material_gp=gp)
 
 
 SURGE = Action("surge", say("Surge a spell not on the sheet"), surge)

@@ -11,7 +11,7 @@ from leywarden_rules.systems.veylantia.picking import at_work, pick_entry
 from leywarden_rules.systems.veylantia.settings import Rules
 from leywarden_rules.text import Words, say
 
-_RULE = say("An enchanted weapon or piece of ammunition adds its maker's bonus to its damage.")
+_RULE = say("An enchanted weapon or piece of ammunition adds its maker's bonus to damage, and radiates magic.")
 
 
 def enchant(r: Draft[Rules]) -> None:
@@ -38,10 +38,7 @@ def enchant(r: Draft[Rules]) -> None:
     price = payment.name_price(caster, batches * rules.enchantment_cost, investment)
 
     payment.pay(caster, price, price, investment)
-    r.note(entry.detail, rule=_RULE, tone="good")
-    objects.note_aura(r, entry)
-    if not gear.id:
-        r.note(say("Add the bonus by hand, and count off any shots on the panel."), tone="instruction")
+    r.note(say("{item}: {bonus}", item=name, bonus=entry.detail), rule=_RULE, tone="good")
 
 
 def _detail(bonus: int, pieces: int) -> Words:
@@ -57,7 +54,7 @@ def count_shots(r: Draft[Rules], entry: Entry, shots: int = 1) -> None:
     if left > 0:
         r.revise(entry, detail=_detail(entry.damage_bonus, left), pieces=left)
         return
-    r.note(say("That was the last enchanted piece."), rule=say("A batch is discharged with its last piece."))
+    r.note(say("That was the last enchanted piece."), rule=investing.RETURNS)
     investing.end(r, entry)
 
 

@@ -1,5 +1,6 @@
 """Investing in a spell, which then lasts until it is dismissed."""
 
+from leywarden_rules import srd
 from leywarden_rules.draft import Draft
 from leywarden_rules.state import Entry
 from leywarden_rules.system import Action
@@ -19,7 +20,7 @@ _PURSES = {"points": say("With Magic Points"), "constitution": say("With Constit
 _PURSES_OR_NOT = {"no": say("No"), **_PURSES}
 _HINT = say("What is invested does not return until the magic ends and the caster finishes a long rest.")
 _PERMANENT = say("Make it permanent")
-_RETURNS = say("What was invested comes back at the next long rest.")
+RETURNS = say("Once its magic has ended, what was invested comes back at the next long rest.")
 
 
 def purse(r: Draft[Rules], label: Words, *, optional: bool) -> str:
@@ -37,15 +38,32 @@ def read(r: Draft[Rules]) -> Investment | None:
     if paying == "no":
         return None
     label = say("{spell} (invested)", spell=local_name(r.rules, r.spell.name))
-    entry = Entry(r.new_id(LASTING), LASTING, label, say("Lasts until dismissed."), {"spell": r.spell.id})
+    data: dict[str, int | str] = {"spell": r.spell.id, "on_scene": int(r.spell.summons or r.spell.area)}
+    if r.spell.concentration and r.rules.invested_concentration:
+        data["concentration"] = "awaited"
+    entry = Entry(r.new_id(LASTING), LASTING, label, say("Lasts until dismissed."), data)
     return Investment(entry, paying == "constitution")
 
 
 def make_permanent(r: Draft[Rules], entry: Entry) -> None:
     r.shape(permanent=True, lasts_with=entry.id, concentration=r.rules.invested_concentration)
     r.note(say("It lasts until it is dismissed."), rule=say("Investing makes a long spell permanent."), tone="good")
-    if r.spell.concentration and r.rules.invested_concentration:
-        r.note(say("Dismiss it from the panel if concentration is lost."), tone="instruction")
+
+
+def follow_concentration(r: Draft[Rules]) -> None:
+    """dnd5e begins concentrating only after the ruling, so a sheet without it means nothing until one has had it."""
+    for entry in at_work(r, LASTING):
+        was, held = entry.data.get("concentration"), _concentration_on(r, entry)
+        if was == "awaited" and held:
+            r.revise(entry, concentration="held")
+        elif was == "held" and not held:
+            r.note(say("{effect} ends with its caster's concentration.", effect=entry.label), rule=RETURNS)
+            r.tell_players()
+            end(r, entry)
+
+
+def _concentration_on(r: Draft[Rules], entry: Entry) -> tuple[str, ...]:
+    return tuple(spell for spell in r.sheet.concentration if srd.usual_id(spell) == entry.data.get("spell"))
 
 
 def end(r: Draft[Rules], entry: Entry) -> None:
@@ -57,11 +75,10 @@ def end(r: Draft[Rules], entry: Entry) -> None:
     if entry.days > entry.age(r.time):
         text = say("What was invested comes back at a long rest in {days} day(s).", days=entry.days - entry.age(r.time))
         r.note(text, rule=say("Costly materials delay it even after the magic ends."))
-    elif entry.points or entry.drain:
-        r.note(_RETURNS, rule=say("An investment returns only once its magic has ended."))
-    if entry.kind == LASTING:
-        text = say("Its active effects end with it. Remove anything else that it made, such as a summon.")
-        r.note(text, tone="instruction")
+    if entry.data.get("concentration") and (held := _concentration_on(r, entry)):
+        r.body.lose_concentration(held)
+    if entry.data.get("on_scene"):
+        r.note(say("Remove any token or template that it left on the scene."), tone="instruction")
 
 
 def _dismissible(r: Draft[Rules]) -> list[Entry]:
@@ -70,7 +87,7 @@ def _dismissible(r: Draft[Rules]) -> list[Entry]:
 
 def dismiss(r: Draft[Rules]) -> None:
     entry = pick_entry(r, _dismissible(r))
-    r.note(say("{effect} is dismissed.", effect=entry.label))
+    r.note(say("{effect} is dismissed.", effect=entry.label), rule=RETURNS)
     end(r, entry)
 
 

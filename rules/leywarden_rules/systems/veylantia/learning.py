@@ -17,7 +17,7 @@ ALLOWED = "allowed."
 FLAGGED = "flagged."  # the GM has been told
 
 _OWN_USES = ("innate", "atwill")
-_RULE = say("A spell is learned through a grant that names it, or as a pick that is on an open list and not Rare.")
+_RULE = say("A spell is learned through a rule that names it, or as a pick that is on an open list and not Rare.")
 
 
 class Review(NamedTuple):
@@ -49,10 +49,10 @@ def review(caster: Caster) -> Review:
         listed = srd.find(spell.id, r.sheet.edition)
         if tag == "unavailable":
             objections[key] = spell, say("{spell} is Unavailable.", spell=spell.name)
-        elif key in named:
+        elif key in named or spell.by_name:
             continue
         elif tag == "rare":
-            objections[key] = spell, say("{spell} is Rare, and no grant names it.", spell=spell.name)
+            objections[key] = spell, say("{spell} is Rare, and no rule names it.", spell=spell.name)
         elif not (on_lists(spell.lists, lists) or (listed and on_lists(listed.lists, lists))):
             objections[key] = spell, say("{spell} is on none of the caster's lists.", spell=spell.name)
         elif most is not None and len(picked) >= most:

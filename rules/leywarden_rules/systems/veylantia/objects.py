@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.sheet import Gear
-from leywarden_rules.state import Entry
 from leywarden_rules.systems.veylantia.investing import ENCHANTMENT, LASTING, STORED
 from leywarden_rules.systems.veylantia.picking import at_work
 from leywarden_rules.systems.veylantia.settings import Rules
@@ -28,11 +27,10 @@ def choose(r: Draft[Rules], kind: str, gear_kinds: Collection[str]) -> tuple[Gea
     free = {key: (gear, gear.name) for key, gear in suitable.items() if key not in taken}
     objects: dict[str, tuple[Gear, Words]] = {**free, **_ELSEWHERE}
     gear, name = objects[r.options.choice("item", say("Object"), {key: name for key, (_, name) in objects.items()})]
-    return gear, name if gear.id else r.options.text("item_name", say("Its name")) or name
-
-
-def note_aura(r: Draft[Rules], entry: Entry) -> None:
-    r.note(say("{effect} radiates magic.", effect=entry.label), rule=_DETECTED, tone="good")
+    if gear.id:
+        return gear, name
+    r.hint(say("Its attacks are not followed. For an ally's weapon, borrow it first and hand it back afterwards."))
+    return gear, r.options.text("item_name", say("Its name")) or name
 
 
 def note_detectable(r: Draft[Rules]) -> None:

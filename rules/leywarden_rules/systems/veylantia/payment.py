@@ -11,7 +11,6 @@ from leywarden_rules.systems.veylantia.tags import local_name
 from leywarden_rules.text import Words, say
 
 CONSTITUTION = say("Constitution")
-_FREE = say("No Magic Points spent.")
 _SPENT = say("Spent points come back at a long rest.")
 _LOCKED = say("Costly materials are replaced by a wait before the points come back.")
 _INVESTED = say("What is invested comes back at the first long rest after its magic ends.")
@@ -67,9 +66,11 @@ def pay(caster: Caster, price: int, cost: int, investment: Investment | None, lo
     seen = pool.pay(max(0, price - locked))
     if seen != paid - locked:
         pool.refund(seen - (paid - locked))
-    if paid or r.system_pays:
-        r.note(say("Spent {cost} Magic Point(s).", cost=paid) if paid else _FREE, rule=_SPENT if paid else "")
-    _note_lock(caster, locked, lock_days)
+    if paid and locked == paid:
+        r.note(say("Spent {cost} Magic Point(s), locked for {days} day(s).", cost=paid, days=lock_days), rule=_LOCKED)
+    elif paid:
+        r.note(say("Spent {cost} Magic Point(s).", cost=paid), rule=_SPENT)
+        _note_lock(caster, locked, lock_days)
     return paid
 
 
@@ -88,9 +89,9 @@ def _give_constitution(caster: Caster, price: int, cost: int, entry: Entry) -> i
 
 def _lock(caster: Caster, days: int) -> Entry:
     r = caster.r
-    label: Words = say("Materials for {spell}", spell=local_name(r.rules, r.spell.name))
+    label: Words = say("Material lock on {spell}", spell=local_name(r.rules, r.spell.name))
     if r.rules.lock_ends == "expiry":
-        detail = say("Returns {days} days after the cast.", days=days)
+        detail = say("Returns {days} day(s) after the cast.", days=days)
         return Entry(r.new_id("lock"), "lock", label, detail, show="panel", seconds=days * DAY)
     detail = say("Returns at the next long rest.")
     return Entry(r.new_id("lock"), "lock", label, detail, show="panel", rest="long", days=days)
@@ -98,5 +99,5 @@ def _lock(caster: Caster, days: int) -> Entry:
 
 def _note_lock(caster: Caster, points: int, days: int) -> None:
     if points and days:
-        text = say("Its materials keep {points} point(s) from returning for {days} days.", points=points, days=days)
+        text = say("Its materials keep {points} point(s) from returning for {days} day(s).", points=points, days=days)
         caster.r.note(text, rule=_LOCKED)

@@ -30,13 +30,13 @@ class Rules(Settings, frozen=True):
         str,
         setting(
             "Magic Points",
-            "The pool before grants and items; mod and score are of the best casting ability. The author's text "
-            'supports "2 + score" as well.',
+            "The pool before grants and items; mod and score are of the best casting ability. The points past level "
+            '9 stand in for feats of the setting. Its text supports "2 + mod" and "2 + score".',
             "ours",
             variables=[],
             per_spell=False,
         ),
-    ] = "2 + mod"
+    ] = "2 + mod + max(0, level - 9)"
     spell_cost: Annotated[
         str, setting("Cost of a spell", "Magic Points for an ordinary cast.", "author", variables=[])
     ] = "1 if spell_level > 0 else 0"

@@ -23,11 +23,13 @@ _SHOT_RESULTS = {"hit": say("It hit"), "miss": say("It missed"), "destroyed": sa
 _ON_STRIKE = say("After a hit, a bonus action lets it out.")
 _ON_SHOT = say("It goes off with the piece that holds it.")
 _LOOSE = say("The piece missed, and keeps its spell if it is recovered.")
-_RULE = say("A stored spell goes off once, with no attack roll of its own; saves still apply.")
+_RULE = say("A stored spell goes off once, with no attack roll; saves apply. A long rest then returns what it held.")
+_IN_WEAPON = say("The weapon radiates magic. After a hit, its wielder can release the spell with a bonus action.")
+_IN_PIECE = say("The piece radiates magic and casts the spell when it is shot. To save it, shoot from another stack.")
 
 
 def can_store(spell: Spell) -> bool:
-    return spell.duration_units == "inst" and bool(spell.damage_type)
+    return spell.duration_units == "inst" and spell.damaging and spell.aim != "several"
 
 
 def read(r: Draft[Rules], command: Cast, level: int, *, optional: bool) -> Investment | None:
@@ -64,12 +66,11 @@ def read(r: Draft[Rules], command: Cast, level: int, *, optional: bool) -> Inves
 
 def seal(r: Draft[Rules], entry: Entry) -> None:
     r.withhold()
-    objects.note_aura(r, entry)
-    r.note(entry.detail, rule=_RULE)
-    if not entry.item:
-        r.note(say("When it is used, release the spell from the panel."), tone="instruction")
-    elif entry.data["ammunition"] and r.rules.charged_piece == "next-shot":
-        r.note(say("It is the next piece shot from that stack, so shoot from another to save it."), tone="instruction")
+    ammunition = entry.data["ammunition"]
+    if entry.item and ammunition and r.rules.charged_piece == "next-shot":
+        r.note(say("{effect}, for the next shot.", effect=entry.label), rule=_IN_PIECE, tone="good")
+    else:
+        r.note(say("{effect}.", effect=entry.label), rule=_IN_PIECE if ammunition else _IN_WEAPON, tone="good")
 
 
 def attacked_with(r: Draft[Rules], entry: Entry, trigger: Trigger) -> None:
@@ -121,7 +122,7 @@ def _land(r: Draft[Rules], entry: Entry, result: str, target: Target | None) -> 
     elif entry.data["area"]:
         _go_off(r, entry, _splash(r, _name(target)))
     elif result == "destroyed" or r.rules.miss_wastes_spell:
-        r.note(say("The spell is lost harmlessly."), rule=say("A one-target spell needs a hit."), tone="bad")
+        r.note(say("The spell is lost harmlessly."), rule=investing.RETURNS, tone="bad")
         investing.end(r, entry)
     else:
         r.revise(entry, detail=_LOOSE, loose=1)
@@ -148,7 +149,7 @@ def _go_off(r: Draft[Rules], entry: Entry, where: Words) -> None:
         r.note(say("The spell stays where it is."))
         return
     r.shape(spell=data["sheet_id"], item=data["item"], activity=data["activity"], attack="skip", concentration=False)
-    r.note(where, rule=_RULE, tone="instruction")
+    r.note(where, rule=_RULE, tone="instruction" if entry.data["area"] else "good")
     r.shape(ability=Caster(r).ability, wielder=r.wielder)
     investing.end(r, entry)
 

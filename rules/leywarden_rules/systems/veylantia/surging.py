@@ -13,7 +13,7 @@ _SURGE = say("Spell Surge")
 _HINT = say("It costs more, can fail, and lowers hit points and their maximum.")
 _CHECK = say("A surge needs a casting ability check against a DC that rises with its cost.")
 _DAMAGE = say("Each point of a surge deals damage that nothing reduces, and lowers the maximum until a long rest.")
-_WOUNDS = say("A costly surge also deals Wounds, which nothing reduces.")
+_WOUNDS = say("A costly surge also deals Wounds, which nothing reduces. If they kill, the spell consumes its caster.")
 _CONSUMED = say("The Wounds are fatal: the caster is consumed by the spell.")
 
 
@@ -94,9 +94,6 @@ def _wound(caster: Caster, cost: int) -> None:
     wounds = r.roll(dice, r.rules.wound_die, "wounds", colour=not fatal)
     r.note(say("Wounds taken"), roll=wounds, rule=_WOUNDS, tone="bad")
     total = WOUNDS.gain(r, wounds.value)
-    if not fatal:
-        text = say("If these Wounds kill {name}, the spell's magic consumes them.", name=r.sheet.name)
-        r.note(text, tone="instruction")
-    elif total >= fatal:
+    if fatal and total >= fatal:
         r.note(_CONSUMED, tone="bad")
         r.die(say("{fatal} Wounds kill.", fatal=fatal))

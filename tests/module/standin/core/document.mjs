@@ -187,6 +187,10 @@ export class Document extends DataModel {
     return requestDelete(this.implementation, ids, options);
   }
 
+  static fromDropData({ uuid }) {
+    return fromUuid(uuid);
+  }
+
   static async create(data, options) {
     const created = await this.implementation.createDocuments([data].flat(), options);
     return Array.isArray(data) ? created : created[0];

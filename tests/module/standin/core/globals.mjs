@@ -81,7 +81,15 @@ export function installGlobals() {
     applications: {
       api: { ApplicationV2, DialogV2, Dialog: DialogV2, DocumentSheetV2 },
       sheets: { ActorSheetV2 },
-      ux: { FormDataExtended, TextEditor: { implementation: { enrichHTML: async (html) => html ?? "" } } },
+      ux: {
+        FormDataExtended,
+        TextEditor: {
+          implementation: {
+            enrichHTML: async (html) => html ?? "",
+            getDragEventData: (event) => JSON.parse(event.dataTransfer.getData("text/plain")),
+          },
+        },
+      },
       instances,
     },
     data: { fields: { ...fields, ...nestedFields }, validators: { isValidId: (id) => /^[a-zA-Z0-9]{16}$/.test(id) } },
