@@ -151,5 +151,6 @@ function gear(item) {
 /** @param {Item} item */
 function isUntrainedArmor(item) {
   if (item.type !== "equipment" || !item.system.equipped || !need(item, "system.isArmor")) return false;
-  return !(need(item, "system.proficiencyMultiplier") > 0);
+  // dnd5e files the odd helm under armour, though it gives no armour class.
+  return Boolean(item.system.armor?.value) && !(need(item, "system.proficiencyMultiplier") > 0);
 }

@@ -68,6 +68,7 @@ async function sweep(table, system, { actor: data, uses }, natives, tally) {
     await gm.window.ChatMessage.deleteDocuments([...gm.game.messages.keys()]);
     table.dice({ 20: [19, 19] });
     const choose = gm.Hooks.on("leywarden.preCast", (_actor, { options, exchange }) => {
+      options.repeat = false;
       if (use.slots === "one back") Object.assign(options, exchange.budget ? { slots_1: 1 } : { level: 1 });
       else if (exchange) options.level = exchange.offers[0].level;
     });
@@ -90,6 +91,7 @@ async function sweep(table, system, { actor: data, uses }, natives, tally) {
     const banned = system === "veylantia" && rows[0]?.text[0] === BANNED;
     const stopped = banned ? "banned" : endless ? "held" : !native.works ? "unusable" : "";
     tally[stopped || outcome] = (tally[stopped || outcome] ?? 0) + 1;
+    if (stopped === "unusable") (tally.dnd5eRefuses ??= []).push(`${data.name}, ${use.name}`);
     if (stopped) {
       assert.deepEqual([result, got.uses, got.slots, got.points], [undefined, {}, {}, 0], where);
       continue;

@@ -236,6 +236,15 @@ async def test_only_a_click_in_doubt_is_asked_about_and_no_answer_is_given_for_i
         assert (await play(game, cast(spell, {"repeat": True}, **fields)))[1] == (0 if in_doubt else 1)
 
 
+@pytest.mark.parametrize(("running", "paid"), [("recent", 0), ("no", 1)])
+async def test_a_later_turns_activity_is_free_unasked_only_while_its_spell_runs(running, paid):
+    async with table("river-and-rain", caster(level=20)) as game:
+        command = cast("detect-thoughts", activity="probe", running=running)
+        command = replace(command, spell=replace(command.spell, follow_ups=("probe",), stated=("follow_ups",)))
+        assert len([field for field in (await game.quote(command)).fields if field.unanswered]) == paid
+        assert (await play(game, command))[1] == paid
+
+
 async def test_a_house_rule_names_one_spell_of_one_caster():
     written = """
         [londolon.spell.fireball]

@@ -21,7 +21,7 @@ def cast(r: EngineDraft, command: Cast) -> None:
     r.take_up(srd.complete(command.spell, r.sheet.edition) if is_spell else command.spell, command.caster_class)
     r.context.nameless = is_spell and r.system.nameless(r)
     worker = r.rules.worker(command.source)
-    if worker == "dnd5e" or command.activity in r.spell.follow_ups:
+    if worker == "dnd5e" or (command.activity in r.spell.follow_ups and command.running != "no"):
         r.context.free, r.context.unruled = True, worker == "dnd5e"
         _follow_up(r)
     elif exchange and not is_spell:
@@ -120,7 +120,9 @@ def _is_repeat(r: EngineDraft, command: Cast) -> bool:
     """Only the player knows whether a second click is another dart or another casting."""
     spell = r.spell
     later_turns_are_elsewhere = command.later_activities or spell.follow_ups or spell.area or spell.summons
-    if command.running == "no" or not spell.repeats or later_turns_are_elsewhere:
+    may_repeat = command.running != "no" and spell.repeats and not later_turns_are_elsewhere
+    # A later turn's activity only gets here if no casting is known that it could belong to.
+    if not (may_repeat or command.activity in spell.follow_ups):
         return False
     label, hint = say("Is this a new casting?"), say("Another dart, ray or turn is free, and the GM is told.")
     if not r.options.either(REPEAT, label, say("A new casting"), say("Not a new casting"), hint=hint):
