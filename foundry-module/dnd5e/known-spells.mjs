@@ -13,6 +13,8 @@ import { listsOf, summons, workingsOf } from "./spell.mjs";
 export function knownSpell(item) {
   const { level, method, ability, materials } = item.system;
   const blast = blastOf(item);
+  // dnd5e files a Mystic Arcanum under at will, though it has one use a day.
+  const method = item.system.method === "atwill" && item.system.uses?.max ? "innate" : item.system.method || "spell";
   return [
     identifierOf(item),
     short(item.name),

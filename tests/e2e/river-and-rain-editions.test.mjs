@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { useFromSheet } from "../module/playing.mjs";
-import { beast, caster, realSkip, srdActor, srdMonsters, srdPacks, srdSkip } from "../module/standin/index.mjs";
+import { beast, caster, realSkip, srdActor, srdMonsters, srdSkip } from "../module/standin/index.mjs";
 import { openTable } from "../module/table.mjs";
 
 const EDITIONS = {
@@ -16,7 +15,7 @@ for (const [edition, { rules, ...expected }] of Object.entries(EDITIONS)) {
       Bob: caster({ name: "Aoth", class: "druid", level: 2, spells: ["Bless"], rules }),
       Cy: caster({ name: "Squire", class: "paladin", level: 1, spells: [], rules }),
     };
-    const table = await openTable(t, { system: "river-and-rain", party, world: { rules, packs: srdPacks() } });
+    const table = await openTable(t, { system: "river-and-rain", party, world: { rules } });
     const { GM: gm, Ann: ann, Bob: bob } = table.users;
     const hit = async (victim, value, ...properties) => {
       await gm.actor(victim).applyDamage([{ value, type: "thunder", properties: new gm.window.Set(properties) }]);
@@ -24,7 +23,7 @@ for (const [edition, { rules, ...expected }] of Object.entries(EDITIONS)) {
     };
 
     await t.test("a pregenerated wizard's slots pay for spells and turn blows", async () => {
-      assert.ok(await useFromSheet(table, ann, "Zanna", "Magic Missile"));
+      assert.ok((await table.cast(ann, "Zanna", "Magic Missile")).result);
       for (const amount of [13, 14]) await hit("Zanna", amount);
       assert.deepEqual([table.slots("Zanna"), table.hp("Zanna")[0]], [{ spell1: 2, spell2: 3, spell3: 2 }, 32]);
     });
@@ -38,7 +37,7 @@ for (const [edition, { rules, ...expected }] of Object.entries(EDITIONS)) {
     });
 
     await t.test("the concentration DC stops where the edition says", async () => {
-      await useFromSheet(table, bob, "Aoth", "Bless");
+      await table.cast(bob, "Aoth", "Bless");
       await hit("Aoth", 70);
       assert.match(table.lastCard().text, new RegExp(`Concentration against DC ${expected.highestDc}`));
     });

@@ -10,10 +10,11 @@ const OPAL = { name: "Opal", type: "consumable", system: { type: { value: "trink
 // 20 hit points on her sheet, and 12 starting ones.
 test("a party plays River & Rain from its sheets", async (t) => {
   const atWill = (name) => spell(name, { method: "atwill" });
+  const onceADay = spell("Identify", { method: "atwill", uses: { max: "1" } });
   const party = {
     Ann: caster({
       level: 3,
-      spells: ["Fire Bolt", "Shield", "Cure Wounds", "Bless", atWill("Mage Armor")],
+      spells: ["Fire Bolt", "Shield", "Cure Wounds", "Bless", atWill("Mage Armor"), onceADay],
       items: [OPAL],
     }),
     Bob: caster({ name: "Orin", class: "cleric", spells: ["Light", "Cure Wounds", "Bless", "Fireball"] }),
