@@ -14,12 +14,12 @@ export function knownSpell(item) {
   const { level, method, ability, materials } = item.system;
   const blast = blastOf(item);
   // dnd5e files a Mystic Arcanum under at will, though it has one use a day.
-  const method = item.system.method === "atwill" && item.system.uses?.max ? "innate" : item.system.method || "spell";
+  const isLimited = method === "atwill" && item.system.uses?.max;
   return [
     identifierOf(item),
     short(item.name),
     whole(level, 0, 9),
-    short(method || "spell"),
+    short(isLimited ? "innate" : method || "spell"),
     summons(item),
     listsOf(item),
     isGivenByName(item),
