@@ -8,6 +8,7 @@ import { rememberSpellsOnScrolls } from "./dnd5e/spell.mjs";
 import { watchArrivals } from "./gm/arrivals.mjs";
 import { keepProgressOfDeletedCards } from "./gm/mismatch.mjs";
 import { watchOverlaps } from "./gm/overlap.mjs";
+import { clearOldPlaces } from "./gm/tracker.mjs";
 import { watchClock, watchSheets } from "./gm/watch.mjs";
 import { registerPendingCasts, reportInterruptedCasts } from "./offline/pending-cast.mjs";
 import { listenForCasts } from "./player/cast.mjs";
@@ -68,6 +69,7 @@ Hooks.once("ready", () => {
     watchSheets(app.session, app.imports);
     watchClock(app.session, app.imports);
     watchOverlaps(app.session);
+    clearOldPlaces(app.notices);
     keepProgressOfDeletedCards();
     app.session.on("connection", () => app.closeConsole());
     app.session.start();

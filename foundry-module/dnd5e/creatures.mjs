@@ -128,8 +128,18 @@ export function distance(a, b) {
   );
 }
 
+/**
+ * @param {Actor | null} actor
+ * @param {any[]} [combats]
+ * @returns {any} Its place in a running fight. Of several, the one whose turn it is.
+ */
+export function combatantOf(actor, combats = game.combats.contents) {
+  const isActor = (/** @type {any} */ each) => actor && each?.actor && originalOf(each.actor) === originalOf(actor);
+  const running = combats.filter((combat) => combat.started);
+  return [...running.map((combat) => combat.combatant), ...running.flatMap((combat) => combat.turns)].find(isActor);
+}
+
 /** @param {Actor} actor */
 export function isFighting(actor) {
-  const isActor = (/** @type {any} */ each) => each.actor && originalOf(each.actor) === originalOf(actor);
-  return game.combats.some((/** @type {any} */ combat) => combat.started && combat.combatants.some(isActor));
+  return Boolean(combatantOf(actor));
 }

@@ -14,6 +14,7 @@ import { writeCard } from "./chat.mjs";
 import { reconcileEffects } from "./effects.mjs";
 import { outstanding } from "./mismatch.mjs";
 import { leaveEndedShape, takeShape } from "./shapes.mjs";
+import { placeSpell } from "./tracker.mjs";
 import { planRuling } from "./write-plan.mjs";
 
 /** @typedef {{guard: () => Promise<void>, notices: import("../core/errors.mjs").Notices, roster: Roster}} Writer */
@@ -33,6 +34,7 @@ export async function applyRuling(ruling, cause, { guard, notices, roster }) {
   });
 
   if (ruling.card) await withoutStalling(notices, () => writeCard(ruling, cause, guard));
+  if (ruling.card) await withoutStalling(notices, () => placeSpell(ruling, guard));
   for (const { actor, update } of shares) {
     if (!update.deltas?.exhaustion || stateOf(actor)?.applied !== number) continue;
     await guard();

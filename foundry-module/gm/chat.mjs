@@ -13,6 +13,7 @@ import { t, words } from "../views/text.mjs";
 import { cardId, gmIds, postedOn, publicPart } from "../world/cards.mjs";
 import { tableId } from "../world/pairing.mjs";
 import { actorFor, owns } from "../world/state.mjs";
+import { roundOfCast } from "./tracker.mjs";
 
 /**
  * @param {Ruling} ruling One with a card.
@@ -31,6 +32,7 @@ export async function writeCard(ruling, cause, guard) {
     table: tableId(),
     spent: earlier?.spent || (ruling.unsettled && ruling.kind === "cast"),
     claim: ruling.amendment === "claim" ? cause : earlier?.claim,
+    castIn: roundOfCast(ruling, earlier),
   };
   const card = /** @type {Card} */ (posted.card);
   // These are whispered without rolls, because Foundry would show everyone that a message with rolls exists.

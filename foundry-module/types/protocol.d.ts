@@ -546,6 +546,7 @@ export interface Plan {
   repeat?: boolean;
   targets?: Array<Target>;
   wielder?: string;
+  initiative_shift?: number;
 }
 
 export interface Point {

@@ -13,7 +13,8 @@ import { actorFor, owns } from "./state.mjs";
 /** @typedef {"unseen" | "nameless"} Hidden Some players do not see its card, or none learns its spell. */
 /**
  * `spent`: its spell was cast without waiting for it. `claim`: the id of the request that used its button.
- * @typedef {PublicRuling & {table: string, spent?: boolean, claim?: string}} Posted
+ * @typedef {PublicRuling & {table: string, spent?: boolean, claim?: string,
+ *   castIn?: {combat: string, round: number}}} Posted
  */
 
 /**

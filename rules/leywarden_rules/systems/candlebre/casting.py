@@ -44,7 +44,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     if check.success and burn.stops_spell(r, burned) and not r.forced:
         r.conclude(False)
         r.note(say("The spell dies with its caster."), tone="bad")
-    timing.note_timing(r, imod)
+    timing.delay_spell(r, command, imod)
     charted = r.succeeds and rules.results_chart and not r.unsettled
     if r.succeeds:
         crafting.take_effect(r, made)

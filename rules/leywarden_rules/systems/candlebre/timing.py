@@ -1,5 +1,6 @@
 """iMod, which says how long a spell takes in combat, and Fast Casting."""
 
+from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
 from leywarden_rules.systems.candlebre.crafting import Craft
 from leywarden_rules.systems.candlebre.settings import Rules
@@ -31,13 +32,18 @@ def imod(r: Draft[Rules], made: Craft, fast: bool) -> int:
     return max(rules.least_imod, slowness - rules.fast_imod * fast)
 
 
-def note_timing(r: Draft[Rules], delay: int) -> None:
-    timing = r.rules.imod_timing
+def delay_spell(r: Draft[Rules], command: Cast, delay: int) -> None:
+    """A reaction answers its trigger, and a casting of minutes does not end in this round, so neither is delayed."""
+    timing, text = r.rules.imod_timing, say("iMod {imod}", imod=delay)
     if timing == "display" or not r.succeeds or r.as_ritual or r.spell.activation not in _ON_THE_CASTERS_TURN:
-        r.note(say("iMod {imod}", imod=delay), rule=_RULE)
-    elif timing == "subtract":
-        text = say("iMod {imod}: in combat it goes off at the caster's initiative minus {imod}.", imod=delay)
-        r.note(text, rule=_RULE, tone="instruction")
+        r.note(text, rule=_RULE)
+        return
+    if timing == "subtract":
+        when = say("iMod {imod}: in combat it goes off at the caster's initiative minus {imod}.", imod=delay)
     else:
-        text = say("iMod {imod}: in combat it goes off at the caster's initiative plus {imod}, low first.", imod=delay)
-        r.note(text, rule=_RULE, tone="instruction")
+        when = say("iMod {imod}: in combat it goes off at the caster's initiative plus {imod}, low first.", imod=delay)
+    r.shape(initiative_shift=-delay if timing == "subtract" else delay)
+    if command.in_combat:
+        r.note(when, rule=_RULE)
+    else:
+        r.note(text, rule=when)

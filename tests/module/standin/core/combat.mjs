@@ -7,7 +7,12 @@ export class Combatant extends Document {
 
   static defineFields() {
     const ids = Object.fromEntries(["actorId", "tokenId", "sceneId"].map((name) => [name, new DocumentIdField()]));
-    return { name: text(), ...ids, initiative: new NumberField({ initial: null }), defeated: new BooleanField() };
+    const marks = { defeated: new BooleanField(), hidden: new BooleanField() };
+    return { name: text(), img: text(), ...ids, initiative: new NumberField({ initial: null }), ...marks };
+  }
+
+  prepareDerivedData() {
+    this.name ||= this.token?.name ?? this.actor?.name ?? "";
   }
 
   get combat() {
@@ -61,6 +66,25 @@ export class Combat extends Document {
     this.previous = this.current;
     this.current = this._turnState();
     Hooks.callAll("combatTurnChange", this, this.previous, this.current);
+  }
+
+  /** When the order changes, the turn stays with the combatant who has it. */
+  _keepTurn() {
+    const turn = this.turns.findIndex(({ id }) => id === this.current.combatantId);
+    if (turn >= 0) this.turn = this._source.turn = turn;
+    this.current = this._turnState();
+  }
+
+  _onCreateDescendantDocuments() {
+    this._keepTurn();
+  }
+
+  _onUpdateDescendantDocuments() {
+    this._keepTurn();
+  }
+
+  _onDeleteDescendantDocuments() {
+    this._keepTurn();
   }
 
   async _move(hook, position, direction) {
