@@ -72,7 +72,7 @@ test("Mana Check: a natural 1", async (t) => {
 
   await step("confusion rolls the behaviour and a d4 direction, and stops spells through the next turn", async () => {
     const pass = await fight();
-    await mishap("2", { 10: [1], 4: [2] });
+    await mishap("2", { 10: [1], 4: [2], 8: [1] });
     assert.match(text(), /Direction: east/);
     await pass(2);
     assert.match(await refusal("Fire Bolt"), /too confused/);
@@ -170,7 +170,7 @@ test("Mana Check: the tables under the 2014 rules", async (t) => {
   await step("blowback from a spell that deals no damage deals none", () => harmlessBlowback(play), { skip: srdSkip });
 
   await step("confusion's direction is a d8", async () => {
-    await mishap("2", { 10: [1], 8: [2] });
+    await mishap("2", { 10: [1], 4: [1], 8: [2] });
     assert.match(text(), /Direction: north-east/);
   });
 
