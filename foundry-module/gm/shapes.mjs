@@ -52,7 +52,13 @@ export async function takeShape(actor, { guard, notices }) {
   await guard();
   // This tells a shape that someone has ended from one that has yet to begin.
   await effect.setFlag(MODULE, "taken", true);
-  if (!isInIt) await transform(actor, creature, nameFor(tag));
+  if (isInIt) return;
+  try {
+    await transform(actor, creature, nameFor(tag));
+  } finally {
+    // A transformation that failed, or that another module stopped, must not end the effect.
+    if (!shapeName(actor)) await effect.setFlag(MODULE, "taken", false);
+  }
 }
 
 /**

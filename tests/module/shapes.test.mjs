@@ -93,6 +93,15 @@ test("a ruling transforms its caster", async (t) => {
     assert.deepEqual([table.hp("Mira"), gm.game.actors.some((actor) => actor.isPolymorphed)], [[32, 32], false]);
   });
 
+  await t.test("the GM is told when dnd5e fails to transform, and the effect still runs", async () => {
+    gm.actor("Mira").transformInto = () => Promise.reject(new Error("The disk is full."));
+    await fumble();
+    delete gm.actor("Mira").transformInto;
+    assert.match(gm.notifications.at(-1).message, /The disk is full/);
+    assert.ok(ann.actor("Mira").statuses.has("transformed"));
+    await table.rest(ann, "Mira");
+  });
+
   await t.test("the GM is told of a creature that does not exist, and the effect still runs", async () => {
     await useRows(mishap({ shape: "Jackalope" }));
     await fumble();

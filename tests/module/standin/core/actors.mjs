@@ -101,6 +101,11 @@ export class Actor extends Document {
     return asDocuments ? this.getDependentTokens({ linked }) : [];
   }
 
+  /** There are no files, so a wildcard matches nothing. */
+  async getTokenImages() {
+    return this.prototypeToken.randomImg ? [] : [this.prototypeToken.texture.src];
+  }
+
   async getTokenDocument() {
     return new CONFIG.Token.documentClass({ name: this.name, ...this._source.prototypeToken, actorId: this.id });
   }
