@@ -42,7 +42,11 @@ async function tableFor(t, mira, options) {
       await play.mira().update(changes);
       await table.quiet();
     },
-    rule: (name, body) => t.test(name, () => body().finally(() => table.rest(ann, "Mira"))),
+    async restIfNeeded() {
+      const [left, most] = play.pool();
+      if (left !== most) await table.rest(ann, "Mira");
+    },
+    rule: (name, body) => t.test(name, () => body().finally(play.restIfNeeded)),
   };
   return play;
 }

@@ -201,5 +201,7 @@ export const ACTIVITY_SCHEMAS = {
     spell: { uuid: "", level: null, ability: "", properties: new Set(["vocal", "somatic", "material"]) },
   }),
   forward: () => ({ activity: { id: "" } }),
-  ...each(["utility", "check", "summon", "enchant", "transform", "order"], () => () => ({})),
+  ...each(["summon", "transform"], () => () => ({ profiles: [{ _id: "" }] })),
+  enchant: () => ({ effects: [{ _id: "" }] }),
+  ...each(["utility", "check", "order"], () => () => ({})),
 };
