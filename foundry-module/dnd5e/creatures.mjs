@@ -49,11 +49,11 @@ export function observersOf(from) {
     !["dead", "unconscious", "sleeping", "petrified"].some((status) => token.actor.statuses.has(status));
   /** @type {Token[]} */
   const tokens = from?.parent.tokens.filter(awake) ?? [];
-  const observers = tokens.map((token) => ({
-    ...creature(token.actor, token.name, token, from),
-    actor: originalOf(token.actor).uuid,
-    unable_to: SENSES.filter(([, status]) => token.actor.statuses.has(status)).map(([sense]) => sense),
-  }));
+  const observers = tokens.map((token) => {
+    const unable_to = SENSES.filter(([, status]) => token.actor.statuses.has(status)).map(([sense]) => sense);
+    const actor = originalOf(token.actor).uuid;
+    return { ...creature(token.actor, token.name, token, from), actor, ...(unable_to.length && { unable_to }) };
+  });
   return observers.sort((a, b) => (a.distance ?? 0) - (b.distance ?? 0)).slice(0, MOST);
 }
 

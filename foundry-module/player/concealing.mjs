@@ -46,7 +46,7 @@ export function concealCasts(player) {
 /**
  * @param {Player} player
  * @param {Message} message
- * @returns {Casting | null | undefined} For a spell's card, or a roll of that spell. A save against it names no item.
+ * @returns {Casting | null | undefined} For a spell's card, or a roll of that spell.
  */
 function castingBehind(player, message) {
   const item = subjectOf(message).item?.uuid;

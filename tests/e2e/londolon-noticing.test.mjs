@@ -6,8 +6,8 @@ import { openTable } from "../module/table.mjs";
 
 // A fixture's id spells out its name, and one that Foundry makes does not.
 const spells = (...names) => names.map((name, n) => ({ ...spell(name), _id: `spell0000000000${n}` }));
-const NAMES = /fire.?(ball|bolt)|haste|misty|missile|8d6|10d6/i;
-const RANKS = /rank \d|"(rank|level|spellLevel|scaling)\\*":[1-9]|DC/i;
+const NAMES = /fire.?(ball|bolt)|haste|misty|missile|\b(8|10)d6\b/i;
+const RANKS = /rank \d|"(rank|level|spellLevel|scaling|dc)\\*":[1-9]|DC \d/i;
 
 // Passive Perception: Mira 10 and Orin 15. Both stand beside the Mage, who has +0 in Sleight of Hand and +6 to cast.
 test("who sees a Londolon cast, and who learns its spell", async (t) => {
@@ -29,7 +29,7 @@ test("who sees a Londolon cast, and who learns its spell", async (t) => {
   /** All that Bob's browser has been sent since the step began, besides the sheets. */
   const readable = () => {
     const stored = [...bob.game.messages, ...bob.actor(mage).effects].map((each) => plain(each.toObject()));
-    return JSON.stringify([overheard, stored], (key, value) => (/^(_id|key|ticket|sealed)$/.test(key) ? "" : value));
+    return JSON.stringify([overheard, stored]);
   };
   const onScreen = (client) =>
     [...client.document.querySelectorAll(".chat-message")]
@@ -90,6 +90,18 @@ test("who sees a Londolon cast, and who learns its spell", async (t) => {
     assert.equal([...gm.actor(mage).concentration.items][0].name, "Haste");
     assert.doesNotMatch(readable(), new RegExp(`${NAMES.source}|wish`, "i"));
     assert.doesNotMatch(readable(), RANKS);
+  });
+
+  await step("a monster's cast that waited for the GM is as hidden when it goes off", async () => {
+    await table.api().adjust(gm.actor(mage), { set: { pool: 1 } });
+    const before = onScreen(bob).length;
+    await cast("Haste", [15]);
+    assert.equal(onScreen(bob).length, before);
+    await table.override(table.lastCard(), "approve");
+    await table.press(gm, table.lastCard(), "claim");
+    assert.equal(table.usages().at(-1).getAssociatedItem().name, "Haste");
+    assert.match(onScreen(bob).at(-1), /A spell/);
+    assert.doesNotMatch(readable(), NAMES);
   });
 
   await step("everyone who noticed sees a monster's surge, but not its check", async () => {

@@ -81,7 +81,7 @@ def resolve(r: Draft[Rules], audience: Audience, rank: int) -> None:
     if unaware:
         text = say("Miss the casting and cannot react: {names}.", names=_names(unaware))
         r.note(text, rule=_SENSES_RULE, tone="instruction", gm=True)
-    if others:
+    if others and to_beat is not None:
         r.note(say("Perceive only its effect: {names}.", names=_names(others)), gm=True)
     if to_beat is not None:
         r.report(noticed_by=tuple(observer.name for observer in alert))
