@@ -2,6 +2,7 @@
 
 import { createApi } from "./api.mjs";
 import { MODULE } from "./core/ids.mjs";
+import { offerReactionsWithoutSlots, watchMidiUses } from "./dnd5e/midi.mjs";
 import { followPlans } from "./dnd5e/rolls.mjs";
 import { shareLongRests } from "./dnd5e/shapes.mjs";
 import { rememberSpellsOnScrolls } from "./dnd5e/spell.mjs";
@@ -14,6 +15,7 @@ import { registerPendingCasts, reportInterruptedCasts } from "./offline/pending-
 import { listenForCasts } from "./player/cast.mjs";
 import { concealCasts } from "./player/concealing.mjs";
 import { listenForEvents } from "./player/events.mjs";
+import { reportHarm } from "./player/harm.mjs";
 import { keepPermanentEffects } from "./player/permanent.mjs";
 import { App } from "./ui/app.mjs";
 import { drawCards } from "./ui/cards.mjs";
@@ -23,6 +25,7 @@ import { greetGM, showStatus } from "./ui/status.mjs";
 import { menuOpening } from "./ui/window.mjs";
 import { setTranslator, t } from "./views/text.mjs";
 import { postedOn } from "./world/cards.mjs";
+import { ignoresSlots } from "./world/governed.mjs";
 import { registerPairing } from "./world/pairing.mjs";
 import { registerRecords } from "./world/records.mjs";
 
@@ -36,6 +39,9 @@ Hooks.once("init", () => {
   registerPendingCasts();
   listenForCasts(app.player);
   listenForEvents(app.player, app.imports);
+  reportHarm(app.player);
+  watchMidiUses();
+  offerReactionsWithoutSlots(ignoresSlots);
   followPlans((card, item) => app.player.castings.planBehind(card, item));
   keepPermanentEffects(app.player);
   concealCasts(app.player);

@@ -1,6 +1,7 @@
 /** dnd5e only posts the text of a spell that has no usable activity, and fires none of the hooks of a use. */
 
 import { need } from "./fields.mjs";
+import { hasMidi, wrapAroundMidi } from "./midi.mjs";
 
 const PLAIN = { _id: "leywardenCasting", type: "utility" };
 
@@ -10,14 +11,22 @@ const PLAIN = { _id: "leywardenCasting", type: "utility" };
  *   Null leaves it to dnd5e, and false stops it.
  */
 export function listenForBareSpells(activityFor) {
+  /** @type {Parameters<typeof wrapAroundMidi>[1]} */
+  async function useItem(use, usage = {}, ...rest) {
+    const usable = this.system.activities?.some((/** @type {Activity} */ each) => each.canUse);
+    const activity = this.type === "spell" && this.actor && !this.pack && !usable ? activityFor(this, usage) : null;
+    if (activity === false) return undefined;
+    return activity ? activity.use(usage, ...rest) : use(usage, ...rest);
+  }
+
+  // midi-qol replaces the method, and never calls what was there before.
+  if (hasMidi())
+    return void Hooks.once("ready", () => wrapAroundMidi("CONFIG.Item.documentClass.prototype.use", useItem, "MIXED"));
   Hooks.once("setup", () => {
     const { prototype } = CONFIG.Item.documentClass;
     const { use } = prototype;
-    prototype.use = async function (/** @type {any} */ usage = {}, /** @type {any[]} */ ...rest) {
-      const usable = this.system.activities?.some((/** @type {Activity} */ each) => each.canUse);
-      const activity = this.type === "spell" && this.actor && !this.pack && !usable ? activityFor(this, usage) : null;
-      if (activity === false) return undefined;
-      return activity ? activity.use(usage, ...rest) : use.call(this, usage, ...rest);
+    prototype.use = function (/** @type {any[]} */ ...args) {
+      return useItem.call(this, use.bind(this), ...args);
     };
   });
 }

@@ -1,73 +1,92 @@
 /** Damage, healing and rests as dnd5e reports them. */
 
 /** @import { Damage, Heal, Rest } from "../types/protocol.js" */
+/** @import { Note, Origin } from "./midi-damage.mjs" */
 
 import { newId } from "../client/connection.mjs";
-import { MODULE } from "../core/ids.mjs";
 import { originalOf } from "./bodies.mjs";
 import { whole } from "./fields.mjs";
 import { subjectOf } from "./messages.mjs";
+import { attachNote, buttonPressed, isFromOlderCard, noteIn, noteWorkflowDamage } from "./midi-damage.mjs";
 import { isOwnPower } from "./sources.mjs";
 
 const HP = "system.attributes.hp";
+/** The last two are midi-qol's. */
+const NOT_HIT_POINTS = ["temphp", "maximum", "vitality", "midi-none"];
 
 /**
- * @param {(actor: Actor) => boolean} intercepts
- * @param {(actor: Actor, command: Damage | Heal) => void} onHarm Takes over what dnd5e was about to apply.
+ * @param {object} listeners
+ * @param {(actor: Actor) => boolean} listeners.intercepts
+ * @param {(actor: Actor, command: Damage | Heal, id: string) => void} listeners.onHarm Takes over what was about to
+ *   be applied.
+ * @param {(actor: Actor, noteId: string, button: "undo" | "apply") => boolean} listeners.onButton Takes over a button
+ *   of a damage card. False if that damage has no ruling to undo or restore.
  */
-export function listenForHarm(intercepts, onHarm) {
-  // `preApplyDamage` is not given the damage types, so they are noted here. This hook also runs for previews.
-  Hooks.on("dnd5e.calculateDamage", (_actor, damages, options) => void (options[MODULE] = damages));
+export function listenForHarm({ intercepts, onHarm, onButton }) {
+  // This hook also runs for previews.
+  Hooks.on("dnd5e.calculateDamage", (actor, damages, options) => {
+    const message = options.originatingMessage ?? options.origin;
+    const origin = { ...subjectOf(message), actor: message?.getAssociatedActor?.(), rolls: message?.rolls };
+    attachNote(options, describe(actor, damages, { ...origin, getItem: () => message.getAssociatedItem() }));
+  });
+  noteWorkflowDamage(describe);
 
   Hooks.on("dnd5e.preApplyDamage", (actor, total, updates, options) => {
-    const damages = options[MODULE] ?? [];
-    // A raised maximum comes with as many hit points, which are not healing.
-    const raised = Math.max(0, -(damages.tempMax ?? 0));
-    const amount = total + raised;
-    if (!amount || !intercepts(actor)) return;
-    const message = options.originatingMessage;
-    onHarm(actor, amount > 0 ? damage(amount, damages, message) : healing(-amount, actor, message));
-    if (!damages.temp && !damages.tempMax) return false;
+    if (isFromOlderCard(options)) return;
+    const note = noteIn(options) ?? describe(actor, [], {});
     const { value, temp } = actor.system.attributes.hp;
-    Object.assign(updates, { [`${HP}.value`]: value + raised, [`${HP}.temp`]: Math.max(temp ?? 0, damages.temp) });
+    const written = { value: updates[`${HP}.value`], temp: updates[`${HP}.temp`] };
+    const button = options.midi && buttonPressed(note, written);
+    if (button && onButton(actor, note.id, button)) return false;
+    if (button === "undo" || (button && written.value === value && written.temp === (temp ?? 0))) return;
+
+    // A raised maximum comes with as many hit points, which are not healing.
+    const raised = Math.max(0, -note.tempMax);
+    const amount = (button ? note.total : total) + raised;
+    if (!amount || !intercepts(actor)) return;
+    /** @type {Damage | Heal} */
+    const command =
+      amount > 0
+        ? { kind: "damage", amount: whole(amount), ...note.hit }
+        : { kind: "heal", amount: whole(-amount), outside: note.outside };
+    onHarm(actor, command, button ? `${note.id}-${foundry.utils.randomID()}` : note.id);
+    if (!note.temp && !note.tempMax) return false;
+    Object.assign(updates, { [`${HP}.value`]: value + raised, [`${HP}.temp`]: Math.max(temp ?? 0, note.temp) });
   });
 }
 
 /**
- * @param {number} amount
- * @param {any[]} damages
- * @param {Message} message
- * @returns {Damage}
+ * @param {Actor} target
+ * @param {any[]} damages After resistances.
+ * @param {Origin} origin
+ * @returns {Note}
  */
-function damage(amount, damages, message) {
-  const { activity, item } = subjectOf(message);
+function describe(target, damages, { activity, item, getItem, actor, rolls = [] }) {
+  const sum = (/** @type {(type: string) => boolean} */ counts) =>
+    Math.trunc(damages.reduce((total, { type, value }) => total + (counts(type) ? value : 0), 0));
+  // A card of midi-qol's holds the attack roll too.
+  const dealt = rolls.filter((roll) => !(roll instanceof CONFIG.Dice.D20Roll));
   /** @type {Array<[number, number]>} */
   const dice = [];
-  for (const die of (message?.rolls ?? []).flatMap((/** @type {any} */ roll) => roll.dice)) {
+  for (const die of dealt.flatMap((roll) => roll.dice)) {
     for (const { result, active } of die.results)
       if (active) dice.push([whole(die.faces, 0, 100), whole(result, 0, 100)]);
   }
   const magical = item?.type === "spell" || damages.some(({ properties }) => [...(properties ?? [])].includes("mgc"));
+  const own = actor && originalOf(actor) === originalOf(target) && isOwnPower(getItem?.());
   return {
-    kind: "damage",
-    amount: whole(amount),
-    attack: activity?.type === "attack",
-    magical,
-    ...(message?.rolls?.some((/** @type {any} */ roll) => roll.isCritical) && { critical: true }),
-    dice: dice.slice(0, 200),
+    id: newId(),
+    total: sum((type) => !NOT_HIT_POINTS.includes(type)),
+    temp: sum((type) => type === "temphp"),
+    tempMax: sum((type) => type === "maximum"),
+    hit: {
+      attack: activity?.type === "attack",
+      magical,
+      ...(dealt.some((roll) => roll.isCritical) && { critical: true }),
+      dice: dice.slice(0, 200),
+    },
+    outside: !own,
   };
-}
-
-/**
- * @param {number} amount
- * @param {Actor} actor
- * @param {Message} message
- * @returns {Heal}
- */
-function healing(amount, actor, message) {
-  const healer = message?.getAssociatedActor?.();
-  const own = healer && originalOf(healer) === originalOf(actor) && isOwnPower(message.getAssociatedItem());
-  return { kind: "heal", amount: whole(amount), outside: !own };
 }
 
 /**

@@ -1,5 +1,7 @@
 /** dnd5e's chat messages. 5.3 keeps their facts in flags, and 6 in `system`. */
 
+import { cardOfWorkflow } from "./midi.mjs";
+
 /**
  * @param {Message} message Or the data for one.
  * @returns {{activity?: {type: string}, item?: {type: string, uuid: string}}}
@@ -38,7 +40,8 @@ export function pointCardAt(message, { type, id, uuid }) {
 export function cardOfRoll(config, message) {
   const data = foundry.utils.expandObject(message?.data ?? {});
   const clicked = config.event?.target?.closest?.("[data-message-id]")?.dataset.messageId;
-  return game.messages.get(clicked ?? data.flags?.dnd5e?.originatingMessage ?? data.system?.origin);
+  const id = clicked ?? data.flags?.dnd5e?.originatingMessage ?? data.system?.origin;
+  return cardOfWorkflow(config) ?? game.messages.get(id);
 }
 
 /** @param {Message} card */

@@ -6,6 +6,7 @@ import { rollData } from "../core/dice.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { extraDice } from "./features.mjs";
 import { cardOfRoll, hasAttackRoll } from "./messages.mjs";
+import { followPlansInWorkflows } from "./midi.mjs";
 import { aimDamage } from "./targets.mjs";
 
 const DIE_SIZES = [4, 6, 8, 10, 12];
@@ -64,6 +65,7 @@ export function followPlans(castingFor) {
   Hooks.on("dnd5e.preRollSavingThrowV2", (config, _dialog, message) => {
     if (planFor(config, message).save_disadvantage) config.disadvantage = true;
   });
+  followPlansInWorkflows((card, item) => castingFor(card, item)?.plan);
 }
 
 /**

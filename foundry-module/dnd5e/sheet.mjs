@@ -90,12 +90,15 @@ export function readHitPoints(body) {
 function readSlots(actor) {
   need(actor, "system.spells.spell1.max", "number");
   need(actor, "system.spells.spell1.value", "number");
+  // The derived value can hold a slot that is there only for midi-qol to see.
+  const left = (/** @type {string} */ key) =>
+    Math.min(actor.system.spells[key].value, actor._source.system.spells?.[key]?.value ?? Infinity);
   return Object.entries(actor.system.spells)
-    .filter(([key, slot]) => key !== "spell0" && (slot.value > 0 || slot.max > 0))
+    .filter(([key, slot]) => key !== "spell0" && (left(key) > 0 || slot.max > 0))
     .slice(0, 20)
     .map(([key, slot]) => {
       const level = whole(need(actor, `system.spells.${key}.level`), 0, 9);
-      return [key, level, whole(slot.value, 0, 100), whole(slot.max, 0, 100)];
+      return [key, level, whole(left(key), 0, 100), whole(slot.max, 0, 100)];
     });
 }
 

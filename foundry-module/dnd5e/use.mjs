@@ -12,6 +12,7 @@ import { leaveToRuling, touchesSlots } from "./consumption.mjs";
 import { scalingFor } from "./features.mjs";
 import { identifierOf } from "./fields.mjs";
 import { keepItemOnCard, pointCardAt, visibilityOf } from "./messages.mjs";
+import { aimWorkflow, lendToMidi, sequelOf } from "./midi.mjs";
 import { baseLevel, castingActivities, isCopiedScroll, isSupplied } from "./spell.mjs";
 import { aimMessage } from "./targets.mjs";
 
@@ -27,6 +28,8 @@ const watched = new WeakSet();
 export class Use {
   #chosen = false;
   #supplier;
+  /** @type {import("./midi.mjs").MidiCall | undefined} */
+  #call;
 
   /**
    * @param {Activity} activity
@@ -45,10 +48,13 @@ export class Use {
     // A module that restarts a use hands back the configuration of the first try.
     const first = dialog.applicationClass?.[MODULE] ?? dialog;
     this.asked = { configure: first.configure, applicationClass: first.applicationClass };
+    this.#call = dialog[MODULE];
+    this.sequel = sequelOf(this.item, usage, dialog, message);
   }
 
+  /** Only the caller can waive a choice. midi-qol turns the dialog off for every use that it can pay for. */
   get skipsDialogs() {
-    return this.asked.configure === false;
+    return this.#call?.skipsDialogs ?? this.asked.configure === false;
   }
 
   get visibility() {
@@ -152,7 +158,8 @@ export class Use {
 
   /**
    * @param {Partial<Plan> & {level: number}} plan
-   * @param {(went: boolean) => void} [onOutcome] Told whether dnd5e went on with the spell or gave up.
+   * @param {(went: boolean) => void} [onOutcome] Told whether dnd5e went on with the spell or gave up, and told again
+   *   if midi-qol then gives up.
    */
   allow(plan, onOutcome = () => {}) {
     const { usage } = this;
@@ -164,7 +171,17 @@ export class Use {
     this.castWith(plan.ability);
     aimMessage(this.message, plan.targets);
     watchConsumption(this.activity);
-    approved.set(usage, onOutcome);
+    approved.set(usage, (went) => {
+      onOutcome(went);
+      if (went) this.#call?.watch(usage, () => onOutcome(false));
+    });
+  }
+
+  /** Lets a use that is no casting go on as it is, with nothing spent. */
+  goUnpaid() {
+    this.usage.consume = false;
+    this.usage.hasConsumption = this.message.hasConsumption = false;
+    unruled.add(this.usage);
   }
 
   /** @param {Partial<Plan>} plan */
@@ -206,8 +223,8 @@ export class Use {
   /** A house rule leaves this use to dnd5e, so its dialog comes after all. @returns {Promise<boolean>} */
   async goUnruled() {
     try {
-      const { applicationClass } = this.asked;
-      if (!this.skipsDialogs && !this.#chosen)
+      const { applicationClass, configure } = this.asked;
+      if (configure !== false && !this.#chosen)
         await applicationClass.create(this.activity, this.usage, this.dialog.options);
     } catch {
       return false;
@@ -294,7 +311,7 @@ export async function usePlanned(actor, plan, usage, message) {
   const item = plan.wielder && !spell.isOwner ? lentCopy(spell) : spell;
   const choices = castingActivities(item).filter((activity) => activity.canUse);
   const activity = item.system.activities.get(plan.activity) ?? (choices.length === 1 ? choices[0] : null);
-  return (activity ?? item).use(usage, {}, message);
+  return (activity ?? item).use({ ...usage, ...aimWorkflow(plan.targets) }, {}, message);
 }
 
 /**
@@ -303,7 +320,8 @@ export async function usePlanned(actor, plan, usage, message) {
  * @param {Item} spell
  */
 function lentCopy(spell) {
-  return Object.defineProperty(spell.clone({}, { keepId: true }), "isOwner", { value: true });
+  const lend = () => Object.defineProperty(spell.clone({}, { keepId: true }), "isOwner", { value: true });
+  return lendToMidi(lend);
 }
 
 /**

@@ -83,8 +83,11 @@ function intercept(player, use) {
         return false;
       }
     });
+  const continued = source && player.castings.continuedBy(use);
   if (allowPaid) waitFor(() => allowPaid(use));
   else if (source === "follow-up") followEarlierCasting(player, use);
+  else if (source && use.sequel.madeUp) use.goUnpaid();
+  else if (continued) waitFor(async () => continueCasting(player, use, continued));
   else if (source)
     waitFor(
       async () => (!use.asksForCharges || (await use.makeNativeChoices())) && new Attempt(player, use, source).decide(),
@@ -131,6 +134,18 @@ function followEarlierCasting(player, use) {
   if (!casting) return;
   player.castings.noteFollowUp(use, casting);
   use.follow(casting.level);
+}
+
+/**
+ * @param {Player} player
+ * @param {Use} use One that another module started for a casting that is paid for.
+ * @param {import("./castings.mjs").Casting} casting
+ */
+function continueCasting(player, use, casting) {
+  player.castings.note(use, casting);
+  const { ability } = player.castings.planBehind(use.sequel.card, use.item)?.plan ?? {};
+  use.allow({ level: casting.level, ability, concentration: false, repeat: true });
+  return true;
 }
 
 /** One click on a spell, under one command id however often it is sent. */

@@ -61,7 +61,20 @@ export class Castings {
       .slice(-SEARCHED_MESSAGES)
       .map(castingOn)
       .findLast((/** @type {Casting | null} */ casting) => casting && casting.item === item);
-    return mine && !(posted?.at > mine.at) ? mine : posted;
+    const withdrawn = mine && postedFor(mine.id)?.card?.outcome === "withdrawn";
+    return mine && !withdrawn && !(posted?.at > mine.at) ? mine : posted;
+  }
+
+  /**
+   * @param {Use} use
+   * @returns {Casting | undefined} The casting that it is part of, if another module started it for that.
+   */
+  continuedBy({ sequel: { card, consumes, tick }, item }) {
+    const casting = tick ? this.last(item.uuid) : card && castingOn(card);
+    if (!casting || casting.item !== item.uuid) return undefined;
+    // An activity that only leads in has paid for nothing, and a feature's next activity may have its own price.
+    if (consumes && (casting.followUp || item.type !== "spell")) return undefined;
+    return tick ? { ...casting, followUp: true } : casting;
   }
 
   /**

@@ -1,6 +1,6 @@
-/** Reports what happens to casters besides casting: rests, damage, healing and events that their effects watch for. */
+/** Reports what happens to casters besides casting: rests, and events that their effects watch for. */
 
-/** @import { Damage, Heal, Submit, Trigger } from "../types/protocol.js" */
+/** @import { Submit, Trigger } from "../types/protocol.js" */
 /** @import { EffectTag } from "../world/effect-tags.mjs" */
 /** @import { Imports } from "../offline/imports.mjs" */
 /** @import { NewEntry } from "../offline/queue.mjs" */
@@ -13,11 +13,10 @@ import { pause } from "../core/timing.mjs";
 import { isCreature, originalOf } from "../dnd5e/bodies.mjs";
 import { userTargets } from "../dnd5e/creatures.mjs";
 import { namesakes, storedName } from "../dnd5e/gear.mjs";
-import { listenForHarm, listenForRests } from "../dnd5e/harm.mjs";
+import { listenForRests } from "../dnd5e/harm.mjs";
 import { listenForHitDice } from "../dnd5e/hit-dice.mjs";
 import { visibilityOf } from "../dnd5e/messages.mjs";
 import { listenForAttacks } from "../dnd5e/rolls.mjs";
-import { landUnruled } from "../offline/damage.mjs";
 import { enqueue, isSpare, queueChange } from "../offline/queue.mjs";
 import { t } from "../views/text.mjs";
 import { enchantmentsBy, tagOf, tagsOn } from "../world/effect-tags.mjs";
@@ -85,30 +84,10 @@ export function listenForEvents(player, imports) {
     restNote,
     (actor, rest, id) => void (treatmentOf(actor) && report(player, actor, rest, { id }).catch(player.notices.failure)),
   );
-  const intercepts = (/** @type {Actor} */ actor) =>
-    actor.isOwner && (treatmentOf(actor)?.intercept ?? "none") !== "none";
-  listenForHarm(intercepts, (actor, command) => reportHarm(player, actor, command));
   listenForHitDice((actor, heal) => {
     if (treatmentOf(actor)?.watch?.includes("hit-dice")) report(player, actor, heal).catch(player.notices.failure);
   });
   listenForTriggers(player, imports);
-}
-
-/**
- * @param {Player} player
- * @param {Actor} actor
- * @param {Damage | Heal} command
- */
-async function reportHarm(player, actor, command) {
-  const lands = treatmentOf(actor)?.intercept === "adjust";
-  try {
-    await report(player, actor, command, { queue: lands ? landUnruled : enqueue });
-  } catch (error) {
-    const values = { why: messageOf(error), name: actor.name, amount: command.amount };
-    player.notices.error(
-      t("Change {name}'s hit points by hand: the {amount} may not have been applied. {why}", values),
-    );
-  }
 }
 
 /**

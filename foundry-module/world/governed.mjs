@@ -6,6 +6,8 @@ import { tableId } from "./pairing.mjs";
 import { terms } from "./records.mjs";
 import { baseOf, casterId, panelOf, stateOf } from "./state.mjs";
 
+const SPEND_SLOTS = ["spell", "feature"];
+
 /** Whether this world is paired and has a magic system. */
 export function isSetUp() {
   return Boolean(tableId()) && terms.value?.newcomer !== null;
@@ -50,6 +52,15 @@ export function treatmentOf(actor) {
  */
 export function unruledFor(actor) {
   return (panelOf(actor) ?? likelyPanel(actor))?.unruled ?? [];
+}
+
+/**
+ * Whether neither its system nor dnd5e ever spends its slots.
+ * @param {Actor} actor
+ */
+export function ignoresSlots(actor) {
+  const treatment = treatmentOf(actor);
+  return Boolean(treatment && !treatment.slots && !treatment.unruled?.some((each) => SPEND_SLOTS.includes(each)));
 }
 
 /** @param {Actor} actor */

@@ -79,7 +79,10 @@ function lastLines(home, variables) {
 test("its last lines say which dnd5e ran, and what was skipped and why", async (t) => {
   makeCheckout();
   const installed = install("gm/FoundryVTT", "6.0.6", "14.367");
-  const ending = ["Some files ran once more, on the imitation of dnd5e 6.", "All checks passed."];
+  const ending = [
+    "Some files ran once more, on the imitation of dnd5e 6 and with that of midi-qol.",
+    "All checks passed.",
+  ];
   const pythonSkip = "Skipped 1 test: it needs <data> & more.";
 
   await t.test("with one that is installed", () => {

@@ -231,7 +231,8 @@ export class Table {
     }
     if (outcome.error) throw outcome.error;
     await this.quiet();
-    return { result: outcome.result, windows };
+    // For a use that was stopped, midi-qol gives false where dnd5e gives nothing.
+    return { result: this.world.options.midi && outcome.result === false ? undefined : outcome.result, windows };
   }
 
   /** Sets a form's fields in order, and waits for the new price after each. */

@@ -11,6 +11,11 @@ export const realSystem = process.env.DND5E_SYSTEM || null;
 /** The major version of dnd5e that the imitation follows. */
 export const defaultImitation = Number(process.env.DND5E_IMITATION || 5);
 
+export const MIDI_FOLDER = new URL("../midi/", import.meta.url);
+
+/** The settings with which the imitation of midi-qol is on in every world, or null. */
+export const defaultMidi = process.env.MIDI_IMITATION ? {} : null;
+
 /** A reason to skip a test that needs the real dnd5e, or false. */
 export const realSkip = !realSystem && "it needs the real dnd5e";
 

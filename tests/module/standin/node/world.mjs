@@ -4,7 +4,15 @@ import { Database } from "../database.mjs";
 import { fixturePacks } from "../fixtures/spells.mjs";
 import { Client } from "./client.mjs";
 import { Gate } from "./gate.mjs";
-import { defaultImitation, oldestCoreFor, readModule, readSystem, realSystem } from "./packages.mjs";
+import {
+  defaultImitation,
+  defaultMidi,
+  MIDI_FOLDER,
+  oldestCoreFor,
+  readModule,
+  readSystem,
+  realSystem,
+} from "./packages.mjs";
 import { servePage } from "./page-server.mjs";
 
 const DEFAULTS = {
@@ -13,6 +21,7 @@ const DEFAULTS = {
   rules: "modern",
   system: realSystem,
   modules: [new URL("../../../../foundry-module/", import.meta.url)],
+  midi: defaultMidi,
   packs: fixturePacks(),
   origin: "http://localhost:30000",
   lang: "en",
@@ -34,13 +43,14 @@ export class World {
     this.options = { ...DEFAULTS, ...(options.imitation && { system: null }), ...options };
     // dnd5e 6 does not run on core 13.
     this.options.imitation ??= options.generation < 14 ? 5 : defaultImitation;
-    const { id, title, rules, system, modules, test } = this.options;
+    const { id, title, rules, system, modules, midi, test } = this.options;
     this.system = readSystem(system, this.options.imitation);
     this.options.generation ??= Number(process.env.FOUNDRY_GENERATION || oldestCoreFor(this.system.manifest));
-    this.modules = modules.map(readModule);
+    this.modules = [...modules, ...(midi ? [MIDI_FOLDER] : [])].map(readModule);
     this.database = new Database({ id, title });
     this.database.setSetting("dnd5e.rulesVersion", rules);
     this.database.setSetting("dnd5e.systemMigrationVersion", this.system.manifest.version);
+    if (midi) this.database.setSetting("midi-qol.ConfigSettings", { ...midi });
     test?.after(async () => {
       await this.close();
       if (this.errors.length) throw this.errors[0];
