@@ -186,6 +186,12 @@ test("who sees a Londolon cast, and who learns its spell", async (t) => {
     assert.doesNotMatch(readable(), NAMES);
   });
 
+  await step("a spell has its own subtlety modifier and kind of effect", async () => {
+    await table.houseRules({ londolon: { spell: { fireball: { subtle_modifier: "5", sensory_effect: "faint" } } } });
+    await cast("Fireball", [15, 10], { subtle: true });
+    assert.deepEqual([table.lastCard().card.outcome, onScreen(bob)], ["success", []]);
+  });
+
   await step("a house rule names monsters' spells", async () => {
     await table.houseRules({ londolon: { monsters_unidentified: false } });
     await cast("Fireball", [15]);

@@ -2,7 +2,17 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { actFromSheet, applyEffect, lastRoll, levelOf, useFromSheet, withEffect } from "../module/playing.mjs";
 import { activities } from "../module/standin/fixtures/spells.mjs";
-import { armour, caster, npcCaster, spell, srdPacks, srdSkip, srdSpell } from "../module/standin/index.mjs";
+import {
+  armour,
+  caster,
+  npcCaster,
+  realSkip,
+  spell,
+  srdMonsters,
+  srdPacks,
+  srdSkip,
+  srdSpell,
+} from "../module/standin/index.mjs";
 import { openTable } from "../module/table.mjs";
 
 const later = { consumption: { spellSlot: false } };
@@ -226,6 +236,23 @@ test("Londolon with dnd5e's own spells", { skip: srdSkip }, async (t) => {
   await t.test("a spell that works through attacks skips the check, and Plane Shift takes it", async () => {
     for (const each of attacks) assert.deepEqual(await isChecked(each), [each.name, false]);
     for (const each of both("Plane Shift")) assert.deepEqual(await isChecked(each), [each.name, true]);
+  });
+
+  await t.test("neither edition's Mage gives its Fireball away", { skip: realSkip }, async () => {
+    const mages = srdMonsters().filter(({ name }) => name === "Mage");
+    for (const data of mages) {
+      const { actor } = gm.fromUuidSync(await table.world.addToken(await table.world.addActor(data)));
+      await table.quiet();
+      const isFireball = (activity) => /Fireball/.test(activity.type === "cast" ? activity.name : activity.item.name);
+      const activities = actor.items.contents.flatMap((item) => item.system.activities?.contents ?? []);
+      const fireball =
+        activities.find((each) => each.type === "cast" && isFireball(each)) ?? activities.find(isFireball);
+      table.dice({ 20: [19] });
+      await table.attend(gm, fireball.use());
+      assert.equal(table.usages().at(-1).getAssociatedItem().name, "Fireball");
+    }
+    assert.equal(mages.length, 2);
+    assert.doesNotMatch(JSON.stringify([...bob.game.messages].map((message) => message.toObject())), /fireball/i);
   });
 
   await t.test("Bless from each edition gives one d4", async () => {
