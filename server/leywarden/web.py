@@ -93,6 +93,6 @@ def _response(status: HTTPStatus, body: bytes, content_type: str = _TEXT) -> Res
         "Content-Security-Policy": _POLICY,
         "X-Content-Type-Options": "nosniff",
         "Cache-Control": "no-cache",
-        "Handle": "close",
+        "Connection": "close",
     }
     return Response(status, status.phrase, Headers(headers), body)

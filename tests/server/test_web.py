@@ -55,6 +55,7 @@ async def test_head_gives_the_headers_of_get_and_no_body(site, path):
 
     assert (head[0], head[2]) == (status, b"")
     assert head[1]["Content-Length"] == headers["Content-Length"] == str(len(body))
+    assert head[1]["Connection"] == headers["Connection"] == "close"
 
 
 async def test_a_refused_head_has_no_body_either(site):
