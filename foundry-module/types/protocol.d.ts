@@ -104,6 +104,7 @@ export interface Card {
   veiled?: boolean;
   minor?: boolean;
   concealment?: Concealment | null;
+  secret_title?: boolean;
 }
 
 export interface Cast {
@@ -380,6 +381,7 @@ export interface Form {
   free?: boolean;
   unruled?: boolean;
   level?: number | null;
+  secret_odds?: boolean;
 }
 
 export interface Gauge {

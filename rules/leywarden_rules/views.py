@@ -77,6 +77,7 @@ class Form(_View, frozen=True):
     free: bool = False  # not a casting at all: let dnd5e go on, with no slot and no ruling
     unruled: bool = False  # a house rule leaves this source to dnd5e
     level: int | None = None  # that the spell would go off at
+    secret_odds: bool = False  # players get the form without them
 
 
 class Dice(_View, frozen=True):
@@ -127,6 +128,7 @@ class Card(_View, frozen=True):
     veiled: bool = False  # a GM sees more than this
     minor: bool = False  # draw it small, and post it to GMs only
     concealment: Concealment | None = None
+    secret_title: bool = False  # it names a secret entry
 
 
 class Gauge(_View, frozen=True):

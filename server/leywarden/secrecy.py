@@ -1,8 +1,8 @@
 """What players see of a card, plan, panel, effect, form or recap. No other module hides anything from them.
 
-The rules only declare what is secret: a row with `gm`, a counter change or an entry with `secret`, and a card's
-`concealment`. A ruling that is blind or private also hides its dice. What a function named `public_` returns may reach
-every player.
+The rules only declare what is secret: a row with `gm`, a counter change or an entry with `secret`, a card's
+`concealment` or `secret_title`, and a form's `secret_odds`. A ruling that is blind or private also hides its dice. What
+a function named `public_` returns may reach every player.
 """
 
 from msgspec.structs import replace
@@ -12,9 +12,10 @@ from leywarden_rules.engine import forecast, panels, referee
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
 from leywarden_rules.state import Begun, Counted, Event, State
-from leywarden_rules.text import say
+from leywarden_rules.text import Words, say
 from leywarden_rules.views import Card, Concealment, Effect, Form, Panel, Plan
 
+LAPSED = say("Its question was not answered in time.")  # the one line of a card's history that is no override
 _HIDDEN = say("Hidden effect")
 _NAMELESS = say("A spell")
 _OVERRIDDEN = (say("Overridden by the GM."),)
@@ -33,6 +34,10 @@ def concealment(record: Record) -> Concealment | None:
     return Concealment(seen_by, nameless) if nameless or seen_by is not None else None
 
 
+def can_be_revealed(record: Record) -> bool:
+    return record.visibility != "public" or concealment(record) is not None
+
+
 def public_card(record: Record) -> Card | None:
     """Returns the record's own card, not a copy, if players may see all of it."""
     card = record.card and _without_secret_rolls(record, record.card)
@@ -48,12 +53,18 @@ def public_card(record: Record) -> Card | None:
         rows=tuple(row for row in card.rows if row.in_view),
         buttons=tuple(button for button in card.buttons if button.who == "anyone"),
         question=None,
-        history=_OVERRIDDEN if card.history else (),
+        history=_bare_history(card),
         veiled=True,
     )
 
 
+def _bare_history(card: Card) -> tuple[Words, ...]:
+    return _OVERRIDDEN if any(line != LAPSED for line in card.history) else ()
+
+
 def _without_secret_rolls(record: Record, card: Card) -> Card:
+    if card.secret_title:
+        card = replace(card, title=_HIDDEN, secret_title=False, veiled=True)
     if record.cover:
         card = replace(card, rows=record.cover.rows, buttons=record.cover.buttons, veiled=True)
     rows = tuple([row for row in card.rows if not row.gm])
@@ -67,7 +78,7 @@ def _without_secret_rolls(record: Record, card: Card) -> Card:
         rows=rows if card.outcome in _UNROLLED else (),
         buttons=tuple(button for button in card.buttons if button.who == "owner"),
         question=None if for_gm else card.question,
-        history=_OVERRIDDEN if card.history else (),
+        history=_bare_history(card),
         veiled=True,
     )
 
@@ -106,7 +117,8 @@ def public_effects(state: State) -> tuple[Effect, ...]:
 def public_form(case: Case) -> Form:
     assert case.snapshot
     snapshot = replace(case.snapshot, state=public_state(case.snapshot.state))
-    return forecast.quote(replace(case, snapshot=snapshot), gm=False)
+    form = forecast.quote(replace(case, snapshot=snapshot))
+    return replace(form, odds=None) if form.secret_odds else form
 
 
 def public_state(state: State) -> State:

@@ -162,5 +162,6 @@ async def test_hidden_odds_reach_only_gms(gm, scope):
     open_to_all = await form(PLAYER)
     assert open_to_all["odds"]["success"] == pytest.approx(0.9)
     await gm.ask("configure", by=GM, document={"system": "veylantia", "all": scope})
-    assert await form(GM) == open_to_all
-    assert await form(PLAYER) == {key: value for key, value in open_to_all.items() if key != "odds"}
+    whole = await form(GM)
+    assert whole == open_to_all | {"secret_odds": True}
+    assert await form(PLAYER) == {key: value for key, value in whole.items() if key != "odds"}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from leywarden.ledger import queries
 from leywarden.table import viewing
-from leywarden_rules.commands import Act, Adjust, Clock, Creature, Rest
+from leywarden_rules.commands import Act, Adjust, Clock, Creature, Rest, Trigger
 from leywarden_rules.text import english
 from support.game import ANA, PLAYER, Game, cast, caster
 
@@ -109,6 +109,27 @@ async def test_a_ruling_stays_hidden_through_every_override_until_it_is_revealed
         revealed = await game.amend(hidden, "reveal")
         assert game.heard[-1].card.rows == tuple(row for row in revealed.card.rows if not row.gm) != ()
         assert game.heard[-1].updates[0].secret is None
+
+
+async def test_only_a_gm_sees_which_secret_effect_a_card_is_about(tmp_path):
+    async with Game.open(tmp_path, "londolon", surge_table=QUIET_ROWS) as game:
+        await game.do(FIREBALL, visibility="blind", d20=[1], d2=[2])
+        removed = await game.do(Trigger(game.state().entries[0].id, "removed"))
+        await game.reload()
+        await game.amend(removed, "undo")
+        for ruling in game.heard[-2:]:
+            assert (english(ruling.card.title), english(ruling.secret.title)) == ("Hidden effect", "Omen2")
+        assert "Omen" not in await game.export("player-recap")
+
+
+@pytest.mark.parametrize("visibility", ["public", "blind"])
+async def test_a_question_that_lapses_does_not_read_as_an_override(tmp_path, visibility):
+    async with Game.open(tmp_path, "mana-check") as game:
+        fizzled = await game.do(FIREBALL, visibility=visibility, d20=[2])
+        await game.do(Rest("short"))
+        lapsed, told = game.latest[fizzled.root], ["Its question was not answered in time."]
+        assert list(map(english, lapsed.card.history)) == told
+        assert list(map(english, viewing.ruling(lapsed).card.history)) == (told if visibility == "public" else [])
 
 
 MONSTER = {ANA: caster(npc=True, level=9)}

@@ -191,7 +191,7 @@ def _tidy(chance: float) -> float:
     return 1.0 if chance > 1 - 1e-12 else chance
 
 
-def quote(case: Case, *, gm: bool = True) -> Form:
+def quote(case: Case) -> Form:
     """What this cast or action would cost and risk with the options given."""
     untaken: list[list[int]] = []
     path = _Path([], untaken)
@@ -209,7 +209,7 @@ def quote(case: Case, *, gm: bool = True) -> Form:
     risky = odds is None or odds.success < 1 or odds.worst_harm > 0 or odds.death > 0
     fields, chooses = _fields(context, risky=risky)
     dc = context.reported.get("dc")
-    shown = odds and (gm or context.drafts[case.actor].rules.show_odds)
+    secret_odds = odds is not None and not context.drafts[case.actor].rules.show_odds
     context.close()
     return Form(
         context.title,
@@ -217,7 +217,7 @@ def quote(case: Case, *, gm: bool = True) -> Form:
         context.cost,
         context.unit,
         dc if isinstance(dc, int) else None,
-        odds if risky and shown else None,
+        odds if risky else None,
         (*context.hints, *(say("It will wait for the GM: {reason}", reason=reason) for reason in context.holds)),
         tuple(context.refusals),
         tuple(context.remedies),
@@ -225,6 +225,7 @@ def quote(case: Case, *, gm: bool = True) -> Form:
         free=context.free,
         unruled=context.unruled,
         level=context.plan.get("level", context.spell.level) if context.spell else None,
+        secret_odds=secret_odds,
     )
 
 

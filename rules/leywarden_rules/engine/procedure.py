@@ -107,7 +107,7 @@ def _trigger(r: EngineDraft, trigger: Trigger) -> None:
     entry = r.entry(trigger.effect)
     if entry is None or entry.released:
         return
-    r.context.title = say("Hidden effect") if entry.secret else entry.label
+    r.context.title, r.context.secret_title = entry.label, entry.secret
     if trigger.event == "removed":
         r.note(say("Its effect was removed from the sheet."))
         r.system.dismiss(r, entry)

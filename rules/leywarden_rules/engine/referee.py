@@ -103,8 +103,8 @@ def _card(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: li
     name = snapshot.sheet.name if snapshot else ""
     card = Card(context.title, name, outcome, tuple(rows), tuple(buttons), context.question, minor=context.minor)
     if context.nameless or context.seen_by is not None:
-        return replace(card, concealment=Concealment(context.seen_by, context.nameless))
-    return card
+        card = replace(card, concealment=Concealment(context.seen_by, context.nameless))
+    return replace(card, secret_title=True) if context.secret_title else card
 
 
 def _unplayed(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: list[Button]) -> Decision:

@@ -43,7 +43,7 @@ class RulingContext:
     outcome: Outcome | None = None
     question: Question | None = None
     seen_by: tuple[str, ...] | None = None
-    nameless = False
+    nameless = secret_title = False
     cost: int | None = None
     unit: Words = ""
     paid: int | None = None  # net of refunds, where that differs from the cost

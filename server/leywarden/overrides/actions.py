@@ -128,8 +128,7 @@ def controls_when_cancelled(outcome: Outcome, position: int) -> tuple[Control, .
 
 def controls(record: Record) -> tuple[Control, ...]:
     """All that a GM can do to this version."""
-    hidden = record.visibility != "public" or secrecy.concealment(record)
-    return (*record.controls, "reveal") if hidden else record.controls
+    return (*record.controls, "reveal") if secrecy.can_be_revealed(record) else record.controls
 
 
 def applicable(name: str, record: Record) -> Action | None:

@@ -186,8 +186,8 @@ def _corrected(part: Part, record: Record, action: Action, situation: Situation)
 
 def _history(current: Record, request: Amend, action: Action) -> tuple[Words, ...]:
     lines = current.card.history if current.card else ()
-    if action.name == "lapse" and current.visibility == "public":  # any line on a secret card reads as an override
-        return (*lines, say("Its question was not answered in time."))[-_MOST_HISTORY:]
+    if action.name == "lapse":
+        return (*lines, secrecy.LAPSED)[-_MOST_HISTORY:]
     if action.who != "gm":
         return lines
     if request.reason:
