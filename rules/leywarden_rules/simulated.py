@@ -5,12 +5,20 @@ from msgspec.structs import replace
 from leywarden_rules.commands import Command, Rest, RestKind
 from leywarden_rules.sheet import Bonus, Sheet, Slot
 from leywarden_rules.state import State, disadvantages, drains, statuses
+from leywarden_rules.text import say
 from leywarden_rules.views import Deltas
 
 MOST_EXHAUSTION = 6
 FATAL_FAILURES = 3  # of death saves
 EXHAUSTION_LIFTED = {"short": 0, "long": 1}  # by a rest
 NO_DELTAS = Deltas()
+# Numbers with one name in `Sheet` and `Deltas`. A GM can set these, and an override's preview lists them.
+BODY_LABELS = {
+    "hp": say("Hit points"),
+    "max_hp": say("Maximum hit points"),
+    "temp_hp": say("Temporary hit points"),
+    "exhaustion": say("Exhaustion"),
+}
 _FALLEN = ("dead", "unconscious")
 _RESET_BY_LONG_REST = ("hp", "max_hp", "temp_hp", "slots", "death_failures", "concentration", "nearby_hp")
 _MOST_SMALL, _MOST_COUNT = 100, 1_000_000  # a sheet beyond its types' bounds could not be stored

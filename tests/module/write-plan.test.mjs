@@ -61,16 +61,12 @@ test("the plan of a ruling's writes", async (t) => {
       if (rest) await restUnheard(actor, rest);
       await makeWrites(planOf(actor, own), async () => {});
 
-      const { hp, max_hp, temp_hp, exhaustion, death_failures } = readSheet(actor);
+      const numbers = Object.entries(readSheet(actor)).filter(([key]) => key in start);
       const { spell1, pact } = actor.system.spells;
       assert.deepEqual({ spell1: spell1.max, pact: pact.max }, VECTORS.slots);
       assert.deepEqual(
         {
-          hp,
-          max_hp,
-          temp_hp,
-          exhaustion,
-          death_failures,
+          ...Object.fromEntries(numbers),
           spell1: spell1.value,
           pact: pact.value,
           arrows: item.system.quantity,

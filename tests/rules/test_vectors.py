@@ -37,11 +37,14 @@ def test_deltas_and_rests_change_a_sheet(case):
     }
     uses = {f"long:{name}": change for name, change in case["deltas"].get("uses", {}).items()}
 
-    sheet = simulated.with_deltas(convert(start | fields, Sheet), convert(case["deltas"] | {"uses": uses}, Deltas))
+    before = convert(start | fields, Sheet)
+    sheet = simulated.with_deltas(before, convert(case["deltas"] | {"uses": uses}, Deltas))
+    # A ruling's deltas come from `difference`, so a change that it misses would never reach Foundry.
+    assert simulated.with_deltas(before, simulated.difference(before, sheet)) == sheet
     if "rest" in case:
         sheet = simulated.before(sheet, Rest(length=case["rest"]))
 
-    seen = {key: getattr(sheet, key) for key in ("hp", "max_hp", "temp_hp", "exhaustion", "death_failures")}
+    seen = {key: getattr(sheet, key) for key in start if key in Sheet.__struct_fields__}
     seen |= {slot.key: slot.value for slot in sheet.slots}
     seen |= {"arrows": sheet.gear[0].quantity, "charges": sheet.uses[0].value}
     assert seen == start | case["expected"]

@@ -1,18 +1,12 @@
 """Setting a resource directly."""
 
 from leywarden_rules.engine.drafts import EngineDraft
-from leywarden_rules.simulated import MOST_EXHAUSTION
+from leywarden_rules.simulated import BODY_LABELS, MOST_EXHAUSTION
 from leywarden_rules.state import Counted
 from leywarden_rules.text import say
 from leywarden_rules.views import Deltas, Gauge
 
 FIRST_GAUGE = "pool"
-BODY_LABELS = {
-    "hp": say("Hit points"),
-    "max_hp": say("Maximum hit points"),
-    "temp_hp": say("Temporary hit points"),
-    "exhaustion": say("Exhaustion"),
-}
 
 
 def gauges(r: EngineDraft) -> tuple[Gauge, ...]:

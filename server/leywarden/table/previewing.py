@@ -14,7 +14,6 @@ from leywarden.table.table import Table
 from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Cast, Damage, Rest, Trigger
 from leywarden_rules.engine import panels, referee
-from leywarden_rules.engine.adjustments import BODY_LABELS
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.state import fold
@@ -80,7 +79,7 @@ def _figures(caster: CasterSnapshot, panel: Panel | None) -> dict[str, tuple[Wor
     for gauge in panel.gauges if panel else ():
         number = str(gauge.value) if gauge.max is None else f"{gauge.value} / {gauge.max}"
         figures[f"gauge {gauge.key}"] = (gauge.label, gauge.text or number)
-    figures |= {key: (label, str(getattr(sheet, key))) for key, label in BODY_LABELS.items()}
+    figures |= {key: (label, str(getattr(sheet, key))) for key, label in simulated.BODY_LABELS.items()}
     figures |= {f"score {name}": (name.upper(), str(score)) for name, score in sheet.abilities.items()}
     figures |= {f"slot {s.key}": (say("Level {level} slots", level=s.level), str(s.value)) for s in sheet.slots}
     figures |= {f"gear {gear.id}": (gear.name, str(gear.quantity)) for gear in sheet.gear}
