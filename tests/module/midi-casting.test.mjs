@@ -104,7 +104,7 @@ test("our dialog opens though midi-qol turns dialogs off, unless the caller did"
 });
 
 test("a cast that midi-qol gives up is refunded, until it has taken effect", async (t) => {
-  const spells = ["Guiding Bolt", "Fireball", "Haste"];
+  const spells = ["Scorching Ray", "Guiding Bolt", "Fireball", "Haste"];
   const table = await openMidiTable(t, { party: { Ann: caster({ spells, items: [wand("Guiding Bolt")] }) } });
   const { Ann: ann } = table.users;
   const dummy = await dropCreature(table, "Dummy");
@@ -119,7 +119,7 @@ test("a cast that midi-qol gives up is refunded, until it has taken effect", asy
   for (const line of LINES) {
     await t.test(`for want of a target, as for dnd5e ${line}, and the next try is not taken for a repeat`, async () => {
       await setMidi(table, { line, requiresTargets: "always" });
-      const { windows } = await table.cast(ann, "Mira", "Guiding Bolt");
+      const { windows } = await table.cast(ann, "Mira", "Scorching Ray");
       assert.deepEqual([windows, outcome()], [[], REFUNDED]);
     });
   }
