@@ -2,9 +2,9 @@
 
 export type Words = string | Text;
 
-export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Confirm | Overlap | Roster | History | Fetch | Waiting | Rules | Configure | ReadRandomTable | Export | Browsers | Invite | Spellbook | Simulate;
+export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Overlap | Roster | History | Fetch | Waiting | Rules | Configure | ReadRandomTable | Export | Browsers | Invite | Spellbook | Simulate | Confirm;
 
-export type Reply = Error | Done | Paired | Welcome | Lease | Probe | Pong | Quoted | Ruled | Previewed | Suppress | Casters | Page | RuleBook | RulesPreview | RandomTableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated;
+export type Reply = Done | Paired | Welcome | Pong | Quoted | Previewed | Suppress | Casters | Page | RuleBook | RulesPreview | RandomTableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated | Error | Lease | Probe | Ruled;
 
 export interface Act {
   kind: "act";

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from leywarden import limits
 from leywarden.ledger.records import Record, TableSnapshot
+from leywarden.protocol import union_of
 from leywarden.protocol.requests import Request
 from leywarden_rules import house_rules, systems
 from support.sockets import GM, PLAYER, Site, cast, hurt, sheet
@@ -110,7 +111,7 @@ class Bench:
         before, start = site.sql(count), len(gm.heard)
         await gm.socket.send(frame, text=text)
         try:
-            request = msgspec.json.decode(frame, type=Request)
+            request = msgspec.json.decode(frame, type=union_of(Request))
         except (msgspec.DecodeError, UnicodeDecodeError):
             request = None
         if hasattr(request, "id"):

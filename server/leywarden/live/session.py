@@ -23,7 +23,7 @@ from leywarden_rules.house_rules import RuleError
 from leywarden_rules.house_rules.files import check_depth
 from leywarden_rules.text import say
 
-_decode = msgspec.json.Decoder(Request).decode
+_decode = msgspec.json.Decoder(protocol.union_of(Request)).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError)
 _FREE_FORM = {Configure, ReadRandomTable}
 

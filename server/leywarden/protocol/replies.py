@@ -112,28 +112,30 @@ class Browser(_Data, frozen=True):
     own: bool
 
 
-class _Reply(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="type", tag=str.lower):
+class Reply(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="type", tag=str.lower):
     pass
 
 
-class Error(_Reply, frozen=True):
+class _Answer(Reply, frozen=True):
+    id: str  # of the request
+
+
+class Error(Reply, frozen=True):
     id: str  # "" when the request had none that could be read
     code: ErrorCode
     message: Words
 
 
-class Done(_Reply, frozen=True):
-    id: str
+class Done(_Answer, frozen=True):
+    pass
 
 
-class Paired(_Reply, frozen=True):
-    id: str
+class Paired(_Answer, frozen=True):
     token: str
     table: str
 
 
-class Welcome(_Reply, frozen=True):
-    id: str
+class Welcome(_Answer, frozen=True):
     table: str
     name: str
     server: str  # its version
@@ -146,7 +148,7 @@ class Welcome(_Reply, frozen=True):
     systems: tuple[SystemInfo, ...]
 
 
-class Lease(_Reply, frozen=True):
+class Lease(Reply, frozen=True):
     """Pushed to Foundry browsers. The new holder then gets every unconfirmed ruling, in order, up to `head`."""
 
     epoch: int
@@ -155,22 +157,20 @@ class Lease(_Reply, frozen=True):
     head: int
 
 
-class Probe(_Reply, frozen=True):
+class Probe(Reply, frozen=True):
     """Pushed to the lease holder, which answers with a Confirm to show that it is awake."""
 
 
-class Pong(_Reply, frozen=True):
-    id: str
+class Pong(_Answer, frozen=True):
     epoch: int
     held: bool
 
 
-class Quoted(_Reply, frozen=True):
-    id: str
+class Quoted(_Answer, frozen=True):
     form: Form
 
 
-class Ruled(_Reply, frozen=True):
+class Ruled(Reply, frozen=True):
     """Sent to every browser of the table once the ruling is durable."""
 
     id: str  # the Submit, Amend or Configure that caused it
@@ -178,10 +178,9 @@ class Ruled(_Reply, frozen=True):
     repeat: bool = False  # an old ruling, sent only to the browser that repeated its id
 
 
-class Previewed(_Reply, frozen=True):
+class Previewed(_Answer, frozen=True):
     """What an amendment would do. Preview again whenever a value changes, then send it without `preview`."""
 
-    id: str
     title: Words
     revision: int
     fields: tuple[Field, ...]
@@ -191,13 +190,11 @@ class Previewed(_Reply, frozen=True):
     warnings: tuple[Words, ...] = ()  # what cannot be taken back
 
 
-class Suppress(_Reply, frozen=True):
-    id: str
+class Suppress(_Answer, frozen=True):
     effects: tuple[str, ...]
 
 
-class Casters(_Reply, frozen=True):
-    id: str
+class Casters(_Answer, frozen=True):
     system: str
     time: int
     head: int  # the last ruling that they reflect
@@ -206,93 +203,55 @@ class Casters(_Reply, frozen=True):
     newcomer: Panel | None = None  # a typical caster's, which tells what the table's system needs to hear of
 
 
-class Page(_Reply, frozen=True):
-    id: str
+class Page(_Answer, frozen=True):
     rulings: tuple[Ruling, ...]  # without their updates
     before: int = 0  # where the next page starts; 0 at the end
 
 
-class RuleBook(_Reply, frozen=True):
-    id: str
+class RuleBook(_Answer, frozen=True):
     version: int
     document: dict[str, Any]  # only what differs from the defaults, shaped like the TOML file
     schemas: dict[str, dict[str, Any]]  # a JSON Schema of the settings of each system, and of "all"
     class_defaults: dict[str, dict[str, dict[str, Any]]]  # by system, then class
 
 
-class RulesPreview(_Reply, frozen=True):
-    id: str
+class RulesPreview(_Answer, frozen=True):
     document: dict[str, Any]
     differences: tuple[Difference, ...]
 
 
-class RandomTableRead(_Reply, frozen=True, tag="tableread"):
-    id: str
+class RandomTableRead(_Answer, frozen=True, tag="tableread"):
     table: dict[str, Any]  # the value for a random-table setting
 
 
-class Chunk(_Reply, frozen=True):
-    id: str
+class Chunk(_Answer, frozen=True):
     text: str
 
 
-class File(_Reply, frozen=True):
+class File(_Answer, frozen=True):
     """Ends an export, whose content is its Chunks joined."""
 
-    id: str
     name: str
     mime: str
 
 
-class BrowserList(_Reply, frozen=True):
-    id: str
+class BrowserList(_Answer, frozen=True):
     browsers: tuple[Browser, ...]
 
 
-class Invitation(_Reply, frozen=True):
-    id: str
+class Invitation(_Answer, frozen=True):
     code: str
     seconds: int  # until it expires
 
 
-class Spells(_Reply, frozen=True):
-    id: str
+class Spells(_Answer, frozen=True):
     spells: tuple[Spell, ...]
 
 
-class Progress(_Reply, frozen=True):
-    id: str
+class Progress(_Answer, frozen=True):
     done: int
     total: int  # 0 until the work has begun
 
 
-class Simulated(_Reply, frozen=True):
-    id: str
+class Simulated(_Answer, frozen=True):
     report: Report
-
-
-Reply = (
-    Error
-    | Done
-    | Paired
-    | Welcome
-    | Lease
-    | Probe
-    | Pong
-    | Quoted
-    | Ruled
-    | Previewed
-    | Suppress
-    | Casters
-    | Page
-    | RuleBook
-    | RulesPreview
-    | RandomTableRead
-    | Chunk
-    | File
-    | BrowserList
-    | Invitation
-    | Spells
-    | Progress
-    | Simulated
-)

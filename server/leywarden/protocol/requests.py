@@ -1,4 +1,4 @@
-"""What a browser sends. Every request with an `id` gets exactly one reply that carries it."""
+"""What a browser sends. Each subclass of `Request` is a message. One with an `id` gets exactly one reply."""
 
 from typing import Annotated, Any, Literal
 
@@ -22,40 +22,39 @@ class User(Struct, frozen=True, gc=False):
     gm: bool
 
 
-class _Request(
+class Request(
     Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True, tag_field="type", tag=str.lower
 ):
     pass
 
 
-class Pair(_Request, frozen=True):
+class _Asking(Request, frozen=True):
+    id: Id  # the reply carries it
+
+
+class Pair(_Asking, frozen=True):
     """Trade a pairing code for a token. Reply: Paired."""
 
-    id: Id
     code: Name
     label: Name  # names this browser in the list of paired ones
     name: Name = ""  # names the table, if the code opens a new one
 
 
-class Hello(_Request, frozen=True):
+class Hello(_Asking, frozen=True):
     """Sign in. Reply: Welcome. A Foundry browser then gets a Lease."""
 
-    id: Id
     token: Name
     role: Literal["foundry", "console"]
     protocol: int
 
 
-class Ping(_Request, frozen=True):
+class Ping(_Asking, frozen=True):
     """Reply: Pong."""
 
-    id: Id
 
-
-class Quote(_Request, frozen=True):
+class Quote(_Asking, frozen=True):
     """Price a cast or action without ruling on it. Reply: Quoted."""
 
-    id: Id
     by: User
     actor: Name
     command: Cast | Act
@@ -63,10 +62,9 @@ class Quote(_Request, frozen=True):
     time: WorldTime | None = None
 
 
-class Submit(_Request, frozen=True):
+class Submit(_Asking, frozen=True):
     """Rule on a command. Reply: Ruled, or Done if it changed nothing. A repeated id gets the same ruling."""
 
-    id: Id
     by: User
     actor: Name  # "" for a Clock
     command: Command
@@ -77,10 +75,9 @@ class Submit(_Request, frozen=True):
     confirmed: Number = 0  # as in Confirm.through
 
 
-class Amend(_Request, frozen=True):
+class Amend(_Asking, frozen=True):
     """Override, answer, approve or withdraw a ruling. Reply: Previewed with `preview`, else Ruled."""
 
-    id: Id
     by: User
     ruling: Number  # Ruling.root
     action: Name
@@ -99,54 +96,46 @@ class Applied(Struct, frozen=True, gc=False):
     deltas: Deltas
 
 
-class Confirm(_Request, frozen=True):
+class Confirm(Request, frozen=True):
     """The lease holder has applied every ruling up to `through`. No reply."""
 
     through: Number
     applied: Annotated[tuple[Applied, ...], Meta(max_length=1000)] = ()  # wherever bounds changed the deltas
 
 
-class Overlap(_Request, frozen=True):
+class Overlap(_Asking, frozen=True):
     """Which of one actor's spell effects should be suppressed? Reply: Suppress."""
 
-    id: Id
     effects: Annotated[tuple[SpellEffect, ...], Meta(max_length=200)]
 
 
-class Roster(_Request, frozen=True):
+class Roster(_Asking, frozen=True):
     """Reply: Casters."""
 
-    id: Id
     actors: tuple[Name, ...] | None = None  # only these
 
 
-class History(_Request, frozen=True):
+class History(_Asking, frozen=True):
     """The latest version of each ruling that has a card, newest first. Reply: Page."""
 
-    id: Id
     before: Number = 0  # Page.before of the previous page
     search: Name = ""
     actor: Name = ""
     limit: Annotated[int, Meta(ge=1, le=200)] = 30
 
 
-class Fetch(_Request, frozen=True):
+class Fetch(_Asking, frozen=True):
     """The latest version of these rulings. Reply: Page."""
 
-    id: Id
     rulings: Annotated[tuple[Number, ...], Meta(max_length=200)]
 
 
-class Waiting(_Request, frozen=True):
+class Waiting(_Asking, frozen=True):
     """Held casts and open questions. Reply: Page."""
 
-    id: Id
 
-
-class Rules(_Request, frozen=True):
+class Rules(_Asking, frozen=True):
     """Reply: RuleBook."""
-
-    id: Id
 
 
 class CastersSpell(Struct, frozen=True, gc=False):
@@ -157,13 +146,12 @@ class CastersSpell(Struct, frozen=True, gc=False):
     spell: Name
 
 
-class Configure(_Request, frozen=True):
+class Configure(_Asking, frozen=True):
     """Replace the house rules with `document` or `toml`, or change only `system` or `turn_on`.
 
     Reply: RulesPreview with `preview`, else Ruled.
     """
 
-    id: Id
     by: User
     document: dict[str, Any] | None = None
     toml: str | None = None
@@ -173,68 +161,37 @@ class Configure(_Request, frozen=True):
     turn_on: CastersSpell | None = None
 
 
-class ReadRandomTable(_Request, frozen=True, tag="readtable"):
+class ReadRandomTable(_Asking, frozen=True, tag="readtable"):
     """Read one from a CSV file's text or a Foundry RollTable's data. Reply: RandomTableRead."""
 
-    id: Id
     csv: str | None = None
     roll_table: dict[str, Any] | None = None
 
 
-class Export(_Request, frozen=True):
+class Export(_Asking, frozen=True):
     """Reply: any number of Chunks, then File."""
 
-    id: Id
     format: Literal["recap", "player-recap", "csv", "rules"]
 
 
-class Browsers(_Request, frozen=True):
+class Browsers(_Asking, frozen=True):
     """List the paired browsers, after revoking one if it is named. Reply: BrowserList."""
 
-    id: Id
     revoke: Name = ""
 
 
-class Invite(_Request, frozen=True):
+class Invite(_Asking, frozen=True):
     """Get a pairing code for this table. Reply: Invitation."""
 
-    id: Id
 
-
-class Spellbook(_Request, frozen=True):
+class Spellbook(_Asking, frozen=True):
     """The SRD spells on a caster's sheet, ready for a Cast at the practice table. Reply: Spells."""
 
-    id: Id
     actor: Name
 
 
-class Simulate(_Request, frozen=True):
+class Simulate(_Asking, frozen=True):
     """Run the balance lab; a new one ends this connection's last. Reply: any number of Progress, then Simulated."""
 
-    id: Id
     experiment: Experiment | None = None  # without one it only ends the last, and the reply is Done
     actor: Name = ""  # one of the table's casters, in place of the experiment's class and levels
-
-
-Request = (
-    Pair
-    | Hello
-    | Ping
-    | Quote
-    | Submit
-    | Amend
-    | Confirm
-    | Overlap
-    | Roster
-    | History
-    | Fetch
-    | Waiting
-    | Rules
-    | Configure
-    | ReadRandomTable
-    | Export
-    | Browsers
-    | Invite
-    | Spellbook
-    | Simulate
-)
