@@ -80,6 +80,28 @@ def revise(request: Amend, action: Action, situation: Situation, *, face: Face, 
     return Revision(record, fields)
 
 
+def decided(record: Record, case: Case, decision: Decision, present: TableSnapshot) -> Record:
+    """What any version of a ruling keeps of its case and decision, the first version included."""
+    return replace(
+        record,
+        position=record.position or first_position(decision.outcome, present.head + 1),
+        time=case.time,
+        visibility=case.visibility,
+        unsettled=case.unsettled,
+        tweaks=case.tweaks,
+        dice=decision.dice,
+        outcome=decision.outcome,
+        provisional_outcome=decision.provisional_outcome,
+        parts=tuple(map(present.part, decision.changes)),
+        card=decision.card,
+        cover=secrecy.cover(case, decision),
+        plan=decision.plan,
+        cost=decision.cost,
+        reported=decision.reported,
+        controls=actions.controls_for(case.command, decision),
+    )
+
+
 def _emptied(part: Part) -> Part:
     return replace(part, events=(), deltas=simulated.NO_DELTAS)
 
@@ -118,21 +140,13 @@ def _redecided(current: Record, request: Amend, step: Redecide, situation: Situa
     if step.rolls_on_apply and request.preview:
         return Revision(current, tuple(edit.form.fields))
     decision = referee.decide(case, face, edit.dice)
+    record = decided(current, case, decision, present)
     record = replace(
-        current,
-        position=current.position or first_position(decision.outcome, present.head + 1),
-        outcome=decision.outcome,
-        parts=tuple(map(present.part, decision.changes)),
-        card=decision.card or (current.card and replace(current.card, outcome=decision.outcome, rows=())),
-        cover=secrecy.cover(case, decision),
-        plan=decision.plan,
+        record,
+        card=record.card or (current.card and replace(current.card, outcome=decision.outcome, rows=())),
         # A roll that got shorter keeps the faces of the longer one, in case a later override needs them again.
         dice=edit.dice | {p: dice for p, dice in decision.dice.items() if not _begins_with(edit.dice.get(p), dice)},
-        reported=decision.reported,
-        cost=decision.cost,
-        controls=actions.controls_for(case.command, decision) or ("undo",),
-        provisional_outcome=decision.provisional_outcome,
-        tweaks=case.tweaks,
+        controls=record.controls or ("undo",),
     )
     if decision.plan and request.waiting and record.delivery == delivery.CAST_LIVE.start:
         record = replace(record, delivery=delivery.CAST_LIVE.end)

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from leywarden.errors import Rejected
-from leywarden.ledger.records import Part, Record
+from leywarden.ledger.records import Part
 from leywarden.protocol.replies import Difference, RuleBook, Ruled, RulesPreview
 from leywarden.protocol.requests import Configure
 from leywarden.table.previewing import differences
-from leywarden.table.table import Table, now
+from leywarden.table.table import Table
 from leywarden_rules import house_rules, systems
 from leywarden_rules.commands import Enrol
 from leywarden_rules.engine import panels, referee
@@ -46,26 +46,9 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
             raise Rejected("invalid", say("The house rules were not changed. {cause}", cause=str(error))) from error
         if request.preview:
             return RulesPreview(request.id, rules.document, tuple(changed))
-        number, memory = table.memory.head + 1, table.memory
         card = Card(say("House rules changed"), "", "done", _rows(table, rules), minor=True)
-        record = Record(
-            number=number,
-            id=request.id,
-            at=now(),
-            root=number,
-            key=request.id,
-            position=number,
-            by=request.by,
-            actor="",
-            command=None,
-            document=rules.document,
-            time=memory.time,
-            rules=number,
-            outcome="done",
-            parts=tuple(parts),
-            card=card,
-        )
-        return await table.commit(record)
+        record = replace(table.blank_record(request, None), parts=tuple(parts), card=card)
+        return await table.commit(replace(record, document=rules.document, rules=record.number))
 
     return await table.once(request.id, rule)
 

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from leywarden.errors import Rejected
 from leywarden.ledger.database import Handle
-from leywarden.ledger.records import Record, TableSnapshot
+from leywarden.ledger.records import TableSnapshot
 from leywarden.protocol.replies import Casters, Done, Ruled
 from leywarden.protocol.requests import Roster, Submit
 from leywarden.table import memory
-from leywarden.table.table import Table, now
+from leywarden.table.table import Table
 from leywarden_rules.commands import Leave
 from leywarden_rules.engine import panels
 from leywarden_rules.ruling.case import CasterSnapshot
@@ -41,31 +41,7 @@ async def leave(table: Table, request: Submit, command: Leave, confirmed: int) -
     present = tuple(actor for actor in dict.fromkeys(command.actors) if actor in table.memory.casters)
     if not present:
         return Done(request.id)
-    number = table.memory.head + 1
-    record = Record(
-        number=number,
-        id=request.id,
-        at=now(),
-        confirmed=confirmed,
-        root=number,
-        key=request.id,
-        position=number,
-        by=request.by,
-        actor="",
-        command=Leave(present),
-        time=table.memory.time,
-        rules=table.memory.rules,
-        outcome="done",
-        parts=(),
-    )
-    return await table.commit(record)
-
-
-async def recall(table: Table, actor: str) -> CasterSnapshot | None:
-    """The caster as the ledger last had it, even if it has left."""
-    if not table.memory.has_left(actor):
-        return table.memory.casters.get(actor)
-    return await table.ledger.read(memory.last_seen, table.info.key, actor, table.memory.last[actor])
+    return await table.commit(replace(table.blank_record(request, Leave(present)), confirmed=confirmed))
 
 
 async def present_with(table: Table, actors: Iterable[str]) -> TableSnapshot:

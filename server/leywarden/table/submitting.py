@@ -5,14 +5,12 @@ from msgspec.structs import replace
 from leywarden import secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
-from leywarden.ledger.records import Record
-from leywarden.overrides.actions import controls_for
 from leywarden.overrides.delivery import CAST_LIVE
-from leywarden.overrides.lifecycle import first_position
+from leywarden.overrides.revising import decided
 from leywarden.protocol.replies import Done, Ruled
 from leywarden.protocol.requests import Quote, Submit, User
 from leywarden.table import amending, roster
-from leywarden.table.table import Table, now
+from leywarden.table.table import Table
 from leywarden_rules import simulated, systems
 from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Sync, Trigger
 from leywarden_rules.engine import forecast, panels, referee
@@ -73,40 +71,20 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
     case = replace(case, visibility=request.visibility, unsettled=request.unsettled)
     if caster and isinstance(command, Enrol | Join):  # a token may be restored ahead of its base actor
         case = replace(case, party=(await roster.present_with(table, [caster.sheet.base])).casters)
-    number, time = case.number, case.time
     decision = referee.decide(case, table.face)
     if isinstance(command, Sync | Clock | Trigger) and _changes_nothing(table, case, decision):
-        memory.time = time
+        memory.time = case.time
         if caster:
             memory.casters[actor] = caster
         return Done(request.id)
-    record = Record(
-        number=number,
-        id=request.id,
-        at=now(),
+    undecided = replace(
+        table.blank_record(request, command),
         confirmed=confirmed,
-        root=number,
-        key=request.id,
-        position=first_position(decision.outcome, number),
+        position=0,
         delivery=CAST_LIVE.end if decision.plan or request.unsettled else CAST_LIVE.start,
-        by=request.by,
         actor=actor if caster else "",
-        command=command,
-        time=time,
-        rules=memory.rules,
-        visibility=request.visibility,
-        unsettled=request.unsettled,
-        dice=decision.dice,
-        outcome=decision.outcome,
-        provisional_outcome=decision.provisional_outcome,
-        parts=tuple(map(memory.part, decision.changes)),
-        card=decision.card,
-        cover=secrecy.cover(case, decision),
-        plan=decision.plan,
-        cost=decision.cost,
-        reported=decision.reported,
-        controls=controls_for(command, decision),
     )
+    record = decided(undecided, case, decision, memory)
     return await table.commit(record, [change.after for change in decision.changes])
 
 
@@ -149,7 +127,7 @@ async def _caster(table: Table, actor: str, sheet: Sheet | None, command: Comman
         # Browsers retry after "limit", which would hold up everyone else's commands behind a join.
         message = say("A table can have at most {most} casters. Delete some tokens.", most=MOST_CASTERS)
         raise Rejected("not-enrolled" if isinstance(command, Join) else "limit", message)
-    returning = await roster.recall(table, actor)
+    returning = (await roster.present_with(table, [actor])).casters.get(actor)
     return CasterSnapshot(sheet, returning.state if returning else State())
 
 

@@ -15,7 +15,7 @@ from leywarden.ledger.database import Handle, LedgerError
 from leywarden.ledger.records import Record, TableInfo, TableSnapshot
 from leywarden.ledger.store import Ledger
 from leywarden.protocol.replies import Caster, Done, Ruled, Ruling
-from leywarden.protocol.requests import Applied, Confirm
+from leywarden.protocol.requests import Applied, Configure, Confirm, Submit
 from leywarden.table import memory, viewing
 from leywarden_rules.commands import Command
 from leywarden_rules.dice import Face
@@ -172,6 +172,25 @@ class Table:
             rules=self.rules,
             time=self.memory.time if time is None else time,
             number=self.memory.head + 1,
+        )
+
+    def blank_record(self, request: Submit | Configure, command: Command | None) -> Record:
+        """This table's next ruling, as one that is in force and concerns no actor."""
+        number = self.memory.head + 1
+        return Record(
+            number=number,
+            id=request.id,
+            at=now(),
+            root=number,
+            key=request.id,
+            position=number,
+            by=request.by,
+            actor="",
+            command=command,
+            time=self.memory.time,
+            rules=self.memory.rules,
+            outcome="done",
+            parts=(),
         )
 
     def replayed(self, record: Record) -> Ruling:
