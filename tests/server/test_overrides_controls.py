@@ -13,7 +13,6 @@ from leywarden_rules.commands import Act, Adjust, Enrol
 from leywarden_rules.sheet import Bonus
 from leywarden_rules.text import english
 from support.game import ANA, BO, GM, OTHER_GM, PLAYER, Game, cast, caster, rejected
-from support.playing import play
 
 SURGE = cast("haste", {"surge": True}, known=False)
 HARD = {"d20": [15], "d6": [2, 4, 6]}
@@ -147,21 +146,12 @@ async def test_players_can_neither_override_nor_preview(tmp_path):
         assert game.table.memory.head == ruling.number
 
 
-def test_a_stage_previews_and_applies_alike():
-    async def then(stage):
-        root = stage.records[-1].root
-        seen = await stage.preview(root, "cost", {"cost": 3})
-        assert (await stage.amend(root, "cost", {"cost": 3})).card == seen.card
-
-    stage = play(
-        """
-        system = "veylantia"
-        caster = { class = "wizard", level = 5, abilities = { int = 16 } }
-        step = [{ do = "cast", spell = "fireball" }]
-        """,
-        then,
-    )
-    assert stage.readout("caster")["points"] == 2
+async def test_a_practice_table_previews_and_applies_alike():
+    async with Game.open(None, "veylantia", practice=True) as game:
+        ruling = await game.do(cast("fireball"))
+        seen = await game.preview(ruling, "cost", {"cost": 3})
+        assert (await game.amend(ruling, "cost", {"cost": 3})).card == seen.card
+        assert game.now("points") == 2
 
 
 async def test_setting_a_lucky_die_gives_or_takes_its_second_try(tmp_path):

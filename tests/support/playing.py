@@ -7,14 +7,12 @@ from leywarden.scenario.stage import Stage
 from leywarden.scenario.steps import Player
 
 
-def play(text, then=None):
-    """Raises ScenarioError on a mismatch. `then` is an async function that gets the stage while it is still open."""
+def play(text):
+    """Raises ScenarioError on a mismatch."""
 
     async def run():
         async with Stage.open(seed=0) as stage:
             await Player(scenario_format.read(text), stage).play()
-            if then:
-                await then(stage)
             return stage
 
     return asyncio.run(run())

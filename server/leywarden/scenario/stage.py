@@ -8,15 +8,14 @@ from itertools import count
 from leywarden.ledger import queries
 from leywarden.ledger.records import Record
 from leywarden.ledger.store import Ledger
-from leywarden.protocol.replies import Previewed, Ruled
-from leywarden.protocol.requests import Amend, Configure, Quote, Submit, User
+from leywarden.protocol.replies import Ruled
+from leywarden.protocol.requests import Amend, Configure, Submit, User
 from leywarden.table import amending, configuring, submitting
 from leywarden.table.table import Table
-from leywarden_rules.commands import Act, Cast, Command, Value, Visibility
+from leywarden_rules.commands import Command, Value, Visibility
 from leywarden_rules.engine import panels
 from leywarden_rules.house_rules import Document
 from leywarden_rules.sheet import Sheet
-from leywarden_rules.views import Form
 
 GM = User("gm", "GM", gm=True)
 
@@ -60,27 +59,16 @@ class Stage:
         sheet: Sheet | None = None,
         time: int | None = None,
         visibility: Visibility = "public",
-        unsettled: bool = False,
     ) -> Record | None:
         """Returns None if the command changed nothing."""
-        request = Submit(next(self._ids), GM, actor, command, sheet, time, visibility, unsettled)
+        request = Submit(next(self._ids), GM, actor, command, sheet, time, visibility)
         result = await submitting.submit(self.table, request)
         return self.latest[result.ruling.root] if isinstance(result, Ruled) else None
 
-    async def quote(self, actor: str, command: Cast | Act) -> Form:
-        return await submitting.quote(self.table, Quote(next(self._ids), GM, actor, command))
-
     async def amend(self, root: int, action: str, values: Mapping[str, Value] = {}) -> Record:
-        await amending.amend(self.table, self._amendment(root, action, values, preview=False))
+        request = Amend(next(self._ids), GM, root, action, self.latest[root].number, dict(values))
+        await amending.amend(self.table, request)
         return self.latest[root]
-
-    async def preview(self, root: int, action: str, values: Mapping[str, Value] = {}) -> Previewed:
-        result = await amending.amend(self.table, self._amendment(root, action, values, preview=True))
-        assert isinstance(result, Previewed)
-        return result
-
-    def _amendment(self, root: int, action: str, values: Mapping[str, Value], *, preview: bool) -> Amend:
-        return Amend(next(self._ids), GM, root, action, self.latest[root].number, dict(values), preview=preview)
 
     async def see_through(self, record: Record, answers: list[str]) -> Record:
         """Approve what is held and answer what is asked, taking from `answers` and then the defaults."""
