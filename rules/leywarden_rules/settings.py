@@ -1,6 +1,7 @@
 """How a system declares its house-rule settings, and those that every system has."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
@@ -33,6 +34,8 @@ def setting(
     return Meta(title=title, description=description, extra_json_schema=extra, **bounds)
 
 
+of_caster = partial(setting, per_spell=False)  # for a setting that cannot differ by spell
+
 _SOURCES: tuple[Source, ...] = get_args(Source)
 Payer = Literal["source", "system", "both", "nobody"]
 Worker = Literal["caster", "caster-at-any-level", "item", "dnd5e"]
@@ -47,7 +50,7 @@ def _worker(title: str) -> Meta:
         "The caster meets the system's limits and check; at any level, the source stands in for reaching the spell's "
         "level. An item makes no check. With dnd5e, Leywarden stays out of it, and only dnd5e charges."
     )
-    return setting(title, description, "ours", per_spell=False)
+    return of_caster(title, description, "ours")
 
 
 # These are named so that a system can give them another default.
@@ -56,6 +59,16 @@ BookPayer = Annotated[Payer, _payer("Who pays for an item without charges", "A s
 BookWorker = Annotated[Worker, _worker("Who works an item without charges")]
 FreeRituals = Annotated[
     bool, setting("Rituals are free", "A ritual costs no points or slot. Checks and other limits still apply.", "ours")
+]
+# For a system that exchanges slots `at_rate`.
+SlotRate = Annotated[
+    str,
+    of_caster(
+        "Points for a feature's slot",
+        "What a feature pays or restores in place of a spell slot of this rank.",
+        "ours",
+        variables=["rank"],
+    ),
 ]
 
 
@@ -129,11 +142,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = False
     players_restore_points: Annotated[
         bool,
-        setting(
+        of_caster(
             "Players' macros may restore points",
             "A macro such as a mana potion may add to its owner's pool. It always posts a card.",
             "ours",
-            per_spell=False,
         ),
     ] = True
 

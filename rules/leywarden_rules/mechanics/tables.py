@@ -123,8 +123,8 @@ def _span(low: int, high: int) -> str:
     return str(low) if low == high else f"{low}-{high}"
 
 
-def shipped_table(path: Path) -> RandomTable:
-    return msgspec.toml.decode(path.read_bytes(), type=RandomTable)
+def shipped_table(path: Path, kind: type[RandomTable] = RandomTable) -> Any:
+    return msgspec.toml.decode(path.read_bytes(), type=kind)
 
 
 def draw(

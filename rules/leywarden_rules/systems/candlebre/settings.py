@@ -8,7 +8,7 @@ from msgspec import Meta
 from leywarden_rules.dice import DIE_CHAIN
 from leywarden_rules.mechanics.harm import DamageType
 from leywarden_rules.mechanics.tables import RandomTable, shipped_table
-from leywarden_rules.settings import Settings, setting
+from leywarden_rules.settings import Settings, SlotRate, of_caster, setting
 
 Augmentation = Literal["range", "area", "damage-die", "disadvantage", "no-concentration", "no-material"]
 
@@ -33,53 +33,38 @@ class Rules(Settings, frozen=True):
     # Spell points
     pool: Annotated[
         str,
-        setting(
+        of_caster(
             "Spell points",
             "The size of the pool. `slots` is what the sheet's slots are worth. The default gives a level 5 wizard "
             "the author's 92. For a table by level, write pick(level, 14, 20, 48).",
             "ours",
             variables=["slots"],
-            per_spell=False,
         ),
     ] = "round(slots * 92 / 27)"
     slot_worth: Annotated[
-        str,
-        setting(
-            "Worth of a slot", "What a slot of spell_level adds to `slots`.", "ours", variables=[], per_spell=False
-        ),
+        str, of_caster("Worth of a slot", "What a slot of spell_level adds to `slots`.", "ours", variables=[])
     ] = _COSTS
     short_rest_refills: Annotated[
         Literal["pact-share", "everything", "nothing"],
-        setting(
+        of_caster(
             "A short rest refills",
             "The pact share is the part of the pool that comes from pact slots: all of it for a warlock.",
             "author",
-            per_spell=False,
         ),
     ] = "pact-share"
     blocking_conditions: Annotated[
         tuple[str, ...],
-        setting(
+        of_caster(
             "Conditions that block recovery",
             "A rest refills no points while the caster has one of these, such as poisoned, diseased or cursed. "
             "The GM can also block recovery from a caster's panel.",
             "ours",
-            per_spell=False,
         ),
     ] = ()
 
     # Cost and energy
     cost: Annotated[str, setting("Base cost", "Points for a spell with no extras.", "author", variables=[])] = _COSTS
-    slot_rate: Annotated[
-        str,
-        setting(
-            "Points for a feature's slot",
-            "What a feature pays or restores in place of a spell slot of this rank.",
-            "ours",
-            variables=["rank"],
-            per_spell=False,
-        ),
-    ] = _COSTS.replace("spell_level", "rank")
+    slot_rate: SlotRate = _COSTS.replace("spell_level", "rank")
     max_energy: Annotated[
         str,
         setting("Maximum energy", "The most that base cost and extras may add up to.", "author", variables=[]),
@@ -207,11 +192,11 @@ class Rules(Settings, frozen=True):
     ] = "same-total"
 
     # Tokens
-    tokens: Annotated[
-        str, setting("Tokens", "How many each of Mind, Body and Spirit.", "ours", variables=[], per_spell=False)
-    ] = "prof"
+    tokens: Annotated[str, of_caster("Tokens", "How many each of Mind, Body and Spirit.", "ours", variables=[])] = (
+        "prof"
+    )
     tokens_regained: Annotated[
-        str, setting("Tokens regained", "Of each kind, at a long rest.", "ours", variables=[], per_spell=False)
+        str, of_caster("Tokens regained", "Of each kind, at a long rest.", "ours", variables=[])
     ] = "1"
     token_bonus: Annotated[
         int, setting("Mind and Body bonus", "What each such token adds to the check.", "ours", ge=0, le=20)
@@ -290,29 +275,19 @@ class Rules(Settings, frozen=True):
         bool, setting("Spirit cancels burn exhaustion", "Otherwise it only cancels that of the casting limit.", "ours")
     ] = False
     ability_recovery: Annotated[
-        int,
-        setting(
-            "Ability points regained", "Burned points back at a long rest.", "author", per_spell=False, ge=0, le=30
-        ),
+        int, of_caster("Ability points regained", "Burned points back at a long rest.", "author", ge=0, le=30)
     ] = 1
     recovery_per_ability: Annotated[
-        bool,
-        setting(
-            "Each ability recovers",
-            "Otherwise the player chooses which one a point returns to.",
-            "ours",
-            per_spell=False,
-        ),
+        bool, of_caster("Each ability recovers", "Otherwise the player chooses which one a point returns to.", "ours")
     ] = False
 
     # Casting limits
     major_arcana_level: Annotated[
         int,
-        setting(
+        of_caster(
             "Major Arcana begin at",
             "Spells of this level and up have a casting limit and dangerous fumbles.",
             "author",
-            per_spell=False,
             ge=1,
             le=10,
         ),
@@ -322,41 +297,35 @@ class Rules(Settings, frozen=True):
     ] = True
     attempts: Annotated[
         str,
-        setting(
+        of_caster(
             "Safe attempts",
             "To fix it at a full caster's proficiency on unlocking each level, write "
             "pick(spell_level, 2, 2, 3, 3, 4, 4, 5, 5, 6).",
             "author",
             variables=[],
-            per_spell=False,
         ),
     ] = "prof"
     limit_applies_to: Annotated[
         Literal["each-level", "all-together", "highest-level"],
-        setting(
+        of_caster(
             "The limit applies to",
             "Each Major level by itself, all of them together, or only the highest that the caster has unlocked.",
             "ours",
-            per_spell=False,
         ),
     ] = "each-level"
     above_slots: Annotated[
         Literal["allow", "over-limit", "refuse"],
-        setting(
+        of_caster(
             "Spells above the caster's slots",
             "A known spell of a level that the sheet has no slot for is cast as usual, has no safe attempts, or is "
             "refused.",
             "ours",
-            per_spell=False,
         ),
     ] = "allow"
     penalty_per_level: Annotated[
         bool,
-        setting(
-            "Penalties build per level",
-            "Otherwise attempts beyond the limit at any level share one count.",
-            "ours",
-            per_spell=False,
+        of_caster(
+            "Penalties build per level", "Otherwise attempts beyond the limit at any level share one count.", "ours"
         ),
     ] = False
     over_limit_dc: Annotated[

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from leywarden_rules.mechanics.tables import RandomTable, shipped_table
-from leywarden_rules.settings import Settings, setting
+from leywarden_rules.settings import Settings, SlotRate, of_caster, setting
 
 CasterType = Literal["wizard", "other-arcane", "priest"]
 WILD_SURGES = shipped_table(Path(__file__).with_name("wild-surges.toml"))
@@ -24,34 +24,31 @@ class Rules(Settings, frozen=True):
     ] = "auto"
     pool: Annotated[
         str,
-        setting(
+        of_caster(
             "Spell points",
             "The most points a caster has. slot_points is the sum of rank times slots over the sheet's slots; "
             "pact_points is the part of that from pact slots. For a table by level, write pick(level, 2, 3, 8, ...).",
             "ours",
             variables=["slot_points", "pact_points"],
-            per_spell=False,
         ),
     ] = "slot_points"
     short_rest_points: Annotated[
         str,
-        setting(
+        of_caster(
             "Points from a short rest",
             "A long rest refills the pool; a short rest gives back this many. maximum is the size of the pool.",
             "ours",
             variables=["maximum", "pact_points"],
-            per_spell=False,
         ),
     ] = "pact_points"
     max_rank: Annotated[
         str,
-        setting(
+        of_caster(
             "Highest rank",
             "No spell is cast above it. highest_slot is the best slot that the caster's levels give, and monster is 1 "
             "for an NPC. To limit player characters by points alone, write: highest_slot if monster else 9.",
             "ours",
             variables=["highest_slot", "monster"],
-            per_spell=False,
         ),
     ] = "highest_slot"
     needs_preparation: Annotated[
@@ -80,16 +77,7 @@ class Rules(Settings, frozen=True):
             variables=["rank"],
         ),
     ] = "rank"
-    slot_rate: Annotated[
-        str,
-        setting(
-            "Points for a feature's slot",
-            "What a feature pays or restores in place of a spell slot of this rank.",
-            "ours",
-            variables=["rank"],
-            per_spell=False,
-        ),
-    ] = "rank"
+    slot_rate: SlotRate = "rank"
     check_dc: Annotated[
         str, setting("Spellcasting DC", "The DC of the check to cast a spell.", "author", variables=["rank"])
     ] = "8 + rank"
@@ -279,11 +267,10 @@ class Rules(Settings, frozen=True):
 
     most_potent: Annotated[
         Literal["bonus", "rank", "latest", "gm"],
-        setting(
+        of_caster(
             "Most potent casting",
             "Which of one spell's overlapping effects applies: the largest bonus, the highest rank or the latest. "
             "Ties go to the other two, in that order. With gm, nothing is suppressed and the GM switches effects off.",
             "ours",
-            per_spell=False,
         ),
     ] = "bonus"

@@ -1,13 +1,12 @@
 """Mana Check's house rules."""
 
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, TypeVar
+from typing import Annotated, ClassVar, Literal
 
-import msgspec
 from msgspec import Meta
 
-from leywarden_rules.mechanics.tables import RandomTable
-from leywarden_rules.settings import Settings, setting
+from leywarden_rules.mechanics.tables import RandomTable, shipped_table
+from leywarden_rules.settings import Settings, of_caster, setting
 from leywarden_rules.sheet import Ability
 
 Skill = Literal[
@@ -41,19 +40,7 @@ class MishapTable(_EffectTable, frozen=True):
     )  # fmt: skip
 
 
-T = TypeVar("T", bound=RandomTable)
-
-
-def _shipped(name: str, kind: type[T]) -> T:
-    return msgspec.toml.decode((Path(__file__).parent / "tables" / f"{name}.toml").read_bytes(), type=kind)
-
-
-_CRITICALS = _shipped("criticals", CriticalTable)
-_MISHAPS = _shipped("mishaps", MishapTable)
-_CONFUSION = _shipped("confusion", RandomTable)
-_ANIMALS = _shipped("animals", RandomTable)
-_BODIES_2014 = _shipped("reincarnation-2014", RandomTable)
-_BODIES_2024 = _shipped("reincarnation-2024", RandomTable)
+_TABLES = Path(__file__).parent / "tables"
 _RANK = ["rank"]
 
 
@@ -106,7 +93,7 @@ class Rules(Settings, frozen=True):
     # Depletion
     recovery: Annotated[
         Literal["long-rest", "any-rest"],
-        setting("Depleted levels reopen at", "The source says only that a rest does it.", "ours", per_spell=False),
+        of_caster("Depleted levels reopen at", "The source says only that a rest does it.", "ours"),
     ] = "long-rest"
     cantrips_deplete: Annotated[
         bool,
@@ -148,22 +135,20 @@ class Rules(Settings, frozen=True):
     ] = "fizzles"
     burnout_healing: Annotated[
         int,
-        setting(
+        of_caster(
             "Healing after Burnout",
             "The percentage of outside healing that works until a long rest, rounded down.",
             "author",
-            per_spell=False,
             ge=0,
             le=100,
         ),
     ] = 50
     burnout_cuts_own_healing: Annotated[
         bool,
-        setting(
+        of_caster(
             "Burnout cuts the caster's own healing",
             "Their own spells, features and regeneration are reduced too. Rests and Hit Dice never are.",
             "ours",
-            per_spell=False,
         ),
     ] = False
 
@@ -187,17 +172,11 @@ class Rules(Settings, frozen=True):
         int, setting("Least corruption", "A save cannot bring the gain below this.", "ours", ge=0, le=100)
     ] = 0
     most_corruption: Annotated[
-        int,
-        setting("Most corruption", "It stops here, and the GM is told.", "ours", per_spell=False, ge=1, le=1000),
+        int, of_caster("Most corruption", "It stops here, and the GM is told.", "ours", ge=1, le=1000)
     ] = 100
     corruption_alerts: Annotated[
         dict[str, Annotated[int, Meta(ge=1, le=1000)]],
-        setting(
-            "Corruption alerts",
-            "Reminders for the GM, each with the percentage that sets it off.",
-            "ours",
-            per_spell=False,
-        ),
+        of_caster("Corruption alerts", "Reminders for the GM, each with the percentage that sets it off.", "ours"),
     ] = {}
 
     # Natural 20
@@ -209,7 +188,7 @@ class Rules(Settings, frozen=True):
             "author",
             table=True,
         ),
-    ] = _CRITICALS
+    ] = shipped_table(_TABLES / "criticals.toml", CriticalTable)
     critical_chooser: Annotated[
         Literal["caster", "gm", "dice"],
         setting("Who picks a critical success", "They roll or choose. With dice, nobody is asked.", "author"),
@@ -244,8 +223,7 @@ class Rules(Settings, frozen=True):
         bool, setting("Reroll when nothing is depleted", "A result that would reopen no level is rerolled.", "ours")
     ] = False
     resistant_damage: Annotated[
-        int,
-        setting("Damage while resistant", "A percentage, rounded up.", "author", per_spell=False, ge=0, le=100),
+        int, of_caster("Damage while resistant", "A percentage, rounded up.", "author", ge=0, le=100)
     ] = 50
     teleport_feet: Annotated[
         int, setting("Teleport distance", "In feet, once each round.", "author", ge=1, le=1000)
@@ -254,17 +232,14 @@ class Rules(Settings, frozen=True):
         int, setting("Regeneration", "Hit points at the start of each of the caster's turns.", "author", ge=0, le=1000)
     ] = 4
     reincarnation_hp: Annotated[
-        int,
-        setting("Hit points when reincarnated", "A percentage of the maximum.", "ours", per_spell=False, ge=1, le=100),
+        int, of_caster("Hit points when reincarnated", "A percentage of the maximum.", "ours", ge=1, le=100)
     ] = 100
     bodies_2014: Annotated[
-        RandomTable,
-        setting("New bodies (2014)", "From Reincarnate. Only the text is used.", "ours", per_spell=False, table=True),
-    ] = _BODIES_2014
+        RandomTable, of_caster("New bodies (2014)", "From Reincarnate. Only the text is used.", "ours", table=True)
+    ] = shipped_table(_TABLES / "reincarnation-2014.toml")
     bodies_2024: Annotated[
-        RandomTable,
-        setting("New bodies (2024)", "From Reincarnate. Only the text is used.", "ours", per_spell=False, table=True),
-    ] = _BODIES_2024
+        RandomTable, of_caster("New bodies (2024)", "From Reincarnate. Only the text is used.", "ours", table=True)
+    ] = shipped_table(_TABLES / "reincarnation-2024.toml")
 
     # Natural 1
     mishaps: Annotated[
@@ -275,7 +250,7 @@ class Rules(Settings, frozen=True):
             "author",
             table=True,
         ),
-    ] = _MISHAPS
+    ] = shipped_table(_TABLES / "mishaps.toml", MishapTable)
     mishap_chooser: Annotated[
         Literal["gm", "dice"],
         setting("Who picks a mishap", "The GM rolls or chooses. With dice, mishaps roll by themselves.", "author"),
@@ -291,26 +266,24 @@ class Rules(Settings, frozen=True):
             "ours",
             table=True,
         ),
-    ] = _CONFUSION
+    ] = shipped_table(_TABLES / "confusion.toml")
     blink_die: Annotated[
         int, setting("Blink die", "The feet that a mishap displaces the caster.", "author", ge=1, le=1000)
     ] = 20
     vulnerable_damage: Annotated[
-        int,
-        setting("Damage while vulnerable", "A percentage.", "author", per_spell=False, ge=100, le=1000),
+        int, of_caster("Damage while vulnerable", "A percentage.", "author", ge=100, le=1000)
     ] = 200
     altered_damage: Annotated[
         Literal["attacks", "all"],
-        setting(
+        of_caster(
             "Resistance and vulnerability cover",
             "Damage from attack rolls, or all damage. Burnout is never altered.",
             "ours",
-            per_spell=False,
         ),
     ] = "attacks"
     blindness_ends_on: Annotated[
         Literal["attack", "hit"],
-        setting("Blindness ends early on", "Any attack on the caster, or only a hit.", "ours", per_spell=False),
+        of_caster("Blindness ends early on", "Any attack on the caster, or only a hit.", "ours"),
     ] = "attack"
     silence_blocks: Annotated[
         Literal["verbal", "all"],
@@ -344,7 +317,7 @@ class Rules(Settings, frozen=True):
             "ours",
             table=True,
         ),
-    ] = _ANIMALS
+    ] = shipped_table(_TABLES / "animals.toml")
     terrain_feet: Annotated[
         int, setting("Spoiled ground", "The radius of the difficult terrain, in feet.", "ours", ge=1, le=1000)
     ] = 10

@@ -1,15 +1,10 @@
-"""River & Rain's house rules."""
+"""River & Rain's house rules. Slots are the caster's life, so nothing here can differ by spell."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from leywarden_rules.mechanics.tables import RandomTable, shipped_table
-from leywarden_rules.settings import Settings, setting
-
-
-def _of_caster(title: str, description: str, origin: Literal["author", "ours"], **more: Any) -> Any:
-    """Slots are the caster's life, so nothing here can differ by spell."""
-    return setting(title, description, origin, per_spell=False, **more)
+from leywarden_rules.settings import Settings, of_caster
 
 
 class Rules(Settings, frozen=True):
@@ -17,7 +12,7 @@ class Rules(Settings, frozen=True):
 
     highest_face: Annotated[
         Literal["ignored", "always-hits", "raises-threshold"],
-        _of_caster(
+        of_caster(
             "A damage die's highest face",
             "Ignored follows the author's example, and leaves a rested level 20 wizard immune to most weapons. "
             "Always hits takes a slot whenever a die shows its highest face. "
@@ -27,13 +22,13 @@ class Rules(Settings, frozen=True):
     ] = "ignored"
     threshold: Annotated[
         str,
-        _of_caster(
+        of_caster(
             "Damage threshold", "The damage that takes a slot, given the unspent slots.", "author", variables=["slots"]
         ),
     ] = "6 + slots"
     must_exceed: Annotated[
         bool,
-        _of_caster(
+        of_caster(
             "Damage must exceed the threshold",
             "The author's rule asks for more than the threshold; in the author's example, meeting it is enough.",
             "ours",
@@ -41,7 +36,7 @@ class Rules(Settings, frozen=True):
     ] = False
     damage_tested: Annotated[
         Literal["total", "highest-die", "each-die"],
-        _of_caster(
+        of_caster(
             "What is held against the threshold",
             "A hit's total, its highest die plus modifiers, or each die in turn, which can take several slots. "
             "Damage whose dice are unknown is always tested as a total.",
@@ -50,11 +45,11 @@ class Rules(Settings, frozen=True):
     ] = "total"
     slot_lost: Annotated[
         Literal["lowest", "highest", "defender-chooses"],
-        _of_caster("Slot lost to a hit", "Which level goes. Unless chosen, a slot from a pact goes last.", "ours"),
+        of_caster("Slot lost to a hit", "Which level goes. Unless chosen, a slot from a pact goes last.", "ours"),
     ] = "lowest"
     overflow: Annotated[
         bool,
-        _of_caster(
+        of_caster(
             "The last slot lets damage through",
             "When a hit takes the last slot, the damage above the threshold lands as well.",
             "ours",
@@ -62,7 +57,7 @@ class Rules(Settings, frozen=True):
     ] = False
     hit_points: Annotated[
         Literal["by-class", "none", "starting", "full"],
-        _of_caster(
+        of_caster(
             "Hit points behind the slots",
             "By class, full casters, warlocks and class-less monsters have none, and other casters have their "
             "starting hit points. Full uses the sheet's own, as a creature without slots always does.",
@@ -71,7 +66,7 @@ class Rules(Settings, frozen=True):
     ] = "by-class"
     starting_hp: Annotated[
         str,
-        _of_caster(
+        of_caster(
             "Starting hit points",
             "A half-caster's hit points, from the hit die of their first class.",
             "ours",
@@ -80,25 +75,25 @@ class Rules(Settings, frozen=True):
     ] = "hit_die + con_mod"
     felled: Annotated[
         Literal["dying", "dead"],
-        _of_caster("A caster who falls is", "The author leaves this to the game being played.", "ours"),
+        of_caster("A caster who falls is", "The author leaves this to the game being played.", "ours"),
     ] = "dying"
     only_dice_fell: Annotated[
         bool,
-        _of_caster(
+        of_caster(
             "Only rolled damage fells",
             "A caster with neither slots nor hit points ignores damage that comes without dice, typed damage included.",
             "ours",
         ),
     ] = False
     healing_slots: Annotated[
-        int, _of_caster("Temporary slots from healing", "Gained each time the caster is healed.", "ours", ge=0, le=20)
+        int, of_caster("Temporary slots from healing", "Gained each time the caster is healed.", "ours", ge=0, le=20)
     ] = 0
 
     # Magical Exhaustion
 
     symptoms: Annotated[
         RandomTable,
-        _of_caster(
+        of_caster(
             "Symptoms",
             "Rolled on running out of slots. A row's keys are applied, and its text is played out.",
             "author",
@@ -107,26 +102,26 @@ class Rules(Settings, frozen=True):
     ] = shipped_table(Path(__file__).with_name("symptoms.toml"))
     symptom_cause: Annotated[
         Literal["any", "casting"],
-        _of_caster("A symptom follows", "Losing the last slot in any way, or only casting with it.", "ours"),
+        of_caster("A symptom follows", "Losing the last slot in any way, or only casting with it.", "ours"),
     ] = "any"
 
     # Eldritch Presence
 
     presence_from: Annotated[
         Literal["capacity", "unspent"],
-        _of_caster("Presence goes by", "The highest slot that the caster has when rested, or has left now.", "ours"),
+        of_caster("Presence goes by", "The highest slot that the caster has when rested, or has left now.", "ours"),
     ] = "capacity"
     deniable_from: Annotated[
         int,
-        _of_caster("Deniable Presence", "The spell level at which it is more than slight.", "author", ge=1, le=10),
+        of_caster("Deniable Presence", "The spell level at which it is more than slight.", "author", ge=1, le=10),
     ] = 3
     tangible_from: Annotated[
         int,
-        _of_caster("Tangible Presence", "The spell level at which nobody can miss it.", "author", ge=1, le=10),
+        of_caster("Tangible Presence", "The spell level at which nobody can miss it.", "author", ge=1, le=10),
     ] = 6
     presence_halves_attacks: Annotated[
         bool,
-        _of_caster(
+        of_caster(
             "Tangible Presence halves attacks",
             "Take literally the author's image of softened blows: an attack's damage is halved before it is tested.",
             "ours",
@@ -134,7 +129,7 @@ class Rules(Settings, frozen=True):
     ] = False
     at_will_spells: Annotated[
         int,
-        _of_caster(
+        of_caster(
             "At-will spells for unfading Presence",
             "With this many at-will spells above cantrips, only magic can fell a creature. 0 turns the rule off.",
             "ours",
@@ -144,7 +139,7 @@ class Rules(Settings, frozen=True):
     ] = 2
     unfading_immunity: Annotated[
         bool,
-        _of_caster(
+        of_caster(
             "Unfading Presence stops all mundane hits",
             "They take neither slots nor hit points.",
             "ours",
@@ -155,7 +150,7 @@ class Rules(Settings, frozen=True):
 
     temp_cap: Annotated[
         str,
-        _of_caster(
+        of_caster(
             "Most temporary slots",
             "Slots from pacts are not counted. To cap ordinary and temporary slots together, write max_slots - slots.",
             "author",
@@ -163,11 +158,11 @@ class Rules(Settings, frozen=True):
         ),
     ] = "max_slots"
     temp_level: Annotated[
-        int, _of_caster("Level of temporary slots", "A slot from a pact keeps its own level.", "ours", ge=1, le=9)
+        int, of_caster("Level of temporary slots", "A slot from a pact keeps its own level.", "ours", ge=1, le=9)
     ] = 1
     temp_defence_only: Annotated[
         bool,
-        _of_caster(
+        of_caster(
             "Temporary slots only defend",
             "They neither pay for spells nor end Magical Exhaustion. Slots from pacts still do both.",
             "ours",
@@ -175,25 +170,25 @@ class Rules(Settings, frozen=True):
     ] = False
     temp_ends: Annotated[
         Literal["any-recovery", "long-rest"],
-        _of_caster("Temporary slots end at", "Regaining any ordinary slot, or only a long rest.", "ours"),
+        of_caster("Temporary slots end at", "Regaining any ordinary slot, or only a long rest.", "ours"),
     ] = "any-recovery"
     meditation_minutes: Annotated[
-        int, _of_caster("Minutes of meditation", "Spent at a Place of Power.", "author", ge=0, le=10_000)
+        int, of_caster("Minutes of meditation", "Spent at a Place of Power.", "author", ge=0, le=10_000)
     ] = 10
     meditation_dice: Annotated[
-        int, _of_caster("Meditation dice", "How many dice of temporary slots it gives.", "author", ge=1, le=20)
+        int, of_caster("Meditation dice", "How many dice of temporary slots it gives.", "author", ge=1, le=20)
     ] = 1
-    meditation_die: Annotated[int, _of_caster("Meditation die", "The size of those dice.", "author", ge=2, le=100)] = 4
+    meditation_die: Annotated[int, of_caster("Meditation die", "The size of those dice.", "author", ge=2, le=100)] = 4
     meditations: Annotated[
-        int, _of_caster("Meditations per long rest", "0 sets no limit, as the author wrote it.", "ours", ge=0, le=100)
+        int, of_caster("Meditations per long rest", "0 sets no limit, as the author wrote it.", "ours", ge=0, le=100)
     ] = 1
     divine_classes: Annotated[
         tuple[str, ...],
-        _of_caster("Divine classes", "Identifiers of the classes whose spells are miracles.", "ours", max_length=50),
+        of_caster("Divine classes", "Identifiers of the classes whose spells are miracles.", "ours", max_length=50),
     ] = ("cleric", "druid", "paladin", "ranger")
     sacrifice_slots: Annotated[
         str,
-        _of_caster(
+        of_caster(
             "Slots from a ritual or sacrifice",
             "Miracles are the divine spells on the sheet, without cantrips.",
             "author",
@@ -201,20 +196,20 @@ class Rules(Settings, frozen=True):
         ),
     ] = "miracles"
     sacrifices: Annotated[
-        int, _of_caster("Sacrifices per long rest", "0 sets no limit, as the author wrote it.", "ours", ge=0, le=100)
+        int, of_caster("Sacrifices per long rest", "0 sets no limit, as the author wrote it.", "ours", ge=0, le=100)
     ] = 1
     consume_slots: Annotated[
         str,
-        _of_caster(
+        of_caster(
             "Slots from consuming a creature", "It must have Eldritch Presence.", "author", variables=["hit_dice"]
         ),
     ] = "hit_dice"
     item_slots: Annotated[
-        int, _of_caster("Slots from an esoteric item", "The item is used up.", "author", ge=0, le=100)
+        int, of_caster("Slots from an esoteric item", "The item is used up.", "author", ge=0, le=100)
     ] = 1
     esoteric_items: Annotated[
         tuple[str, ...],
-        _of_caster(
+        of_caster(
             "Known esoteric items",
             "Consumables with these names work at once. Any other waits for a GM's approval.",
             "ours",
@@ -223,7 +218,7 @@ class Rules(Settings, frozen=True):
     ] = ()
     pact_slot_returns: Annotated[
         bool,
-        _of_caster(
+        of_caster(
             "A pact's slot returns",
             "Once spent, it comes back at each long rest, and the giver goes without until the favour is done. "
             "Otherwise it is good for one use, which frees the giver.",
@@ -232,7 +227,7 @@ class Rules(Settings, frozen=True):
     ] = False
     players_restore_points: Annotated[
         bool,
-        _of_caster(
+        of_caster(
             "Players' macros may restore slots",
             "A macro such as a mana potion may give its owner's spent slots back. It always posts a card.",
             "ours",

@@ -4,7 +4,16 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import field
 
-from leywarden_rules.settings import BookPayer, BookWorker, FreeRituals, ScrollPayer, Settings, setting
+from leywarden_rules.settings import (
+    BookPayer,
+    BookWorker,
+    FreeRituals,
+    ScrollPayer,
+    Settings,
+    SlotRate,
+    of_caster,
+    setting,
+)
 from leywarden_rules.systems.veylantia.grants import SHIPPED_GRANTS, Grant, Holding, resolve
 
 RareQuestion = Literal["summons", "transforms", "relocates", "extraplanar", "other_plane", "undead", "creates"]
@@ -28,39 +37,28 @@ class Rules(Settings, frozen=True):
 
     pool_size: Annotated[
         str,
-        setting(
+        of_caster(
             "Magic Points",
             "The pool before grants and items; mod and score are of the best casting ability. The points past level "
             '9 stand in for feats of the setting. Its text supports "2 + mod" and "2 + score".',
             "ours",
             variables=[],
-            per_spell=False,
         ),
     ] = "2 + mod + max(0, level - 9)"
     spell_cost: Annotated[
         str, setting("Cost of a spell", "Magic Points for an ordinary cast.", "author", variables=[])
     ] = "1 if spell_level > 0 else 0"
-    slot_rate: Annotated[
-        str,
-        setting(
-            "Points for a feature's slot",
-            "What a feature pays or restores in place of a spell slot of this rank.",
-            "ours",
-            variables=["rank"],
-            per_spell=False,
-        ),
-    ] = "rank"
+    slot_rate: SlotRate = "rank"
     reserve_needed: Annotated[
         str, setting("Reserve needed", "Unspent Magic Points that a cast needs before it pays.", "author", variables=[])
     ] = "max(1, spell_level)"
     max_spell_level: Annotated[
         str,
-        setting(
+        of_caster(
             "Maximum spell level",
             "A spell above this needs a surge. highest_known is the highest level on the sheet.",
             "ours",
             variables=["reserve", "highest_known"],
-            per_spell=False,
         ),
     ] = "min(9, ceil(level / 2))"
     slot_level: Annotated[
@@ -104,74 +102,65 @@ class Rules(Settings, frozen=True):
 
     grants: Annotated[
         dict[str, Grant],
-        setting(
+        of_caster(
             "Grants",
             "Feats and features that give spell lists, casting abilities, points, picks or named spells. Those that "
             "ship stay available unless you define one of the same name.",
             "ours",
-            per_spell=False,
         ),
     ] = field(default_factory=SHIPPED_GRANTS.copy)
     held_grants: Annotated[
         dict[str, Holding],
-        setting("Grants held", "The grants that a caster has, by name. Set it on one caster.", "ours", per_spell=False),
+        of_caster("Grants held", "The grants that a caster has, by name. Set it on one caster.", "ours"),
     ] = {}
     extra_lists: Annotated[
         tuple[str, ...],
-        setting(
+        of_caster(
             "Further spell lists",
             "Classes whose lists are open besides the caster's own. Set it on a class that has no list in the SRD.",
             "ours",
-            per_spell=False,
         ),
     ] = ()
     unlisted_casters: Annotated[
         Literal["every-list", "no-list"],
-        setting(
+        of_caster(
             "Casters with no known list",
             "The lists of a monster or homebrew class when neither a grant nor a further list names any.",
             "ours",
-            per_spell=False,
         ),
     ] = "every-list"
     count_picks: Annotated[
         Literal["classless", "everyone", "nobody"],
-        setting(
+        of_caster(
             "Count free picks for",
             "Whose spells are counted against their picks. Classless means those who cast through grants alone.",
             "ours",
-            per_spell=False,
         ),
     ] = "classless"
     own_picks: Annotated[
         str,
-        setting(
+        of_caster(
             "Picks besides grants",
             "Where picks are counted, those that a class or anything else gives.",
             "ours",
             variables=[],
-            per_spell=False,
         ),
     ] = "0"
     rare_questions: Annotated[
-        tuple[RareQuestion, ...],
-        setting("What makes a spell Rare", "The checklist questions in force.", "author", per_spell=False),
+        tuple[RareQuestion, ...], of_caster("What makes a spell Rare", "The checklist questions in force.", "author")
     ] = RARE_QUESTIONS
     rare_spells: Annotated[
-        tuple[str, ...],
-        setting("Also Rare", "Spells that are Rare whatever their shipped tag.", "ours", per_spell=False),
+        tuple[str, ...], of_caster("Also Rare", "Spells that are Rare whatever their shipped tag.", "ours")
     ] = ()
     unavailable_spells: Annotated[
         tuple[str, ...],
-        setting("Also Unavailable", "Spells that are Unavailable whatever their shipped tag.", "ours", per_spell=False),
+        of_caster("Also Unavailable", "Spells that are Unavailable whatever their shipped tag.", "ours"),
     ] = ()
     ordinary_spells: Annotated[
-        tuple[str, ...],
-        setting("Neither Rare nor Unavailable", "Spells whose shipped tag is ignored.", "ours", per_spell=False),
+        tuple[str, ...], of_caster("Neither Rare nor Unavailable", "Spells whose shipped tag is ignored.", "ours")
     ] = ()
     dropped_names: Annotated[
-        tuple[str, ...],
-        setting("Names dropped from spells", "People whose name is left off a spell's card.", "ours", per_spell=False),
+        tuple[str, ...], of_caster("Names dropped from spells", "People whose name is left off a spell's card.", "ours")
     ] = _FAMOUS_MAGES
 
     # Surging
@@ -239,35 +228,28 @@ class Rules(Settings, frozen=True):
     wound_die: Annotated[int, setting("Wound die", "The size of those dice.", "author", ge=2, le=100)] = 4
     fatal_wounds: Annotated[
         str,
-        setting(
+        of_caster(
             "Wounds that kill",
             'A surge that brings Wounds to this many kills. 0 leaves it to the GM; "con" is the Constitution score.',
             "ours",
             variables=["con"],
-            per_spell=False,
         ),
     ] = "0"
     wounds_healed: Annotated[
-        str,
-        setting("Wounds healed by a long rest", "0 leaves healing to the GM.", "ours", variables=[], per_spell=False),
+        str, of_caster("Wounds healed by a long rest", "0 leaves healing to the GM.", "ours", variables=[])
     ] = "0"
 
     # Cannibalizing hit points
 
     first_draw_dice: Annotated[
-        int,
-        setting("Dice for the first point", "The first bonus point's price.", "author", per_spell=False, ge=1, le=99),
+        int, of_caster("Dice for the first point", "The first bonus point's price.", "author", ge=1, le=99)
     ] = 1
     draw_growth: Annotated[
-        int,
-        setting("Growth of the dice", "Each further point multiplies them.", "author", per_spell=False, ge=1, le=10),
+        int, of_caster("Growth of the dice", "Each further point multiplies them.", "author", ge=1, le=10)
     ] = 2
-    draw_die: Annotated[
-        int, setting("Cannibalization die", "The size of those dice.", "author", per_spell=False, ge=2, le=100)
-    ] = 6
+    draw_die: Annotated[int, of_caster("Cannibalization die", "The size of those dice.", "author", ge=2, le=100)] = 6
     draw_only_when_empty: Annotated[
-        bool,
-        setting("Cannibalize only at 0", "Hit points buy a point only when none is left.", "ours", per_spell=False),
+        bool, of_caster("Cannibalize only at 0", "Hit points buy a point only when none is left.", "ours")
     ] = False
 
     # Investing
@@ -288,55 +270,49 @@ class Rules(Settings, frozen=True):
     ] = False
     charged_piece: Annotated[
         Literal["next-shot", "on-request"],
-        setting(
+        of_caster(
             "The piece with a stored spell is",
             "The next one shot from its stack, or the one for which the player presses the card's button.",
             "ours",
-            per_spell=False,
         ),
     ] = "next-shot"
     miss_wastes_spell: Annotated[
         bool,
-        setting(
+        of_caster(
             "Any miss wastes a stored spell",
             "Without this, ammunition that misses keeps a one-target spell unless it is destroyed.",
             "ours",
-            per_spell=False,
         ),
     ] = False
     scatter_feet: Annotated[
         int,
-        setting(
+        of_caster(
             "Scatter on a miss",
             "A stored area spell that misses lands this many feet off, in a d8 direction. At 0 the GM places it.",
             "ours",
-            per_spell=False,
             ge=0,
             le=1000,
         ),
     ] = 0
     enchantment_cost: Annotated[
-        int,
-        setting("Cost of enchanting", "For a weapon or a batch of ammunition.", "author", per_spell=False, ge=0, le=99),
+        int, of_caster("Cost of enchanting", "For a weapon or a batch of ammunition.", "author", ge=0, le=99)
     ] = 1
-    batch_size: Annotated[
-        int, setting("Pieces in a batch", "Ammunition for that cost.", "author", per_spell=False, ge=1, le=1000)
-    ] = 20
+    batch_size: Annotated[int, of_caster("Pieces in a batch", "Ammunition for that cost.", "author", ge=1, le=1000)] = (
+        20
+    )
     enchantment_bonus: Annotated[
-        str, setting("Enchantment bonus", "Added to the item's damage.", "author", variables=[], per_spell=False)
+        str, of_caster("Enchantment bonus", "Added to the item's damage.", "author", variables=[])
     ] = "prof"
     fixed_enchantments: Annotated[
-        bool,
-        setting("Enchantments are fixed", "The bonus does not grow with its maker.", "ours", per_spell=False),
+        bool, of_caster("Enchantments are fixed", "The bonus does not grow with its maker.", "ours")
     ] = False
     constitution_limit: Annotated[
         str,
-        setting(
+        of_caster(
             "Constitution that can be invested",
             "The most that a caster can have invested at one time.",
             "author",
             variables=["max_points"],
-            per_spell=False,
         ),
     ] = "max_points"
 
