@@ -3,6 +3,7 @@
 /** @import { Act, Adjust } from "./types/protocol.js" */
 /** @import { App } from "./ui/app.mjs" */
 
+import { NAME_LENGTH } from "./client/sizes.mjs";
 import { find } from "./core/ids.mjs";
 import { isCreature } from "./dnd5e/bodies.mjs";
 import { act } from "./player/actions.mjs";
@@ -56,6 +57,8 @@ export const createApi = (app) =>
      */
     async addPoints(who, points, reason = "") {
       if (!Number.isInteger(points)) throw new Error(t("Points must be a whole number."));
+      if (typeof reason !== "string" || [...reason].length > NAME_LENGTH)
+        throw new Error(t("The reason must be a text of at most {most} characters.", { most: NAME_LENGTH }));
       return report(app.player, casterOf(who), { kind: "adjust", add: { pool: points }, reason });
     },
 

@@ -5,6 +5,7 @@
 import { t, words } from "../views/text.mjs";
 import { Emitter } from "./emitter.mjs";
 import { whyUnreachable } from "./reach.mjs";
+import { encode } from "./sizes.mjs";
 
 export const PROTOCOL = 1;
 const ANSWER_MS = 10_000;
@@ -121,11 +122,12 @@ export class Connection extends Emitter {
   /**
    * @param {Request} message
    * @returns {boolean} Whether it went out.
+   * @throws If it is too large for the server.
    */
   send(message) {
     const signedIn = this.status === "connected" || message.type === "hello";
     if (!signedIn || this.#socket?.readyState !== WebSocket.OPEN) return false;
-    this.#socket.send(JSON.stringify(message));
+    this.#socket.send(encode(message));
     return true;
   }
 

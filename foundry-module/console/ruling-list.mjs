@@ -113,7 +113,7 @@ export class RulingList {
         this.node,
         this.#table,
         actor,
-        { kind, action, options: values, about: ruling.root },
+        { kind, action, options: values, about: ruling.root, about_key: ruling.key },
         ruling.visibility,
       );
     return who === "anyone" ? pickCaster(this.node, this.#table, label, ruling.actor, act) : act(ruling.actor);
@@ -123,11 +123,11 @@ export class RulingList {
    * @param {Ruling} ruling
    * @param {string} action
    */
-  #override({ root, number }, action) {
+  #override({ root, key, number }, action) {
     const { by, connection } = this.#table;
     const request = connection.request.bind(connection);
     openDialog(this.node, (dialog, onClose) =>
-      mountOverride(dialog, { request, by, root, revision: number, action, onClose }),
+      mountOverride(dialog, { request, by, root, key, revision: number, action, onClose }),
     );
   }
 }

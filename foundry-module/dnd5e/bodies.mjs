@@ -16,7 +16,18 @@ export function isTransformed(actor) {
  */
 export function originalOf(actor) {
   if (actor.isToken || !isTransformed(actor)) return actor;
-  return game.actors.get(actor.flags.dnd5e.originalActor) ?? actor;
+  const original = game.actors.get(actor.flags.dnd5e.originalActor);
+  return isCreature(original) && mayStandFor(actor, original) ? original : actor;
+}
+
+/**
+ * Any owner can write the flags that make an actor a shape of another. A true shape has its original's owners.
+ * @type {(actor: Actor, original: Actor) => boolean}
+ */
+export function mayStandFor(actor, original) {
+  const isOutsider = (/** @type {FoundryUser} */ user) =>
+    !user.isGM && actor.testUserPermission(user, "OWNER") && !original.testUserPermission(user, "OWNER");
+  return !game.users.some(isOutsider);
 }
 
 /**

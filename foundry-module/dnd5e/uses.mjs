@@ -115,11 +115,14 @@ export async function removeUsedUp(actor, keys) {
  */
 export function returnOfUsedUp(actor, key) {
   const data = usedUp(bodyOf(actor)).find(({ _id }) => _id === partsOf(key)[0]);
-  return data && ((body) => body.createEmbeddedDocuments("Item", [data], { keepId: true }));
+  // Its owner can edit the copy, and one that Foundry will not take must not hold up the table.
+  return data && ((body) => body.createEmbeddedDocuments("Item", [data], { keepId: true }).catch(console.warn));
 }
 
 /** @type {(body: Actor) => any[]} */
 function usedUp(body) {
   const kept = parseFlag(body.flags?.[MODULE]?.usedUp);
-  return Array.isArray(kept) ? kept.filter((data) => data?.type && data.name) : [];
+  return Array.isArray(kept)
+    ? kept.filter((data) => data?.name && data.system?.uses?.autoDestroy && data.system.quantity === 0)
+    : [];
 }

@@ -10,7 +10,7 @@ import { PATIENCE_MS } from "../player/relay.mjs";
 import { t } from "../views/text.mjs";
 import { publicPart } from "../world/cards.mjs";
 import { asUser, casterId, owns } from "../world/state.mjs";
-import { forbidden, ownedActor, permitted } from "./permissions.mjs";
+import { checkRequest, forbidden, ownedActor, permitted } from "./permissions.mjs";
 import { quote, sendWhenCurrent, submit } from "./requests.mjs";
 import { offerButton } from "./settle.mjs";
 
@@ -49,6 +49,7 @@ export function answering(session) {
  * @returns {Promise<Answer>}
  */
 async function answer(ask, { session, lease, user, stillWaiting }) {
+  checkRequest(ask);
   const owned = ownedActor(user, ask.actor);
   const by = asUser(user);
   // Checked on arrival, while a piece of ammunition that was just shot still exists.
@@ -63,8 +64,8 @@ async function answer(ask, { session, lease, user, stillWaiting }) {
     }
     let reply;
     if (ask.type === "amend") {
-      const { id, ruling, action, revision, values, waiting } = ask;
-      const amend = { id, by, ruling, action, revision, values, waiting, actor: casterId(actor) };
+      const { id, ruling, key, action, revision, values, waiting } = ask;
+      const amend = { id, by, ruling, key, action, revision, values, waiting, actor: casterId(actor) };
       reply = await sendWhenCurrent(lease, actor, () => ({ type: "amend", ...amend }));
     } else {
       const { id, visibility, scene } = ask;

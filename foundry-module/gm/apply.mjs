@@ -9,13 +9,13 @@ import { bodyOf } from "../dnd5e/bodies.mjs";
 import { finishExhaustion, updateActor } from "../dnd5e/deltas.mjs";
 import { removeUsedUp } from "../dnd5e/uses.mjs";
 import { t } from "../views/text.mjs";
-import { actorFor, stateOf } from "../world/state.mjs";
+import { actorFor, boundedOf, stateOf } from "../world/state.mjs";
 import { writeCard } from "./chat.mjs";
 import { reconcileEffects } from "./effects.mjs";
 import { outstanding } from "./mismatch.mjs";
 import { leaveEndedShape, takeShape } from "./shapes.mjs";
 import { placeSpell } from "./tracker.mjs";
-import { planRuling } from "./write-plan.mjs";
+import { planRuling, withinDeltas } from "./write-plan.mjs";
 
 /** @typedef {{guard: () => Promise<void>, notices: import("../core/errors.mjs").Notices, roster: Roster}} Writer */
 
@@ -59,8 +59,10 @@ export async function applyRuling(ruling, cause, { guard, notices, roster }) {
   }
 
   return shares.flatMap(({ actor, update }) => {
-    const deltas = actor ? stateOf(actor)?.bounded?.find(([at]) => at === number)?.[1] : {};
-    return update.deltas && deltas ? [{ number, actor: update.actor, deltas }] : [];
+    const deltas = actor ? boundedOf(actor).find(([at]) => at === number)?.[1] : {};
+    return update.deltas && deltas
+      ? [{ number, actor: update.actor, deltas: withinDeltas(deltas, update.deltas) }]
+      : [];
   });
 }
 

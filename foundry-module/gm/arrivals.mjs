@@ -8,7 +8,7 @@
 
 import { MODULE, find, parseFlag } from "../core/ids.mjs";
 import { debounceEach } from "../core/timing.mjs";
-import { isCreature, isTransformed, originalOf } from "../dnd5e/bodies.mjs";
+import { isCreature, isTransformed, mayStandFor, originalOf } from "../dnd5e/bodies.mjs";
 import { isCaster } from "../dnd5e/casters.mjs";
 import { isExempt, isGoverned } from "../world/governed.mjs";
 import { noteSuccessor } from "../world/records.mjs";
@@ -89,7 +89,8 @@ async function join(lease, actor) {
  */
 function formerCaster(token) {
   const old = find(parseFlag(token.actor?.flags[MODULE]?.state)?.uuid);
-  const replaced = old?.isToken && old !== token.actor && old.token.parent === token.parent;
+  const replaced =
+    old?.isToken && old !== token.actor && old.token.parent === token.parent && mayStandFor(token.actor, old);
   return replaced && isTransformed(old) && !isTransformed(token.actor) ? casterId(old) : undefined;
 }
 

@@ -12,6 +12,7 @@ import { el } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
 import { cardId, gmIds, postedOn, publicPart } from "../world/cards.mjs";
 import { tableId } from "../world/pairing.mjs";
+import { progress } from "../world/records.mjs";
 import { actorFor, owns } from "../world/state.mjs";
 import { roundOfCast } from "./tracker.mjs";
 
@@ -22,7 +23,9 @@ import { roundOfCast } from "./tracker.mjs";
  */
 export async function writeCard(ruling, cause, guard) {
   const id = cardId(ruling.key);
-  if ((postedOn(game.messages.get(id))?.number ?? 0) >= ruling.number) return;
+  const shown = postedOn(game.messages.get(id))?.number ?? 0;
+  // A card from before a restore may show a version that the ledger no longer has.
+  if (shown >= ruling.number && shown > (progress.value?.disowned ?? 0)) return;
   await guard();
   const message = game.messages.get(id);
   const earlier = postedOn(message);

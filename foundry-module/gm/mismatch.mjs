@@ -6,7 +6,8 @@
 /** @import { Caster, Casters, Ruling, Sheet, Update } from "../types/protocol.js" */
 /** @import { Roster } from "./roster.mjs" */
 
-import { originalOf } from "../dnd5e/bodies.mjs";
+import { MODULE } from "../core/ids.mjs";
+import { bodyOf, originalOf } from "../dnd5e/bodies.mjs";
 import { readSheet } from "../dnd5e/sheet.mjs";
 import { t } from "../views/text.mjs";
 import { postedFor, postedOn } from "../world/cards.mjs";
@@ -92,10 +93,25 @@ export async function compareWithLedger({ casters, head }, { confirmed, adopt, g
     return applied < previous ? last < previous : applied > confirmed && (applied <= last || !progress.value);
   });
   if (mismatched.length && !adopt) throw new LedgerMismatch(mismatched.map(({ actor }) => actor.name));
-  for (const { actor, update } of mismatched) await restore(actor, update, guard);
+  for (const { actor, update } of mismatched) {
+    await clearReceipts(actor, guard);
+    await restore(actor, update, guard);
+  }
   if (progress.value && !adopt) return;
   await guard();
   await progress.update(() => ({ through: confirmed, disowned: adopt ? highestCard() : 0 }));
+}
+
+/**
+ * A receipt names a ruling by its number, which a restored ledger gives out again.
+ * @type {(actor: Actor, guard: () => Promise<void>) => Promise<void>}
+ */
+async function clearReceipts(actor, guard) {
+  for (const document of [...new Set([actor, bodyOf(actor)])].flatMap((each) => [each, ...each.items])) {
+    if (!document.flags?.[MODULE]?.written) continue;
+    await guard();
+    await document.update({ [`flags.${MODULE}.written`]: "" }, { [MODULE]: true });
+  }
 }
 
 /**

@@ -3,15 +3,30 @@
 /** @import { Submit } from "../types/protocol.js" */
 
 import { ServerError } from "../client/connection.mjs";
+import { checkSize } from "../client/sizes.mjs";
 import { bodyOf, isCreature } from "../dnd5e/bodies.mjs";
 import { t } from "../views/text.mjs";
 import { enchantmentsBy, tagOf } from "../world/effect-tags.mjs";
 import { actorFor, casterId, owns } from "../world/state.mjs";
 
 const PLAYERS_KINDS = ["cast", "act", "rest", "damage", "heal", "trigger", "join"];
+const ID = /^[\w-]{1,64}$/;
+/** Anyone can work out such an id ahead of time, and taking that of a turn would keep the turn from ticking. */
+const DERIVED_ID = /^[\da-z]{16}$/;
 
 export function forbidden() {
   return new ServerError("forbidden", t("Only a GM may do that."));
+}
+
+/**
+ * Refuses what the server could give no answer to, since waiting for one would hold up everybody.
+ * @param {{id: unknown}} request Or an entry of a queue.
+ */
+export function checkRequest(request) {
+  checkSize(request);
+  const { id } = request;
+  if (typeof id !== "string" || !ID.test(id) || DERIVED_ID.test(id))
+    throw new ServerError("invalid", t("That command has no usable id."));
 }
 
 /**

@@ -37,13 +37,15 @@ export class Secrets {
   }
 
   /**
-   * @param {{root: number, number: number}} version
+   * @param {{root: number, key: string, number: number}} version
    * @param {(ruling: Ruling) => void} use Called at once if the ruling is at hand, or else when the server has sent it.
    */
-  withWholeRuling({ root, number }, use) {
+  withWholeRuling({ root, key, number }, use) {
+    // After a restore, the card's number may belong to another ruling.
+    const useIfSame = (/** @type {Ruling} */ ruling) => ruling.key === key && use(ruling);
     const known = this.#rulings.get(root);
-    if (known && known.number >= number) return use(known);
-    this.#wanted.set(root, [...(this.#wanted.get(root) ?? []), use]);
+    if (known && known.number >= number) return void useIfSame(known);
+    this.#wanted.set(root, [...(this.#wanted.get(root) ?? []), useIfSame]);
     this.#fetchSoon(null);
   }
 

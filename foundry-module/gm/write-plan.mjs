@@ -6,9 +6,10 @@
 import { MODULE, parseFlag } from "../core/ids.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
 import { CHANGES, afterRests, hitPointChange } from "../dnd5e/deltas.mjs";
+import { whole } from "../dnd5e/fields.mjs";
 import { cutChange, dequeueChange, entryChange, queueAround } from "../offline/queue.mjs";
 import { tableId } from "../world/pairing.mjs";
-import { stateChange, stateOf } from "../world/state.mjs";
+import { boundedOf, stateChange, stateOf } from "../world/state.mjs";
 
 /**
  * @typedef {Pick<Change, "document" | "fields" | "step"> & {id: string}} Write `id` names it within its plan.
@@ -23,8 +24,8 @@ const BOUNDED_KEPT = 8;
  * @returns {Write[]} In order. The last stores the ruling's number on the actor, after which the plan is empty.
  */
 export function planRuling(actor, update, { ruling, enchants }) {
-  const { applied: last = 0, bounded = [] } = stateOf(actor) ?? {};
-  if (last === ruling.number) return [];
+  if (stateOf(actor)?.applied === ruling.number) return [];
+  const bounded = boundedOf(actor).filter(([number]) => number < ruling.number);
   const own = ruling.number === ruling.root && ruling.actor === update.actor;
   const { entry, rests, spare, ...unruled } = queueAround(actor, own ? ruling.key : "");
   const deltas = afterRests(update.deltas ?? {}, rests, spare.length);
@@ -99,6 +100,22 @@ function byDocument(actor, changes, name) {
     }
   }
   return plan;
+}
+
+/**
+ * What a ruling really did is read back from flags, so it is held to the kinds and the items that the ruling named.
+ * @type {(reported: any, sent: Deltas) => Deltas}
+ */
+export function withinDeltas(reported, sent) {
+  /** @type {(got: any, asked: any) => any} */
+  const fit = (got, asked) => {
+    if (typeof asked === "boolean") return got === true;
+    if (typeof asked === "number") return whole(got, -1_000_000);
+    const keys = Object.keys(asked).filter((key) => got?.[key] !== undefined);
+    return Object.fromEntries(keys.map((key) => [key, fit(got[key], asked[key])]));
+  };
+  // A lower maximum takes hit points with it.
+  return fit(reported, { hp: 0, ...sent });
 }
 
 /** @type {(a: any, b: any) => Deltas} */

@@ -3,6 +3,7 @@
 /** @import { Submit } from "../types/protocol.js" */
 /** @import { Landed } from "../dnd5e/deltas.mjs" */
 
+import { checkSize } from "../client/sizes.mjs";
 import { MODULE, parseFlag } from "../core/ids.mjs";
 import { originalOf } from "../dnd5e/bodies.mjs";
 import { tableId } from "../world/pairing.mjs";
@@ -40,6 +41,7 @@ export function queueOf(actor) {
   return Object.entries(original.flags?.[MODULE]?.queue ?? {})
     .map(([id, text]) => ({ ...parseFlag(text), id }))
     .filter((entry) => entry.uuid === original.uuid && entry.table === tableId())
+    .map((entry) => ({ ...entry, at: Number.isFinite(entry.at) ? entry.at : 0 }))
     .sort((a, b) => a.at - b.at);
 }
 
@@ -49,6 +51,7 @@ export function queueOf(actor) {
  * @param {NewEntry} entry Replaces any with the same id.
  */
 export function queueChange(actor, entry) {
+  checkSize(entry);
   lastAt = Math.max(Date.now(), lastAt + 1, ...queueOf(actor).map(({ at }) => at + 1));
   const stamp = { uuid: originalOf(actor).uuid, table: tableId(), user: game.user.id, at: lastAt, time: worldTime() };
   return { [`flags.${MODULE}.queue.${entry.id}`]: JSON.stringify({ ...entry, ...stamp }) };

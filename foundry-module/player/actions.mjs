@@ -38,12 +38,13 @@ export async function withChoices(player, actor, command, form) {
  * @param {Player} player
  * @param {Actor} actor
  * @param {Pick<Button, "action" | "values">} button
- * @param {{about?: number, dialog?: boolean, caster?: string}} [options] `about` is the ruling whose card held the
+ * @param {{about?: {root: number, key: string}, dialog?: boolean, caster?: string}} [options] `about` is the ruling whose card held the
  *   button, and `caster` is whose card that is, if the actor only wields their item.
  */
-export async function act(player, actor, { action, values = {} }, { about = 0, dialog = true, caster } = {}) {
+export async function act(player, actor, { action, values = {} }, { about, dialog = true, caster } = {}) {
+  const card = about && { about: about.root, about_key: about.key };
   /** @type {Act} */
-  const proposed = { kind: "act", action, options: values, about, targets: userTargets() };
+  const proposed = { kind: "act", action, options: values, ...card, targets: userTargets() };
   const command = dialog ? await withChoices(player, actor, proposed, await player.quote(actor, proposed)) : proposed;
   if (!command) return undefined;
   const id = newId();

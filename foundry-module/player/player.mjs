@@ -7,6 +7,7 @@
 /** @import { Relay } from "./relay.mjs" */
 
 import { newId } from "../client/connection.mjs";
+import { checkSize } from "../client/sizes.mjs";
 import { Serial } from "../core/timing.mjs";
 import { casterId } from "../world/state.mjs";
 import { Castings } from "./castings.mjs";
@@ -37,6 +38,7 @@ export class Player {
 
   /** @type {(actor: Actor, command: Cast | Act) => Promise<Form>} */
   async quote(actor, command) {
+    checkSize(command);
     const scene = game.scenes.viewed?.id;
     const { form } = await this.relay.ask({ type: "quote", id: newId(), actor: casterId(actor), command, scene });
     return /** @type {Form} */ (form);
@@ -49,6 +51,7 @@ export class Player {
    * @returns {Promise<PublicRuling | undefined>} Undefined if it changed nothing.
    */
   async submit(actor, command, { id = newId(), visibility, caster } = {}) {
+    checkSize(command);
     const details = { id, actor: casterId(actor), command, visibility, caster, scene: game.scenes.viewed?.id };
     return (await this.relay.ask({ type: "submit", ...details })).ruling;
   }
@@ -58,8 +61,8 @@ export class Player {
    * @param {string} action
    * @param {Pick<Amend, "values" | "waiting"> & {id?: string}} [details]
    */
-  async amend({ actor, root, number }, action, details) {
-    const request = { id: newId(), actor, ruling: root, revision: number, action, ...details };
+  async amend({ actor, root, key, number }, action, details) {
+    const request = { id: newId(), actor, ruling: root, key, revision: number, action, ...details };
     return /** @type {PublicRuling} */ ((await this.relay.ask({ type: "amend", ...request })).ruling);
   }
 

@@ -13,7 +13,7 @@ import { Presence, explain } from "./presence.mjs";
 /**
  * @typedef {{type: "quote" | "submit", id: string, actor: string, command: Submit["command"],
  *   visibility?: Submit["visibility"], scene?: string, caster?: string}} CommandAsk
- * @typedef {{type: "amend", actor: string} & Pick<Amend, "id" | "ruling" | "action" | "revision" | "values" | "waiting">} AmendAsk
+ * @typedef {{type: "amend", actor: string} & Pick<Amend, "id" | "ruling" | "key" | "action" | "revision" | "values" | "waiting">} AmendAsk
  * @typedef {CommandAsk | AmendAsk} Ask
  * @typedef {{form?: Form, ruling?: PublicRuling}} Answer Empty when nothing changed.
  * @typedef {(sender: FoundryUser, ask: Ask, reply: (message: {type: string} & Record<string, unknown>) => void) => unknown} Serve

@@ -15,6 +15,7 @@ export interface Act {
   wielder?: string;
   targets?: Array<Creature>;
   in_combat?: boolean;
+  about_key?: string;
 }
 
 export interface Adjust {
@@ -45,6 +46,7 @@ export interface Amend {
   waiting?: boolean;
   actor?: string;
   confirmed?: number;
+  key?: string;
 }
 
 export interface Applied {
@@ -129,6 +131,7 @@ export interface Cast {
   in_combat?: boolean;
   nearest?: string;
   nearest_unseen?: string;
+  unverified?: boolean;
 }
 
 export interface Caster {

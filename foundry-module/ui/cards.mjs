@@ -84,12 +84,12 @@ function press(app, posted, pressed) {
   if (pressed.kind === "rule")
     return app.session.requireConnection().request(ruleRequest(pressed, posted.actor, asUser(game.user)));
   if (ownsWielder(pressed.wielder) && !owns(game.user, actorFor(posted.actor))) {
-    const lent = { about: posted.root, dialog: false, caster: posted.actor };
+    const lent = { about: posted, dialog: false, caster: posted.actor };
     return act(app.player, actorFor(pressed.wielder ?? ""), pressed, lent);
   }
   const controlled = canvas?.tokens?.controlled?.[0]?.actor;
   const actor = pressed.who === "anyone" ? (controlled ?? ownCharacter()) : actorFor(posted.actor);
-  if (actor) return act(app.player, actor, pressed, { about: posted.root });
+  if (actor) return act(app.player, actor, pressed, { about: posted });
   throw new Error(pressed.who === "anyone" ? t("Select the token that does this.") : t("That actor no longer exists."));
 }
 

@@ -9,10 +9,10 @@ import { openWindow } from "./window.mjs";
 
 /**
  * @param {App} app
- * @param {{root: number, number: number}} ruling
+ * @param {{root: number, key: string, number: number}} ruling
  * @param {string} action
  */
-export function openOverride(app, { root, number }, action) {
+export function openOverride(app, { root, key, number }, action) {
   app.session.requireConnection();
   openWindow({ title: t("Override"), name: "override", width: 460 }, (container, close) => {
     const request = async (/** @type {any} */ message) => app.session.requireConnection().request(message);
@@ -20,6 +20,7 @@ export function openOverride(app, { root, number }, action) {
       request,
       by: asUser(game.user),
       root,
+      key,
       revision: number,
       action,
       onClose: () => close(),

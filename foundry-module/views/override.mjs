@@ -15,6 +15,7 @@ import { t, words } from "./text.mjs";
  * @property {(message: Omit<Amend, "id">) => Promise<any>} request Rejects with an error that has a `code`.
  * @property {User} by
  * @property {number} root
+ * @property {string} key
  * @property {number} revision
  * @property {string} action
  * @property {() => unknown} onClose
@@ -25,7 +26,7 @@ import { t, words } from "./text.mjs";
  * @param {OverrideOptions} options
  * @returns {HTMLElement}
  */
-export function mountOverride(container, { request, by, root, revision, action, onClose }) {
+export function mountOverride(container, { request, by, root, key, revision, action, onClose }) {
   let over = false;
   let applying = false;
   const problem = problemLine();
@@ -59,7 +60,7 @@ export function mountOverride(container, { request, by, root, revision, action, 
     return retryWhileBehind(async () => {
       // A retry must not apply an override that the GM has cancelled meanwhile.
       if (over) throw new Error(t("Cancelled."));
-      return request({ type: "amend", by, ruling: root, revision, action, values: fields.values, ...details });
+      return request({ type: "amend", by, ruling: root, key, revision, action, values: fields.values, ...details });
     });
   }
 

@@ -29,6 +29,15 @@ export function stateOf(actor) {
   return own ? state : null;
 }
 
+/**
+ * @param {Actor} actor
+ * @returns {NonNullable<State["bounded"]>} Those of its entries that have the right shape, since any owner can write them.
+ */
+export function boundedOf(actor) {
+  const { bounded } = stateOf(actor) ?? {};
+  return Array.isArray(bounded) ? bounded.filter((each) => Array.isArray(each) && Number.isInteger(each[0])) : [];
+}
+
 /** @param {Actor} actor */
 export function panelOf(actor) {
   return stateOf(actor)?.panel ?? null;

@@ -89,6 +89,7 @@ class Cast(_Command, frozen=True):
     # These two are sent only when the panel watches "nearest".
     nearest: Name = ""  # the name of the nearest creature that players know to be there
     nearest_unseen: Name = ""  # of a still nearer one that they may not know of, for GMs only
+    unverified: bool = False  # the GM's browser found that the sheet does not say what the player's browser did
 
 
 class Casting(Struct, frozen=True, gc=False):
@@ -113,6 +114,7 @@ class Act(_Command, frozen=True):
     wielder: Name = ""  # another actor, who pressed a button that the card of `about` gave them
     targets: Creatures = ()
     in_combat: bool = False
+    about_key: Name = ""  # the key on the card of `about`, which may be older than a restore
 
 
 class Rest(_Command, frozen=True):
@@ -193,7 +195,7 @@ class Adjust(_Command, frozen=True):
     """Set resources directly. Keys are a panel's gauges, hp, max_hp, temp_hp and exhaustion."""
 
     set: dict[Name, Signed] = {}
-    add: dict[Name, Signed] = {}  # "pool" names the first gauge of any system
+    add: dict[Name, Signed] = {}  # "pool" names the points or slots of any system that has them
     end: tuple[Name, ...] = ()  # keys of the panel's entries
     begin: Affliction | None = None
     reason: Name = ""

@@ -30,6 +30,8 @@ def set_resource(r: EngineDraft, key: str, value: int) -> None:
 
 
 def add_to_resource(r: EngineDraft, key: str, amount: int) -> None:
+    if key == FIRST_GAUGE and not r.system.charges:
+        r.refuse(say("{system} has no points to add to.", system=r.system.name))
     gauge = _find(r, key)
     if pool := next((pool for pool in r.system.pools(r) if pool.key == gauge.key), None):
         pool.restore(amount)

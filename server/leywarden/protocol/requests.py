@@ -88,6 +88,7 @@ class Amend(_Asking, frozen=True):
     waiting: bool = False  # the caster's browser still waits, and will cast the spell if it is now allowed
     actor: Name = ""  # for a player: the actor whose ownership the GM's browser checked
     confirmed: Number = 0
+    key: Name = ""  # Ruling.key, from a card that may be older than a restore
 
 
 class Applied(Struct, frozen=True, gc=False):

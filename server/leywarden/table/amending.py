@@ -30,7 +30,7 @@ _MOST_PREVIEWS = 64
 async def amend(table: Table, request: Amend, *, has_lease: bool = False) -> Ruled | Previewed:
     async def rule() -> Ruled | Previewed:
         confirmed = max(table.confirmed, min(request.confirmed, table.memory.head)) if has_lease else table.confirmed
-        situation = await _situation(table, request.ruling)
+        situation = await _situation(table, request.ruling, request.key)
         action = actions.permitted(request, situation.versions[-1])
         if _awaits_foundry(situation, confirmed):
             raise Rejected("behind", say("Foundry has not applied this ruling yet. Is a GM's browser connected?"))
@@ -94,14 +94,22 @@ async def charge_offline_cast(table: Table, request: Submit, repeat: Ruled, *, h
         return Ruled(request.id, (await table.commit(revision.record)).ruling, repeat=True)
 
 
-async def _situation(table: Table, root: int) -> Situation:
+def check_key(versions: list[Record], key: str) -> None:
+    """A restored ledger gives out its lost rulings' numbers again, but never their keys."""
+    if key and not (versions and versions[-1].key == key):
+        message = say("The ledger no longer has this card's ruling. It was made after the backup that was restored.")
+        raise Rejected("invalid", message)
+
+
+async def _situation(table: Table, root: int, key: str = "") -> Situation:
     newest = table.newest
     applied: AppliedDeltas = {}
     # A question is usually answered at once. With nothing after it and no deltas, the ledger has nothing to add.
     if newest and newest.root == root == table.memory.head and all(part.sent == NO_DELTAS for part in newest.parts):
         versions, timeline = [newest], Timeline([newest] if newest.position else [], _sole_actor(newest))
+        check_key(versions, key)
     else:
-        versions, timeline, applied = await table.ledger.read(_read_past, table.info.key, root)
+        versions, timeline, applied = await table.ledger.read(_read_past, table.info.key, root, key)
     return Situation(
         versions=versions,
         applied=applied,
@@ -117,8 +125,9 @@ def _sole_actor(record: Record) -> str:
     return record.actor if len(record.parts) == 1 and not isinstance(record.command, Act | Clock) else ""
 
 
-def _read_past(db: Handle, table: int, root: int) -> tuple[list[Record], Timeline, AppliedDeltas]:
+def _read_past(db: Handle, table: int, root: int, key: str) -> tuple[list[Record], Timeline, AppliedDeltas]:
     versions = queries.versions(db, table, root)
+    check_key(versions, key)
     if not versions:
         raise Rejected("invalid", say("There is no ruling {number}.", number=root))
     timeline = _read_timeline(db, table, versions[-1].position or NEVER, _sole_actor(versions[-1]))

@@ -186,6 +186,7 @@ async def _with_casting(table: Table, command: Cast | Act) -> Cast | Act:
         return command
     casting = None
     versions = await table.ledger.read(queries.versions, table.info.key, command.about)
+    amending.check_key(versions, command.about_key)
     for record in versions[-1:]:
         # Only the first version that was in force knows which system its caster had then.
         part = next((each.part(each.actor) for each in versions if each.number == record.position), None)
