@@ -27,10 +27,10 @@ def _code_digest(code: str) -> bytes:
     return _digest(re.sub(r"[\W_]", "", code).upper())
 
 
-def new_code(db: Handle, table: int | None) -> str:
-    """A code for this table, or with None for a new one."""
+def new_code(db: Handle, table: int | None, made_by: str | None = None) -> str:
+    """A code for this table, or with None for a new one. It ends if the browser that made it is revoked."""
     code = "-".join("".join(secrets.choice(_ALPHABET) for _ in range(5)) for _ in range(2))
-    access.add_code(db, _code_digest(code), table, time.time(), limits.CODE_SECONDS)
+    access.add_code(db, _code_digest(code), table, made_by, time.time(), limits.CODE_SECONDS)
     return code
 
 

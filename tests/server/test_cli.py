@@ -125,5 +125,5 @@ async def test_a_signal_drains_the_server_although_clients_are_stuck(unstarted, 
     assert await asyncio.wait_for(site.process.wait(), limits.DRAIN_SECONDS + PATIENCE) == 0
     half_a_request.close()
     assert "Traceback" not in await site.kill()
-    assert {path.name for path in site.data.iterdir()} <= {"ledger.sqlite", "server.lock"}
+    assert {path.name for path in site.data.iterdir()} <= {"ledger.sqlite", "ledger.memo", "server.lock"}
     assert json.loads(site.sql("SELECT body FROM snapshots")[0][0])["head"] == ruling["number"]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from leywarden.ledger import database, queries
+from leywarden.ledger import database, formats, queries
 from leywarden.overrides import timeline
 from support.command_line import FIXTURE_TOKEN, FORMAT_1, lay_fixture, leywarden
 from support.sockets import cast, hurt
@@ -219,7 +219,7 @@ def test_a_bad_file_is_refused_and_nothing_changes(data, tmp_path, command, spoi
 
 @pytest.mark.parametrize("command", ["serve", "pair", "backup", "export", "verify", "restore", "import"])
 def test_a_newer_ledger_is_refused_untouched(data, tmp_path, command):
-    sql(data / "ledger.sqlite", f"PRAGMA user_version = {database.FORMAT + 1}")
+    sql(data / "ledger.sqlite", f"PRAGMA user_version = {formats.FORMAT + 1}")
     before = contents(tmp_path)
     arguments = {"serve": ["--port", 0], "restore": [FORMAT_1], "import": [FORMAT_1]}.get(command, [])
     assert "Upgrade Leywarden" in leywarden(command, *arguments, "--data", data, status=1, cwd=tmp_path)

@@ -1,9 +1,8 @@
-from itertools import count
 from pathlib import Path
 
 from leywarden import files
 from leywarden.cli.common import DataOption, ledger_file, listing, refuse_damage, sole_use, stamp
-from leywarden.ledger import checks, copies, database, queries
+from leywarden.ledger import checks, copies, database, folder, queries
 from leywarden.ledger.database import LedgerError, NewerFormat
 
 
@@ -41,17 +40,16 @@ def restore(file: Path, /, *, data: DataOption = None) -> None:
             if ledger.exists() and ledger.samefile(file):
                 raise SystemExit(f"{file} is the ledger in use, not a backup of it.")
             copies.copy_ledger(source, copy)
-            kept = next(folder for n in count(1) if not (folder := ledger.parent / f"replaced-{n}").exists())
-            copies.replace_ledger(ledger, copy, kept)
+            kept = folder.replace_ledger(ledger, copy)
     print(f"Restored these tables to {ledger.parent}:{listing(tables)}")
-    if kept.exists():
-        print(f"The ledger that was there is kept as {kept / ledger.name}")
+    if kept:
+        print(f"The ledger that was there is kept as {kept}")
 
 
 def _refuse_newer(ledger: Path) -> None:
     """A ledger from a later release is never replaced. A damaged one is, since that is what a restore is for."""
     try:
-        database.check_format(ledger)
+        database.stored_format(ledger)
     except NewerFormat:
         raise
     except LedgerError:

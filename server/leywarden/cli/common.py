@@ -9,7 +9,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from leywarden.ledger import database, queries
+from leywarden.ledger import database, folder, formats, queries
 from leywarden.ledger.database import Handle
 from leywarden.ledger.records import TableInfo
 
@@ -55,6 +55,15 @@ def sole_use(data: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def ready_ledger(given: Path | None) -> Path:
+    """The ledger's path, once it exists in today's format."""
+    ledger = ledger_file(given)
+    if database.stored_format(ledger) != formats.FORMAT:
+        with sole_use(ledger.parent):
+            folder.prepare(ledger)
+    return ledger
 
 
 def find_table(db: Handle, wanted: str) -> TableInfo:

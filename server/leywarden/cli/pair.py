@@ -1,5 +1,5 @@
 from leywarden import limits, pairing
-from leywarden.cli.common import DataOption, find_table, ledger_file, listing
+from leywarden.cli.common import DataOption, find_table, listing, ready_ledger
 from leywarden.ledger import database, queries
 
 
@@ -11,7 +11,7 @@ def pair(*, table: str = "", data: DataOption = None) -> None:
     table
         The id or name of the table that it opens. Without one it opens a new table.
     """
-    with database.writing(ledger_file(data)) as db:
+    with database.writing(ready_ledger(data)) as db:
         opened = find_table(db, table) if table else None
         code = pairing.new_code(db, opened.key if opened else None)
         target = f'"{opened.name}"' if opened else "a new table"

@@ -22,7 +22,7 @@ Leywarden is running at {url}. Press Ctrl-C to stop it.
 
 The link and the code work once, for {minutes} minutes; `leywarden pair` gives more.
 Your tables are kept in {data}
-"""
+{news}"""
 
 
 def serve(
@@ -64,7 +64,8 @@ def serve(
 
 
 def _announce(started: Running, data: Path) -> None:
-    steps = _NEXT_STEPS.format(**started._asdict(), minutes=limits.CODE_SECONDS // 60, data=data)
+    news = started.hub.ledger.news
+    steps = _NEXT_STEPS.format(**started._asdict(), minutes=limits.CODE_SECONDS // 60, data=data, news=news)
     if sys.stdout.isatty():
         print(steps, flush=True)
         return
@@ -77,4 +78,5 @@ def _announce(started: Running, data: Path) -> None:
         manifest=f"{started.url}/module.json",
         next="Install the module in Foundry from the manifest, enable it, and give it the url and the code.",
         data=str(data),
+        **({"ledger": news} if news else {}),
     )

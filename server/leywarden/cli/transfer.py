@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from leywarden import files
 from leywarden.cli.common import DataOption, choose_table, ledger_file, refuse_damage, sole_use, stamp
-from leywarden.ledger import checks, copies, database, queries
+from leywarden.ledger import checks, copies, database, folder, queries
 from leywarden.ledger.database import Handle
 from leywarden.ledger.records import TableInfo
 from leywarden.table import exports, memory, verifying
@@ -77,7 +77,9 @@ def import_table(file: Path, /, *, table: str = "", data: DataOption = None) -> 
         loaded = memory.load(source, chosen.key)
         if missing := next(verifying.missing_systems(loaded), None):
             raise SystemExit(f'"{chosen.name}" was not imported: {missing}')
-        with sole_use(ledger.parent), database.writing(ledger) as target:
-            copies.copy_table(source, chosen, target, msgspec.json.encode(loaded))
+        with sole_use(ledger.parent):
+            folder.prepare(ledger)
+            with database.writing(ledger) as target:
+                copies.copy_table(source, chosen, target, msgspec.json.encode(loaded))
     print(f'Imported "{chosen.name}". Rulings: {loaded.head}.')
     print(f"No browser is paired with it yet. For a code, run: leywarden pair --table {chosen.id}")

@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from sqlite3 import Connection
 
-import msgspec
-
-from leywarden.ledger import queries
+from leywarden.ledger import checksums, formats, queries
+from leywarden.ledger.database import Damaged
 from leywarden.ledger.records import TableInfo
-from leywarden_rules.views import Deltas
 
 _MOST_FAULTS = 20  # for each table
 
@@ -34,7 +32,9 @@ def of_file(db: Connection) -> Iterator[str]:
 
 
 def of_table(db: Connection, table: TableInfo) -> Iterator[str]:
-    return (_about(table, fault) for check in (_rulings, _applied, _snapshot) for fault in check(db, table))
+    return (
+        _about(table, fault) for check in (_rulings, _applied, _small_rows, _snapshot) for fault in check(db, table)
+    )
 
 
 def _about(table: TableInfo, fault: str) -> str:
@@ -43,31 +43,36 @@ def _about(table: TableInfo, fault: str) -> str:
 
 def _rulings(db: Connection, table: TableInfo) -> Iterator[str]:
     head = 0
-    sql = (
-        "SELECT tbl, number, command, root, actor, card, CAST(body AS BLOB) FROM rulings WHERE tbl = ? ORDER BY number"
-    )
-    for stored in db.execute(sql, (table.key,)):
-        number = stored[1]
+    sql = """SELECT tbl, number, command, root, actor, card, CAST(body AS BLOB), crc FROM rulings
+        WHERE tbl = ? ORDER BY number"""
+    for *columns, body, crc in db.execute(sql, (table.key,)):
+        number = columns[1]
         if number != head + 1:
             yield f"the numbering jumps from {head} to {number}."
-        head = number
+        head = number if isinstance(number, int) else head + 1
         try:
-            record = queries.decode(stored[-1])
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            yield f"ruling {number} cannot be read: {error}"
-            continue
-        if queries.row(table.key, record)[:-1] != stored[:-1]:
-            yield f"ruling {number} does not match the columns that it is found by."
+            if queries.columns(table.key, queries.checked(table.key, number, body, crc)) != tuple(columns):
+                yield f"ruling {number} does not match the columns that it is found by."
+        except Damaged as error:
+            yield str(error)
     if table.confirmed > head:
         yield f"Foundry has applied ruling {table.confirmed}, but the rulings end at {head}."
 
 
 def _applied(db: Connection, table: TableInfo) -> Iterator[str]:
-    for number, deltas in db.execute("SELECT number, deltas FROM applied WHERE tbl = ?", (table.key,)):
+    for stored in db.execute("SELECT number, actor, deltas, crc FROM applied WHERE tbl = ?", (table.key,)):
         try:
-            msgspec.json.decode(deltas, type=Deltas)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            yield f"what Foundry applied of ruling {number} cannot be read: {error}"
+            queries.checked_deltas(table.key, *stored)
+        except Damaged as error:
+            yield str(error)
+
+
+def _small_rows(db: Connection, table: TableInfo) -> Iterator[str]:
+    for name, what in {"tables": "its name or id", "snapshots": "its snapshot", "browsers": "a paired browser"}.items():
+        sql = f"SELECT crc, {formats.CHECKED[name]} FROM {name} WHERE {'key' if name == 'tables' else 'tbl'} = ?"
+        for crc, *fields in db.execute(sql, (table.key,)):
+            if checksums.of_fields(*fields) != crc:
+                yield f"{what} does not match its checksum."
 
 
 def _snapshot(db: Connection, table: TableInfo) -> Iterator[str]:

@@ -1,32 +1,36 @@
 """Copies of a ledger, or of one table. A copy is itself a ledger, in a single file."""
 
-import shutil
-import sqlite3
-from contextlib import closing, suppress
+from itertools import zip_longest
 from pathlib import Path
 from sqlite3 import Connection
 
-from leywarden import files
-from leywarden.ledger import database, queries
-from leywarden.ledger.database import LedgerError
+from leywarden.ledger import checks, checksums, database, formats, queries
+from leywarden.ledger.database import Damaged, LedgerError
 from leywarden.ledger.records import TableInfo
-
-_SINGLE_FILE = "PRAGMA journal_mode = DELETE"
-_ROWS = {"rulings": "number, command, root, actor, card, body", "applied": "number, actor, deltas"}
 
 
 def copy_ledger(source: Connection, path: Path) -> None:
-    with closing(database.connect(database.file_uri(path.resolve()))) as copy:
+    """Copies page by page, so the format and any damage are copied too."""
+    with database.writing(path) as copy:
         source.backup(copy)
-        copy.execute(_SINGLE_FILE)
+        copy.execute("PRAGMA journal_mode = DELETE")
         copy.execute("DELETE FROM codes")  # otherwise a restore would make a used code valid again
 
 
-def export_table(source: Connection, table: TableInfo, path: Path) -> None:
+def check_same(source: Connection, path: Path) -> None:
+    """Raises unless the file is sound and holds the same rows as the source, in whichever format."""
+    with database.as_stored(path) as copy:
+        if fault := next(checks.of_file(copy), None):
+            raise Damaged(fault)
+        for name in formats.CHECKED:
+            if any(a != b for a, b in zip_longest(*(db.execute(f"SELECT * FROM {name}") for db in (source, copy)))):
+                raise LedgerError(f"the copy's {name} differ from the original's")
+
+
+def export_table(source: Connection, table: TableInfo, path: Path, snapshot: bytes | None = None) -> None:
     """The copy has no paired browsers or codes."""
-    with database.writing(path) as copy:
-        copy.execute(_SINGLE_FILE)
-        copy_table(source, table, copy)
+    with database.creating(path) as copy:
+        copy_table(source, table, copy, snapshot)
 
 
 def copy_table(source: Connection, table: TableInfo, target: Connection, snapshot: bytes | None = None) -> None:
@@ -39,28 +43,25 @@ def copy_table(source: Connection, table: TableInfo, target: Connection, snapsho
                 "To open the file's version beside it, import it into another folder with --data."
             )
         key = queries.add_table(target, table.id, table.name, table.practice).key
-        for name, columns in _ROWS.items():
-            rows = source.execute(f"SELECT ?, {columns} FROM {name} WHERE tbl = ? ORDER BY number", (key, table.key))
-            target.executemany(f"INSERT INTO {name} (tbl, {columns}) VALUES (?, ?{', ?' * columns.count(',')})", rows)
+        # A checksum depends on the table's key. Moving it by the difference keeps a damaged row failing its own.
+        rulings = source.execute(
+            """SELECT number, command, root, actor, card, CAST(body AS BLOB), crc FROM rulings
+                WHERE tbl = ? ORDER BY number""",
+            (table.key,),
+        )
+        target.executemany(
+            "INSERT INTO rulings VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            ((key, *row, _moved(crc, table.key, key, row[-1])) for *row, crc in rulings),
+        )
+        applied = source.execute("SELECT number, actor, deltas, crc FROM applied WHERE tbl = ?", (table.key,))
+        target.executemany(
+            "INSERT INTO applied VALUES (?, ?, ?, ?, ?)",
+            ((key, *row, _moved(crc, table.key, key, *row)) for *row, crc in applied),
+        )
         queries.confirm(target, key, table.confirmed, ())
         if snapshot:
             queries.save_snapshot(target, key, snapshot)
 
 
-def replace_ledger(ledger: Path, replacement: Path, keep_in: Path) -> None:
-    """The old ledger is kept byte for byte, since it may be too damaged for SQLite to copy."""
-    log, index = (ledger.with_name(ledger.name + suffix) for suffix in ("-wal", "-shm"))
-    for old in filter(Path.exists, (log, ledger)):
-        keep_in.mkdir(mode=0o700, exist_ok=True)
-        with files.new_file(keep_in / old.name) as kept:
-            shutil.copyfile(old, kept)
-    if ledger.exists():
-        # Once its write-ahead log is merged into it, the old ledger is still whole if the power fails before the swap.
-        with (
-            suppress(sqlite3.DatabaseError),
-            closing(database.connect(database.file_uri(ledger.resolve()))) as old_ledger,
-        ):
-            old_ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    log.unlink(missing_ok=True)
-    index.unlink(missing_ok=True)
-    files.move_durably(replacement, ledger)
+def _moved(crc: int, old_key: int, new_key: int, *fields: object) -> int:
+    return crc ^ checksums.of_fields(old_key, *fields) ^ checksums.of_fields(new_key, *fields)

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from sqlite3 import Connection
+from contextlib import suppress
+from sqlite3 import Connection, DatabaseError
 from typing import Any
 
 import msgspec
 
+from leywarden.ledger import checksums
+from leywarden.ledger.database import Damaged
 from leywarden.ledger.records import Record, TableInfo, TableSnapshot
 from leywarden.ledger.writer import RulingRow
 from leywarden.protocol.requests import Applied
@@ -15,22 +18,42 @@ from leywarden_rules.views import Deltas
 _encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(Record).decode
 _TABLES = "SELECT key, id, name, practice, confirmed FROM tables"
-_LATEST = """coalesce(
-    (SELECT body FROM rulings INDEXED BY amendments WHERE tbl = r.tbl AND root = r.number ORDER BY number DESC LIMIT 1),
-    r.body)"""
+_STORED = "v.tbl, v.number, CAST(v.body AS BLOB), v.crc"
+# Each first version r beside its latest version v.
+_LATEST = """rulings r CROSS JOIN rulings v ON v.rowid = coalesce(
+    (SELECT rowid FROM rulings INDEXED BY amendments
+        WHERE tbl = r.tbl AND root = r.number ORDER BY number DESC LIMIT 1),
+    r.rowid)"""
+UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 def row(table: int, record: Record) -> RulingRow:
     """Raises msgspec.ValidationError for a record that could not be read back, as its table could never load."""
     body = _encode(record)
     decode(body)
+    return *columns(table, record), body, checksums.of_body(table, body)
+
+
+def columns(table: int, record: Record) -> tuple[int, int, str, int | None, str, bool]:
     root = None if record.root == record.number else record.root
     actor = record.parts[0].actor if len(record.parts) == 1 else ""
-    return table, record.number, record.id, root, actor, record.card is not None, body
+    return table, record.number, record.id, root, actor, record.card is not None
+
+
+def checked(table: int, number: int, body: bytes | None, crc: int) -> Record:
+    if body is None or checksums.of_body(table, body) != crc:
+        raise Damaged(f"ruling {number} does not match its checksum.")
+    try:
+        record = decode(body)
+    except UNREADABLE as error:
+        raise Damaged(f"ruling {number} cannot be read: {error}") from error
+    if record.number != number:
+        raise Damaged(f"ruling {record.number} is stored in the place of ruling {number}.")
+    return record
 
 
 def _records(db: Connection, sql: str, *values: Any) -> Iterator[Record]:
-    return (decode(body) for (body,) in db.execute(sql, values))
+    return (checked(*stored) for stored in db.execute(sql, values))
 
 
 def tables(db: Connection) -> list[TableInfo]:
@@ -52,20 +75,25 @@ def _named(found: Iterable[Any]) -> dict[str, Any]:
 
 
 def add_table(db: Connection, table_id: str, name: str, practice: bool) -> TableInfo:
-    cursor = db.execute("INSERT INTO tables (id, name, practice) VALUES (?, ?, ?)", (table_id, name, practice))
-    return table(db, cursor.lastrowid or 0)
+    key = db.execute("INSERT INTO tables (id, name, practice) VALUES (?, ?, ?)", (table_id, name, practice)).lastrowid
+    assert key
+    db.execute(
+        "UPDATE tables SET crc = ? WHERE key = ?", (checksums.of_fields(key, table_id, name, int(practice)), key)
+    )
+    return table(db, key)
 
 
 def snapshot(db: Connection, table: int) -> TableSnapshot:
-    found = db.execute("SELECT body FROM snapshots WHERE tbl = ?", (table,)).fetchone()
-    try:
-        return msgspec.json.decode(found[0], type=TableSnapshot) if found else TableSnapshot()
-    except msgspec.DecodeError:
-        return TableSnapshot()  # it is only a cache, so the table is rebuilt from its records
+    """It is only a cache, so in place of a damaged one the table is rebuilt from its records."""
+    with suppress(DatabaseError, *UNREADABLE):
+        for body, crc in db.execute("SELECT CAST(body AS BLOB), crc FROM snapshots WHERE tbl = ?", (table,)).fetchall():
+            if body and checksums.of_body(table, body) == crc:
+                return msgspec.json.decode(body, type=TableSnapshot)
+    return TableSnapshot()
 
 
 def save_snapshot(db: Connection, table: int, body: bytes) -> None:
-    db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?)", (table, body))
+    db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)", (table, body, checksums.of_body(table, body)))
 
 
 def head(db: Connection, table: int) -> int:
@@ -82,22 +110,26 @@ def standing(db: Connection, table: int) -> Iterator[Record]:
 
 
 def since(db: Connection, table: int, first: int) -> Iterator[Record]:
-    return _records(db, "SELECT body FROM rulings WHERE tbl = ? AND number >= ? ORDER BY number", table, first)
+    sql = f"SELECT {_STORED} FROM rulings v WHERE tbl = ? AND number >= ? ORDER BY number"
+    for number, record in enumerate(_records(db, sql, table, first), first):
+        if record.number != number:
+            raise Damaged(f"ruling {number} is missing.")
+        yield record
 
 
 def between(db: Connection, table: int, first: int, before: int, actor: str) -> Iterator[Record]:
     """With an actor, records that touch only some other actor are left out."""
-    sql = """SELECT body FROM rulings
+    sql = f"""SELECT {_STORED} FROM rulings v
         WHERE tbl = ?1 AND number >= ?2 AND number < ?3 AND (?4 = '' OR actor IN (?4, '')) ORDER BY number"""
     return _records(db, sql, table, first, before, actor)
 
 
 def by_number(db: Connection, table: int, number: int) -> Record | None:
-    return next(_records(db, "SELECT body FROM rulings WHERE tbl = ? AND number = ?", table, number), None)
+    return next(_records(db, f"SELECT {_STORED} FROM rulings v WHERE tbl = ? AND number = ?", table, number), None)
 
 
 def by_command(db: Connection, table: int, command: str) -> Record | None:
-    return next(_records(db, "SELECT body FROM rulings WHERE command = ? AND tbl = ?", command, table), None)
+    return next(_records(db, f"SELECT {_STORED} FROM rulings v WHERE command = ? AND tbl = ?", command, table), None)
 
 
 def versions(db: Connection, table: int, root: int) -> list[Record]:
@@ -105,12 +137,12 @@ def versions(db: Connection, table: int, root: int) -> list[Record]:
     first = by_number(db, table, root)
     if first is None or first.root != root:
         return []
-    sql = "SELECT body FROM rulings INDEXED BY amendments WHERE tbl = ? AND root = ? ORDER BY number"
+    sql = f"SELECT {_STORED} FROM rulings v INDEXED BY amendments WHERE tbl = ? AND root = ? ORDER BY number"
     return [first, *_records(db, sql, table, root)]
 
 
 def latest(db: Connection, table: int, roots: Iterable[int]) -> list[Record]:
-    sql = f"SELECT {_LATEST} FROM rulings r WHERE tbl = ? AND number = ? AND root IS NULL"
+    sql = f"SELECT {_STORED} FROM {_LATEST} WHERE r.tbl = ? AND r.number = ? AND r.root IS NULL"
     return [record for root in roots for record in _records(db, sql, table, root)]
 
 
@@ -121,25 +153,38 @@ def with_cards(
     # LIKE folds the case of ASCII only, and JSON escapes some characters, so it looks for the plain runs of each word.
     # Other letters may fold into ASCII, as ß does into ss, so a card that has any is always a candidate.
     runs = [f"%{run}%" for word in words for run in re.findall("[a-z]{2,}", word)][:8]
-    text = "json_extract(CAST(latest AS TEXT), '$.card', '$.by')"
+    text = "iif(json_valid(CAST(v.body AS TEXT)), json_extract(CAST(v.body AS TEXT), '$.card', '$.by'), '')"
     plain = " AND ".join([f"{text} LIKE ?"] * len(runs))
     likes = f"AND ({plain} OR length({text}) < length(CAST({text} AS BLOB)))" if runs else ""
-    sql = f"""SELECT {_LATEST} AS latest FROM rulings r
-        WHERE tbl = ? AND number BETWEEN ? AND ? AND root IS NULL AND card AND (? = '' OR actor IN (?, '')) {likes}
-        ORDER BY number {"DESC" if newest_first else ""}"""
+    sql = f"""SELECT {_STORED} FROM {_LATEST}
+        WHERE r.tbl = ? AND r.number BETWEEN ? AND ? AND r.root IS NULL AND r.card
+            AND (? = '' OR r.actor IN (?, '')) {likes}
+        ORDER BY r.number {"DESC" if newest_first else ""}"""
     return _records(db, sql, table, first, last, actor, actor, *runs)
 
 
 def confirm(db: Connection, table: int, through: int, applied: Iterable[Applied]) -> None:
     rows = [(table, each.number, each.actor, _encode(each.deltas)) for each in applied]
-    db.executemany("INSERT OR IGNORE INTO applied VALUES (?, ?, ?, ?)", rows)
+    add_applied(db, rows)
     db.execute("UPDATE tables SET confirmed = max(confirmed, ?) WHERE key = ?", (through, table))
 
 
+def add_applied(db: Connection, rows: Iterable[tuple[int, int, str, bytes]]) -> None:
+    sealed = ((*each, checksums.of_fields(*each)) for each in rows)
+    db.executemany("INSERT OR IGNORE INTO applied VALUES (?, ?, ?, ?, ?)", sealed)
+
+
 def applied(db: Connection, table: int, numbers: Iterable[int]) -> dict[tuple[int, str], Deltas]:
-    sql = "SELECT actor, deltas FROM applied WHERE tbl = ? AND number = ?"
+    sql = "SELECT number, actor, deltas, crc FROM applied WHERE tbl = ? AND number = ?"
     return {
-        (number, actor): msgspec.json.decode(deltas, type=Deltas)
+        (number, stored[1]): checked_deltas(table, *stored)
         for number in numbers
-        for actor, deltas in db.execute(sql, (table, number))
+        for stored in db.execute(sql, (table, number))
     }
+
+
+def checked_deltas(table: int, number: int, actor: str, deltas: bytes, crc: int) -> Deltas:
+    if checksums.of_fields(table, number, actor, deltas) == crc:
+        with suppress(TypeError, *UNREADABLE):
+            return msgspec.json.decode(deltas, type=Deltas)
+    raise Damaged(f"what Foundry applied of ruling {number} cannot be read.")

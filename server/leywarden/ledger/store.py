@@ -8,8 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from leywarden.ledger import database, queries
-from leywarden.ledger.database import LedgerError
+from leywarden.ledger import database, folder, queries
 from leywarden.ledger.records import Record
 from leywarden.ledger.writer import Writer
 
@@ -22,8 +21,10 @@ _SCANNERS = 2
 class Ledger:
     def __init__(self, data: Path | None) -> None:
         """Open the ledger in a data folder, or with None one in memory."""
+        self.path = data / database.FILE_NAME if data else None
+        self.news = folder.prepare(self.path) if self.path else ""
         self._uri, connection = (
-            database.open_file(data / database.FILE_NAME) if data else database.open_memory(secrets.token_hex(8))
+            database.open_file(self.path) if self.path else database.open_memory(secrets.token_hex(8))
         )
         self.writer = Writer(connection)
         self._threads = ThreadPoolExecutor(_READERS, "ledger-reader")
@@ -62,10 +63,8 @@ class Ledger:
             finally:
                 self._idle.append(connection)
 
-        try:
+        with database.own_errors():
             return await asyncio.get_running_loop().run_in_executor(threads, run)
-        except sqlite3.Error as error:
-            raise LedgerError(str(error)) from error
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)

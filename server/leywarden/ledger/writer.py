@@ -10,12 +10,12 @@ from typing import Any
 
 from leywarden.ledger.database import LedgerError
 
-RulingRow = tuple[int, int, str, int | None, str, bool, bytes]
+RulingRow = tuple[int, int, str, int | None, str, bool, bytes, int]
 Work = RulingRow | Callable[[sqlite3.Connection], Any]
 _Job = tuple[Work, "asyncio.Future[Any]"]
 
 _LARGEST_BATCH = 128
-_ROW = "(?,?,?,?,?,?,?)"
+_ROW = "(?,?,?,?,?,?,?,?)"
 
 
 class Writer:

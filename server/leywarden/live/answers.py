@@ -62,7 +62,8 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
         case requests.Browsers():
             return await _browsers(room, client, request)
         case requests.Invite():
-            code = await hub.ledger.write(pairing.new_code, table.info.key)
+            assert client.browser
+            code = await hub.ledger.write(pairing.new_code, table.info.key, client.browser.id)
             return replies.Invitation(request.id, code, limits.CODE_SECONDS)
         case requests.Spellbook():
             return _spellbook(table, request)
@@ -135,7 +136,7 @@ async def _browsers(room: Room, asker: Client, request: requests.Browsers) -> Re
     ledger, key = room.table.ledger, room.table.info.key
     own = asker.browser and asker.browser.id
     if request.revoke:
-        await ledger.write(access.revoke, key, request.revoke)
+        await ledger.write(access.revoke, key, request.revoke, ledger.path)
         room.revoked.add(request.revoke)
         revoked = [client for client in room.clients if client.browser and client.browser.id == request.revoke]
         for client in revoked:
