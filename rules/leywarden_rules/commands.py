@@ -202,7 +202,3 @@ class Adjust(_Command, frozen=True):
 
 
 Command = Cast | Act | Rest | Damage | Heal | Clock | Trigger | Sync | Enrol | Join | Leave | Adjust
-
-
-def kind_of(command: Command) -> str:
-    return str(command.__struct_config__.tag)

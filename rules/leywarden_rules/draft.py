@@ -142,22 +142,22 @@ class Draft(Generic[S]):
     @property
     def system_pays(self) -> bool:
         """False for a free ritual, a cast called free, and one that its source pays for. Extras still cost."""
-        return self.context.terms.system_pays
+        return self.context.system_pays
 
     @property
     def any_level(self) -> bool:
         """The source stands in for reaching the spell's level."""
-        return self.context.terms.any_level
+        return self.context.any_level
 
     @property
     def fixed_level(self) -> int | None:
         """The level that it goes off at, where the caster cannot pay for another. The "level" option follows it."""
-        return self.context.terms.fixed_level
+        return self.context.fixed_level
 
     @property
     def slot_level(self) -> int:
         """The level of the slot that a feature casts this with, which sets the price. 0 for any other cast."""
-        return self.context.terms.slot_level
+        return self.context.slot_level
 
     @property
     def drained(self) -> Sheet:

@@ -3,7 +3,7 @@
 import ast
 import math
 from collections.abc import Callable, Collection, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from leywarden_rules.sheet import ABILITIES, Sheet
 
@@ -16,17 +16,13 @@ class FormulaError(ValueError):
     pass
 
 
-def _ability(ability: str) -> Callable[[Sheet], int]:
-    return lambda sheet: sheet.modifier(ability)  # type: ignore[arg-type]
-
-
 # Every formula may use these, and spell_level.
 SHEET_VARIABLES: dict[str, Callable[[Sheet], int]] = {
     "level": lambda sheet: sheet.level,
     "prof": lambda sheet: sheet.proficiency,
     "mod": Sheet.modifier,
     "score": lambda sheet: sheet.abilities[sheet.ability],
-    **{f"{ability}_mod": _ability(ability) for ability in ABILITIES},
+    **{f"{ability}_mod": partial(Sheet.modifier, ability=ability) for ability in ABILITIES},
 }
 
 

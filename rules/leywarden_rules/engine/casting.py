@@ -5,7 +5,6 @@ from leywarden_rules.commands import Cast, Expense
 from leywarden_rules.engine import expenses, features, rituals
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.mechanics.gates import require_conscious, require_own_shape
-from leywarden_rules.ruling.context import Terms
 from leywarden_rules.settings import Payer, Worker
 from leywarden_rules.text import say
 from leywarden_rules.views import Button
@@ -65,14 +64,15 @@ def _payer(r: EngineDraft, command: Cast, owed: tuple[Expense, ...]) -> Payer:
 
 
 def _set_terms(r: EngineDraft, worker: Worker, *, system_pays: bool, slot_level: int) -> None:
-    fixed = None
+    context = r.context
+    context.system_pays, context.any_level = system_pays, worker == "caster-at-any-level"
+    context.slot_level = slot_level if system_pays else 0
     if slot_level or not system_pays or worker == "item":
         asked = r.options.given("level")
         asked = asked if type(asked) is int and r.spell.level and not r.ritual else 0
-        fixed = max(r.spell.level, slot_level or min(asked, _TOP_LEVEL))
+        fixed = context.fixed_level = max(r.spell.level, slot_level or min(asked, _TOP_LEVEL))
         r.options.pin("level", fixed)
         r.shape(level=fixed)
-    r.context.terms = Terms(system_pays, worker == "caster-at-any-level", fixed, slot_level if system_pays else 0)
 
 
 def _work(r: EngineDraft, command: Cast, worker: Worker) -> None:

@@ -155,12 +155,6 @@ def _endings(r: Draft[Any]) -> Iterator[_Ending]:
         yield _Ending(chance / weight, harm, dies or (r.sheet.hp > 0 and not hp), dies)
 
 
-def _context(case: Case, path: _Path) -> RulingContext:
-    context = RulingContext(case, path)
-    context.forecast = True
-    return context
-
-
 def _odds(case: Case, first: RulingContext, path: _Path, untaken: list[list[int]]) -> Odds:
     """Adds up every path. `first` is the context that has already run the first one."""
     success = drop = death = cost = harm = 0.0
@@ -182,7 +176,7 @@ def _odds(case: Case, first: RulingContext, path: _Path, untaken: list[list[int]
         if context is not first:
             context.close()
         path = _Path(untaken.pop(), untaken)
-        hear(context := _context(case, path))
+        hear(context := RulingContext(case, path, forecast=True))
     raise _TooMany
 
 
@@ -195,7 +189,7 @@ def quote(case: Case) -> Form:
     """What this cast or action would cost and risk with the options given."""
     untaken: list[list[int]] = []
     path = _Path([], untaken)
-    context = _context(case, path)
+    context = RulingContext(case, path, forecast=True)
     odds = None
     try:
         hear(context)

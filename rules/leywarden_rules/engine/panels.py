@@ -15,6 +15,8 @@ from leywarden_rules.text import Words, say
 from leywarden_rules.views import Effect, Note, Panel
 
 _DRAINS = {DRAIN + ability: ability for ability in ABILITIES}
+# From an entry to its effect, where every player can read them.
+_COPIED = ("statuses", "item", "item_name", "damage_bonus", "began", "seconds", "watch", "shape", "disadvantage")
 
 
 def reading(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int = 0) -> EngineDraft:
@@ -70,21 +72,7 @@ def effects(state: State) -> tuple[Effect, ...]:
     made = []
     for entry in state.entries:
         if entry.show == "effect" and not entry.released:
-            made.append(
-                Effect(
-                    entry.id,
-                    entry.label,
-                    statuses=entry.statuses,
-                    item=entry.item,
-                    item_name=entry.item_name,
-                    damage_bonus=entry.damage_bonus,
-                    began=entry.began,
-                    seconds=entry.seconds,
-                    watch=entry.watch,
-                    shape=entry.shape,
-                    disadvantage=entry.disadvantage,
-                )
-            )
+            made.append(Effect(entry.id, entry.label, **{name: getattr(entry, name) for name in _COPIED}))
         if entry.drain:
             label = say("Ability given to {effect}", effect=entry.label)
             made.append(Effect(DRAIN + entry.id, label, abilities={name: -lost for name, lost in entry.drain.items()}))

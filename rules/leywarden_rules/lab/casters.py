@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from leywarden_rules import simulated, srd
 from leywarden_rules.commands import Rest
 from leywarden_rules.lab.experiment import Experiment, LabError, Subject
+from leywarden_rules.mechanics.slots import highest_slot
 from leywarden_rules.ruling.case import CasterSnapshot
 from leywarden_rules.sheet import Bonus, Sheet, Spell
 from leywarden_rules.srd import classes
@@ -43,8 +44,7 @@ def repertoire(experiment: Experiment, sheet: Sheet) -> list[list[Spell]]:
     """For each spell level from the highest down, the spells that could represent it, the most typical first."""
     if experiment.spell:
         return [[_named(experiment.spell, sheet)]]
-    slots = sheet.slots if sheet.slots or sheet.classes else classes.slots("full", sheet.level, sheet.edition)
-    reach = max([slot.level for slot in slots if slot.max], default=0) + (experiment.style == "reckless")
+    reach = highest_slot(sheet) + (experiment.style == "reckless")
     spells = sorted((spell for spell in _known(sheet) if 0 < spell.level <= reach), key=_preference)
     return [list(group) for _, group in groupby(spells, lambda spell: spell.level)]
 

@@ -1,6 +1,6 @@
 """Checks and saves, with the sheet's bonuses, advantage and exhaustion."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -10,6 +10,13 @@ from leywarden_rules.sheet import Ability, Bonus, Sheet
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Dice, Row
 
+Skill = Literal[
+    "acrobatics", "animal-handling", "arcana", "athletics", "deception", "history", "insight", "intimidation",
+    "investigation", "medicine", "nature", "perception", "performance", "persuasion", "religion", "sleight-of-hand",
+    "stealth", "survival",
+]  # fmt: skip
+# dnd5e's key for any other skill is its first three letters.
+_SKILL_KEYS = {"intimidation": "itm", "perception": "prc", "performance": "prf", "sleight-of-hand": "slt"}
 SKILLS: dict[str, Ability] = {
     **dict.fromkeys(("arc", "his", "inv", "nat", "rel"), "int"),
     **dict.fromkeys(("ani", "ins", "med", "prc", "sur"), "wis"),
@@ -19,6 +26,11 @@ SKILLS: dict[str, Ability] = {
 }
 _NO_BONUS = Bonus()
 _CRITICAL_FACE = 20
+
+
+def skill_roll(skill: str) -> str:
+    """The name under which a sheet has this skill's bonus."""
+    return f"skill.{_SKILL_KEYS.get(skill, skill[:3])}"
 
 
 def bonus_for(sheet: Sheet, roll: str = "", *, ability: Ability | None = None, extra: int = 0) -> Bonus:
@@ -103,12 +115,10 @@ def check(
     forced = context.case.tweaks.outcome if decides else None
     if decides:
         context.reported["dc"], context.checked, context.deciding = dc, True, purpose
-    if decides and context.case.unsettled:
-        result = Check(None, bonus.flat, dc, critical_face)
-        roll = None
-    else:
-        roll = context.dice.check(context.purpose(purpose), die, bonus, colour)
-        result = Check(roll, bonus.flat, dc, critical_face)
+    skipped = decides and context.case.unsettled
+    roll = None if skipped else context.dice.check(context.purpose(purpose), die, bonus, colour)
+    result = Check(roll, bonus.flat, dc, critical_face)
+    if roll:
         result.success = not (one_fails and result.fumble) and (
             (twenty_succeeds and result.critical) or result.beats(0)
         )

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from leywarden_rules.dice import Roll
 from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.checks import Skill, skill_roll
 from leywarden_rules.mechanics.harm import DamageType, exhaust, take_damage
 from leywarden_rules.options import listed
 from leywarden_rules.sheet import ABILITIES, ROUND
@@ -25,17 +26,10 @@ Condition = Literal[
     "petrified", "poisoned", "prone", "restrained", "stunned", "unconscious", "silenced", "burning", "cursed",
 ]  # fmt: skip
 Hindered = Literal[
-    "", "initiative", "checks", "saves",
+    "", "initiative", "checks", "saves", Skill,
     "str-checks", "dex-checks", "con-checks", "int-checks", "wis-checks", "cha-checks",
     "str-saves", "dex-saves", "con-saves", "int-saves", "wis-saves", "cha-saves",
-    "acrobatics", "animal-handling", "arcana", "athletics", "deception", "history", "insight", "intimidation",
-    "investigation", "medicine", "nature", "perception", "performance", "persuasion", "religion", "sleight-of-hand",
-    "stealth", "survival",
 ]  # fmt: skip
-# dnd5e's key for any other skill is its first three letters.
-_SKILL_KEYS = {
-    "intimidation": "itm", "perception": "prc", "performance": "prf", "sleight-of-hand": "slt",
-}  # fmt: skip
 _Face = Annotated[int, Meta(ge=1, le=1000)]
 
 
@@ -72,7 +66,7 @@ class TableRow(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
             return tuple(f"{kind[:-1]}.{each}" for each in ((ability,) if ability else ABILITIES))
         if self.disadvantage in ("", "initiative"):
             return (self.disadvantage,) if self.disadvantage else ()
-        return (f"skill.{_SKILL_KEYS.get(self.disadvantage, self.disadvantage[:3])}",)
+        return (skill_roll(self.disadvantage),)
 
     @property
     def words(self) -> Text:

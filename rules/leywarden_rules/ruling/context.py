@@ -1,6 +1,6 @@
 """The state of a ruling while it is being made."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from leywarden_rules.commands import Act, Cast, Value
 from leywarden_rules.dice import DiceSource
@@ -23,22 +23,14 @@ class Asking(Exception):
     """The command waits for an answer, and what it did so far counts."""
 
 
-class Terms(NamedTuple):
-    """What the source of a cast means for the system."""
-
-    system_pays: bool = True
-    any_level: bool = False
-    fixed_level: int | None = None
-    slot_level: int = 0
-
-
 class RulingContext:
     """What the actors of one ruling share: its dice, options, card and outcome."""
 
     # These are class attributes because most rulings never change them, and a cast makes many contexts.
     title: Words = ""
     deciding = ""
-    terms = Terms()
+    system_pays, any_level, slot_level = True, False, 0
+    fixed_level: int | None = None
     spell: Spell | None = None
     outcome: Outcome | None = None
     question: Question | None = None
@@ -48,12 +40,13 @@ class RulingContext:
     unit: Words = ""
     paid: int | None = None  # net of refunds, where that differs from the cost
     regained = 0  # hit points that come back with a long rest's Constitution
-    withheld = minor = free = unruled = waived = ritual = checked = forecast = overreach = False
+    withheld = minor = free = unruled = waived = ritual = checked = overreach = False
 
-    def __init__(self, case: Case, dice: DiceSource) -> None:
+    def __init__(self, case: Case, dice: DiceSource, *, forecast: bool = False) -> None:
         command = case.command
         self.case = case
         self.dice = dice
+        self.forecast = forecast
         self.drafts: dict[str, Any] = {}  # by actor
         self.refusals: list[Words] = []
         given = command.options if isinstance(command, Cast | Act) else {}

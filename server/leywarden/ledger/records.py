@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from leywarden.protocol.replies import Control, Delivery
 from leywarden.protocol.requests import User
 from leywarden_rules import simulated
-from leywarden_rules.commands import Command, Value, Visibility, kind_of
+from leywarden_rules.commands import Command, Value, Visibility
 from leywarden_rules.ruling.case import NO_TWEAKS, Case, CasterSnapshot, Change, Rulebook, Tweaks
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.simulated import NO_DELTAS
@@ -99,7 +99,7 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
 
     @property
     def kind(self) -> str:
-        return kind_of(self.command) if self.command else "configure"
+        return str(self.command.__struct_config__.tag) if self.command else "configure"
 
     def part(self, actor: str) -> Part | None:
         return next((part for part in self.parts if part.actor == actor), None)

@@ -85,11 +85,9 @@ def _effect_on_party(table: Table, rules: HouseRules) -> tuple[list[Part], list[
             panels.readout(actor, after, rules, memory.time)
         except FormulaError as error:
             raise FormulaError(f"For {caster.sheet.name}, {error}") from error
-        changed += differences(actor, caster, table.rules, after, rules, memory.time)
-        old, new = (
-            panels.describe(actor, caster, table.rules, memory.time),
-            panels.describe(actor, after, rules, memory.time),
-        )
+        old = panels.describe(actor, caster, table.rules, memory.time)
+        new = panels.describe(actor, after, rules, memory.time)
+        changed += differences(caster, old, after, new)
         if part.events or old != new:
             parts.append(part)
     return parts, changed

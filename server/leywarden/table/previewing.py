@@ -14,7 +14,6 @@ from leywarden.table.table import Table
 from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Cast, Damage, Rest, Trigger
 from leywarden_rules.engine import panels, referee
-from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.state import fold
 from leywarden_rules.text import Words, say
@@ -45,8 +44,9 @@ async def preview(
         changed.append(Difference(card.caster, say("Outcome"), _OUTCOMES[old.outcome], _OUTCOMES[new.outcome]))
     later: dict[int, Later] = {}
     for part in new.parts:
-        before = situation.present.casters[part.actor]
-        changed += differences(part.actor, before, table.rules, part.after, table.rules, table.memory.time)
+        before, after = situation.present.casters[part.actor], part.after
+        had, has = (panels.describe(part.actor, each, table.rules, table.memory.time) for each in (before, after))
+        changed += differences(before, had, after, has)
         if old.position:
             later |= {each.root: each for each in await _later(table, timeline, old, part)}
     return Previewed(
@@ -61,11 +61,8 @@ async def preview(
     )
 
 
-def differences(
-    actor: str, old: CasterSnapshot, old_rules: HouseRules, new: CasterSnapshot, new_rules: HouseRules, time: int
-) -> list[Difference]:
-    was = _figures(old, panels.describe(actor, old, old_rules, time))
-    now = _figures(new, panels.describe(actor, new, new_rules, time))
+def differences(old: CasterSnapshot, had: Panel | None, new: CasterSnapshot, has: Panel | None) -> list[Difference]:
+    was, now = _figures(old, had), _figures(new, has)
     return [
         Difference(new.sheet.name, label, was.get(key, (label, _NONE))[1], now.get(key, (label, _NONE))[1])
         for key, (label, _) in (was | now).items()

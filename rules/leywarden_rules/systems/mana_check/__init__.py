@@ -21,13 +21,6 @@ def clock(r: Draft[Rules], command: Clock) -> None:
     lingering.regenerate(r, command)
 
 
-def adjust(r: Draft[Rules], key: str, value: int) -> None:
-    if key == depletion.GAUGE:
-        depletion.set_depleted_from(r, value)
-    else:
-        r.set(key, value)
-
-
 def readout(r: Draft[Rules]) -> dict[str, Value]:
     lowest = depletion.depleted_from(r)
     return {
@@ -56,6 +49,6 @@ SYSTEM = System(
     after_command=lingering.reincarnate,
     gauges=lambda r: (depletion.gauge(r), corruption.gauge(r)),
     corruption=corruption.gauge,
-    adjust=adjust,
+    adjust=depletion.adjust,
     readout=readout,
 )

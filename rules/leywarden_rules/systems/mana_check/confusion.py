@@ -1,8 +1,8 @@
 """The mishap that confuses its caster, as the edition's Confusion spell would."""
 
 from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.directions import roll_direction
 from leywarden_rules.mechanics.tables import TableRow, draw
-from leywarden_rules.systems.mana_check.directions import roll_direction
 from leywarden_rules.systems.mana_check.outcomes import Attempt, begin_until_turn
 from leywarden_rules.systems.mana_check.settings import Rules
 from leywarden_rules.text import say

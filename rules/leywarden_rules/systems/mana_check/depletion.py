@@ -27,8 +27,10 @@ def depleted_from(r: Draft[Rules]) -> int:
     return LEVELS - r.counter(_CLOSED)
 
 
-def set_depleted_from(r: Draft[Rules], level: int) -> None:
-    r.set(_CLOSED, LEVELS - level)
+def adjust(r: Draft[Rules], key: str, value: int) -> None:
+    if key == GAUGE:
+        key, value = _CLOSED, LEVELS - value
+    r.set(key, value)
 
 
 def deplete(r: Draft[Rules], rank: int) -> None:

@@ -2,6 +2,7 @@
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import bonus_for, check
+from leywarden_rules.mechanics.directions import roll_direction
 from leywarden_rules.mechanics.harm import take_damage
 from leywarden_rules.mechanics.nearest import nearest_creature
 from leywarden_rules.mechanics.tables import TableRow, draw, harms
@@ -9,7 +10,6 @@ from leywarden_rules.sheet import ROUND
 from leywarden_rules.state import TRANSFORMED
 from leywarden_rules.systems.mana_check import harm
 from leywarden_rules.systems.mana_check.confusion import confuse
-from leywarden_rules.systems.mana_check.directions import roll_direction
 from leywarden_rules.systems.mana_check.outcomes import (
     Attempt,
     Effect,

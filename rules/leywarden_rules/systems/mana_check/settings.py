@@ -5,15 +5,10 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
+from leywarden_rules.mechanics.checks import Skill
 from leywarden_rules.mechanics.tables import RandomTable, shipped_table
 from leywarden_rules.settings import Settings, of_caster, setting
 from leywarden_rules.sheet import Ability
-
-Skill = Literal[
-    "acrobatics", "animal-handling", "arcana", "athletics", "deception", "history", "insight", "intimidation",
-    "investigation", "medicine", "nature", "perception", "performance", "persuasion", "religion", "sleight-of-hand",
-    "stealth", "survival",
-]  # fmt: skip
 
 
 class _EffectTable(RandomTable, frozen=True):

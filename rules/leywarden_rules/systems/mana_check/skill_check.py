@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
-from leywarden_rules.mechanics.checks import SKILLS, Check, bonus_for, check, with_advantage
+from leywarden_rules.mechanics.checks import SKILLS, Check, Skill, bonus_for, check, skill_roll, with_advantage
 from leywarden_rules.sheet import Ability, Bonus, Sheet
-from leywarden_rules.systems.mana_check.settings import Rules, Skill
+from leywarden_rules.systems.mana_check.settings import Rules
 from leywarden_rules.text import Words, say
 
 CLASS_DEFAULTS = {
@@ -16,32 +16,32 @@ CLASS_DEFAULTS = {
     "paladin": {"skill": "religion"},
     "ranger": {"skill": "nature"},
 }
-_SKILLS: dict[Skill, tuple[str, Words]] = {
-    "acrobatics": ("skill.acr", say("Acrobatics")),
-    "animal-handling": ("skill.ani", say("Animal Handling")),
-    "arcana": ("skill.arc", say("Arcana")),
-    "athletics": ("skill.ath", say("Athletics")),
-    "deception": ("skill.dec", say("Deception")),
-    "history": ("skill.his", say("History")),
-    "insight": ("skill.ins", say("Insight")),
-    "intimidation": ("skill.itm", say("Intimidation")),
-    "investigation": ("skill.inv", say("Investigation")),
-    "medicine": ("skill.med", say("Medicine")),
-    "nature": ("skill.nat", say("Nature")),
-    "perception": ("skill.prc", say("Perception")),
-    "performance": ("skill.prf", say("Performance")),
-    "persuasion": ("skill.per", say("Persuasion")),
-    "religion": ("skill.rel", say("Religion")),
-    "sleight-of-hand": ("skill.slt", say("Sleight of Hand")),
-    "stealth": ("skill.ste", say("Stealth")),
-    "survival": ("skill.sur", say("Survival")),
+_SKILLS: dict[Skill, Words] = {
+    "acrobatics": say("Acrobatics"),
+    "animal-handling": say("Animal Handling"),
+    "arcana": say("Arcana"),
+    "athletics": say("Athletics"),
+    "deception": say("Deception"),
+    "history": say("History"),
+    "insight": say("Insight"),
+    "intimidation": say("Intimidation"),
+    "investigation": say("Investigation"),
+    "medicine": say("Medicine"),
+    "nature": say("Nature"),
+    "perception": say("Perception"),
+    "performance": say("Performance"),
+    "persuasion": say("Persuasion"),
+    "religion": say("Religion"),
+    "sleight-of-hand": say("Sleight of Hand"),
+    "stealth": say("Stealth"),
+    "survival": say("Survival"),
 }
 _RULE = say("Every spell needs a check with the caster's most fitting skill, and a success uses nothing up.")
 _NO_BONUS = Bonus()
 
 
 def roll_check(r: Draft[Rules], dc: int, *, hindered: bool = False) -> Check:
-    skill, label = _SKILLS[r.rules.skill]
+    skill, label = skill_roll(r.rules.skill), _SKILLS[r.rules.skill]
     bonus = bonus_for(r.sheet, skill) if r.rules.skill_ability == "usual" else _bonus_with(r.sheet, skill, _ability(r))
     if hindered:
         bonus = with_advantage(bonus, -1)

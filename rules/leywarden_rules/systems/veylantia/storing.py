@@ -2,6 +2,7 @@
 
 from leywarden_rules.commands import Cast, Trigger, Value
 from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.directions import COMPASS
 from leywarden_rules.sheet import ROUND, Spell
 from leywarden_rules.state import Entry
 from leywarden_rules.system import Action
@@ -15,10 +16,6 @@ from leywarden_rules.systems.veylantia.tags import local_name
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Target
 
-_DIRECTIONS = (
-    say("north"), say("north-east"), say("east"), say("south-east"),
-    say("south"), say("south-west"), say("west"), say("north-west"),
-)  # fmt: skip
 _SHOT_RESULTS = {"hit": say("It hit"), "miss": say("It missed"), "destroyed": say("It missed and was destroyed")}
 _ON_STRIKE = say("After a hit, a bonus action lets it out.")
 _ON_SHOT = say("It goes off with the piece that holds it.")
@@ -136,9 +133,9 @@ def _splash(r: Draft[Rules], target: Words) -> Words:
     feet = r.rules.scatter_feet
     if not feet:
         return say("It missed {target}: the GM places its point of origin where the piece lands.", target=target)
-    roll = r.roll(1, len(_DIRECTIONS), "scatter", colour=True)
+    roll = r.roll(1, len(COMPASS), "scatter", colour=True)
     r.note(say("Scatter"), roll=roll, rule=say("An area spell goes off wherever its piece lands."))
-    way = _DIRECTIONS[roll.value - 1]
+    way = COMPASS[roll.value - 1]
     return say("It missed: its point of origin is {feet} feet {way} of {target}.", feet=feet, way=way, target=target)
 
 
