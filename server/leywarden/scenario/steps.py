@@ -13,21 +13,8 @@ from leywarden.plain_text import card_lines
 from leywarden.scenario import format as scenario_format
 from leywarden.scenario.format import FIRST_CASTER, CasterSpec, Scenario, ScenarioError, checked, find_spell, only_keys
 from leywarden.scenario.stage import Stage
-from leywarden_rules.commands import (
-    Act,
-    Adjust,
-    Cast,
-    Clock,
-    Command,
-    Damage,
-    Enrol,
-    Heal,
-    Rest,
-    Sync,
-    Trigger,
-    Values,
-    Visibility,
-)
+from leywarden_rules import commands
+from leywarden_rules.commands import Command, Values, Visibility
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.house_rules import RuleError, system_id
 from leywarden_rules.sheet import DAY, HOUR, MINUTE, ROUND, Count, Spell
@@ -93,7 +80,7 @@ class Player:
             spells = (*spec.spells, *(name for name in known if slug(name) not in learned))
             sheet = scenario_format.first_sheet(actor, replace(spec, spells=spells), scenario.edition)
             system = spec.system if spec.system in ("", NO_SYSTEM) else system_id(spec.system)
-            await self.stage.submit(actor, Enrol(system), sheet=sheet)
+            await self.stage.submit(actor, commands.Enrol(system), sheet=sheet)
 
     async def _step(self, number: int, written: dict[str, Any]) -> None:
         stage = self.stage
@@ -125,7 +112,7 @@ class Player:
             case "sheet":
                 only_keys(keys, ["set"])
                 sheet = scenario_format.changed_sheet(stage.sheet(step.who), checked(keys.get("set", {}), CasterSpec))
-                return await stage.submit(step.who, Sync(), sheet=sheet)
+                return await stage.submit(step.who, commands.Sync(), sheet=sheet)
             case "undo" | "redo" | "override":
                 only_keys(keys, ["step", "action", "with"] if do == "override" else ["step"])
                 action = str(keys.get("action", "")) if do == "override" else do
@@ -148,23 +135,23 @@ class Player:
                         {"actor": each.get("name")} | each
                         for each in checked(keys.get(crowd, []), list[dict[str, Any]])
                     ]
-                return _strict(keys, Cast)
+                return _strict(keys, commands.Cast)
             case "short-rest" | "long-rest":
-                return _strict(keys | {"length": do.removesuffix("-rest")}, Rest)
+                return _strict(keys | {"length": do.removesuffix("-rest")}, commands.Rest)
             case "damage":
                 rolled = keys.pop("rolled", ())
-                return _strict(keys | {"dice": rolled}, Damage)
+                return _strict(keys | {"dice": rolled}, commands.Damage)
             case "heal":
-                return _strict(keys, Heal)
+                return _strict(keys, commands.Heal)
             case "adjust":
-                return _strict(keys, Adjust)
+                return _strict(keys, commands.Adjust)
         about = self._root(keys.pop("step")) if "step" in keys else 0
         actor = self.stage.latest[about].actor if about else who
         actions = [a.id for a in system_of(self.stage.table.memory.casters[actor].state.system).actions]
         action = next((action for action in actions if slug(action) == do), None)
         if action is None:
             raise ScenarioError(f'"{do}" is neither a kind of step nor one of the actions {", ".join(actions)}')
-        return Act(action, _options(checked(keys.pop("with", {}), dict) | keys), about)
+        return commands.Act(action, _options(checked(keys.pop("with", {}), dict) | keys), about)
 
     def _root(self, step: object) -> int:
         if type(step) is not int or step not in self.roots:
@@ -176,15 +163,15 @@ class Player:
         memory = stage.table.memory
         record = None
         for _ in range(min(wait.rounds, _MOST_TURNS)):
-            record = await stage.submit("", Clock(who, who, combat=True), time=memory.time + ROUND)
+            record = await stage.submit("", commands.Clock(who, who, combat=True), time=memory.time + ROUND)
         seconds = (
             wait.days * DAY + wait.hours * HOUR + wait.minutes * MINUTE + max(0, wait.rounds - _MOST_TURNS) * ROUND
         )
-        return await stage.submit("", Clock(), time=memory.time + seconds) if seconds else record
+        return await stage.submit("", commands.Clock(), time=memory.time + seconds) if seconds else record
 
     async def _trigger(self, who: str, keys: dict[str, Any]) -> Record | None:
         item = keys.pop("item", None)
-        command = _strict(keys | {"effect": ""}, Trigger)
+        command = _strict(keys | {"effect": ""}, commands.Trigger)
         record = None
         for entry in self.stage.table.memory.casters[who].state.entries:
             if entry.watch == keys.get("event") and item in (None, entry.item):

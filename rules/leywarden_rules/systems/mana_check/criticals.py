@@ -6,17 +6,8 @@ from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.tables import TableRow, draw, harms
 from leywarden_rules.sheet import ROUND
 from leywarden_rules.state import Entry
-from leywarden_rules.systems.mana_check import depletion, harm
-from leywarden_rules.systems.mana_check.outcomes import (
-    Attempt,
-    Effect,
-    begin,
-    begin_timed,
-    begin_until_turn,
-    instruct,
-    rounds_of,
-    take_effect,
-)
+from leywarden_rules.systems.mana_check import depletion, harm, outcomes
+from leywarden_rules.systems.mana_check.outcomes import Attempt, Effect, instruct
 from leywarden_rules.systems.mana_check.settings import Rules
 from leywarden_rules.text import say
 
@@ -42,7 +33,7 @@ def reward(r: Draft[Rules], attempt: Attempt) -> None:
         r.note(say("No level is depleted, so it is rolled again."))
         who = None
     if row:
-        take_effect(r, row, attempt, EFFECTS)
+        outcomes.take_effect(r, row, attempt, EFFECTS)
 
 
 def _damage(r: Draft[Rules], _row: TableRow, _attempt: Attempt) -> None:
@@ -82,7 +73,7 @@ def _second_spell(r: Draft[Rules], row: TableRow, attempt: Attempt) -> None:
         else say("Cast a spell of level {level} or lower at the same targets now, with no action.", level=attempt.rank)
     )
     targets = "\n".join(target.actor for target in attempt.targets)
-    begin_until_turn(r, row, "this", detail=text, data={"rank": attempt.rank, "targets": targets})
+    outcomes.begin_until_turn(r, row, "this", detail=text, data={"rank": attempt.rank, "targets": targets})
     instruct(r, text)
 
 
@@ -95,19 +86,19 @@ def fits(grant: Entry, attempt: Attempt) -> bool:
 
 def _teleport(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
     feet = r.rules.teleport_feet
-    begin_timed(r, row, data={"feet": feet})
+    outcomes.begin_timed(r, row, data={"feet": feet})
     instruct(r, say("Once each round, use Teleport on the caster's panel to move up to {feet} feet.", feet=feet))
 
 
 def _regeneration(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
-    hp, rounds = r.rules.regeneration, rounds_of(r, row)
+    hp, rounds = r.rules.regeneration, outcomes.rounds_of(r, row)
     # World time moves at the top of a round, so the entry needs a spare one to reach the caster's last turn.
-    begin(r, row, seconds=(rounds + 1) * ROUND, data={"hp": hp, "rounds": rounds, "done": 0})
+    outcomes.begin(r, row, seconds=(rounds + 1) * ROUND, data={"hp": hp, "rounds": rounds, "done": 0})
     r.note(say("The caster regains {hp} hit point(s) a turn for {rounds} round(s).", hp=hp, rounds=rounds), tone="good")
 
 
 def _extra_action(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
-    begin_until_turn(r, row, "this")
+    outcomes.begin_until_turn(r, row, "this")
     instruct(r, say("Take one more action this round."))
 
 
@@ -120,6 +111,6 @@ EFFECTS: dict[str, Effect] = {
     "resistance": lambda r, row, _attempt: harm.begin_altering(r, row, r.rules.resistant_damage),
     "teleport": _teleport,
     "regeneration": _regeneration,
-    "reincarnation": lambda r, row, _attempt: begin_timed(r, row),
+    "reincarnation": lambda r, row, _attempt: outcomes.begin_timed(r, row),
     "extra-action": _extra_action,
 }

@@ -8,17 +8,9 @@ from leywarden_rules.mechanics.nearest import nearest_creature
 from leywarden_rules.mechanics.tables import TableRow, draw, harms
 from leywarden_rules.sheet import ROUND
 from leywarden_rules.state import TRANSFORMED
-from leywarden_rules.systems.mana_check import harm
+from leywarden_rules.systems.mana_check import harm, outcomes
 from leywarden_rules.systems.mana_check.confusion import confuse
-from leywarden_rules.systems.mana_check.outcomes import (
-    Attempt,
-    Effect,
-    begin,
-    begin_timed,
-    begin_until_turn,
-    instruct,
-    take_effect,
-)
+from leywarden_rules.systems.mana_check.outcomes import Attempt, Effect, instruct
 from leywarden_rules.systems.mana_check.settings import Rules
 from leywarden_rules.text import say
 
@@ -32,7 +24,7 @@ def suffer(r: Draft[Rules], attempt: Attempt) -> None:
     # A rescued spell must not wait for the GM before it goes off.
     ask = r.rules.mishap_chooser == "gm" and not r.succeeds
     if row := draw(r, r.rules.mishaps, "mishap", _LABEL, chooser="gm" if ask else None, rule=_RULE, matters=_hurts):
-        take_effect(r, row, attempt, EFFECTS)
+        outcomes.take_effect(r, row, attempt, EFFECTS)
 
 
 def _hurts(row: TableRow) -> bool:
@@ -60,7 +52,7 @@ def _blink(r: Draft[Rules], _row: TableRow, _attempt: Attempt) -> None:
 
 
 def _ignition(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
-    begin_timed(r, row)
+    outcomes.begin_timed(r, row)
     instruct(r, say("Set alight each object that the caster touches, unless another creature wears or carries it."))
 
 
@@ -71,7 +63,7 @@ def _fear(r: Draft[Rules], row: TableRow, _attempt: Attempt) -> None:
     else:
         text = say("The caster is frightened of the nearest creature, friend or foe. The GM says which that is.")
         instruct(r, text)
-    begin_until_turn(r, row, "next", "frightened", detail=text)
+    outcomes.begin_until_turn(r, row, "next", "frightened", detail=text)
 
 
 def _polymorph(r: Draft[Rules], row: TableRow, attempt: Attempt) -> None:
@@ -85,7 +77,7 @@ def _polymorph(r: Draft[Rules], row: TableRow, attempt: Attempt) -> None:
     endless = not (row.rounds or rules.polymorph_rounds) and r.spell.duration_units in _ENDLESS
     shape = (animal.shape or animal.name or animal.text[:_LONGEST_NAME]) if animal else row.shape
     detail = animal.words if animal else row.words
-    begin(r, row, TRANSFORMED, seconds=None if endless else seconds, detail=detail, shape=shape)
+    outcomes.begin(r, row, TRANSFORMED, seconds=None if endless else seconds, detail=detail, shape=shape)
     rule = say("As with Polymorph, the caster cannot cast, and the shape ends when its own hit points are gone.")
     span = (
         say("It lasts until it is dispelled.")
@@ -104,8 +96,8 @@ EFFECTS: dict[str, Effect] = {
     "confusion": confuse,
     "blink": _blink,
     "vulnerability": lambda r, row, _attempt: harm.begin_altering(r, row, r.rules.vulnerable_damage),
-    "blindness": lambda r, row, _attempt: begin_timed(r, row, "blinded", watch="attacked"),
-    "silence": lambda r, row, _attempt: begin_timed(r, row, "silenced"),
+    "blindness": lambda r, row, _attempt: outcomes.begin_timed(r, row, "blinded", watch="attacked"),
+    "silence": lambda r, row, _attempt: outcomes.begin_timed(r, row, "silenced"),
     "ignition": _ignition,
     "fear": _fear,
     "polymorph": _polymorph,
