@@ -2,6 +2,9 @@
 
 /** @import { Dice, Row } from "../types/protocol.js" */
 
+/** Finds each die of a formula, with its size as the one group. */
+export const DIE = /(?<![a-z])d(\d+)/gi;
+
 const KEEP = { all: [], highest: ["kh"], lowest: ["kl"] };
 
 /**

@@ -109,6 +109,14 @@ export function isDeclined(activity, chosen) {
 /** @type {(chosen: any, index: number) => boolean} */
 const includes = (chosen, index) => chosen === true || (Array.isArray(chosen) && chosen.includes(index));
 
+/** @type {(activity: Activity, usage: any) => void} */
+export function spareMaterials(activity, { consume }) {
+  if (!consume) return;
+  const stillDue = (/** @type {any} */ target, /** @type {number} */ index) =>
+    target.type !== "material" && includes(consume.resources, index) ? index : [];
+  consume.resources = targetsOf(activity).flatMap(stillDue);
+}
+
 /**
  * Takes out of a use's configuration all that its ruling pays for.
  * @type {(activity: Activity, usage: any, message: any) => void}

@@ -2,8 +2,8 @@
 
 /** @import { Plan, Row } from "../types/protocol.js" */
 
-import { rollData } from "../core/dice.mjs";
-import { MODULE } from "../core/ids.mjs";
+import { DIE, rollData } from "../core/dice.mjs";
+import { MODULE, find } from "../core/ids.mjs";
 import { extraDice } from "./features.mjs";
 import { cardOfRoll, hasAttackRoll } from "./messages.mjs";
 import { followPlansInWorkflows } from "./midi.mjs";
@@ -32,6 +32,7 @@ export function followPlans(castingFor) {
     config[MODULE] = casting.plan.attack_roll;
     dialog.configure = false;
   });
+  acceptGivenDice();
   Hooks.on("dnd5e.postAttackRollConfiguration", (rolls, config) => {
     if (config[MODULE] && rolls.length) rolls[0] = givenAttack(config[MODULE], rolls[0]);
   });
@@ -63,7 +64,10 @@ export function followPlans(castingFor) {
   });
 
   Hooks.on("dnd5e.preRollSavingThrowV2", (config, _dialog, message) => {
-    if (planFor(config, message).save_disadvantage) config.disadvantage = true;
+    // Some spells ask for their save through a creature that they summon.
+    const summoning = find(cardOfRoll(config, message)?.getAssociatedActor()?.flags.dnd5e?.summon?.origin);
+    const plans = [planFor(config, message), summoning && castingFor(undefined, summoning)?.plan];
+    if (plans.some((plan) => plan?.save_disadvantage)) config.disadvantage = true;
   });
   followPlansInWorkflows((card, item) => castingFor(card, item)?.plan);
 }
@@ -86,7 +90,7 @@ function givenAttack(row, unrolled) {
   const data = rollData(row);
   const { criticalSuccess, criticalFailure, target } = unrolled.options;
   const advantageMode = { all: 0, highest: 1, lowest: -1 }[row.dice?.[0].keep ?? "all"];
-  data.terms[0].options = { criticalSuccess, criticalFailure, target };
+  data.terms[0].options = { criticalSuccess, criticalFailure, target, [MODULE]: true };
   const options = { ...unrolled.options, advantageMode, configured: true };
   const roll = unrolled.constructor.fromData({ ...data, class: unrolled.constructor.name, options });
   // dnd5e evaluates it next, and Foundry refuses to do that twice.
@@ -94,12 +98,24 @@ function givenAttack(row, unrolled) {
   return roll;
 }
 
+/** dnd5e gives no critical hit to a die that is not a d20, and a given attack may have been rolled on any die. */
+function acceptGivenDice() {
+  const { prototype } = dnd5e.dice.D20Die;
+  const isValid = Object.getOwnPropertyDescriptor(prototype, "isValid")?.get;
+  Object.defineProperty(prototype, "isValid", {
+    configurable: true,
+    get() {
+      return Boolean(this.options[MODULE]) || isValid?.call(this);
+    },
+  });
+}
+
 /**
  * @param {string} formula
  * @param {number} steps
  */
 function stepDice(formula, steps) {
-  return String(formula).replace(/(?<![a-z])d(\d+)/gi, (die, size) => {
+  return String(formula).replace(DIE, (die, size) => {
     const place = DIE_SIZES.indexOf(Number(size));
     return place < 0 ? die : `d${DIE_SIZES[Math.min(DIE_SIZES.length - 1, Math.max(0, place + steps))]}`;
   });

@@ -120,6 +120,8 @@ export function readCast(activity, usage, source) {
     caster_class: owner ? identifierOf(owner) : "",
     item: item.uuid,
     activity: activity.id,
+    rolls_attack: activity.type === "attack",
+    pact_slot: source === "spell" && usage.spell?.slot === "pact",
     later_activities: holdsSpell(item) && item.system.activities.some(isLaterTurn) && !isLaterTurn(activity),
     ...costsOf(activity, usage, Math.max(0, level - spell.level)),
     ...(source === "spell" && asOwnSpell(item)),

@@ -2,6 +2,7 @@
 
 /** @import { Spell } from "../types/protocol.js" */
 
+import { DIE } from "../core/dice.mjs";
 import { MODULE, parseFlag } from "../core/ids.mjs";
 import { identifierOf, inFeet, need, short, sourceOf, whole } from "./fields.mjs";
 
@@ -80,12 +81,22 @@ export function workingsOf(item, activities) {
     save: short(activities.flatMap((each) => [...(each.save?.ability ?? [])])[0]),
     damaging: damage.some((part) => [...part.types].every(hurts)),
     damage_type: short(types.find(hurts)),
+    damage_die: smallestDie(damage),
     healing: types.includes("healing"),
     scalable:
       baseLevel(item) > 0 &&
       (/higher[- ]level/i.test(item.system.description?.value ?? "") || parts.some((part) => part.scaling?.mode)),
     summons: summons(item),
   };
+}
+
+/** @param {any[]} parts Of damage. */
+function smallestDie(parts) {
+  const formulas = parts.map(({ custom, number, denomination, bonus }) =>
+    custom?.enabled ? custom.formula : `${number && denomination ? `d${denomination}` : ""} ${bonus}`,
+  );
+  const sizes = [...formulas.join(" ").matchAll(DIE)].map(([, size]) => Number(size));
+  return sizes.length ? whole(Math.min(...sizes), 0, 100) : 0;
 }
 
 /**

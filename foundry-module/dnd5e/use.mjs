@@ -8,7 +8,7 @@
 import { MODULE, find } from "../core/ids.mjs";
 import { t } from "../views/text.mjs";
 import { bodyOf, originalOf } from "./bodies.mjs";
-import { leaveToRuling, touchesSlots } from "./consumption.mjs";
+import { leaveToRuling, spareMaterials, touchesSlots } from "./consumption.mjs";
 import { scalingFor } from "./features.mjs";
 import { identifierOf } from "./fields.mjs";
 import { keepItemOnCard, pointCardAt, visibilityOf } from "./messages.mjs";
@@ -165,6 +165,7 @@ export class Use {
     const { usage } = this;
     this.#setLevel(plan.level);
     if (plan.repeat) usage.consume = false;
+    if (plan.materials === false) spareMaterials(this.activity, usage);
     if (plan.concentration === false && usage.concentration) usage.concentration.begin = false;
     if (plan.attack === "skip" && this.activity.type === "attack") usage.subsequentActions = false;
     this.#reshape(plan);

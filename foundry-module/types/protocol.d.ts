@@ -129,6 +129,8 @@ export interface Cast {
   ritual_caster?: boolean;
   free_feature?: string;
   in_combat?: boolean;
+  rolls_attack?: boolean | null;
+  pact_slot?: boolean;
   nearest?: string;
   nearest_unseen?: string;
   unverified?: boolean;
@@ -551,6 +553,7 @@ export interface Plan {
   repeat?: boolean;
   targets?: Array<Target>;
   wielder?: string;
+  materials?: boolean;
   initiative_shift?: number;
 }
 
@@ -802,6 +805,7 @@ export interface Spell {
   follow_ups?: Array<string>;
   damaging?: boolean;
   several_targets?: boolean;
+  damage_die?: number | null;
   stated?: Array<string>;
 }
 

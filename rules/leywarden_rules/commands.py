@@ -86,6 +86,8 @@ class Cast(_Command, frozen=True):
     ritual_caster: bool = False  # a feat or the spell's own method allows a ritual, whatever the class
     free_feature: Name = ""  # a feature such as Spell Mastery, which may make this cast free
     in_combat: bool = False
+    rolls_attack: bool | None = None  # the activity that was used does; None if only the spell is known
+    pact_slot: bool = False  # the "level" option is only that of the pact slot, which dnd5e picks by itself
     # These two are sent only when the panel watches "nearest".
     nearest: Name = ""  # the name of the nearest creature that players know to be there
     nearest_unseen: Name = ""  # of a still nearer one that they may not know of, for GMs only

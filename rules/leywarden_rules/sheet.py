@@ -178,6 +178,7 @@ class Spell(Struct, frozen=True, gc=False, omit_defaults=True):
     follow_ups: tuple[Name, ...] = ()  # activities that dnd5e marks as castings but are not
     damaging: bool = False  # it deals damage itself, as Fireball does and Hex does not
     several_targets: bool = False  # at its own level
+    damage_die: Small | None = None  # the smallest that its own activities roll; 0 for none, and None if not known
     stated: tuple[Name, ...] = ()  # facts that a scenario sets, which the catalogue then leaves alone
 
     @property

@@ -224,6 +224,7 @@ class Plan(_View, frozen=True):
     repeat: bool = False  # a further dart or turn of the last casting
     targets: tuple[Target, ...] = ()  # dnd5e's card and trays list these, whatever the user has targeted
     wielder: str = ""  # another actor, whose owners may let it go off, as the caster's spell
+    materials: bool = True  # False: dnd5e uses up none of the items that the spell is set to consume
     initiative_shift: int = 0  # in a fight it gets a turn of its own this round, at its caster's initiative plus this
 
 

@@ -1,92 +1,137 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { actFromSheet, dropCreature, lastRoll, target, useFromSheet } from "../module/playing.mjs";
+import { actFromSheet, dropCreature, lastMessage, lastRoll, levelOf, target } from "../module/playing.mjs";
 import { caster, spell } from "../module/standin/index.mjs";
-import { openTable } from "../module/table.mjs";
+import { LADDER, NO_CHART, ladder, openCandlebre } from "./candlebre/playing.mjs";
 
-// Mira has 92 points and 32 hit points, and +6 on the check against 10 + twice the level.
-test("a party plays Candle'Bre from its sheets", async (t) => {
-  const party = {
-    Ann: caster({ spells: ["Guiding Bolt", "Fireball", "Shield", spell("Misty Step", { prepared: 0 })] }),
-    Bob: caster({ name: "Vex", class: "warlock", spells: ["Shield"] }),
-  };
-  const table = await openTable(t, { system: "candlebre", party, rules: { candlebre: { fast_casting: true } } });
-  const { GM: gm, Ann: ann, Bob: bob } = table.users;
-  const mira = ann.actor("Mira");
-  const cast = (name, dice, options, ...answers) => {
-    table.dice(dice);
-    return useFromSheet(table, ann, "Mira", name, { options, answers });
-  };
-  const step = (name, play) => t.test(name, async () => (await table.rest(ann, "Mira"), play()));
+// Mira has 92 points and +6 on the check. Sage has +8 and spells up to 7th level.
+test("Candle'Bre's points and checks", async (t) => {
+  const others = ["artificer", "bard", "cleric", "paladin", "ranger", "warlock"].map((name) =>
+    caster({ name, class: name, spells: [spell("Shield", { prepared: 0 }), "Fireball", "Magic Missile"] }),
+  );
+  const sage = caster({ name: "Sage", level: 13, spells: [...ladder(), "Wish"] });
+  const actors = [caster({ spells: ["Shield", "Fire Bolt", "Fireball", "Guiding Bolt"] }), sage, ...others];
+  const { table, gm, ann, cast, dialog, set } = await openCandlebre(t, actors, { rules: NO_CHART });
 
-  await step("scaling and a larger die reach dnd5e's damage roll, within the energy cap", async () => {
-    const card = await cast("Fireball", { 20: [10] }, { scaling: 2, augment: ["damage-die"] });
-    await table.press(ann, card, "rollDamage");
-    assert.deepEqual([lastRoll(ann).formula, table.points("Mira")], ["10d8", 92 - 5 - 10 - 5]);
-    assert.match(table.lastCard().text, /iMod/);
-
-    const overfilled = { usage: { spell: { slot: "spell9" } }, dialog: { configure: false } };
-    const { result } = await table.cast(ann, "Mira", "Guiding Bolt", overfilled);
-    assert.deepEqual([result, table.lastCard().card.outcome, table.points("Mira")], [undefined, "refused", 72]);
+  await t.test("points replace slots, by class and level", async () => {
+    const slots = table.slots("Mira");
+    for (const name of ["Mira", "warlock", "ranger"]) await set(name, { hp: 30 });
+    // The ranger's four 1st-level and two 2nd-level slots are worth 14, and 14 x 92 / 27 is 48.
+    assert.deepEqual([table.points("Mira"), table.points("warlock"), table.points("ranger")], [92, 34, 48]);
+    assert.ok((await cast("Mira", "Fireball", { 20: [10] })).usage);
+    assert.deepEqual([table.points("Mira"), table.slots("Mira")], [87, slots]);
   });
 
-  await step("one d20 is the check and the attack, and only the GM reads the armour class", async () => {
-    target(ann, await dropCreature(table, "Dummy"));
-    await cast("Guiding Bolt", { 20: [9] });
-    target(ann);
-    assert.deepEqual([lastRoll(ann).d20.total, lastRoll(ann).total], [9, 15]);
-    assert.match(table.lastCard(gm).text, /hits Dummy \(AC 10\)/);
-    assert.doesNotMatch(table.lastCard(ann).text, /AC 10/);
+  await t.test("each level has its cost, energy and DC, and the tables end at 7th", async () => {
+    for (const [name, cost, energy, dc] of LADDER) {
+      const form = await dialog("Sage", name);
+      assert.equal(form.cost, cost, name);
+      assert.match(form.text, new RegExp(`DC\\s*${dc}.*Energy: ${cost} of ${energy}(?!\\d)`), name);
+    }
+    assert.ok((await dialog("Sage", "Wish")).refused);
   });
 
-  await step("a high roll refunds, doubles the range and offers new targets", async () => {
-    let range;
-    ann.Hooks.once("dnd5e.postUseActivity", (activity) => void (range = Number(activity.range.value)));
-    await cast("Guiding Bolt", { 20: [17] }, {}, "retarget");
-    assert.deepEqual([range, table.points("Mira")], [240, 91]);
+  await t.test("a known spell is cast while points last, and they are spent pass or fail", async () => {
+    await set("ranger", { pool: 4 });
+    const [failed, met] = [await cast("ranger", "Shield", { 20: [5] }), await cast("ranger", "Shield", { 20: [6] })];
+    assert.deepEqual([failed.outcome, failed.usage, met.outcome], ["failure", undefined, "success"]);
+    assert.deepEqual([(await cast("ranger", "Shield", {})).outcome, table.points("ranger")], ["refused", 0]);
   });
 
-  await step("an unprepared spell costs double, fast casting shrinks the die and a token helps", async () => {
-    assert.ok(await cast("Misty Step", { 16: [6] }, { fast: true, mind: 1 }));
-    assert.deepEqual([table.points("Mira"), table.points("Mira", "mind")], [86, 2]);
-    assert.equal(ann.game.messages.get(table.lastCard().id).rolls[0].dice[0].faces, 16);
+  await t.test("each class prepares, burns, augments and adds proficiency as its own", async () => {
+    const seen = {};
+    for (const { name } of others) {
+      await set(name, { pool: 1 });
+      const [shield, fireball] = [await dialog(name, "Shield"), await dialog(name, "Fireball")];
+      const burn = /Spell Burn|Holy Sacrifice/.exec(shield.text)?.[0];
+      seen[name] = [shield.cost, burn, fireball.augmentations.length > 0, fireball.fields.includes("scaling")];
+    }
+    assert.deepEqual(seen, {
+      artificer: [4, undefined, false, true],
+      bard: [2, undefined, true, true],
+      cleric: [4, "Holy Sacrifice", true, true],
+      paladin: [4, "Holy Sacrifice", true, true],
+      ranger: [2, undefined, true, true],
+      warlock: [2, "Spell Burn", true, true],
+    });
+    await set("bard", { pool: 9 });
+    assert.equal((await cast("bard", "Shield", { 20: [9] })).check.bonus, 3);
   });
 
-  await step("a burn takes hit points and abilities from the sheet, and rests return one point each", async () => {
-    await table.api().adjust(gm.actor("Mira"), { set: { pool: 1 } });
-    const body = () => {
-      const { abilities, attributes } = mira.system;
-      return [abilities.str.value, abilities.con.value, attributes.exhaustion, ...table.hp("Mira", ann)];
-    };
-    assert.ok(await cast("Fireball", { 20: [10] }, { burn_hp: 2, "burn.str": 1, "burn.con": 1 }));
-    assert.deepEqual([table.points("Mira"), body()], [0, [9, 13, 1, 17, 27]]);
+  await t.test("only a warlock refills on a short rest, and pays for no scaling unasked", async () => {
+    for (const name of ["warlock", "cleric"]) await table.rest(ann, name, "short");
+    assert.deepEqual([table.points("warlock"), table.points("cleric")], [34, 1]);
+    const { usage } = await cast("warlock", "Magic Missile", { 20: [9] });
+    assert.deepEqual([table.points("warlock"), levelOf(usage)], [32, 1]);
+  });
 
-    await mira.longRest({ dialog: false, chat: false });
-    const mended = table.world.until(() => mira.system.abilities.con.value === 14);
-    await table.attend(ann, mended, { answers: ["con"] });
-    assert.deepEqual(body(), [9, 14, 0, 32, 32]);
+  await t.test("a long rest refills, unless the GM says that something blocks it", async () => {
+    await actFromSheet(table, gm, "cleric", "block-recovery");
+    await table.rest(ann, "cleric");
+    assert.equal(table.points("cleric"), 1);
+    await actFromSheet(table, gm, "cleric", "unblock-recovery");
+    await table.rest(ann, "cleric");
+    assert.equal(table.points("cleric"), 92);
+  });
+
+  await t.test("without the spellbook, costs double from the next long rest", async () => {
+    await actFromSheet(table, gm, "Mira", "lose-spellbook");
+    assert.equal((await dialog("Mira", "Fireball")).cost, 5);
     await table.rest(ann, "Mira");
-    assert.deepEqual(body(), [10, 14, 0, 32, 32]);
+    assert.ok((await cast("Mira", "Fireball", { 20: [10] })).usage);
+    assert.deepEqual([table.points("Mira"), (await dialog("Mira", "Fire Bolt")).cost], [82, 1]);
+    await actFromSheet(table, gm, "Mira", "regain-spellbook");
+    assert.equal((await dialog("Mira", "Fireball")).cost, 5);
   });
 
-  await step("a success beyond the casting limit exhausts and corrupts", async () => {
-    await table.api().adjust(gm.actor("Mira"), { set: { attempts_3: 3 } });
-    assert.ok(await cast("Fireball", { 16: [14], 12: [1] }));
-    assert.deepEqual([mira.system.attributes.exhaustion, table.panel("Mira").entries.length], [1, 1]);
+  await t.test("a natural 1 fails, and a natural 20 succeeds up to 5th level", async () => {
+    const one = await cast("Sage", "Light", { 20: [1] }, { mind: 1 });
+    await gm.actor("Sage").update({ "system.abilities.int.value": 1 });
+    const sixth = await cast("Sage", "Disintegrate", { 20: [20] });
+    await gm.actor("Sage").update({ "system.attributes.exhaustion": 1 });
+    const fifth = await cast("Sage", "Cone of Cold", { 20: [20] });
+    const seen = [one, sixth, fifth].map(({ outcome, check }) => [outcome, check.bonus, check.dc]);
+    assert.deepEqual(seen, [
+      ["failure", 10, 10],
+      ["failure", 0, 22],
+      ["success", -2, 20],
+    ]);
   });
 
-  await t.test("a warlock refills on a short rest, unless recovery is blocked", async () => {
-    const spend = () => (table.dice({ 20: [8] }), useFromSheet(table, bob, "Vex", "Shield"));
-    const before = table.points("Mira");
-    await spend();
-    assert.equal(table.points("Vex"), 32);
-    await table.rest(bob, "Vex", "short");
-    await table.rest(ann, "Mira", "short");
-    assert.deepEqual([table.points("Vex"), table.points("Mira")], [34, before]);
+  await t.test("Mind and Body add 2, Spirit raises the die, and one of each returns at a long rest", async () => {
+    const tokens = () => ["mind", "body", "spirit"].map((kind) => table.points("Mira", kind));
+    const { check } = await cast("Mira", "Shield", { 24: [2] }, { mind: 2, body: 1, spirit_die: 1 });
+    assert.deepEqual([check, tokens()], [{ die: 24, bonus: 12, dc: 12 }, [1, 2, 2]]);
+    await table.rest(ann, "Mira");
+    assert.deepEqual(tokens(), [2, 3, 3]);
+  });
 
-    await spend();
-    await actFromSheet(table, gm, "Vex", "block-recovery");
-    await table.rest(bob, "Vex");
-    assert.equal(table.points("Vex"), 32);
+  await t.test("Fast Casting is optional, reduces the die, and Spirit cancels that", async () => {
+    assert.ok(!(await dialog("Mira", "Fireball")).fields.includes("fast"));
+    await table.houseRules({ candlebre: { ...NO_CHART, fast_casting: true } });
+    const fast = await cast("Mira", "Fireball", { 16: [10] }, { fast: true });
+    const steadied = await cast("Mira", "Fireball", { 20: [10] }, { fast: true, spirit_die: 1 });
+    assert.deepEqual([fast.check.die, steadied.check.die, table.points("Mira", "spirit")], [16, 20, 2]);
+    assert.match(steadied.text, /iMod 9/);
+  });
+
+  await t.test("the check is the attack roll, and only the GM reads the armour class", async () => {
+    const dummy = await dropCreature(table, "Dummy");
+    await gm.actor(dummy).update({ "system.abilities.dex.value": 20 });
+    target(ann, dummy);
+    const miss = await cast("Mira", "Fire Bolt", { 20: [8] });
+    assert.deepEqual([miss.outcome, lastRoll(ann).d20.total, lastRoll(ann).total], ["success", 8, 14]);
+    assert.match(miss.text, /misses Dummy \(AC 15\)/);
+    assert.match((await cast("Mira", "Fire Bolt", { 16: [9] }, { fast: true })).text, /hits Dummy/);
+    assert.doesNotMatch(table.lastCard(ann).text + lastMessage(ann).flavor, /AC 15|dvantage/);
+  });
+
+  await t.test("20 or more on a d24 is a critical hit in every browser", async () => {
+    await cast("Mira", "Guiding Bolt", { 24: [19] }, { spirit_die: 1 });
+    assert.equal(lastRoll(gm).isCritical, false);
+    const { usage } = await cast("Mira", "Fire Bolt", { 24: [20] }, { spirit_die: 1 });
+    assert.deepEqual([lastRoll(gm).isCritical, lastRoll(ann).isCritical], [true, true]);
+    await table.press(ann, usage, "rollDamage");
+    assert.equal(lastRoll(ann).isCritical, true);
   });
 });

@@ -28,7 +28,7 @@ const batchesOf = (list) =>
 /** The facts that the sheet gives even for an SRD spell, with what the catalogue means by leaving each out. */
 const SHEETS_FACTS = {
   ...{ name: "", level: 0, school: "", components: "", ritual: false, concentration: false },
-  ...{ activation: "action", duration: 0, duration_units: "inst", range: 0 },
+  ...{ activation: "action", duration: 0, duration_units: "inst", range: 0, damage_die: 0 },
 };
 const CATALOGUES_FACTS = {
   ...{ attack: false, save: "", damaging: false, damage_type: "", healing: false, area: false },

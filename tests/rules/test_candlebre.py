@@ -255,6 +255,10 @@ class TestCrafting:
             cast("scorching-ray", "plan = { damage_die_steps = 0 }", "repeat = true", more=again),
         )
 
+    @pytest.mark.parametrize("spell", ["poison-spray", "guardian-of-faith", "arcane-sword", "web", "cure-wounds"])
+    def test_larger_dice_are_not_sold_where_none_would_grow(self, spell):
+        scenario(cast(spell, REFUSED, 'augment = ["damage-die"]'), level=7)
+
     def test_fast_casting_is_refused_until_it_is_turned_on(self):
         assert "fast" not in [field.key for field in quote(case("fireball")).fields]
         assert rolled(case("fireball", options={"fast": True}), 10).outcome == "refused"
@@ -431,9 +435,20 @@ class TestLimits:
         scenario(*steps, rules="penalty_per_level = true", level=7)
 
     def test_a_spell_above_the_casters_slots(self):
-        scenario(cast("ice-storm", "dc = 18, exhaustion = 0"))
-        scenario(cast("ice-storm", "dc = 21, exhaustion = 1"), rules='above_slots = "over-limit"')
+        scenario(cast("ice-storm", "dc = 21, exhaustion = 1"), cast("ice-storm", "dc = 24, over_limit = 2"))
+        scenario(cast("ice-storm", "dc = 18, exhaustion = 0"), rules='above_slots = "allow"')
         scenario(cast("ice-storm", REFUSED), rules='above_slots = "refuse"')
+        scenario(cast("invisibility", "dc = 14, exhaustion = 0"), level=1)
+
+    @pytest.mark.parametrize("applies_to", ["each-level", "all-together", "highest-level"])
+    def test_such_a_spell_neither_uses_up_safe_attempts_nor_makes_them_count_against_it(self, applies_to):
+        safe = cast("fireball", "dc = 16", d20=15)
+        steps = safe, safe, cast("ice-storm", "dc = 21", d16=12), safe, cast("fireball", "dc = 22, over_limit = 2")
+        scenario(*steps, rest("long", "over_limit = 0"), rules=f'limit_applies_to = "{applies_to}"')
+
+    def test_a_granted_spell_has_safe_attempts_at_any_level_and_adds_to_no_later_penalty(self):
+        granted = cast("ice-storm", "dc = 18, exhaustion = 0, over_limit = 0", more='source = "innate"', d20=15)
+        scenario(granted, cast("cone-of-cold", "dc = 23", d16=15), cast("ice-storm", "dc = 24, over_limit = 2"))
 
     @pytest.mark.parametrize(
         ("spell", "level", "exhaustion", "tier"),

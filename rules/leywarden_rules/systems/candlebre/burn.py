@@ -39,7 +39,7 @@ def choose(r: Draft[Rules], cost: int, available: int) -> Burn:
     if missing <= 0:
         return NO_BURN
     name = r.sheet.name
-    short = say("It costs {cost} points and {name} has {points}.", cost=cost, name=name, points=available)
+    short = say("It costs {cost} point(s) and {name} has {points}.", cost=cost, name=name, points=available)
     if not (rules.may_burn or r.options.fact("haaradan", say("The caster is Haaradan"), rules.haaradan)):
         r.require(False, short)
         if not any(r.options.given(key) for key in ("burn_hp", *(f"burn.{ability}" for ability in ABILITIES))):
@@ -48,7 +48,7 @@ def choose(r: Draft[Rules], cost: int, available: int) -> Burn:
     if rules.burn_only_when_empty and available:
         r.require(False, say("{burn} is only possible with no points left.", burn=_title(r)))
 
-    each = say("{hp} hit points each. You have {left}.", hp=rules.burn_hp, left=r.sheet.hp)
+    each = say("{hp} hit point(s) each. You have {left}.", hp=rules.burn_hp, left=r.sheet.hp)
     from_hp = _offer(r, "burn_hp", say("hit points"), missing, each)
     from_abilities = {}
     for ability in ABILITIES:
@@ -58,7 +58,7 @@ def choose(r: Draft[Rules], cost: int, available: int) -> Burn:
     if offered < missing:
         r.require(False, say("{short} {burn} must buy {n} more.", short=short, burn=_title(r), n=missing - offered))
     elif offered > missing and not _was_misled(r):
-        r.require(False, say("Only {missing} points are missing, and no more can be burned.", missing=missing))
+        r.require(False, say("No more can be burned than the missing {missing} point(s).", missing=missing))
 
     from_hp = min(from_hp, missing)
     missing -= from_hp
@@ -97,7 +97,7 @@ def _require_enough_body(r: Draft[Rules], burn: Burn) -> None:
         r.require(False, say("One cast burns either hit points or ability points, not both."))
     if burn.hp - rules.burn_hp >= sheet.hp and not rules.burn_past_zero:
         most = -(-sheet.hp // rules.burn_hp)
-        r.require(False, say("{hp} hit points can buy at most {most} points.", hp=sheet.hp, most=most))
+        r.require(False, say("{hp} hit point(s) can buy at most {most} point(s).", hp=sheet.hp, most=most))
     for ability, lost in burn.abilities.items():
         if lost > (score := sheet.abilities[ability]):
             r.require(False, say("{ability} is only {score}.", ability=_ABILITY_NAMES[ability], score=score))
@@ -118,12 +118,12 @@ def stops_spell(r: Draft[Rules], burn: Burn) -> bool:
 
 def suffer(r: Draft[Rules], burn: Burn) -> None:
     if burn.unpaid:
-        r.note(say("{points} points were missing and are not paid.", points=burn.unpaid), gm=True)
+        r.note(say("Missing and not paid: {points} point(s)", points=burn.unpaid), gm=True)
     if not burn.happens:
         return
     if burn.hp:
         r.body.hurt(burn.hp, cause="loss")
-        r.note(say("{burn}: {hp} hit points", burn=_title(r), hp=burn.hp), rule=_RULE, tone="bad")
+        r.note(say("{burn}: {hp} hit point(s)", burn=_title(r), hp=burn.hp), rule=_RULE, tone="bad")
     for ability, lost in burn.abilities.items():
         r.count(DRAIN + ability, min(lost, r.sheet.abilities[ability]))
         text = say("{burn}: {lost} {ability}", burn=_title(r), lost=lost, ability=_ABILITY_NAMES[ability])

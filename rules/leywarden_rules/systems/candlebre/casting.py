@@ -20,7 +20,7 @@ _CORRUPTION_RULE = say("A success beyond the casting limit always corrupts.")
 def cast(r: Draft[Rules], command: Cast) -> None:
     rules, pool = r.rules, points(r)
     _require_castable(r, command)
-    made = crafting.craft(r)
+    made = crafting.craft(r, command)
     fast = timing.choose_fast(r)
     imod = timing.imod(r, made, fast)
     r.report(imod=imod)
@@ -82,7 +82,7 @@ def _price(r: Draft[Rules], command: Cast, made: crafting.Craft) -> int:
     surcharge = 0
     if is_unprepared(r, command):
         surcharge = max(0, r.formula(r.rules.unprepared_surcharge, base=made.base, extras=made.extras))
-        text = say("Not prepared: {points} more points", points=surcharge)
+        text = say("Not prepared: {points} more point(s)", points=surcharge)
         r.hint(text)
         r.note(text, rule=_UNPREPARED_RULE)
     return r.price(made.base + made.extras + surcharge, say("spell point(s)"))

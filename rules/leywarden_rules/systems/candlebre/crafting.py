@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
+from leywarden_rules.sheet import Spell
 from leywarden_rules.systems.candlebre.settings import Rules
 from leywarden_rules.text import Words, say
 
 _TOP_EFFECT_LEVEL = 9
+_LARGEST_DAMAGE_DIE = 12
 _BUY_OFFS = ("no-concentration", "no-material")
 _NAMES: dict[str, Words] = {
     "range": say("Longer range"),
@@ -19,6 +22,7 @@ _NAMES: dict[str, Words] = {
 _AUGMENT, _SCALING, _SCALABLE = say("Augmentations"), say("Scaling"), say("The spell can be scaled")
 _ENERGY_RULE = say("Base cost, scaling and augmentations share the energy that a spell of this level can hold.")
 _AUGMENT_RULE = say("An augmentation is bought for one casting.")
+_SAVE_RULE = say("Targets save with disadvantage.")
 
 
 class Craft(NamedTuple):
@@ -36,13 +40,13 @@ class Craft(NamedTuple):
         return self.scaling + sum(self.augmentations.values()) + self.wasted
 
 
-def craft(r: Draft[Rules]) -> Craft:
+def craft(r: Draft[Rules], command: Cast) -> Craft:
     rules = r.rules
     base = max(0, r.formula(rules.cost))
     scalable = r.spell.level > 0 and r.options.fact("scalable", _SCALABLE, r.spell.scalable)
     step_price = max(0, r.formula(rules.scaling_price, base=base))
     scales = (scalable and r.fixed_level is None) or r.options.given("scaling")
-    steps = _choose_scaling(r, step_price) if scales else 0
+    steps = _choose_scaling(r, command, step_price) if scales else 0
     if steps and not (scalable and r.fixed_level is None):
         r.require(False, say("{spell} cannot be scaled.", spell=r.spell.name))
     chosen = _choose_augmentations(r, base)
@@ -60,13 +64,14 @@ def craft(r: Draft[Rules]) -> Craft:
             steps, energy = steps - 1, energy - step_price
         while energy > most and capped:
             energy -= chosen.pop(capped.pop())
-        r.hint(say("{points} points will spill over and buy nothing.", points=poured - energy))
+        r.hint(say("{points} point(s) will spill over and buy nothing.", points=poured - energy))
     return Craft(base, scalable, steps, steps * step_price, chosen, poured - energy)
 
 
-def _choose_scaling(r: Draft[Rules], step_price: int) -> int:
-    level = r.options.given("level")  # other systems' way to upcast
-    usual = level - r.spell.level if type(level) is int else 0
+def _choose_scaling(r: Draft[Rules], command: Cast, step_price: int) -> int:
+    """A "level" asks for scaling too, except a pact slot's: a warlock pays only for the steps that they choose."""
+    level = r.options.given("level")
+    usual = level - r.spell.level if type(level) is int and not command.pact_slot else 0
     hint = say("Each step costs {points} and raises the effect one level.", points=step_price)
     return r.options.number("scaling", _SCALING, 0, _TOP_EFFECT_LEVEL - r.spell.level, usual, hint=hint)
 
@@ -77,7 +82,7 @@ def _choose_augmentations(r: Draft[Rules], base: int) -> dict[str, int]:
     features = (
         ("range", spell.range, rules.range_price),
         ("area", spell.area, rules.area_price),
-        ("damage-die", spell.damage_type, rules.damage_die_price),
+        ("damage-die", _has_dice_to_raise(spell), rules.damage_die_price),
         ("disadvantage", spell.save, rules.disadvantage_price),
         ("no-concentration", spell.concentration and not rules.keeps_concentration, rules.no_concentration_price),
         ("no-material", has_material, rules.no_material_price),
@@ -91,14 +96,26 @@ def _choose_augmentations(r: Draft[Rules], base: int) -> dict[str, int]:
     return {name: prices[name] for name in r.options.choices("augment", _AUGMENT, labels)}
 
 
+def _has_dice_to_raise(spell: Spell) -> bool:
+    """dnd5e must roll them for the spell itself, which it does not for a summoned weapon's."""
+    die = spell.damage_die
+    return bool(spell.damaging or spell.damage_type) and (die is None or 0 < die < _LARGEST_DAMAGE_DIE)
+
+
 def note_extras(r: Draft[Rules], made: Craft) -> None:
     if made.steps:
-        text = say("Scaled to level {level}: {points} points", level=r.spell.level + made.steps, points=made.scaling)
-        r.note(text, rule=_ENERGY_RULE)
+        level = r.spell.level + made.steps
+        r.note(say("Scaled to level {level}: {points} point(s)", level=level, points=made.scaling), rule=_ENERGY_RULE)
     for name, price in made.augmentations.items():
-        r.note(say("{name}: {points} points", name=_NAMES[name], points=price), rule=_AUGMENT_RULE)
+        r.note(say("{name}: {points} point(s)", name=_NAMES[name], points=price), rule=_rule_of(r, name))
     if made.wasted:
-        r.note(say("{points} points spill over and buy nothing.", points=made.wasted), rule=_ENERGY_RULE, tone="bad")
+        r.note(say("Spilled over for nothing: {points} point(s)", points=made.wasted), rule=_ENERGY_RULE, tone="bad")
+
+
+def _rule_of(r: Draft[Rules], augmentation: str) -> Words:
+    if augmentation == "range":
+        return say("The range is {feet} feet.", feet=r.spell.range * r.rules.range_factor)
+    return _SAVE_RULE if augmentation == "disadvantage" else _AUGMENT_RULE
 
 
 def take_effect(r: Draft[Rules], made: Craft) -> None:
@@ -108,7 +125,6 @@ def take_effect(r: Draft[Rules], made: Craft) -> None:
     bought = made.augmentations
     if "range" in bought:
         r.shape(range_multiplier=r.rules.range_factor)
-        r.note(say("The range is {feet} feet.", feet=r.spell.range * r.rules.range_factor), rule=_AUGMENT_RULE)
     if "area" in bought:
         text = say("Shape the area: the caster may leave out any spaces within it, and those there are unaffected.")
         r.note(text, rule=_AUGMENT_RULE, tone="instruction")
@@ -116,6 +132,7 @@ def take_effect(r: Draft[Rules], made: Craft) -> None:
         r.shape(damage_die_steps=1)
     if "disadvantage" in bought:
         r.shape(save_disadvantage=True)
-        r.note(say("Targets save with disadvantage."), rule=_AUGMENT_RULE, tone="instruction")
     if "no-concentration" in bought:
         r.shape(concentration=False)
+    if "no-material" in bought:
+        r.shape(materials=False)

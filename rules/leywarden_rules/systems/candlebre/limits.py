@@ -8,7 +8,10 @@ from leywarden_rules.text import say
 from leywarden_rules.views import Gauge
 
 _ATTEMPTS = {level: Track(f"attempts_{level}", say("Level {level} attempts", level=level)) for level in range(1, 10)}
+# The part of those made before the level was unlocked. They stay beyond the limit, and use up no safe attempt.
+_EARLY = {level: Track(f"early_attempts_{level}") for level in _ATTEMPTS}
 _RULE = say("Major Arcana can be attempted safely only so often between long rests.")
+_EARLY_RULE = say("A level that the caster has not unlocked has no safe attempts.")
 
 
 def is_major(r: Draft[Rules]) -> bool:
@@ -23,20 +26,27 @@ def _top_level(r: Draft[Rules]) -> int:
     return min(highest_slot(r.sheet), r.caster_rules.highest_level)
 
 
+def _is_locked(r: Draft[Rules], level: int) -> bool:
+    return r.caster_rules.above_slots == "over-limit" and level > highest_slot(r.sheet)
+
+
 def _allowed(r: Draft[Rules], level: int) -> int | None:
     """None where there is no limit."""
     rules = r.caster_rules
     if rules.limit_applies_to == "highest-level" and level < _top_level(r):
         return None
-    if rules.above_slots == "over-limit" and level > highest_slot(r.sheet) and not r.any_level:
-        return 0
     return max(0, r.formula(rules.attempts, spell_level=level))
 
 
+def _early(r: Draft[Rules], level: int) -> int:
+    """A GM may have lowered the attempts since."""
+    return min(_EARLY[level].value(r), _ATTEMPTS[level].value(r))
+
+
 def _used(r: Draft[Rules], level: int) -> int:
-    if r.caster_rules.limit_applies_to == "all-together":
-        return sum([_ATTEMPTS[each].value(r) for each in _major_levels(r)])
-    return _ATTEMPTS[level].value(r)
+    """The attempts that count towards this level's safe ones."""
+    levels = _major_levels(r) if r.caster_rules.limit_applies_to == "all-together" else (level,)
+    return sum([_ATTEMPTS[each].value(r) - _early(r, each) for each in levels])
 
 
 def _excess(r: Draft[Rules], level: int) -> int:
@@ -47,9 +57,10 @@ def _excess(r: Draft[Rules], level: int) -> int:
 
 def attempts_beyond(r: Draft[Rules]) -> int:
     """All that were made since the last long rest."""
-    rules = r.caster_rules
-    excesses = [_excess(r, level) for level in _major_levels(r) if _ATTEMPTS[level].value(r)]
-    return max(excesses, default=0) if rules.limit_applies_to == "all-together" else sum(excesses)
+    tried = [level for level in _major_levels(r) if _ATTEMPTS[level].value(r)]
+    excesses = [_excess(r, level) for level in tried]
+    shared = r.caster_rules.limit_applies_to == "all-together"
+    return sum([_early(r, level) for level in tried]) + (max(excesses, default=0) if shared else sum(excesses))
 
 
 def attempt(r: Draft[Rules]) -> int:
@@ -58,21 +69,26 @@ def attempt(r: Draft[Rules]) -> int:
     if not (r.rules.casting_limit and is_major(r)):
         return 0
     _ATTEMPTS[level].attempt(r, None)
-    used, allowed = _used(r, level), _allowed(r, level)
-    if allowed is None:
+    if _is_locked(r, level) and not r.any_level:
+        _EARLY[level].attempt(r, None)
+        text, rule, is_beyond = say("Level {level} is not unlocked yet.", level=level), _EARLY_RULE, True
+    elif (allowed := _allowed(r, level)) is not None:
+        used = _used(r, level)
+        text = say("Level {level} attempts: {used} of {allowed}", level=level, used=used, allowed=allowed)
+        rule, is_beyond = _RULE, used > allowed
+    else:
         return 0
-    text = say("Level {level} attempts: {used} of {allowed}", level=level, used=used, allowed=allowed)
     r.hint(text)
-    r.note(text, rule=_RULE, tone="bad" if used > allowed else "plain")
-    if used <= allowed:
+    r.note(text, rule=rule, tone="bad" if is_beyond else "plain")
+    if not is_beyond:
         return 0
     r.overreach()
     r.hint(say("This is beyond the casting limit: a success corrupts the caster."))
-    return used - allowed if r.caster_rules.penalty_per_level else attempts_beyond(r)
+    return _early(r, level) + _excess(r, level) if r.caster_rules.penalty_per_level else attempts_beyond(r)
 
 
 def reset(r: Draft[Rules]) -> None:
-    for attempts in _ATTEMPTS.values():
+    for attempts in (*_ATTEMPTS.values(), *_EARLY.values()):
         attempts.reset(r)
 
 
@@ -83,6 +99,8 @@ def gauges(r: Draft[Rules]) -> list[Gauge]:
     for level in _major_levels(r):
         made = _ATTEMPTS[level].value(r)
         if (made or level <= top) and (allowed := _allowed(r, level)) is not None:
-            text = say("{used} of {allowed}", used=_used(r, level), allowed=allowed)
-            shown.append(_ATTEMPTS[level].gauge(r, text=text))
+            used = _used(r, level)
+            if level > top and made == _early(r, level):
+                used, allowed = made, 0
+            shown.append(_ATTEMPTS[level].gauge(r, text=say("{used} of {allowed}", used=used, allowed=allowed)))
     return shown

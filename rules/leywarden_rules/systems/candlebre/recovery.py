@@ -49,7 +49,7 @@ def _short_rest(r: Draft[Rules]) -> None:
     share = (2 * pool.maximum * pact + whole) // (2 * whole)
     pool.restore(max(0, min(share, pool.spent - r.counter(_BEYOND_PACT))))
     r.set(_BEYOND_PACT, pool.spent)
-    r.note(say("The pact share of {points} points is full again.", points=share), tone="good")
+    r.note(say("The pact share of {points} point(s) is full again.", points=share), tone="good")
 
 
 def after_command(r: Draft[Rules]) -> None:

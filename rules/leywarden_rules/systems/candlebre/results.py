@@ -29,7 +29,7 @@ def refund(r: Draft[Rules], check: Check, made: Craft, points: Pool, paid: int) 
     )
     if refunded := min(paid, sum([price for price, margin in parts if price and check.beats(margin)])):
         points.refund(refunded)
-        r.note(say("Refunded {points} points.", points=refunded), rule=_REFUND_RULE, tone="good")
+        r.note(say("Refunded {points} point(s).", points=refunded), rule=_REFUND_RULE, tone="good")
 
 
 def extend_range(r: Draft[Rules], check: Check, made: Craft, points: Pool) -> bool:
@@ -38,24 +38,25 @@ def extend_range(r: Draft[Rules], check: Check, made: Craft, points: Pool) -> bo
     if not (r.spell.range and check.beats(rules.range_margin)):
         return False
     factor = rules.range_factor ** (2 if "range" in made.augmentations else 1)
-    r.note(
-        say("The roll extends the range to {feet} feet.", feet=r.spell.range * factor), rule=_RANGE_RULE, tone="good"
-    )
+    cost = max(0, r.formula(rules.retarget_cost))
+    text = say("The roll extends the range to {feet} feet.", feet=r.spell.range * factor)
+    free = say("{range} The caster may choose new targets, at no cost.", range=text)
+    r.note(text if cost else free, rule=_RANGE_RULE, tone="good")
     if r.public:
         r.shape(range_multiplier=factor)
-    cost = max(0, r.formula(rules.retarget_cost))
     if not cost:
-        r.note(say("The caster may choose new targets, at no cost."), rule=_RANGE_RULE, tone="instruction")
         return False
     if cost > points.available or not (_player_retargets(r, cost) if r.public else _gm_retargets(r, cost)):
         return False
     points.pay(cost)
-    r.note(say("Spent {points} points: choose new targets.", points=cost), rule=_RANGE_RULE, tone="instruction")
+    r.note(say("Spent {points} point(s): choose new targets.", points=cost), rule=_RANGE_RULE, tone="instruction")
     return True
 
 
 def _player_retargets(r: Draft[Rules], cost: int) -> bool:
-    question = say("The spell reaches further. Choose new targets for {points} points?", points=cost)
+    question = say(
+        "The spell reaches further. To retarget for {points} point(s), mark the new targets first.", points=cost
+    )
     choices = {"decline": say("Keep the targets"), "retarget": say("Retarget")}
     return r.ask("retarget", question, choices, "decline", least_hp=min(1, r.body.sheet.hp)) == "retarget"
 
@@ -63,14 +64,15 @@ def _player_retargets(r: Draft[Rules], cost: int) -> bool:
 def _gm_retargets(r: Draft[Rules], cost: int) -> bool:
     if r.options.fact("retarget", say("The caster retargets"), False):
         return True
-    text = say('Offer new targets for {points} points. To charge it, correct "The caster retargets".', points=cost)
+    text = say('Offer new targets for {points} point(s). To charge it, correct "The caster retargets".', points=cost)
     r.note(text, rule=_RANGE_RULE, tone="instruction", gm=True)
     return False
 
 
 def attack(r: Draft[Rules], check: Check, command: Cast, retargeted: bool) -> None:
-    """An unsettled cast had no check, so dnd5e rolls its attack."""
-    if not (r.spell.attack and check.row) or r.rules.attack_roll == "separate":
+    """dnd5e rolls an attack that comes later, as Produce Flame's does, and that of an unsettled cast."""
+    attacks_now = r.spell.attack if command.rolls_attack is None else command.rolls_attack
+    if not (attacks_now and check.row) or r.rules.attack_roll == "separate":
         return
     face = check.total - check.row.bonus
     bonus = bonus_for(r.sheet, "attack.spell") if r.rules.attack_roll == "same-die" else Bonus(check.row.bonus)
@@ -78,14 +80,17 @@ def attack(r: Draft[Rules], check: Check, command: Cast, retargeted: bool) -> No
     total = face + added + bonus.flat
     row = Row(_ATTACK, check.row.dice + dice, bonus.flat, total, _ATTACK_RULE)
     r.shape(attack="given", attack_roll=row)
-    r.note(say("The attack roll is {total}.", total=total), rule=_ATTACK_RULE)
+    if total != check.total:
+        r.note(say("The attack roll is {total}.", total=total), rule=_ATTACK_RULE)
     for target in () if retargeted else command.targets:
         if target.ac is None:
             continue
-        if face >= _CRITICAL_FACE or (face > 1 and total >= target.ac):
-            r.note(say("It hits {name} (AC {ac}).", name=target.name, ac=target.ac), tone="good", gm=True)
+        hits = face >= _CRITICAL_FACE or (face > 1 and total >= target.ac)
+        if hits:
+            text = say("It hits {name} (AC {ac}).", name=target.name, ac=target.ac)
         else:
-            r.note(say("It misses {name} (AC {ac}).", name=target.name, ac=target.ac), tone="bad", gm=True)
+            text = say("It misses {name} (AC {ac}).", name=target.name, ac=target.ac)
+        r.note(text, rule=_ATTACK_RULE, tone="good" if hits else "bad", gm=True)
 
 
 def fumble(r: Draft[Rules], check: Check) -> None:

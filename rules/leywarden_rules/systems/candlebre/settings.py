@@ -153,7 +153,8 @@ class Rules(Settings, frozen=True):
         Literal["subtract", "add", "display"],
         setting(
             "iMod and initiative",
-            "Subtract it where high initiative goes first, add it where low goes first, or only display it.",
+            "Subtract it where high initiative goes first, add it where low goes first, or only display it and give "
+            "spells no row in the combat tracker.",
             "ours",
         ),
     ] = "subtract"
@@ -317,11 +318,11 @@ class Rules(Settings, frozen=True):
         Literal["allow", "over-limit", "refuse"],
         of_caster(
             "Spells above the caster's slots",
-            "A known spell of a level that the sheet has no slot for is cast as usual, has no safe attempts, or is "
-            "refused.",
+            "A known spell of a level that the sheet has no slot for is cast as usual, has no safe attempts if it is "
+            "Major Arcana, or is refused.",
             "ours",
         ),
-    ] = "allow"
+    ] = "over-limit"
     penalty_per_level: Annotated[
         bool,
         of_caster(

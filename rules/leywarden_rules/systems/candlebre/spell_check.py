@@ -37,7 +37,7 @@ def spend_tokens(r: Draft[Rules], cancellable: int) -> Effort:
     if cancellable:
         label, hint = say("Spirit tokens against exhaustion"), say("Each cancels one level.")
         cancelled = r.options.number("spirit_exhaustion", label, 0, min(cancellable, spirit), hint=hint)
-        r.require(steps + cancelled <= spirit, say("Only {n} Spirit tokens are left.", n=spirit))
+        r.require(steps + cancelled <= spirit, say("That is more than the {n} Spirit token(s) left.", n=spirit))
     for pool, spent in zip(held, (mind, body, steps + cancelled), strict=True):
         if spent:
             r.note(say("{tokens}: {n} spent", tokens=pool.label, n=pool.pay(spent)), rule=_TOKEN_RULE)

@@ -37,6 +37,12 @@ export class BasicRoll extends Roll {
   }
 }
 
+export class D20Die extends foundry.dice.terms.Die {
+  get isValid() {
+    return this.faces === 20;
+  }
+}
+
 export class D20Roll extends BasicRoll {
   static ADV_MODE = { NORMAL: 0, ADVANTAGE: 1, DISADVANTAGE: -1 };
 
@@ -68,7 +74,7 @@ export class D20Roll extends BasicRoll {
   }
 
   get isCritical() {
-    return this.d20.total >= (this.options.criticalSuccess ?? 20);
+    return Reflect.get(D20Die.prototype, "isValid", this.d20) && this.d20.total >= (this.options.criticalSuccess ?? 20);
   }
 
   get isFumble() {

@@ -9,7 +9,7 @@ import { ChatMessage5e, MESSAGE_MODELS } from "./chat.mjs";
 import { DND5E, flatValue, formatIdentifier, isSix, staticId } from "./config.mjs";
 import { ActiveEffect5e, EFFECT_MODELS } from "./effect.mjs";
 import { Item5e, ITEM_MODELS } from "./item.mjs";
-import { BasicRoll, D20Roll, DamageRoll } from "./rolls.mjs";
+import { BasicRoll, D20Die, D20Roll, DamageRoll } from "./rolls.mjs";
 import { TransformationSetting } from "./transformation.mjs";
 
 const SETTINGS = {
@@ -44,7 +44,7 @@ globalThis.dnd5e = {
   config: DND5E,
   applications: { activity: { ActivityUsageDialog } },
   dataModels: { settings: { TransformationSetting } },
-  dice: { BasicRoll, D20Roll, DamageRoll },
+  dice: { BasicRoll, D20Die, D20Roll, DamageRoll },
   documents: {
     ...{ Actor5e, Item5e, ActiveEffect5e, ChatMessage5e },
     activity: { AttackActivity: ACTIVITY_TYPES.attack.documentClass },
