@@ -9,6 +9,7 @@ from typing import Any
 from leywarden_rules.settings import Settings
 from leywarden_rules.state import NO_SYSTEM
 from leywarden_rules.system import System
+from leywarden_rules.systems import rehearsal
 from leywarden_rules.text import say
 
 SHIPPED = ("veylantia", "londolon", "candlebre", "mana-check", "river-and-rain")
@@ -74,5 +75,7 @@ def system_of(system_id: str) -> System[Any]:
         return PLAIN
     if exists(system_id):
         return get(system_id)
+    if system_id == rehearsal.ID:
+        return rehearsal.SYSTEM
     fault = say("{cause}. Install it again and restart the server, or pick another.", cause=absence(system_id))
     return replace(PLAIN, id=system_id, name=system_id, fault=fault)

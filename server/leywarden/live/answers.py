@@ -15,7 +15,7 @@ from leywarden.live.hub import Hub
 from leywarden.live.room import Room
 from leywarden.protocol import replies, requests
 from leywarden.protocol.replies import Reply
-from leywarden.table import amending, configuring, exports, history, roster, submitting, viewing
+from leywarden.table import amending, configuring, exports, history, rehearsing, roster, submitting, viewing
 from leywarden.table.table import Table
 from leywarden_rules import srd, systems
 from leywarden_rules.house_rules import RuleError
@@ -24,7 +24,7 @@ from leywarden_rules.systems import system_of
 from leywarden_rules.text import say, slug
 from leywarden_rules.views import SpellEffect
 
-SLOW = {requests.History, requests.Export, requests.Simulate, requests.ReadRandomTable}
+SLOW = {requests.History, requests.Export, requests.Simulate, requests.ReadRandomTable, requests.Rehearse}
 
 
 async def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Reply | None:
@@ -39,6 +39,8 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
             return None
         case requests.Amend():
             return await amending.amend(table, request, has_lease=has_lease)
+        case requests.Rehearse():
+            return await rehearsing.rehearse(request)
         case requests.Ping():
             return replies.Pong(request.id, room.epoch, has_lease)
         case requests.Overlap():

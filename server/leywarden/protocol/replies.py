@@ -178,6 +178,10 @@ class Ruled(Reply, frozen=True):
     repeat: bool = False  # an old ruling, sent only to the browser that repeated its id
 
 
+class Rehearsed(_Answer, frozen=True):
+    last: Quoted | Ruled | None  # the answer to the last step, unless it changed nothing
+
+
 class Previewed(_Answer, frozen=True):
     """What an amendment would do. Preview again whenever a value changes, then send it without `preview`."""
 

@@ -91,6 +91,12 @@ class Amend(_Asking, frozen=True):
     key: Name = ""  # Ruling.key, from a card that may be older than a restore
 
 
+class Rehearse(_Asking, frozen=True):
+    """Play the self-check's steps so far at a table that is not kept. Reply: Rehearsed."""
+
+    steps: Annotated[tuple[Quote | Submit | Amend, ...], Meta(min_length=1, max_length=20)]
+
+
 class Applied(Struct, frozen=True, gc=False):
     number: Number
     actor: Name
