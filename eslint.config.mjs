@@ -5,7 +5,7 @@ import { oneWayImports } from "./scripts/eslint-imports.mjs";
 
 // The module's folders, lowest first. Each may import those before it in its list.
 const LAYERS = [
-  ["core", "views", "client", "dnd5e", "world", "offline", "player", "gm", "ui"],
+  ["core", "views", "client", "dnd5e", "world", "offline", "player", "gm", "check", "ui"],
   // The console also runs on the server's page, so it stays clear of everything that needs Foundry.
   ["core", "views", "client", "console"],
 ];

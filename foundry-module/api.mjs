@@ -4,13 +4,13 @@
 /** @import { App } from "./ui/app.mjs" */
 
 import { NAME_LENGTH } from "./client/sizes.mjs";
+import { selfCheck } from "./check/checks.mjs";
 import { find } from "./core/ids.mjs";
 import { isCreature } from "./dnd5e/bodies.mjs";
 import { act } from "./player/actions.mjs";
 import { enrol } from "./player/enrol.mjs";
 import { report } from "./player/events.mjs";
 import { openConsole } from "./ui/gm-windows.mjs";
-import { selfCheck } from "./ui/self-check.mjs";
 import { openSetup } from "./ui/setup.mjs";
 import { t, words } from "./views/text.mjs";
 import { treatmentOf } from "./world/governed.mjs";

@@ -1,9 +1,11 @@
 /** The module's entry point: wires each part to Foundry's start-up. */
 
 import { createApi } from "./api.mjs";
+import { keepScratchPrivate } from "./check/rehearsal.mjs";
 import { MODULE } from "./core/ids.mjs";
 import { offerReactionsWithoutSlots, watchMidiUses } from "./dnd5e/midi.mjs";
 import { followPlans } from "./dnd5e/rolls.mjs";
+import { isScratch } from "./dnd5e/scratch.mjs";
 import { shareLongRests } from "./dnd5e/shapes.mjs";
 import { rememberSpellsOnScrolls } from "./dnd5e/spell.mjs";
 import { watchArrivals } from "./gm/arrivals.mjs";
@@ -19,7 +21,7 @@ import { reportHarm } from "./player/harm.mjs";
 import { keepPermanentEffects } from "./player/permanent.mjs";
 import { App } from "./ui/app.mjs";
 import { drawCards } from "./ui/cards.mjs";
-import { openSelfCheck } from "./ui/self-check.mjs";
+import { checkAfterUpdates, openSelfCheck } from "./ui/self-check.mjs";
 import { drawSheets } from "./ui/sheets.mjs";
 import { greetGM, showStatus } from "./ui/status.mjs";
 import { menuOpening } from "./ui/window.mjs";
@@ -49,6 +51,8 @@ Hooks.once("init", () => {
   shareLongRests();
   drawCards(app);
   drawSheets(app);
+  keepScratchPrivate();
+  checkAfterUpdates(app);
 });
 
 Hooks.once("i18nInit", () => {
@@ -90,5 +94,6 @@ Hooks.once("ready", () => {
 /** @param {Message} message */
 function announceRuling(message) {
   const posted = postedOn(message);
-  if (posted && message.isContentVisible) Hooks.callAll(`${MODULE}.ruling`, posted, message);
+  if (posted && message.isContentVisible && !isScratch(posted.actor))
+    Hooks.callAll(`${MODULE}.ruling`, posted, message);
 }

@@ -38,6 +38,9 @@ export function effectData(effect, caster) {
   return { ...data, type: "enchantment", transfer: true, ...additions([["system.properties", "mgc"], ...damage]) };
 }
 
+/** @type {(name: string, key: string, value: string) => object} The data of an effect that adds to one field. */
+export const effectAdding = (name, key, value) => ({ name, ...additions([[key, value]]) });
+
 /** @param {string} roll Such as "save.wis", "skill.arc" or "initiative". */
 function rollPath(roll) {
   const [kind, name] = roll.split(".");

@@ -4,15 +4,17 @@ import { MODULE } from "../core/ids.mjs";
 
 export const POOL_ATTRIBUTE = `${MODULE}.pool`;
 
-// The top of the spellbook on dnd5e's sheets, then Tidy's, then anywhere.
-const PLACES = [
+/** On dnd5e's sheets, then on Tidy's. */
+export const SPELLBOOKS = [
   '[data-application-part="spells"]',
   '.tab[data-tab="spells"]',
   '[data-tab-contents-for="spellbook"]',
   ".tidy-tab.spellbook",
-  ".sheet-body",
-  ".window-content",
 ];
+const PLACES = [...SPELLBOOKS, ".sheet-body", ".window-content"];
+
+/** What `ui/foundry.css` hides on dnd5e's own sheet, for a caster whose system has no slots. */
+export const SLOT_DISPLAYS = ['.pips[data-prop^="system.spells."]'];
 
 /** @param {(actor: Actor, element: HTMLElement) => void} listener */
 export function onSheetRendered(listener) {

@@ -9,20 +9,36 @@ export const OLDEST = { core: 13, dnd5e: "5.3.0" };
 /** Modules that also take over the cost of a spell. */
 export const RIVALS = ["dnd5e-spellpoints"];
 
-/** @returns {Array<[hook: string, fired: boolean]>} Whether dnd5e's own code still names each hook that we listen to. */
-export function hookSupport() {
-  const activity = CONFIG.DND5E.activityTypes.attack?.documentClass;
-  const actor = CONFIG.Actor.documentClass;
-  /** @type {Array<[string, any]>} */
-  const hooks = [
-    ["dnd5e.preUseActivity", activity],
-    ["dnd5e.preActivityConsumption", activity],
-    ["dnd5e.rollAttackV2", activity],
-    ["dnd5e.calculateDamage", actor],
-    ["dnd5e.preApplyDamage", actor],
-    ["dnd5e.restCompleted", actor],
-  ];
-  return hooks.map(([hook, owner]) => [hook, Boolean(Hooks.events[hook]?.length) && lineage(owner).includes(hook)]);
+/** Modules whose updates can change what we rely on. */
+export const COMPANIONS = ["midi-qol", "tidy5e-sheet"];
+
+/** The self-check's play must fire each of these. One hook of each kind stands for Foundry's hooks on documents. */
+export const PLAYED_HOOKS = [
+  ...["preCreateChatMessage", "createActor", "preUpdateActor", "updateActor", "deleteActiveEffect"],
+  ...["renderChatMessageHTML", "renderActorSheetV2", "renderPlayers"],
+  ...[
+    ...["preUseActivity", "preActivityConsumption", "postUseActivity", "renderChatMessage"],
+    ...["preRollAttackV2", "postAttackRollConfiguration", "preRollDamageV2", "postDamageRollConfiguration"],
+    ...["preRollSavingThrowV2", "postRollConfiguration", "rollHitDieV2", "postRollHitDie"],
+    ...["calculateDamage", "preApplyDamage", "preRestCompleted", "restCompleted"],
+  ].map((name) => `dnd5e.${name}`),
+];
+
+/** @returns {Record<string, any>} The hooks that the table would notice if they were fired, and the class that fires each. */
+export function unplayedHooks() {
+  return {
+    "dnd5e.rollAttackV2": CONFIG.DND5E.activityTypes.attack?.documentClass,
+    "dnd5e.createScrollFromSpell": CONFIG.Item.documentClass,
+    modifyTokenAttribute: CONFIG.Actor.documentClass,
+    combatTurnChange: CONFIG.Combat.documentClass,
+    updateWorldTime: game.time.constructor,
+    userConnected: game.users.constructor,
+  };
+}
+
+/** @returns {string[]} Those of them that their class no longer names. */
+export function missingHooks() {
+  return Object.entries(unplayedHooks()).flatMap(([hook, owner]) => (lineage(owner).includes(hook) ? [] : hook));
 }
 
 /**

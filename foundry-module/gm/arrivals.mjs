@@ -12,7 +12,7 @@ import { isCreature, isTransformed, mayStandFor, originalOf } from "../dnd5e/bod
 import { isCaster } from "../dnd5e/casters.mjs";
 import { isExempt, isGoverned } from "../world/governed.mjs";
 import { noteSuccessor } from "../world/records.mjs";
-import { actorFor, asUser, casterId, flaggedActors, panelOf } from "../world/state.mjs";
+import { actorFor, asUser, casterId, flaggedActors, panelOf, sidebarActors } from "../world/state.mjs";
 import { reportDeleted, submit } from "./requests.mjs";
 
 const SOON_MS = 100;
@@ -54,8 +54,7 @@ export function watchArrivals(session) {
 
 /** @returns {Actor[]} The party, the active scene's creatures, and whoever has been at this table before. */
 function inPlay() {
-  /** @type {Actor[]} */
-  const characters = game.actors.filter((/** @type {Actor} */ actor) => actor.type === "character" && isCaster(actor));
+  const characters = sidebarActors().filter((actor) => actor.type === "character" && isCaster(actor));
   const party = characters.filter((actor) => characters.length <= LARGEST_PARTY || actor.hasPlayerOwner);
   const onScene = (game.scenes.active?.tokens.contents ?? []).map((/** @type {Token} */ token) => token.actor);
   const known = flaggedActors().filter((actor) => panelOf(actor) || isExempt(actor));

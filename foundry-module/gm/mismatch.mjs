@@ -8,6 +8,7 @@
 
 import { MODULE } from "../core/ids.mjs";
 import { bodyOf, originalOf } from "../dnd5e/bodies.mjs";
+import { isScratch } from "../dnd5e/scratch.mjs";
 import { readSheet } from "../dnd5e/sheet.mjs";
 import { t } from "../views/text.mjs";
 import { postedFor, postedOn } from "../world/cards.mjs";
@@ -31,7 +32,7 @@ export class LedgerMismatch extends Error {
 /** @param {Message} message */
 function numberOn(message) {
   const posted = postedOn(message);
-  return posted?.table === tableId() ? posted.number : 0;
+  return posted?.table === tableId() && !isScratch(posted.actor) ? posted.number : 0;
 }
 
 /** @returns {number} */

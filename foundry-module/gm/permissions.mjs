@@ -5,6 +5,7 @@
 import { ServerError } from "../client/connection.mjs";
 import { checkSize } from "../client/sizes.mjs";
 import { bodyOf, isCreature } from "../dnd5e/bodies.mjs";
+import { isScratch } from "../dnd5e/scratch.mjs";
 import { t } from "../views/text.mjs";
 import { enchantmentsBy, tagOf } from "../world/effect-tags.mjs";
 import { actorFor, casterId, owns } from "../world/state.mjs";
@@ -36,7 +37,7 @@ export function checkRequest(request) {
  */
 export function ownedActor(user, uuid) {
   const actor = actorFor(String(uuid));
-  if (!isCreature(actor)) throw new ServerError("invalid", t("That actor no longer exists."));
+  if (!isCreature(actor) || isScratch(actor)) throw new ServerError("invalid", t("That actor no longer exists."));
   if (owns(user, actor) || owns(user, bodyOf(actor))) return actor;
   throw new ServerError("forbidden", t("You do not own {name}.", { name: actor.name }));
 }

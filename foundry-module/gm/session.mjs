@@ -9,6 +9,7 @@ import { Connection, ServerError } from "../client/connection.mjs";
 import { Emitter } from "../client/emitter.mjs";
 import { isAway, messageOf } from "../core/errors.mjs";
 import { Serial } from "../core/timing.mjs";
+import { isScratch } from "../dnd5e/scratch.mjs";
 import { queueOf } from "../offline/queue.mjs";
 import { explain } from "../player/presence.mjs";
 import { t } from "../views/text.mjs";
@@ -52,7 +53,8 @@ export class GmSession extends Emitter {
 
   start() {
     const settle = (/** @type {Actor} */ actor) => {
-      if (this.lease && actor && queueOf(actor).length && this.settler.add(actor)) this.inBackground();
+      if (this.lease && actor && !isScratch(actor) && queueOf(actor).length && this.settler.add(actor))
+        this.inBackground();
     };
     Hooks.on("updateActor", settle);
     // One that is restored after it was deleted brings its queue along.

@@ -6,6 +6,7 @@
 
 import { ServerError, newId } from "../client/connection.mjs";
 import { CHANNEL, MODULE } from "../core/ids.mjs";
+import { isScratch } from "../dnd5e/scratch.mjs";
 import { t } from "../views/text.mjs";
 import { gmIds } from "../world/cards.mjs";
 import { Presence, explain } from "./presence.mjs";
@@ -23,6 +24,8 @@ import { Presence, explain } from "./presence.mjs";
 export const PATIENCE_MS = 2500;
 
 export class Relay {
+  /** Answers for the scratch actor, while this browser runs the self-check. @type {((ask: Ask) => Promise<Answer>) | undefined} */
+  rehearsal;
   /** By ticket. @type {Map<string, {request: Ask, finish: (message: any) => void, extend: () => void}>} */
   #pending = new Map();
   #presence = new Presence();
@@ -51,6 +54,7 @@ export class Relay {
    * @returns {Promise<Answer>} Rejects with a ServerError. After the code `away` it may still have been ruled on.
    */
   ask(request) {
+    if (isScratch(request.actor)) return this.rehearsal?.(request) ?? Promise.resolve({});
     const ticket = newId();
     return new Promise((resolve, reject) => {
       /** @type {ReturnType<typeof setTimeout> | undefined} */

@@ -5,6 +5,7 @@
 
 import { MODULE } from "../core/ids.mjs";
 import { bodyOf, isCreature } from "../dnd5e/bodies.mjs";
+import { isScratch } from "../dnd5e/scratch.mjs";
 import { POOL_ATTRIBUTE, offerPoolBar, onSheetRendered, placeOnSheet } from "../dnd5e/sheets.mjs";
 import { queueOf } from "../offline/queue.mjs";
 import { act } from "../player/actions.mjs";
@@ -23,7 +24,7 @@ export function drawSheets(app) {
   onSheetRendered((actor, sheet) => drawPanel(app, actor, sheet));
   offerPoolBar(poolOf);
   Hooks.on("updateActor", (actor, changes) => {
-    if (!changes.flags?.[MODULE]?.state) return;
+    if (!changes.flags?.[MODULE]?.state || isScratch(actor)) return;
     // Foundry does not know that a bar, or another shape's sheet, depends on this flag.
     const body = bodyOf(actor);
     for (const token of body.getActiveTokens?.() ?? []) token.renderFlags?.set({ refreshBars: true });

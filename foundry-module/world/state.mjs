@@ -4,6 +4,7 @@
 
 import { MODULE, find, parseFlag } from "../core/ids.mjs";
 import { originalOf } from "../dnd5e/bodies.mjs";
+import { isScratch } from "../dnd5e/scratch.mjs";
 import { tableId } from "./pairing.mjs";
 import { successors } from "./records.mjs";
 
@@ -78,11 +79,14 @@ export function stateChange(actor, state) {
   return { [`flags.${MODULE}.state`]: JSON.stringify({ ...state, uuid: actor.uuid, table: tableId() }) };
 }
 
+/** @returns {Actor[]} */
+export const sidebarActors = () => game.actors.filter((/** @type {Actor} */ actor) => !isScratch(actor));
+
 /** @returns {Actor[]} The sidebar's actors, and unlinked tokens on the scenes in play. Loading all scenes is slow. */
 export function actorsInPlay() {
   const scenes = new Set([game.scenes.active, game.scenes.viewed].filter(Boolean));
   const unlinked = [...scenes].flatMap((scene) => scene.tokens.contents).filter((token) => !token.actorLink);
-  return [...game.actors.contents, ...unlinked.map((token) => token.actor).filter(Boolean)];
+  return [...sidebarActors(), ...unlinked.map((token) => token.actor).filter(Boolean)];
 }
 
 /**
@@ -92,7 +96,7 @@ export function actorsInPlay() {
 export function flaggedActors() {
   const tokens = game.scenes.contents.flatMap((/** @type {any} */ scene) => scene.tokens.contents);
   return [
-    ...game.actors.filter((/** @type {Actor} */ actor) => actor.flags?.[MODULE]),
+    ...sidebarActors().filter((actor) => actor.flags?.[MODULE]),
     ...tokens.flatMap((/** @type {Token} */ token) =>
       !token.actorLink && token._source.delta?.flags?.[MODULE] ? (token.actor ?? []) : [],
     ),

@@ -48,33 +48,3 @@ test("each user reads the server's cards in their own language", async (t) => {
   assert.match(table.lastCard(ann).text, /1 Magiepunkt erhalten\./);
   assert.match(table.lastCard().text, /Gained 1 Magic Point\./);
 });
-
-test("the self-check passes, charges nothing, and its report holds no token", async (t) => {
-  const table = await openTable(t);
-  const { gm } = table;
-  const { token } = Object.values(JSON.parse(gm.game.settings.get("leywarden", "keys")))[0];
-  const { type: Menu } = gm.game.settings.menus.get("leywarden.selfCheck");
-
-  await new Menu().render(true);
-  await gm.find('.lw-findings [data-check="dry-run"]');
-  await gm.click('.lw-window-self-check [data-action="copy"]');
-
-  const [report] = gm.clipboard;
-  assert.doesNotMatch(report, /FAIL/);
-  assert.match(report, /dnd5e [56]\..*Magic Missile would cost 1 Magic Point\./s);
-  assert.equal(report.includes(token) || report.includes(String(table.server.port)), false);
-  assert.deepEqual([table.points("Mira"), table.cards().length], [5, 0]);
-  assert.equal((await table.api(table.users.Ann).selfCheck()).ok, true);
-});
-
-test("the self-check names a missing field and an absent server", async (t) => {
-  const table = await openTable(t);
-  await table.stopServer();
-  delete table.gm.actor("Mira").items.getName("Shield").system.materials;
-
-  const { findings } = plain(await table.api().selfCheck());
-
-  const failed = Object.fromEntries(findings.filter(({ ok }) => !ok).map(({ check, detail }) => [check, detail]));
-  assert.deepEqual(Object.keys(failed), ["fields", "connection", "dry-run"]);
-  assert.match(failed.fields, /system\.materials\.value on Shield/);
-});

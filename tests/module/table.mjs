@@ -48,7 +48,8 @@ export class Table {
   }
 
   /** Fills in the set-up window as a GM would. */
-  async setUp(gm, { code, system, address = this.server.page }) {
+  async setUp(gm, { code, system, address = this.server.page, selfCheck = false }) {
+    if (!selfCheck) await this.markAsChecked(gm);
     this.api(gm).openSetup();
     await gm.fill('.lw-window-setup [name="address"]', address);
     await gm.fill('.lw-window-setup [name="code"]', code);
@@ -57,6 +58,12 @@ export class Table {
     await gm.click('.lw-window-setup [data-action="start"]');
     await this.closed(gm, "setup");
     await this.quiet();
+  }
+
+  /** Keeps the self-check from starting by itself in the middle of a test. */
+  async markAsChecked(gm) {
+    const { installed } = await gm.import(this.#file("check/checks.mjs"));
+    await gm.game.settings.set("leywarden", "checked", installed());
   }
 
   async joinPairedGM(name, options) {

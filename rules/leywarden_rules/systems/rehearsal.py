@@ -33,7 +33,6 @@ def _cast(r: Draft[Settings], _: Cast) -> None:
 
 def _borrow(r: Draft[Settings]) -> None:
     r.take_up(Spell(id="borrowed", name="Borrowed", level=1, source=r.options.text("source", _NAME)))
-    r.shape(damage_dice_multiplier=2)
 
 
 def _rest(r: Draft[Settings], _: Rest) -> None:

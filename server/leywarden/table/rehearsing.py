@@ -22,5 +22,7 @@ async def rehearse(request: Rehearse) -> Rehearsed:
             if isinstance(step, Quote):
                 reply: object = Quoted(step.id, await submitting.quote(table, step))
             else:
-                reply = await (amending.amend(table, step) if isinstance(step, Amend) else submitting.submit(table, step))
+                reply = await (
+                    amending.amend(table, step) if isinstance(step, Amend) else submitting.submit(table, step)
+                )
     return Rehearsed(request.id, reply if isinstance(reply, Quoted | Ruled) else None)

@@ -39,9 +39,7 @@ const RECEIVERS = {
     for (const entry of socketListeners) if (entry.name === name) entry.listener(data, senderId);
   },
   presence({ userId, active }) {
-    const user = Object.assign(game.users.get(userId), { active });
-    ui.players.render();
-    Hooks.callAll("userConnected", user, active);
+    game.users._announce(userId, active);
   },
 };
 

@@ -55,6 +55,12 @@ export class Users extends DocumentCollection {
     return this.filter((user) => !user.isGM);
   }
 
+  _announce(userId, active) {
+    const user = Object.assign(this.get(userId), { active });
+    ui.players.render();
+    Hooks.callAll("userConnected", user, active);
+  }
+
   get activeGM() {
     const candidates = this.filter((user) => user.active && user.isGM);
     return candidates.sort((a, b) => b.role - a.role || (a.id < b.id ? -1 : 1))[0] ?? null;

@@ -1,0 +1,36 @@
+/** The actor that the self-check plays with. No table ever hears of it. */
+
+import { t } from "../views/text.mjs";
+
+export const SCRATCH_ID = "leywardenScratch";
+export const SCRATCH = { weak: "leywardenSpell01", strong: "leywardenSpell02", weapon: "leywardenWeapon1" };
+
+/** @type {(actor: Actor | string | undefined) => boolean} Takes an actor or its uuid. */
+export const isScratch = (actor) => (actor?.uuid ?? actor) === `Actor.${SCRATCH_ID}`;
+
+/** A level 3 wizard with 20 hit points and 10 in each ability. No player can see it. */
+export function scratchData() {
+  const name = t("Leywarden self-check");
+  // These affect only their caster, so no module finds anyone else to aim them at.
+  const spell = (/** @type {string} */ _id, /** @type {number} */ level) => {
+    const activities = { leywardenCasting: { _id: "leywardenCasting", type: "utility" } };
+    const reach = { range: { units: "self" }, target: { affects: { type: "self" } } };
+    const system = { level, identifier: `self-check-${level}`, method: "spell", prepared: 1, activities, ...reach };
+    return { _id, name, type: "spell", system };
+  };
+  const spellcasting = { progression: "full", ability: "int" };
+  const blow = { leywardenDamage1: { _id: "leywardenDamage1", type: "damage", damage: { parts: [{ bonus: "1" }] } } };
+  return {
+    _id: SCRATCH_ID,
+    name,
+    type: "character",
+    ownership: { default: 0 },
+    system: { attributes: { hp: { value: 20, max: 20 }, spellcasting: "int" }, spells: { spell2: { value: 2 } } },
+    items: [
+      { name, type: "class", system: { identifier: "wizard", levels: 3, hd: { denomination: "d6" }, spellcasting } },
+      { _id: SCRATCH.weapon, name, type: "weapon", system: { type: { value: "simpleM" }, activities: blow } },
+      spell(SCRATCH.weak, 1),
+      spell(SCRATCH.strong, 2),
+    ],
+  };
+}
