@@ -9,7 +9,7 @@ import { MODULE } from "../core/ids.mjs";
 import { Serial } from "../core/timing.mjs";
 import { edition } from "../dnd5e/bonuses.mjs";
 import { isCaster } from "../dnd5e/casters.mjs";
-import { COMPANIONS, OLDEST, RIVALS, missingHooks, readEverything } from "../dnd5e/support.mjs";
+import { COMPANIONS, OLDEST, RIVALS, missingHooks, missingOfMidi, readEverything } from "../dnd5e/support.mjs";
 import { queueOf } from "../offline/queue.mjs";
 import { explain } from "../player/presence.mjs";
 import { t, unitOf } from "../views/text.mjs";
@@ -77,7 +77,7 @@ function versions() {
 }
 
 function hooks() {
-  const missing = missingHooks();
+  const missing = [...missingHooks(), ...missingOfMidi()];
   if (missing.length) throw new Error(t("Not found: {hooks}", { hooks: missing.join(", ") }));
   return t("Those that cannot be tried without a trace are still in the code.");
 }

@@ -21,7 +21,7 @@ const SCENE_MS = 15_000;
 export async function rehearse(player, connection, run) {
   const rehearsal = new Rehearsal(connection);
   const silent = new Set(PLAYED_HOOKS);
-  const listeners = PLAYED_HOOKS.map((hook) => [hook, Hooks.on(hook, () => void silent.delete(hook))]);
+  const listeners = PLAYED_HOOKS.map((hook) => ({ hook, id: Hooks.on(hook, () => void silent.delete(hook)) }));
   /** @type {Actor} */
   let actor;
 
@@ -56,5 +56,5 @@ export async function rehearse(player, connection, run) {
   }
   await run(["clean-up", t("Cleaning up"), () => removeScratch().then(() => t("The scratch actor is gone."))]);
   player.relay.rehearsal = undefined;
-  for (const [hook, id] of listeners) Hooks.off(hook, id);
+  for (const { hook, id } of listeners) Hooks.off(hook, id);
 }

@@ -11,7 +11,6 @@ import { MODULE } from "../core/ids.mjs";
 import { pause, until } from "../core/timing.mjs";
 import { differingBonuses, rollBonuses } from "../dnd5e/bonuses.mjs";
 import { effectAdding } from "../dnd5e/effects.mjs";
-import { SCRATCH } from "../dnd5e/scratch.mjs";
 import { SLOT_DISPLAYS, SPELLBOOKS } from "../dnd5e/sheets.mjs";
 import { readEverything } from "../dnd5e/support.mjs";
 import { act } from "../player/actions.mjs";
@@ -60,8 +59,14 @@ function vitals(actor) {
   return { points: panelOf(actor)?.gauges[0].value, deafened: actor.statuses.has("deafened"), ...body };
 }
 
-/** @type {(actor: Actor, id: string) => Promise<any>} */
-const use = (actor, id) => actor.items.get(id).use({}, { configure: false });
+/** @type {(actor: Actor) => Item} */
+const weaponOf = (actor) => actor.items.find((/** @type {Item} */ { type }) => type === "weapon");
+
+/** @type {(actor: Actor, level: number) => Item} */
+const spellOf = (actor, level) => actor.items.find((/** @type {Item} */ { system }) => system.level === level);
+
+/** @type {(actor: Actor, level: number) => Promise<any>} */
+const use = (actor, level) => spellOf(actor, level).use({}, { configure: false });
 
 /** @returns {Message | undefined} */
 const lastUsage = () =>
@@ -71,7 +76,7 @@ const lastUsage = () =>
 async function cast({ actor, player }) {
   readEverything(actor);
   await player.submit(actor, { kind: "join" });
-  await use(actor, SCRATCH.weak);
+  await use(actor, 1);
   const { level, spellLevel } = lastUsage()?.system ?? {};
   expect({ ...vitals(actor), level: level ?? spellLevel }, { points: 9, slots: 2, level: 2 });
 }
@@ -92,14 +97,14 @@ async function effect({ actor }) {
 
 /** @param {Stage} stage */
 async function enchantment({ actor }) {
-  const { properties, damageBonus } = actor.items.get(SCRATCH.weapon).system;
+  const { properties, damageBonus } = weaponOf(actor).system;
   expect({ magical: properties.has("mgc"), damageBonus }, { magical: true, damageBonus: "+3" });
 }
 
 /** @param {Stage} stage */
 async function failure({ actor }) {
   const before = lastUsage();
-  await use(actor, SCRATCH.strong);
+  await use(actor, 2);
   expect({ ...vitals(actor), stopped: lastUsage() === before }, { points: 7, hp: 17, slots: 2, stopped: true });
 }
 
@@ -111,6 +116,9 @@ async function undo({ actor, player, rehearsal }) {
 
 /** @param {Stage} stage */
 async function damage({ actor, rehearsal }) {
+  // These are left to dnd5e, so every listener gets to hear the hook that we stop for damage.
+  await actor.applyDamage([{ value: 1, type: "temphp" }]);
+  await actor.update({ "system.attributes.hp.temp": 0 });
   await actor.applyDamage([{ value: 8, type: "fire" }]);
   await until(() => rehearsal.last?.kind === "damage", 2000);
   expect(vitals(actor), { hp: 16 });
@@ -118,7 +126,7 @@ async function damage({ actor, rehearsal }) {
 
 /** @param {Stage} stage */
 async function borrowed({ actor, player }) {
-  const [before, values] = [lastUsage(), { source: actor.items.get(SCRATCH.weak).uuid }];
+  const [before, values] = [lastUsage(), { source: spellOf(actor, 1).uuid }];
   await act(player, actor, { action: "borrow", values }, { dialog: false });
   const posted = lastUsage() !== before && lastUsage();
   expect({ activity: posted && posted.getAssociatedActivity()?.type }, { activity: "utility" });
@@ -135,7 +143,7 @@ async function bonuses({ actor }) {
 
   // A damage roll has hooks of its own. Like the others, it is stopped before it is rolled.
   const stop = Hooks.on("dnd5e.postRollConfiguration", (_rolls, config) => config.subject?.actor !== actor);
-  const blow = actor.items.get(SCRATCH.weapon).system.activities.getByType("damage")[0];
+  const blow = weaponOf(actor).system.activities.getByType("damage")[0];
   await blow.rollDamage({}, { configure: false }, { create: false }).finally(() => {
     Hooks.off("dnd5e.postRollConfiguration", stop);
   });
@@ -173,6 +181,6 @@ async function rest({ actor, rehearsal }) {
   await actor.rollHitDie({}, { configure: false }, { create: false });
   await actor.longRest({ dialog: false, chat: false, advanceTime: false, advanceBastionTurn: false });
   await until(() => rehearsal.last?.kind === "rest", 2000);
-  const magical = actor.items.get(SCRATCH.weapon).system.properties.has("mgc");
+  const magical = weaponOf(actor).system.properties.has("mgc");
   expect({ ...vitals(actor), magical }, { points: 10, hp: 20, deafened: false, strength: 10, magical: false });
 }

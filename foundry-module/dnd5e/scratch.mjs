@@ -3,7 +3,6 @@
 import { t } from "../views/text.mjs";
 
 export const SCRATCH_ID = "leywardenScratch";
-export const SCRATCH = { weak: "leywardenSpell01", strong: "leywardenSpell02", weapon: "leywardenWeapon1" };
 
 /** @type {(actor: Actor | string | undefined) => boolean} Takes an actor or its uuid. */
 export const isScratch = (actor) => (actor?.uuid ?? actor) === `Actor.${SCRATCH_ID}`;
@@ -12,11 +11,11 @@ export const isScratch = (actor) => (actor?.uuid ?? actor) === `Actor.${SCRATCH_
 export function scratchData() {
   const name = t("Leywarden self-check");
   // These affect only their caster, so no module finds anyone else to aim them at.
-  const spell = (/** @type {string} */ _id, /** @type {number} */ level) => {
+  const spell = (/** @type {number} */ level) => {
     const activities = { leywardenCasting: { _id: "leywardenCasting", type: "utility" } };
     const reach = { range: { units: "self" }, target: { affects: { type: "self" } } };
     const system = { level, identifier: `self-check-${level}`, method: "spell", prepared: 1, activities, ...reach };
-    return { _id, name, type: "spell", system };
+    return { name, type: "spell", system };
   };
   const spellcasting = { progression: "full", ability: "int" };
   const blow = { leywardenDamage1: { _id: "leywardenDamage1", type: "damage", damage: { parts: [{ bonus: "1" }] } } };
@@ -28,9 +27,9 @@ export function scratchData() {
     system: { attributes: { hp: { value: 20, max: 20 }, spellcasting: "int" }, spells: { spell2: { value: 2 } } },
     items: [
       { name, type: "class", system: { identifier: "wizard", levels: 3, hd: { denomination: "d6" }, spellcasting } },
-      { _id: SCRATCH.weapon, name, type: "weapon", system: { type: { value: "simpleM" }, activities: blow } },
-      spell(SCRATCH.weak, 1),
-      spell(SCRATCH.strong, 2),
+      { name, type: "weapon", system: { type: { value: "simpleM" }, activities: blow } },
+      spell(1),
+      spell(2),
     ],
   };
 }

@@ -1,6 +1,7 @@
 /** What the adapter relies on in dnd5e, in a form that the self-check can test. */
 
 import { need } from "./fields.mjs";
+import { MIDI, MIDI_HOOKS, MIDI_SETTINGS, hasMidi } from "./midi.mjs";
 import { readSheet } from "./sheet.mjs";
 import { readCast, sourceOfUse } from "./sources.mjs";
 
@@ -10,7 +11,7 @@ export const OLDEST = { core: 13, dnd5e: "5.3.0" };
 export const RIVALS = ["dnd5e-spellpoints"];
 
 /** Modules whose updates can change what we rely on. */
-export const COMPANIONS = ["midi-qol", "tidy5e-sheet"];
+export const COMPANIONS = [MIDI, "tidy5e-sheet"];
 
 /** The self-check's play must fire each of these. One hook of each kind stands for Foundry's hooks on documents. */
 export const PLAYED_HOOKS = [
@@ -33,12 +34,24 @@ export function unplayedHooks() {
     combatTurnChange: CONFIG.Combat.documentClass,
     updateWorldTime: game.time.constructor,
     userConnected: game.users.constructor,
+    ...(hasMidi() && Object.fromEntries(MIDI_HOOKS.map((hook) => [hook, midi()?.Workflow]))),
   };
 }
 
 /** @returns {string[]} Those of them that their class no longer names. */
 export function missingHooks() {
-  return Object.entries(unplayedHooks()).flatMap(([hook, owner]) => (lineage(owner).includes(hook) ? [] : hook));
+  // midi-qol puts most of its hooks' names together from those of its steps.
+  const named = (/** @type {string} */ hook) => hook.replace(/^midi-qol\.(pre|post)?/, "");
+  return Object.entries(unplayedHooks()).flatMap(([hook, owner]) => (lineage(owner).includes(named(hook)) ? [] : hook));
+}
+
+const midi = () => /** @type {any} */ (globalThis).MidiQOL;
+
+/** @returns {string[]} What else we need of midi-qol, if it is on, and cannot find. */
+export function missingOfMidi() {
+  if (!hasMidi()) return [];
+  const settings = midi()?.configSettings?.() ?? {};
+  return [...("libWrapper" in globalThis ? [] : ["libWrapper"]), ...MIDI_SETTINGS.filter((key) => !(key in settings))];
 }
 
 /**

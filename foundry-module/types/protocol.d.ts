@@ -2,9 +2,9 @@
 
 export type Words = string | Text;
 
-export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Overlap | Roster | History | Fetch | Waiting | Rules | Configure | ReadRandomTable | Export | Browsers | Invite | Spellbook | Simulate | Confirm;
+export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Rehearse | Overlap | Roster | History | Fetch | Waiting | Rules | Configure | ReadRandomTable | Export | Browsers | Invite | Spellbook | Simulate | Confirm;
 
-export type Reply = Done | Paired | Welcome | Pong | Quoted | Previewed | Suppress | Casters | Page | RuleBook | RulesPreview | RandomTableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated | Error | Lease | Probe | Ruled;
+export type Reply = Done | Paired | Welcome | Pong | Quoted | Rehearsed | Previewed | Suppress | Casters | Page | RuleBook | RulesPreview | RandomTableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated | Error | Lease | Probe | Ruled;
 
 export interface Act {
   kind: "act";
@@ -631,6 +631,18 @@ export interface ReadRandomTable {
   id: string;
   csv?: string | null;
   roll_table?: { [key: string]: any } | null;
+}
+
+export interface Rehearse {
+  type: "rehearse";
+  id: string;
+  steps: Array<Quote | Submit | Amend>;
+}
+
+export interface Rehearsed {
+  type: "rehearsed";
+  id: string;
+  last: Quoted | Ruled | null;
 }
 
 export interface Report {

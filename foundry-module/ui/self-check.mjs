@@ -39,7 +39,7 @@ export function checkAfterUpdates(app) {
  * @param {Result} [result] Without one, the check is run now.
  */
 export function openSelfCheck(app, result) {
-  openWindow({ title: t("Leywarden self-check"), name: "self-check", width: 560 }, async (container, close) => {
+  openWindow({ title: t("Leywarden self-check"), name: "self-check", width: 560 }, (container, close) => {
     const list = el("ul", { class: "lw-findings", "aria-live": "polite" }, el("li", null, t("Checking…")));
     const text = el("textarea", { name: "report", readonly: true, rows: 4, "aria-label": t("Report") });
     const copy = () => (text.select(), game.clipboard.copyPlainText(text.value));
@@ -48,9 +48,10 @@ export function openSelfCheck(app, result) {
       button(t("Copy the report"), "copy", copy, { class: "lw-primary" }),
     ];
     container.append(dialogBody([list, text], buttons));
-    const { findings, report } = result ?? (await selfCheck(app));
-    text.value = report;
-    fill(list, findings.toSorted((a, b) => Number(a.ok) - Number(b.ok)).map(line));
+    Promise.resolve(result ?? selfCheck(app)).then(({ findings, report }) => {
+      text.value = report;
+      fill(list, findings.toSorted((a, b) => Number(a.ok) - Number(b.ok)).map(line));
+    });
   });
 }
 

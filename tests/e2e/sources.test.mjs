@@ -61,6 +61,8 @@ async function sweep(table, system, { actor: data, uses }, natives, tally) {
     const native = natives[index];
     const [slots, points] = [slotsFor(use, native), pointsFor(system, use, native)];
     const restores = Object.values(slots).some((count) => count > 0);
+    // A second activity of a spell that is still going on would be no new casting.
+    if (use.item === uses[index - 1]?.item) await gm.game.time.advance(60);
     await prepare(actor, data, use, { slots: realSlots && restores ? "empty" : "full" });
     const start = restores ? Number(!spell) : gauge().max;
     if (!realSlots && gauge().value !== start) await table.api().adjust(actor, { set: { pool: start } });

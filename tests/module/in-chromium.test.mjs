@@ -91,6 +91,11 @@ async function seat(t, options) {
 }
 
 async function fillSetup(gm, server) {
+  // The self-check would otherwise start by itself in the middle of the test.
+  await gm.evaluate(async () => {
+    const { installed } = await import("/modules/leywarden/check/checks.mjs");
+    await game.settings.set("leywarden", "checked", installed());
+  });
   await gm.locator(action("status")).click();
   const setup = windowOf(gm, "setup");
   await setup.locator("[name=address]").fill(server.page);
@@ -213,6 +218,7 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
     const selfCheck = windowOf(gm, "self-check");
     await selfCheck.locator("[data-check]").first().waitFor();
     await look("self-check", selfCheck, action("copy"));
+    assert.deepEqual(await selfCheck.locator('[data-ok="false"]').allTextContents(), []);
     await press(selfCheck, action("cancel"));
   });
 

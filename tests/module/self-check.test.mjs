@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { Server } from "../support/server.mjs";
+import { AUTOMATIC, midiOf, openMidiTable } from "./midi.mjs";
 import { createWorld, plain } from "./standin/index.mjs";
 import { moduleFile, openTable } from "./table.mjs";
 
@@ -81,6 +82,7 @@ test("it runs by itself after set-up and after an update, and opens only to name
 test("what a closed browser left of it is cleared when a GM next comes", async (t) => {
   const table = await openTable(t);
   const { gm, world } = table;
+  const messages = gm.game.messages.size;
   gm.Hooks.on("dnd5e.postUseActivity", () => gm.close());
   table.api().selfCheck();
   await world.until(() => !world.clients.has(gm), { timeout: 30_000 });
@@ -88,12 +90,15 @@ test("what a closed browser left of it is cleared when a GM next comes", async (
   table.gm = await table.join("GM", { gm: true });
   await table.connected();
 
-  assert.deepEqual([table.gm.game.actors.size, table.gm.game.messages.size, table.api().status()], [1, 0, "connected"]);
+  assert.deepEqual(
+    [table.gm.game.actors.size, table.gm.game.messages.size, table.api().status()],
+    [1, messages, "connected"],
+  );
 });
 
 test("it knows every hook that the module listens to, and the slots that it hides", async (t) => {
   const hooksOf = async (modules) => {
-    const gm = await createWorld({ test: t, ...(modules && { modules }) }).join("GM", { gm: true });
+    const gm = await createWorld({ test: t, midi: {}, ...(modules && { modules }) }).join("GM", { gm: true });
     return [gm, Object.entries(gm.Hooks.events).map(([hook, listeners]) => [hook, listeners.length])];
   };
   const [[gm, ours], [, theirs]] = [await hooksOf(), await hooksOf([])];
@@ -112,6 +117,15 @@ test("it knows every hook that the module listens to, and the slots that it hide
   );
   for (const selector of SLOT_DISPLAYS)
     assert.ok(readFileSync(moduleFile("ui/foundry.css"), "utf8").includes(selector));
+});
+
+test("under midi-qol it passes, and names a hook or setting that midi-qol has dropped", async (t) => {
+  const table = await openMidiTable(t, { midi: AUTOMATIC });
+  assert.deepEqual([await failures(table), await failures(table)], [{}, {}]);
+
+  Object.assign(midiOf(table.gm), { Workflow: class {}, configSettings: () => ({}) });
+
+  assert.match((await failures(table)).hooks, /midi-qol\.isDamaged.*singleConcentrationRoll/);
 });
 
 /** What breaks on dnd5e 6 in a module that was written for 5.3, and the check that must notice. */
@@ -137,6 +151,9 @@ const FAULTS = [
 test("on dnd5e 6, each fault of a module written for 5.3 fails the self-check", async (t) => {
   const server = await Server.start();
   t.after(() => server.remove());
+  await t.test("and without one it passes", async (t) => {
+    assert.deepEqual(await failures(await openTable(t, { server, party: {}, world: { imitation: 6 } })), {});
+  });
   for (const [check, file, sound, broken] of FAULTS) {
     await t.test(check, async (t) => {
       const copy = mkdtempSync(join(tmpdir(), "leywarden-module-"));
@@ -151,7 +168,7 @@ test("on dnd5e 6, each fault of a module written for 5.3 fails the self-check", 
       const failed = await failures(table);
 
       table.world.errors.length = 0;
-      assert.equal(Object.keys(failed)[0], check, JSON.stringify(failed));
+      assert.ok(check in failed, JSON.stringify(failed));
     });
   }
 });

@@ -19,7 +19,7 @@ from leywarden_rules.mechanics.pools import MAIN
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.state import NO_SYSTEM, State
-from leywarden_rules.systems import system_of
+from leywarden_rules.systems import rehearsal, system_of
 from leywarden_rules.text import say
 from leywarden_rules.views import Form
 
@@ -134,9 +134,8 @@ async def _caster(table: Table, actor: str, sheet: Sheet | None, command: Comman
 def _check_system(table: Table, system: str) -> None:
     if not (system or table.rules.system):
         raise Rejected("invalid", say("Pick the table's magic system first."))
-    system = system or table.rules.system
-    if system != NO_SYSTEM and not systems.exists(system):
-        known = ", ".join(systems.ids())
+    if system == rehearsal.ID or system_of(system or table.rules.system).fault:
+        system, known = system or table.rules.system, ", ".join(systems.ids())
         raise Rejected("invalid", say("There is no system {system}; there are {known}.", system=system, known=known))
 
 

@@ -176,6 +176,15 @@ export const ITEM_MODELS = Object.fromEntries(
 );
 
 export class Item5e extends Item {
+  static async createScrollFromSpell(spell) {
+    const { level, activities, properties } = spell.toObject().system;
+    const flags = { dnd5e: { spellLevel: { value: level, base: level } } };
+    const system = { type: { value: "scroll" }, activities, properties };
+    const data = { name: `Spell Scroll: ${spell.name}`, type: "consumable", flags, system };
+    Hooks.callAll("dnd5e.createScrollFromSpell", spell, data, {});
+    return new this(data);
+  }
+
   get identifier() {
     return this.system.identifier || formatIdentifier(this.name);
   }

@@ -96,6 +96,10 @@ const STEPS = {
 };
 
 export class Workflow {
+  /** The real class has these in its methods, where the self-check looks for them. */
+  static names = `AoETargetConfirmation WaitForAttackRoll WaitForDamageRoll preTargetSave preTargetDamageApplication
+    isDamaged isHealed ApplyDynamicEffects Cleanup`;
+
   /** By the uuid of its card. */
   static workflows = new Map();
   static getWorkflow = (uuid) => Workflow.workflows.get(uuid);
