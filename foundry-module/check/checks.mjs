@@ -1,6 +1,7 @@
 /** Tests everything that a cast depends on, and writes a report to paste into a bug. */
 
 /** @import { GmSession } from "../gm/session.mjs" */
+/** @import { Check } from "./rehearse.mjs" */
 /** @import { Player } from "../player/player.mjs" */
 
 import { PROTOCOL } from "../client/connection.mjs";
@@ -21,7 +22,6 @@ import { rehearse } from "./rehearse.mjs";
 /** @typedef {{check: string, label: string, ok: boolean, detail: string}} Finding */
 /** @typedef {{ok: boolean, findings: Finding[], report: string}} Result */
 /** @typedef {{session: GmSession, player: Player}} App */
-/** @typedef {[check: string, label: string, look: () => string | Promise<string>]} Check It throws what is wrong. */
 
 /** There is only one scratch actor. */
 const runs = new Serial();

@@ -2,7 +2,6 @@
 
 /** @import { Connection } from "../client/connection.mjs" */
 /** @import { Player } from "../player/player.mjs" */
-/** @import { Check } from "./checks.mjs" */
 
 import { pause } from "../core/timing.mjs";
 import { scratchData } from "../dnd5e/scratch.mjs";
@@ -10,6 +9,8 @@ import { PLAYED_HOOKS } from "../dnd5e/support.mjs";
 import { t } from "../views/text.mjs";
 import { Rehearsal, removeScratch } from "./rehearsal.mjs";
 import { scenes } from "./scenes.mjs";
+
+/** @typedef {[check: string, label: string, look: () => string | Promise<string>]} Check It throws what is wrong. */
 
 const SCENE_MS = 15_000;
 

@@ -5,6 +5,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
 import { createWorld, fixturePacks, realSkip, srdPacks, srdSkip } from "../module/standin/index.mjs";
 import { openTable } from "../module/table.mjs";
 import { builtCases, srdCases } from "./sources/cases.mjs";
@@ -98,6 +99,9 @@ async function sweep(table, system, { actor: data, uses }, natives, tally) {
       assert.deepEqual([result, got.uses, got.slots, got.points], [undefined, {}, {}, 0], where);
       continue;
     }
+    // A feature that names only a level may take a pact slot of that level.
+    const alike = `spell${native.pact.level}`;
+    if (realSlots && slots[alike] === -1 && isDeepStrictEqual(got.slots, { pact: -1 })) got.slots = { [alike]: -1 };
     const reopened = !spell && !realSlots && restores;
     const gain = reopened ? got.points : Math.min(points, gauge().max - start);
     const wanted = { cards: 1, uses: usesFor(data, use, native), slots: realSlots ? slots : {}, points: gain };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { caster, plain } from "./standin/index.mjs";
+import { caster } from "./standin/index.mjs";
 import { openTable } from "./table.mjs";
 
 test("a player's mana potion is one line, for their own actor only", async (t) => {

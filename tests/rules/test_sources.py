@@ -125,6 +125,14 @@ async def test_a_granted_spell_still_meets_the_gates():
         assert "reserve" in text(await game.do(cast("light", source="innate")))
 
 
+async def test_a_creature_that_has_no_pool_needs_no_reserve_for_its_innate_magic():
+    feeble = caster(abilities=dict.fromkeys(("str", "dex", "con", "int", "wis", "cha"), 3))
+    async with table("veylantia", feeble) as game:
+        assert game.now("max_points") == 0
+        assert (await game.do(cast("invisibility", source="innate"))).outcome == "success"
+        assert "reserve" in text(await game.do(cast("light")))
+
+
 async def test_a_worlds_ban_and_a_gms_hold_reach_items():
     async with table("veylantia") as game:
         assert "beyond the magic" in text(await game.do(cast("revivify", source="item", expenses=ONCE)))

@@ -39,8 +39,10 @@ def cast_spell(caster: Caster, command: Cast, *, surge: bool = False, store: boo
         surging.require_reach(caster, unlearned_rare=tag == "rare" and not known)
     if rules.needs_armor_training:
         require_armor_training(r)
-    if rules.surge_needs_reserve or not surge:
-        require_reserve(caster, r.slot_level or (0 if r.any_level and not r.system_pays else spell.level))
+    granted = r.any_level and not r.system_pays
+    # A creature without any points, such as an imp, could otherwise never use the magic of its kind.
+    if (rules.surge_needs_reserve or not surge) and (caster.pool.maximum or not granted):
+        require_reserve(caster, r.slot_level or (0 if granted else spell.level))
 
     own = r.system_pays or command.source == "spell"
     level = spell.level and max(spell.level, min(caster.formula(rules.slot_level), _HIGHEST_SLOT))
