@@ -27,3 +27,7 @@ PROBE_SECONDS = 1.0
 LEASE_SECONDS = 4.0
 IDLE_TABLE_SECONDS = 60.0
 DRAIN_SECONDS = 5.0
+
+FIRST_REREAD_SECONDS = 60.0  # after the start, the ledger is compared with its checksums
+REREAD_SECONDS = 6 * 60 * 60.0  # and again this long after each round
+REREAD_PAUSE_SECONDS = 0.05  # between stretches

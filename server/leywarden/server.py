@@ -16,6 +16,7 @@ from leywarden import limits, pairing, practice
 from leywarden.ledger import queries
 from leywarden.ledger.database import Handle
 from leywarden.ledger.store import Ledger
+from leywarden.live import health
 from leywarden.live.hub import Hub, fair_face
 from leywarden.live.session import Session
 from leywarden.web import Web
@@ -51,14 +52,15 @@ async def running(
             server_header=None,
             backlog=1024,
         )
-        housekeeping = asyncio.create_task(hub.watch_tables())
+        housekeeping = [asyncio.create_task(each) for each in (hub.watch_tables(), health.watch(hub))]
         port = next(iter(server.sockets)).getsockname()[1]
         shown = "localhost" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url = public_url or f"http://{shown}:{port}"
         try:
             yield Running(hub, port, url, code, f"{url}/#code={practice_code}")
         finally:
-            housekeeping.cancel()
+            for task in housekeeping:
+                task.cancel()
             await _drain(server, hub)
     finally:
         ledger.close()
@@ -98,7 +100,10 @@ async def serve_until_stopped(
 ) -> None:
     _allow_enough_files()
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    for name in (signal.SIGINT, signal.SIGTERM):
+    names = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        names.append(signal.SIGHUP)  # its terminal was closed
+    for name in names:
         # Windows has no loop.add_signal_handler.
         signal.signal(name, lambda *_: loop.call_soon_threadsafe(stop.set))
     async with running(data, host, port, public_url, face) as started:

@@ -201,13 +201,10 @@ def test_running_out_of_room_leaves_everything_as_it_was(data, tmp_path, command
     [
         (lambda path: sql(path, "PRAGMA user_version = 99"), "has format 99"),
         (lambda path: sql(path, "PRAGMA application_id = 7"), "not a Leywarden ledger"),
-        (lambda path: sql(path, "DELETE FROM rulings WHERE number = 9"), "jumps from 8 to 10"),
-        (lambda path: path.write_bytes(path.read_bytes()[:70_000]), "malformed"),
         (lambda path: path.write_text("Dear diary," * 100), "cannot be read as a ledger"),
         (lambda path: path.write_text(""), "There is no ledger"),
-        (scribble, "is damaged"),
     ],
-    ids=["newer", "foreign", "gap", "cut short", "text", "empty", "scribbled"],
+    ids=["newer", "foreign", "text", "empty"],
 )
 def test_a_bad_file_is_refused_and_nothing_changes(data, tmp_path, command, spoil, cause):
     file = lay_fixture(tmp_path / "incoming")
@@ -217,7 +214,7 @@ def test_a_bad_file_is_refused_and_nothing_changes(data, tmp_path, command, spoi
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("command", ["serve", "pair", "backup", "export", "verify", "restore", "import"])
+@pytest.mark.parametrize("command", ["serve", "pair", "backup", "export", "verify", "restore", "import", "repair"])
 def test_a_newer_ledger_is_refused_untouched(data, tmp_path, command):
     sql(data / "ledger.sqlite", f"PRAGMA user_version = {formats.FORMAT + 1}")
     before = contents(tmp_path)

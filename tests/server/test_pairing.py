@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from leywarden import limits
+from support.command_line import leywarden
 from support.sockets import GM, cast, until, words
 
 ELSEWHERE = "http://elsewhere.test"
@@ -165,3 +166,33 @@ except KeyError:
 
     assert "KeyError" in shown
     assert "s3cret" not in shown
+
+
+async def test_a_revoked_browsers_codes_end_with_it(site, gm):
+    token, browser_id = await invited(site, gm)
+    its_code = (await (await site.join(token, "console")).ask("invite"))["code"]
+    our_code = (await gm.ask("invite"))["code"]
+
+    await gm.ask("browsers", revoke=browser_id)
+
+    assert (await site.pair(its_code))["code"] == "not-paired"
+    assert (await site.pair(our_code))["type"] == "paired"
+
+
+@pytest.mark.parametrize("lost", ["", "ledger.sqlite", "ledger.memo"])
+async def test_a_restore_brings_back_no_revoked_browser_or_used_code(site, gm, tmp_path, lost):
+    token, browser_id = await invited(site, gm)
+    code = (await gm.ask("invite"))["code"]
+    leywarden("backup", tmp_path / "backup", "--data", site.data)
+    since = (await site.pair(code))["token"]
+    await gm.ask("browsers", revoke=browser_id)
+    await site.stop()
+    if lost:
+        (site.data / lost).unlink()
+
+    leywarden("restore", tmp_path / "backup", "--data", site.data)
+
+    await site.start()
+    let_in = [(await (await site.connect()).hello(each))["type"] == "welcome" for each in (gm.token, token, since)]
+    assert let_in == [True, False, lost != "ledger.sqlite"]
+    assert (await site.pair(code))["code"] == "not-paired"

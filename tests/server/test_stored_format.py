@@ -1,8 +1,15 @@
 """A ledger written in format 1 stays readable and playable. If this fails, users' ledgers would not open."""
 
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
 import pytest
 
-from leywarden.ledger import database, queries
+from leywarden.ledger import copies, database, folder, queries
+from leywarden.ledger.database import LedgerError
 from leywarden.table import memory
 from support.command_line import FIXTURE_TOKEN, FORMAT_1, lay_fixture, leywarden
 from support.sockets import PLAYER, cast, pool, words
@@ -21,6 +28,69 @@ async def gm(site):
 
 async def ruling(gm, root):
     return (await gm.ask("fetch", rulings=[root]))["rulings"][0]
+
+
+def dump(path):
+    """Its format, and by SQL table its columns and its rows."""
+    with closing(sqlite3.connect(path)) as db:
+        names = ("tables", "rulings", "applied", "snapshots", "browsers", "codes")
+        return (
+            db.execute("PRAGMA user_version").fetchone()[0],
+            {name: db.execute(f"PRAGMA table_info({name})").fetchall() for name in names},
+            {name: db.execute(f"SELECT * FROM {name}").fetchall() for name in names},
+        )
+
+
+def test_the_upgrade_keeps_a_copy_and_every_row_and_gives_the_shape_of_a_new_ledger(tmp_path):
+    ledger, new = lay_fixture(tmp_path / "old"), tmp_path / "new/ledger.sqlite"
+    assert "format-1-backup-1.sqlite" in folder.prepare(ledger)
+    assert (folder.prepare(ledger), "new ledger" in folder.prepare(new)) == ("", True)
+
+    version, columns, rows = dump(ledger)
+    assert (version, columns) == (2, dump(new)[1])
+    assert {name: [row[:-1] for row in each] for name, each in rows.items()} == dump(FORMAT_1)[2]
+    assert dump(ledger.with_name("format-1-backup-1.sqlite")) == dump(FORMAT_1)
+    assert "No faults" in leywarden("verify", ledger)
+
+
+KILLED_UPGRADE = """
+import itertools, os, pathlib, signal, sys
+from leywarden.ledger import checksums, folder
+calls, real = itertools.count(), checksums.of_fields
+def checksum(*row):
+    if next(calls) == int(sys.argv[2]):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return real(*row)
+checksums.of_fields = checksum
+folder.prepare(pathlib.Path(sys.argv[1]))
+"""
+
+
+@pytest.mark.parametrize("journal", ["WAL", "DELETE"])
+@pytest.mark.parametrize("row", [0, 12, 25])
+def test_a_kill_during_the_upgrade_leaves_format_1_whole(tmp_path, row, journal):
+    ledger = lay_fixture(tmp_path)
+    with closing(sqlite3.connect(ledger)) as db:
+        db.execute(f"PRAGMA journal_mode = {journal}")
+    killed = subprocess.run([sys.executable, "-c", KILLED_UPGRADE, ledger, str(row)], timeout=60)
+    assert killed.returncode == -signal.SIGKILL
+
+    assert "format-1-backup-2.sqlite" in folder.prepare(ledger)
+    assert [dump(tmp_path / f"format-1-backup-{n}.sqlite") for n in (1, 2)] == [dump(FORMAT_1)] * 2
+    assert (dump(ledger)[0], len(dump(ledger)[2]["rulings"])) == (2, 21)
+
+
+def test_no_upgrade_starts_without_a_true_copy(tmp_path, monkeypatch):
+    ledger, copy_ledger = lay_fixture(tmp_path), copies.copy_ledger
+
+    def faulty(source, path):
+        copy_ledger(source, path)
+        path.write_bytes(path.read_bytes().replace(b"A ley line", b"A lay line"))
+
+    monkeypatch.setattr(copies, "copy_ledger", faulty)
+    with pytest.raises(LedgerError, match="left in format 1"):
+        folder.prepare(ledger)
+    assert (list(tmp_path.glob("*.sqlite")), dump(ledger)) == ([ledger], dump(FORMAT_1))
 
 
 def test_it_has_no_faults():

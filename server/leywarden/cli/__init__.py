@@ -1,11 +1,13 @@
 """The `leywarden` command. Each subcommand is imported only when it runs, to keep the start quick."""
 
 import gc
+import signal
+import sys
 
 from cyclopts import App
 
 from leywarden import __version__
-from leywarden.ledger.database import LedgerError
+from leywarden.ledger.database import Damaged, LedgerError
 
 app = App(name="leywarden", help="A referee for homebrew D&D 5e magic in Foundry VTT.", version=__version__)
 app.command("leywarden.cli.serve:serve", name="serve", help="Run the server.")
@@ -20,14 +22,21 @@ app.command("leywarden.cli.backups:restore", name="restore", help="Go back to a 
 app.command("leywarden.cli.transfer:export", name="export", help="Write one table or its recap to a file.")
 app.command("leywarden.cli.transfer:import_table", name="import", help="Add one table from a file.")
 app.command("leywarden.cli.verify:verify", name="verify", help="Check the ledger for damage.")
+app.command("leywarden.cli.backups:repair", name="repair", help="Save what can be read of a damaged ledger.")
 
 
 def main() -> None:
     # Rulings make many objects and hardly any cycles, so the cycle collector can run far less often.
     gc.set_threshold(50_000, 10, 10)
+    # By default these end the process at once, and an unfinished copy would stay behind.
+    for name in ("SIGTERM", "SIGHUP") if sys.platform != "win32" else ("SIGTERM",):
+        if signal.getsignal(stop := signal.Signals[name]) == signal.SIG_DFL:  # nohup's choice stands
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     try:
         app()
     except BrokenPipeError:
         raise SystemExit(1) from None
+    except Damaged as error:
+        raise SystemExit(f"{error}\nWith the server stopped, `leywarden repair` saves all that can be read.") from error
     except (LedgerError, OSError) as error:
         raise SystemExit(str(error)) from error

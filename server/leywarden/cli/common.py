@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -33,11 +32,6 @@ def ledger_file(given: Path | None) -> Path:
 
 def stamp() -> str:
     return time.strftime("%Y-%m-%d-%H%M%S")
-
-
-def refuse_damage(file: Path, faults: Iterable[str]) -> None:
-    if first := list(islice(faults, 5)):
-        raise SystemExit("\n  ".join([f"{file} is damaged, so nothing was changed:", *first]))
 
 
 @contextmanager

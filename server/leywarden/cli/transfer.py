@@ -6,9 +6,10 @@ import msgspec
 from cyclopts import Parameter
 
 from leywarden import files
-from leywarden.cli.common import DataOption, choose_table, ledger_file, refuse_damage, sole_use, stamp
+from leywarden.cli.common import DataOption, choose_table, ledger_file, sole_use, stamp
+from leywarden.cli.sound_copies import faults_of, some, sound_source
 from leywarden.ledger import checks, copies, database, folder, queries
-from leywarden.ledger.database import Handle
+from leywarden.ledger.database import Damaged, Handle
 from leywarden.ledger.records import TableInfo
 from leywarden.table import exports, memory, verifying
 from leywarden_rules.house_rules import files as rule_files
@@ -42,8 +43,12 @@ def export(
         name = f"{slug(chosen.name)[:40] or 'leywarden'}-{stamp()}-{_SUFFIXES[kind]}"
         target = file / name if file.is_dir() else file
         with files.new_file(target) as unfinished:
+            if faults := list(checks.of_history(db, chosen)):
+                raise Damaged(f"Nothing was written, as the table is damaged:{some(faults)}")
             if kind == "table":
                 copies.export_table(db, chosen, unfinished)
+                if faults := faults_of(unfinished):
+                    raise SystemExit(f"The copy came out damaged, so it was not kept:{some(faults)}")
             else:
                 with unfinished.open("w", encoding="utf-8", newline="") as out:
                     out.writelines(_text(db, chosen, kind))
@@ -65,21 +70,20 @@ def import_table(file: Path, /, *, table: str = "", data: DataOption = None) -> 
     Parameters
     ----------
     file
-        A file written by `leywarden export` or `leywarden backup`.
+        A file written by `leywarden export` or `leywarden backup`. Of a damaged one, all that can be read is saved.
     table
         Its id or name, if the file holds more than one.
     """
     ledger = ledger_file(data)
-    with database.reading(file) as source:
-        refuse_damage(file, checks.of_file(source))
-        chosen = choose_table(source, table)
-        refuse_damage(file, checks.of_table(source, chosen))
-        loaded = memory.load(source, chosen.key)
+    with sound_source(file, faults_of(file)) as source:
+        chosen = choose_table(source.db, table)
+        loaded = memory.load(source.db, chosen.key)
         if missing := next(verifying.missing_systems(loaded), None):
             raise SystemExit(f'"{chosen.name}" was not imported: {missing}')
         with sole_use(ledger.parent):
             folder.prepare(ledger)
             with database.writing(ledger) as target:
-                copies.copy_table(source, chosen, target, msgspec.json.encode(loaded))
+                copies.copy_table(source.db, chosen, target, msgspec.json.encode(loaded))
     print(f'Imported "{chosen.name}". Rulings: {loaded.head}.')
+    source.report([chosen])
     print(f"No browser is paired with it yet. For a code, run: leywarden pair --table {chosen.id}")

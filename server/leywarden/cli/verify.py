@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from leywarden.cli.common import DataOption, ledger_file
-from leywarden.ledger import checks, database, queries
+from leywarden.cli.sound_copies import faults_of
+from leywarden.ledger import database, queries
 from leywarden.table import verifying
 
 
@@ -14,9 +15,10 @@ def verify(file: Path | None = None, /, *, data: DataOption = None) -> None:
         A backup or an exported table to check instead.
     """
     path = file or ledger_file(data)
+    if faults := faults_of(path, verifying.disagreements):
+        print("\n".join(faults))
+        saver = "`leywarden restore` and `import` save" if file else "With the server stopped, `leywarden repair` saves"
+        raise SystemExit(f"{path} has faults. {saver} all that can be read of it.")
     with database.reading(path) as db:
-        if faults := list(checks.whole(db, verifying.disagreements)):
-            print("\n".join(faults))
-            raise SystemExit(f"{path} has faults. Keep a copy of it; `leywarden restore` brings back a backup.")
         heads = [queries.head(db, table.key) for table in queries.tables(db)]
     print(f"No faults in {path}. Tables: {len(heads)}. Rulings: {sum(heads)}.")

@@ -1,5 +1,6 @@
 """Reads and writes of pairing codes and paired browsers. Codes and tokens are stored only as hashes."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -51,6 +52,14 @@ def _sound(db: Connection, where: str, value: object) -> list[tuple[PairedBrowse
     return [
         (each, digest) for each, digest, crc in found if isinstance(each.table, int) and checksum(each, digest) == crc
     ]
+
+
+def forget(db: Connection, browser_ids: Iterable[str]) -> None:
+    db.executemany("DELETE FROM browsers WHERE id = ?", ((each,) for each in browser_ids))
+
+
+def forget_codes(db: Connection) -> None:
+    db.execute("DELETE FROM codes")
 
 
 def revoke(db: Connection, table: int, browser_id: str, ledger: Path | None) -> None:

@@ -1,40 +1,63 @@
 """Looks for damage in what is stored. Each function yields one sentence for each fault."""
 
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from sqlite3 import Connection
 
-from leywarden.ledger import checksums, formats, queries
+from leywarden.ledger import checksums, database, formats, queries
 from leywarden.ledger.database import Damaged
 from leywarden.ledger.records import TableInfo
 
 _MOST_FAULTS = 20  # for each table
+_STRETCH = 100  # rulings
 
 
 def whole(db: Connection, further: Callable[[Connection, int], Iterable[str]] = lambda *_: ()) -> Iterator[str]:
-    """Stops if SQLite itself finds the file damaged. `further` checks each table that is otherwise sound."""
-    if faults := list(of_file(db)):
-        yield from faults
-        return
+    """`further` checks each table that is otherwise sound."""
+    yield from of_file(db)
     for table in queries.tables(db):
         faults = list(islice(of_table(db, table), _MOST_FAULTS))
-        yield from faults or (_about(table, fault) for fault in further(db, table.key))
+        yield from faults or (_about(table, fault) for fault in _guarded(further(db, table.key)))
 
 
 def of_file(db: Connection) -> Iterator[str]:
-    try:
+    def faults() -> Iterator[str]:
         yield from (f"SQLite reports: {line}" for (line,) in db.execute("PRAGMA integrity_check") if line != "ok")
         for (key,) in db.execute("SELECT tbl FROM rulings EXCEPT SELECT key FROM tables"):
             yield f"There are rulings of a table with the key {key}, but no such table."
-    except sqlite3.DatabaseError as error:
-        yield f"SQLite reports: {error}"
+
+    return _guarded(faults())
 
 
 def of_table(db: Connection, table: TableInfo) -> Iterator[str]:
-    return (
-        _about(table, fault) for check in (_rulings, _applied, _small_rows, _snapshot) for fault in check(db, table)
-    )
+    yield from of_history(db, table)
+    yield from (_about(table, fault) for check in (_small_rows, _snapshot) for fault in _guarded(check(db, table)))
+
+
+def of_history(db: Connection, table: TableInfo) -> Iterator[str]:
+    """The part of a table that an export holds."""
+    return (_about(table, fault) for check in (_rulings, _applied) for fault in _guarded(check(db, table)))
+
+
+def stretch(db: Connection, after: int) -> tuple[int | None, list[str]]:
+    """Compares the next few rulings of any table with their checksums. Returns where to go on, if anywhere."""
+    sql = """SELECT r.rowid, name, number, tbl, CAST(body AS BLOB), r.crc FROM rulings r LEFT JOIN tables ON key = tbl
+        WHERE r.rowid > ? ORDER BY r.rowid LIMIT ?"""
+    rows = db.execute(sql, (after, _STRETCH)).fetchall()
+    return rows[-1][0] if rows else None, [
+        f"{name}: ruling {number} does not match its checksum."
+        for _, name, number, key, body, crc in rows
+        if name is None or checksums.of_body(key, body or b"") != crc
+    ]
+
+
+def _guarded(faults: Iterable[str]) -> Iterator[str]:
+    """Damage that stops one check is a fault too, and the other checks go on."""
+    try:
+        with database.own_errors():
+            yield from faults
+    except Damaged as error:
+        yield str(error)
 
 
 def _about(table: TableInfo, fault: str) -> str:

@@ -14,7 +14,6 @@ def copy_ledger(source: Connection, path: Path) -> None:
     with database.writing(path) as copy:
         source.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
-        copy.execute("DELETE FROM codes")  # otherwise a restore would make a used code valid again
 
 
 def check_same(source: Connection, path: Path) -> None:
@@ -27,10 +26,10 @@ def check_same(source: Connection, path: Path) -> None:
                 raise LedgerError(f"the copy's {name} differ from the original's")
 
 
-def export_table(source: Connection, table: TableInfo, path: Path, snapshot: bytes | None = None) -> None:
+def export_table(source: Connection, table: TableInfo, path: Path) -> None:
     """The copy has no paired browsers or codes."""
     with database.creating(path) as copy:
-        copy_table(source, table, copy, snapshot)
+        copy_table(source, table, copy)
 
 
 def copy_table(source: Connection, table: TableInfo, target: Connection, snapshot: bytes | None = None) -> None:

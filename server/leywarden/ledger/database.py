@@ -11,6 +11,8 @@ from leywarden.ledger import formats
 FILE_NAME = "ledger.sqlite"
 # An open ledger file. Code outside this package only passes it on to the functions in here.
 Handle = sqlite3.Connection
+# Our statements are fixed, so a plain error, such as "no such column", means a damaged schema.
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class LedgerError(Exception):
@@ -68,7 +70,11 @@ def stored_format(path: Path) -> int:
     except (sqlite3.Error, UnicodeDecodeError) as error:
         raise own_error(error, f"{path} cannot be read as a ledger: {error}.") from error
     if tables and application != formats.APPLICATION:
+        if (application ^ formats.APPLICATION).bit_count() == 1:
+            raise Damaged(f"The header of {path} is damaged.")
         raise LedgerError(f"{path} is not a Leywarden ledger.")
+    if tables and version < 1:
+        raise Damaged(f"The header of {path} is damaged.")
     if version > formats.FORMAT:
         raise NewerFormat(
             f"{path} has format {version}, and this Leywarden reads up to {formats.FORMAT}. Upgrade Leywarden."
@@ -119,14 +125,14 @@ def creating(path: Path) -> Iterator[Handle]:
 def own_errors() -> Iterator[None]:
     try:
         yield
-    except sqlite3.Error as error:
-        raise own_error(error, str(error)) from error
+    except (sqlite3.Error, UnicodeDecodeError) as error:  # the second when SQLite quotes a damaged schema
+        raise own_error(error, f"SQLite reports: {error}") from error
 
 
 def own_error(error: Exception, message: str) -> LedgerError:
-    """A full disk or a lock is no damage. Anything else that SQLite says of our own statements is."""
-    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
-    damage = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+    """Tells damage from a passing fault, such as a full disk or a lock."""
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_OK) & 0xFF
+    damage = code in _DAMAGE or isinstance(error, UnicodeDecodeError)
     return Damaged(message) if damage else LedgerError(message)
 
 

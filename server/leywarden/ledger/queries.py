@@ -57,12 +57,14 @@ def _records(db: Connection, sql: str, *values: Any) -> Iterator[Record]:
 
 
 def tables(db: Connection) -> list[TableInfo]:
-    return [msgspec.convert(_named(row), TableInfo, strict=False) for row in db.execute(f"{_TABLES} ORDER BY key")]
+    return [_table_info(*found) for found in db.execute(f"{_TABLES} ORDER BY key")]
 
 
 def table(db: Connection, key: int) -> TableInfo:
     found = db.execute(f"{_TABLES} WHERE key = ?", (key,)).fetchone()
-    return msgspec.convert(_named(found), TableInfo, strict=False)
+    if found is None:
+        raise Damaged(f"the table with the key {key} is missing.")
+    return _table_info(*found)
 
 
 def practice_table(db: Connection) -> TableInfo | None:
@@ -70,13 +72,15 @@ def practice_table(db: Connection) -> TableInfo | None:
     return table(db, found[0]) if found else None
 
 
-def _named(found: Iterable[Any]) -> dict[str, Any]:
-    return dict(zip(TableInfo.__struct_fields__, found, strict=True))
+def _table_info(key: int, table_id: object, name: object, practice: object, confirmed: object) -> TableInfo:
+    """A damaged name must not hide the other tables, so it is left to the checksum."""
+    return TableInfo(key, str(table_id), str(name), practice == 1, confirmed if isinstance(confirmed, int) else 0)
 
 
-def add_table(db: Connection, table_id: str, name: str, practice: bool) -> TableInfo:
-    key = db.execute("INSERT INTO tables (id, name, practice) VALUES (?, ?, ?)", (table_id, name, practice)).lastrowid
-    assert key
+def add_table(db: Connection, table_id: str, name: str, practice: bool, key: int | None = None) -> TableInfo:
+    sql = "INSERT INTO tables (key, id, name, practice) VALUES (?, ?, ?, ?)"
+    key = db.execute(sql, (key, table_id, name, practice)).lastrowid
+    assert key is not None
     db.execute(
         "UPDATE tables SET crc = ? WHERE key = ?", (checksums.of_fields(key, table_id, name, int(practice)), key)
     )
@@ -132,6 +136,11 @@ def by_command(db: Connection, table: int, command: str) -> Record | None:
     return next(_records(db, f"SELECT {_STORED} FROM rulings v WHERE command = ? AND tbl = ?", command, table), None)
 
 
+def stand_ins(db: Connection, table: int) -> Iterator[Record]:
+    sql = f"SELECT {_STORED} FROM rulings v WHERE tbl = ? AND command GLOB 'lost/*'"
+    return (record for record in _records(db, sql, table) if record.lost)
+
+
 def versions(db: Connection, table: int, root: int) -> list[Record]:
     """A ruling's versions, oldest first. There are none unless `root` is the number of a first version."""
     first = by_number(db, table, root)
@@ -160,13 +169,27 @@ def with_cards(
         WHERE r.tbl = ? AND r.number BETWEEN ? AND ? AND r.root IS NULL AND r.card
             AND (? = '' OR r.actor IN (?, '')) {likes}
         ORDER BY r.number {"DESC" if newest_first else ""}"""
-    return _records(db, sql, table, first, last, actor, actor, *runs)
+    for stored in db.execute(sql, (table, first, last, actor, actor, *runs)):
+        try:
+            yield checked(*stored)
+        except Damaged as error:  # one spoiled card must not cost a table its whole history
+            from leywarden.logs import log  # slow to import, and most commands never log
+
+            log.error("ledger damaged", cause=str(error), next="Stop the server and run `leywarden repair`.")
 
 
 def confirm(db: Connection, table: int, through: int, applied: Iterable[Applied]) -> None:
     rows = [(table, each.number, each.actor, _encode(each.deltas)) for each in applied]
     add_applied(db, rows)
     db.execute("UPDATE tables SET confirmed = max(confirmed, ?) WHERE key = ?", (through, table))
+
+
+def limit_confirmed(db: Connection, table: int, head: int) -> None:
+    db.execute("UPDATE tables SET confirmed = min(confirmed, ?) WHERE key = ?", (head, table))
+
+
+def add_record(db: Connection, table: int, record: Record) -> None:
+    db.execute("INSERT INTO rulings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row(table, record))
 
 
 def add_applied(db: Connection, rows: Iterable[tuple[int, int, str, bytes]]) -> None:

@@ -66,6 +66,7 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
     amendment: str = ""  # the name of the action that made it, unless it is the first
     amended_by: User | None = None
     reason: str = ""
+    lost: bool = False  # it stands in for a version that damage destroyed; see table/mending.py
 
     # The ruling
     root: int  # the number of its first version
@@ -99,7 +100,7 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
 
     @property
     def kind(self) -> str:
-        return str(self.command.__struct_config__.tag) if self.command else "configure"
+        return str(self.command.__struct_config__.tag) if self.command else "lost" if self.lost else "configure"
 
     def part(self, actor: str) -> Part | None:
         return next((part for part in self.parts if part.actor == actor), None)

@@ -1,8 +1,10 @@
 """An open ledger, for use from the event loop: one writer thread and a few readers."""
 
 import asyncio
+import os
 import secrets
 import sqlite3
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -27,6 +29,7 @@ class Ledger:
             database.open_file(self.path) if self.path else database.open_memory(secrets.token_hex(8))
         )
         self.writer = Writer(connection)
+        self._file = self.path.stat() if self.path else None
         self._threads = ThreadPoolExecutor(_READERS, "ledger-reader")
         self._scanners = ThreadPoolExecutor(_SCANNERS, "ledger-scanner")
         self._idle: list[sqlite3.Connection] = []
@@ -65,6 +68,28 @@ class Ledger:
 
         with database.own_errors():
             return await asyncio.get_running_loop().run_in_executor(threads, run)
+
+    def is_in_place(self) -> bool:
+        """On Linux and macOS, writes to a deleted or replaced file succeed, and are gone when it is closed."""
+        if not (self.path and self._file):
+            return True
+        try:
+            now = self.path.stat()
+        except FileNotFoundError:
+            return False
+        return os.path.samestat(now, self._file) and now.st_size > 0
+
+    async def abandon(self) -> str:
+        """Refuses all further writes, and saves what the open file still holds. Returns what the GM should do."""
+        assert self.path
+        rescued = self.path.with_name(f"rescued-{time.strftime('%Y-%m-%d-%H%M%S')}.sqlite")
+        cause = "the ledger's file was deleted, emptied or replaced while the server ran."
+        connection = await asyncio.to_thread(self.writer.refuse, cause)
+        try:
+            await asyncio.to_thread(folder.rescue, connection, rescued)
+        except (database.LedgerError, OSError) as error:
+            return f"It could not be rescued ({error}). Stop the server and run `leywarden restore` on a backup."
+        return f'Stop the server and run: leywarden restore "{rescued}"'
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)

@@ -8,7 +8,7 @@ from itertools import chain
 from queue import SimpleQueue
 from typing import Any
 
-from leywarden.ledger.database import LedgerError
+from leywarden.ledger.database import LedgerError, own_error
 
 RulingRow = tuple[int, int, str, int | None, str, bool, bytes, int]
 Work = RulingRow | Callable[[sqlite3.Connection], Any]
@@ -22,6 +22,8 @@ class Writer:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.commits = 0
         self._connection = connection
+        self._refusal = ""
+        self._committing = threading.Lock()
         self._loop = asyncio.get_running_loop()
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="ledger-writer", daemon=True)
@@ -32,6 +34,12 @@ class Writer:
         done = self._loop.create_future()
         self._jobs.put((work, done))
         return done
+
+    def refuse(self, cause: str) -> sqlite3.Connection:
+        """Fails all later work. Blocks until the commit under way is done, and then lends the idle connection."""
+        with self._committing:
+            self._refusal = cause
+        return self._connection
 
     def close(self) -> None:
         """Blocks until all that is queued has been committed."""
@@ -47,16 +55,19 @@ class Writer:
                     self._jobs.put(None)
                     break
                 batch.append(job)
-            results = self._commit([work for work, _ in batch])
+            with self._committing:
+                results = self._commit([work for work, _ in batch])
             self._loop.call_soon_threadsafe(_resolve, batch, results)
 
     def _commit(self, batch: list[Work]) -> list[Any]:
+        if self._refusal:
+            return [LedgerError(self._refusal) for _ in batch]
         try:
             return self._transact(batch)
         except Exception as error:
             if len(batch) > 1:  # one table's fault must not fail the others
                 return [result for work in batch for result in self._commit([work])]
-            return [LedgerError(str(error))]
+            return [own_error(error, str(error)) if isinstance(error, sqlite3.Error) else LedgerError(str(error))]
 
     def _transact(self, batch: list[Work]) -> list[Any]:
         connection = self._connection

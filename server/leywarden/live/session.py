@@ -11,7 +11,7 @@ from websockets.asyncio.server import ServerConnection
 
 from leywarden import limits, protocol
 from leywarden.errors import Rejected
-from leywarden.ledger.database import LedgerError
+from leywarden.ledger.database import Damaged, LedgerError
 from leywarden.live import answers
 from leywarden.live.client import Client
 from leywarden.live.hub import Hub
@@ -174,6 +174,13 @@ class Session:
             reply = await answering
         except Rejected as error:
             rejected = error
+        except Damaged as error:
+            log.error("ledger damaged", cause=str(error), next="Stop the server and run `leywarden repair`.")
+            message = say(
+                "The ledger is damaged, so nothing changed. Stop the server and run `leywarden repair`. Found: {cause}",
+                cause=str(error),
+            )
+            rejected = Rejected("storage", message)
         except LedgerError as error:
             log.error("storage failed", cause=str(error))
             message = say("The server could not store this, so nothing changed: {cause}", cause=str(error))

@@ -54,7 +54,7 @@ class Ruling(_Data, frozen=True):
     number: int
     root: int  # the number of its first version; a later version redraws that version's card
     key: str  # the command id of its first version, from which the card's id is derived
-    kind: str  # the command's kind, or "configure"
+    kind: str  # the command's kind, "configure", or "lost" for a ruling that damage destroyed
     actor: str
     by: User  # who gave the command
     at: int  # wall clock, in milliseconds

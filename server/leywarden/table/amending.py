@@ -1,6 +1,7 @@
 """Handles an amendment: reads the ruling's past from the ledger, has it revised, and commits or previews the result."""
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -127,11 +128,24 @@ def _sole_actor(record: Record) -> str:
 
 def _read_past(db: Handle, table: int, root: int, key: str) -> tuple[list[Record], Timeline, AppliedDeltas]:
     versions = queries.versions(db, table, root)
+    _refuse_lost(versions)
     check_key(versions, key)
     if not versions:
         raise Rejected("invalid", say("There is no ruling {number}.", number=root))
     timeline = _read_timeline(db, table, versions[-1].position or NEVER, _sole_actor(versions[-1]))
     return versions, timeline, queries.applied(db, table, (version.number for version in versions))
+
+
+def _refuse_lost(records: Iterable[Record]) -> None:
+    """Folding again without a lost ruling's events would silently refund it."""
+    if lost := next((record for record in records if record.lost), None):
+        raise Rejected(
+            "invalid",
+            say(
+                "That cannot be changed, as ruling {number} was lost to damage. Adjust the caster instead.",
+                number=lost.number,
+            ),
+        )
 
 
 def _read_timeline(db: Handle, table: int, position: int, actor: str) -> Timeline:
@@ -140,6 +154,7 @@ def _read_timeline(db: Handle, table: int, position: int, actor: str) -> Timelin
     start, before = position, NEVER
     while start < before:
         earlier = [r for r in queries.between(db, table, start, before, actor) if not actor or r.part(actor)]
+        _refuse_lost(record for record in earlier if record.parts)
         records[:0] = earlier
         start, before = min([start, *(record.position for record in earlier if record.position)]), start
     return Timeline(records, actor)

@@ -20,8 +20,7 @@ _DERIVED = {
 }
 
 
-def disagreements(db: Handle, table: int) -> Iterator[str]:
-    """Call it only for a table whose records can all be read."""
+def _stale_snapshot(db: Handle, table: int) -> Iterator[str]:
     loaded, replayed = memory.load(db, table), TableSnapshot()
     for record in queries.since(db, table, 1):
         memory.take_in(replayed, record)
@@ -31,14 +30,21 @@ def disagreements(db: Handle, table: int) -> Iterator[str]:
     if loaded.casters.keys() != replayed.casters.keys():
         yield "the snapshot and the rulings disagree about who is at the table."
 
+
+def disagreements(db: Handle, table: int) -> Iterator[str]:
+    """Call it only for a table whose records can all be read."""
+    yield from _stale_snapshot(db, table)
+    loaded = memory.load(db, table)
     folded: defaultdict[str, State] = defaultdict(State)
     for record in queries.standing(db, table):
         for part in record.parts:
             folded[part.actor] = fold(folded[part.actor], part.events)
-    for actor in sorted(loaded.casters.keys() | folded.keys()):
+    # A lost ruling's events are missing from the fold.
+    unknown = {part.actor for record in queries.stand_ins(db, table) for part in record.parts}
+    for actor in sorted((loaded.casters.keys() | folded.keys()) - unknown):
         caster = loaded.casters.get(actor)
-        if replayed.has_left(actor):
-            caster = memory.last_seen(db, table, actor, replayed.last[actor])
+        if loaded.has_left(actor):
+            caster = memory.last_seen(db, table, actor, loaded.last[actor])
         if caster is None or caster.state != folded[actor]:
             yield f"the magic state of {caster.sheet.name if caster else actor} is not what the rulings add up to."
     yield from missing_systems(loaded)
