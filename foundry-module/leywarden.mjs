@@ -3,6 +3,7 @@
 import { createApi } from "./api.mjs";
 import { keepScratchPrivate } from "./check/rehearsal.mjs";
 import { MODULE } from "./core/ids.mjs";
+import { repairCrossedWrites } from "./dnd5e/crossings.mjs";
 import { offerReactionsWithoutSlots, watchMidiUses } from "./dnd5e/midi.mjs";
 import { followPlans } from "./dnd5e/rolls.mjs";
 import { isScratch } from "./dnd5e/scratch.mjs";
@@ -42,6 +43,9 @@ Hooks.once("init", () => {
   listenForCasts(app.player);
   listenForEvents(app.player, app.imports);
   reportHarm(app.player);
+  repairCrossedWrites(({ name }) =>
+    app.notices.info(t("Two changes to {name} crossed, and both now count.", { name })),
+  );
   watchMidiUses();
   offerReactionsWithoutSlots(ignoresSlots);
   followPlans((card, item) => app.player.castings.planBehind(card, item));

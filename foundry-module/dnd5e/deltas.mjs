@@ -2,7 +2,7 @@
 
 /** @import { Deltas } from "../types/protocol.js" */
 
-import { find } from "../core/ids.mjs";
+import { MODULE, find } from "../core/ids.mjs";
 import { until } from "../core/timing.mjs";
 import { bodyOf, originalOf, slotKeeper } from "./bodies.mjs";
 import { endConcentration, restoreConcentration } from "./concentration.mjs";
@@ -26,6 +26,8 @@ import { counterFor, isRefilledBy, returnOfUsedUp } from "./uses.mjs";
 
 const HP = "system.attributes.hp";
 const EXHAUSTION = "system.attributes.exhaustion";
+/** The update option that marks a write as Leywarden's. */
+export const OWN_WRITE = `${MODULE}Own`;
 const NOTHING_LANDED = { hp: 0, temp_hp: 0 };
 
 /**
@@ -194,8 +196,18 @@ async function revive(body) {
 export async function updateActor(actor, changes, { hurt = false } = {}) {
   const tires = EXHAUSTION in changes;
   // The stored exhaustion can be out of step with the effect that dnd5e reads it from, so it must not be diffed away.
-  await actor.update(changes, { dnd5e: { concentrationCheck: hurt }, ...(tires && { diff: false }) });
+  await actor.update(changes, {
+    [OWN_WRITE]: true,
+    dnd5e: { concentrationCheck: hurt },
+    ...(tires && { diff: false }),
+  });
   if (tires) await until(() => actor.system.attributes.exhaustion === changes[EXHAUSTION], 1000);
+}
+
+/** @type {(document: Actor | Item, changes: Record<string, unknown>) => Promise<unknown>} */
+export function updateDocument(document, changes) {
+  if (document.documentName === "Actor") return updateActor(document, changes);
+  return document.update(changes, { [OWN_WRITE]: true });
 }
 
 /**

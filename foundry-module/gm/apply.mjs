@@ -6,7 +6,7 @@
 
 import { isAway, messageOf } from "../core/errors.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
-import { finishExhaustion, updateActor } from "../dnd5e/deltas.mjs";
+import { finishExhaustion, updateDocument } from "../dnd5e/deltas.mjs";
 import { removeUsedUp } from "../dnd5e/uses.mjs";
 import { t } from "../views/text.mjs";
 import { actorFor, boundedOf, stateOf } from "../world/state.mjs";
@@ -78,7 +78,7 @@ export async function makeWrites(plan, guard) {
     const { id, document, fields = {}, step } = write;
     made.add(id);
     if (step) await step(document);
-    else await (document.documentName === "Actor" ? updateActor(document, fields) : document.update(fields));
+    else await updateDocument(document, fields);
     if (!next) return;
   }
 }

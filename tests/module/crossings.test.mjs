@@ -1,0 +1,202 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { caster, createWorld, plain } from "./standin/index.mjs";
+import { moduleFile, openTable } from "./table.mjs";
+
+const HP = "system.attributes.hp";
+const hp = ({ system }) => system.attributes.hp.value;
+const hpAndTemp = ({ system }) => [system.attributes.hp.value, system.attributes.hp.temp ?? 0];
+const item = (actor, name) => actor.items.getName(name);
+
+/** Each starts from 32 of 32 hit points, four first-level slots, 20 arrows and 7 charges. */
+const CASES = [
+  { name: "damage", edit: (a) => a.applyDamage(5), deltas: { hp: -10 }, read: hp, expected: 17 },
+  {
+    name: "a typed value",
+    edit: (a) => a.update({ [`${HP}.value`]: 27 }),
+    deltas: { hp: -10 },
+    read: hp,
+    expected: 17,
+  },
+  { name: "the same amount", edit: (a) => a.applyDamage(10), deltas: { hp: -10 }, read: hp, expected: 12 },
+  { name: "more than is left", edit: (a) => a.applyDamage(30), deltas: { hp: -10 }, read: hp, expected: 0 },
+  {
+    name: "healing past the maximum",
+    start: { value: 20 },
+    edit: (a) => a.applyDamage(-8),
+    deltas: { hp: 9 },
+    read: hp,
+    expected: 32,
+  },
+  {
+    name: "two blows on the same temporary hit points",
+    start: { temp: 5 },
+    edit: (a) => a.applyDamage(5),
+    deltas: { hp: -5, temp_hp: -5 },
+    read: hpAndTemp,
+    expected: [22, 0],
+  },
+  {
+    name: "two gifts of temporary hit points",
+    edit: (a) => a.update({ [`${HP}.temp`]: 8 }),
+    deltas: { temp_hp: 5 },
+    read: hpAndTemp,
+    expected: [32, 8],
+  },
+  {
+    name: "the maximum",
+    edit: (a) => a.update({ [`${HP}.tempmax`]: 5 }),
+    deltas: { max_hp: -3, hp: -3 },
+    read: ({ system }) => system.attributes.hp.effectiveMax,
+    expected: 34,
+  },
+  {
+    name: "slots",
+    edit: (a) => a.update({ "system.spells.spell1.value": 3 }),
+    deltas: { slots: { spell1: -2 } },
+    read: ({ system }) => system.spells.spell1.value,
+    expected: 1,
+  },
+  {
+    name: "exhaustion",
+    exhaustion: 1,
+    edit: (a) => a.update({ "system.attributes.exhaustion": 2 }),
+    deltas: { exhaustion: 2 },
+    read: ({ system }) => system.attributes.exhaustion,
+    expected: 4,
+  },
+  {
+    name: "failed death saves",
+    start: { value: 0 },
+    edit: (a) => a.update({ "system.attributes.death.failure": 1 }),
+    deltas: { death_failures: 1 },
+    read: ({ system }) => system.attributes.death.failure,
+    expected: 2,
+  },
+  {
+    name: "a quantity",
+    edit: (a) => item(a, "Arrows").update({ "system.quantity": 19 }),
+    deltas: (a) => ({ items: { [item(a, "Arrows").uuid]: -3 } }),
+    read: (a) => item(a, "Arrows").system.quantity,
+    expected: 16,
+  },
+  {
+    name: "charges",
+    edit: (a) => item(a, "Charges").update({ "system.uses.spent": 1 }),
+    deltas: { uses: { "long:charges000000000": -3 } },
+    read: (a) => item(a, "Charges").system.uses.value,
+    expected: 3,
+  },
+  ...[32, 20].map((value) => ({
+    name: `a long rest from ${value} hit points`,
+    start: { value, temp: 1 },
+    edit: (a) => a.longRest({ dialog: false, chat: false }),
+    deltas: { hp: -10 },
+    read: hp,
+    expected: 32,
+  })),
+];
+
+test("a ruling's write and an edit that cross both count", async (t) => {
+  const world = createWorld({ test: t });
+  const [gm, ann] = [await world.join("GM", { gm: true }), await world.join("Ann")];
+  const { planRuling } = await gm.import(moduleFile("gm/write-plan.mjs"));
+  const { makeWrites } = await gm.import(moduleFile("gm/apply.mjs"));
+
+  async function add(name, { start = {}, exhaustion } = {}) {
+    const uses = { max: "7", spent: 0, recovery: [{ period: "lr", type: "recoverAll" }] };
+    const items = [
+      { name: "Arrows", type: "consumable", system: { type: { value: "ammo" }, quantity: 20 } },
+      { _id: "charges000000000", name: "Charges", type: "feat", system: { uses } },
+    ];
+    await world.addActor(caster({ name, spells: [], items }), { owners: ["Ann"] });
+    await world.settle();
+    await gm.actor(name).update({ [HP]: start, ...(exhaustion && { "system.attributes.exhaustion": exhaustion }) });
+    await world.settle();
+    return [gm.actor(name), ann.actor(name)];
+  }
+
+  function rule(actor, deltas) {
+    const ruling = { number: 1, root: 1, key: "key", kind: "cast", actor: actor.uuid };
+    const update = { actor: actor.uuid, previous: 0, panel: null, deltas };
+    return makeWrites(
+      () => planRuling(actor, update, { ruling, enchants: false }),
+      async () => {},
+    );
+  }
+
+  /** A frozen tab hears nothing, so its write is sent without knowing of the first. */
+  async function cross([, first], [late, second]) {
+    late.freeze();
+    await first();
+    await world.settle();
+    const sent = second();
+    await world.settle();
+    late.thaw();
+    await sent;
+    // Each repair waits for a timer.
+    for (let repairs = 0; repairs < 3; repairs++) await world.settle().then(() => sleep(5));
+    await world.settle();
+  }
+
+  for (const { name, edit, deltas, read, expected, ...setUp } of CASES) {
+    for (const last of ["ruling", "edit"]) {
+      await t.test(`${name}, with the ${last} landing last`, async () => {
+        const [ruled, edited] = await add(`${name} ${last}`, setUp);
+        const writes = [
+          [gm, () => rule(ruled, typeof deltas === "function" ? deltas(ruled) : deltas)],
+          [ann, () => edit(edited)],
+        ];
+
+        await cross(...(last === "edit" ? writes : writes.reverse()));
+
+        if (setUp.exhaustion) await world.until(() => read(ruled) === expected && read(edited) === expected);
+        assert.deepEqual(plain([read(ruled), read(edited)]), [expected, expected]);
+      });
+    }
+  }
+
+  await t.test("an edit made after the ruling arrived stands, even one that puts the old value back", async () => {
+    for (const value of [32, 27]) {
+      const [ruled, edited] = await add(`Edited to ${value}`);
+      await rule(ruled, { hp: -10 });
+      await world.settle();
+      await edited.update({ [`${HP}.value`]: value });
+      await world.settle();
+      assert.equal(hp(ruled), value);
+    }
+  });
+
+  await t.test("two users who type the same value at once get that value", async () => {
+    const [first, second] = await add("Typed twice");
+    const type = (actor) => () => actor.update({ [`${HP}.value`]: 20 });
+    await cross([gm, type(first)], [ann, type(second)]);
+    assert.equal(hp(first), 20);
+  });
+
+  await t.test("a repair that crosses a further edit is repaired too", async () => {
+    const [ruled, edited] = await add("Crossed twice");
+    let writes = 0;
+    ann.onWrite = () => ++writes === 2 && ruled.update({ [`${HP}.value`]: hp(ruled) - 3 });
+    await cross([gm, () => rule(ruled, { hp: -10 })], [ann, () => edited.applyDamage(5)]);
+    ann.onWrite = null;
+    assert.equal(hp(ruled), 14);
+  });
+});
+
+test("at a table, 32 less 5 and 10 is 17, and Undo gives back the ruling's 10", async (t) => {
+  const table = await openTable(t);
+  const { GM: gm, Ann: ann } = table.users;
+  table.freeze(ann);
+  await table.api().adjust(gm.actor("Mira"), { add: { hp: -10 } });
+  ann.actor("Mira").update({ [`${HP}.value`]: 27 });
+  await table.world.settle();
+  table.thaw(ann);
+  await table.quiet();
+
+  assert.deepEqual(table.hp("Mira"), [17, 32]);
+  assert.match(ann.notifications.at(-1).message, /Two changes to Mira crossed/);
+  await table.override(table.lastCard(), "undo");
+  assert.deepEqual(table.hp("Mira"), [27, 32]);
+});
