@@ -2,7 +2,7 @@
 
 export type Words = string | Text;
 
-export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Rehearse | Overlap | Roster | History | Fetch | Waiting | Rules | Configure | ReadRandomTable | Export | Browsers | Invite | Spellbook | Simulate | Confirm;
+export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Rehearse | Overlap | Roster | History | Fetch | Waiting | Rules | Upload | Configure | ReadRandomTable | Export | Browsers | Invite | Spellbook | Simulate | Confirm;
 
 export type Reply = Done | Paired | Welcome | Pong | Quoted | Rehearsed | Previewed | Suppress | Casters | Page | RuleBook | RulesPreview | RandomTableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated | Error | Lease | Probe | Ruled;
 
@@ -212,6 +212,7 @@ export interface Configure {
   version?: number | null;
   preview?: boolean;
   turn_on?: CastersSpell | null;
+  uploaded?: "document" | "toml" | null;
 }
 
 export interface Confirm {
@@ -898,6 +899,13 @@ export interface Update {
   deltas?: Deltas | null;
   secret?: Panel | null;
   exempt?: boolean;
+}
+
+export interface Upload {
+  type: "upload";
+  id: string;
+  piece: number;
+  text: string;
 }
 
 export interface User {

@@ -163,6 +163,33 @@ test("a house-rules file is previewed, imported and exported", async (t) => {
   assert.match(await readFile(await download.path(), "utf8"), /\[veylantia\][^]*pool_size = "20"/);
 });
 
+test("house rules larger than a message are imported, edited, exported and imported again", async (t) => {
+  const { gm } = await openRules(t);
+  const text = '🔥 "Sparks" fly. '.repeat(25);
+  const rows = Array.from({ length: 1000 }, (_, n) => `low = ${n + 1}\nhigh = ${n + 1}\ntext = '${text}'\n`);
+  const tables = ["", ".class.wizard", ".class.bard"].flatMap((scope) =>
+    rows.map((row) => `[[londolon${scope}.surge_table.rows]]\n${row}`),
+  );
+  const importAndExport = async (buffer, meanwhile) => {
+    assert.ok(buffer.length > 1 << 20);
+    await input(gm, "import-rules").setInputFiles({ name: "large.toml", mimeType: "text/plain", buffer });
+    await shows(gm.dialog, /replaces all/);
+    await gm.finish("confirm");
+    await meanwhile?.();
+    const [download] = await Promise.all([gm.page.waitForEvent("download"), gm.press("export-rules")]);
+    return readFile(await download.path());
+  };
+
+  const exported = await importAndExport(Buffer.from(tables.join("\n")), async () => {
+    await input(gm, "pool_size").fill("20");
+    await save(gm);
+  });
+
+  assert.equal(exported.toString().split("🔥").length - 1, 3000 * 25);
+  assert.match(exported.toString(), /pool_size = "20"/);
+  assert.ok(exported.equals(await importAndExport(exported)));
+});
+
 test("a setting is found by words of its name and its key, in any order", async (t) => {
   const { gm } = await openRules(t);
   await gm.press("section", "londolon");

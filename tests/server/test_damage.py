@@ -202,6 +202,11 @@ async def test_a_cast_whose_approval_was_lost_is_not_approved_again(unstarted, l
     assert counters(ledger)["vey"] == {"points.spent": 2}
 
 
+def test_a_damaged_table_is_still_listed(ledger):
+    spoil(ledger, 21)
+    assert "21  damaged      Tuesday" in leywarden("tables", "--data", ledger.parent)
+
+
 def test_a_damaged_snapshot_is_passed_over(ledger):
     sql(ledger, """UPDATE snapshots SET body = CAST(replace(body, 'slots.spent":1', 'slots.spent":3') AS BLOB)""")
     assert "its snapshot does not match" in faults_of(ledger)[0]

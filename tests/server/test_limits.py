@@ -224,3 +224,23 @@ async def test_a_queue_of_one_browsers_messages_lets_others_take_turns(site, gm,
     await gm.ask("ping")
 
     assert "Roster" in order[order.index("Waiting") :]
+
+
+async def test_house_rules_in_pieces_must_be_whole_and_small_enough_to_import_again(gm, monkeypatch):
+    async def send(*pieces, field="toml"):
+        for piece, text in pieces:
+            if (reply := await gm.ask("upload", piece=piece, text=text))["type"] == "error":
+                return words(reply["message"])
+        reply = await gm.ask("configure", by=GM, uploaded=field)
+        return words(reply["message"]) if reply["type"] == "error" else (await gm.ask("rules"))["document"]["veylantia"]
+
+    assert await send((0, "stale"), (0, "[veylantia]\npool_"), (1, 'size = "20"')) == {"pool_size": "20"}
+    assert "Not all" in await send()
+    assert "Not all" in await send((0, "[veylantia]\n"), (2, 'pool_size = "9"'))
+    assert "cannot be read" in await send((0, "[1]"), field="document")
+    assert "nested" in await send((0, '{"a":' * 30 + "1" + "}" * 30), field="document")
+
+    monkeypatch.setattr(limits, "HOUSE_RULES_BYTES", 40)
+    assert "may take up" in await send((0, "#" * 30), (1, "#" * 30))
+    assert "may take up" in await send((0, 'veylantia.pool_size="21"'))  # its export is longer
+    assert await gm.export("rules") == 'system = "veylantia"\n\n[veylantia]\npool_size = "20"\n'

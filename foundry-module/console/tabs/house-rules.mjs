@@ -13,6 +13,7 @@ import { fileButton, searchBox } from "../parts.mjs";
 import { Draft, EVERY_SYSTEM } from "../rules/draft.mjs";
 import { formulaHelp } from "../rules/formula-help.mjs";
 import { changedScopes, scopePicker } from "../rules/scope-picker.mjs";
+import { sendRules } from "../rules/sending.mjs";
 import { renderSetting } from "../rules/setting.mjs";
 
 /** @type {Tab} */
@@ -172,9 +173,9 @@ class RulesPage {
   /** @param {Pick<Configure, "document" | "toml">} rules */
   async #propose(rules) {
     const { table } = this.#context;
-    const message = /** @type {const} */ ({ type: "configure", by: table.by, version: this.#draft.book.version });
+    const change = { ...rules, version: this.#draft.book.version };
     /** @type {RulesPreview} */
-    const { differences } = await table.request({ ...message, ...rules, preview: true });
+    const { differences } = await sendRules(table, { ...change, preview: true });
     confirmDialog(this.node, {
       title: t("What this does to the party"),
       body: [
@@ -184,7 +185,7 @@ class RulesPage {
       ],
       confirm: t("Save"),
       onConfirm: async () => {
-        await table.request({ ...message, ...rules });
+        await sendRules(table, change);
         this.#draft.discard();
         this.#draft.book = await table.request({ type: "rules" });
         this.#draw();

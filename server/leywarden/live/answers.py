@@ -55,8 +55,11 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
             return replies.Page(request.id, tuple(map(viewing.ruling, records)))
         case requests.Rules():
             return configuring.rule_book(table, request.id)
+        case requests.Upload():
+            client.uploads.add(request)
+            return replies.Done(request.id)
         case requests.Configure():
-            return await configuring.configure(table, request)
+            return await configuring.configure(table, client.uploads.filled_in(request))
         case requests.ReadRandomTable():
             return await asyncio.to_thread(_read_random_table, request)
         case requests.Export():

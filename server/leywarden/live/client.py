@@ -10,6 +10,7 @@ from websockets.protocol import State
 
 from leywarden import limits
 from leywarden.ledger.records import PairedBrowser
+from leywarden.live.uploads import Uploads
 from leywarden.logs import log
 from leywarden.protocol.replies import Reply
 
@@ -25,6 +26,7 @@ class Client:
         self.kept_waiting = False  # the server is at work on its request, and reads no more from it meanwhile
         self.may_confirm = -1  # after it loses the lease, the last ruling that it may have applied
         self.most_backlog = limits.BACKLOG_BYTES
+        self.uploads = Uploads()
         self._allowance: float = limits.MESSAGE_BURST
         self._counted_at = time.monotonic()
 

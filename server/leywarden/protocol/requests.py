@@ -153,6 +153,13 @@ class CastersSpell(Struct, frozen=True, gc=False):
     spell: Name
 
 
+class Upload(_Asking, frozen=True):
+    """One piece of the house rules for the next Configure with `uploaded`. Reply: Done."""
+
+    piece: Number  # 0 starts afresh
+    text: str
+
+
 class Configure(_Asking, frozen=True):
     """Replace the house rules with `document` or `toml`, or change only `system` or `turn_on`.
 
@@ -166,6 +173,7 @@ class Configure(_Asking, frozen=True):
     version: Number | None = None  # the RuleBook.version that was edited; a stale one is a conflict
     preview: bool = False
     turn_on: CastersSpell | None = None
+    uploaded: Literal["document", "toml"] | None = None  # the field that was sent ahead in pieces
 
 
 class ReadRandomTable(_Asking, frozen=True, tag="readtable"):

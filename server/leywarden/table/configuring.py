@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from leywarden import limits
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Part
 from leywarden.protocol.replies import Difference, RuleBook, Ruled, RulesPreview
@@ -17,7 +18,7 @@ from leywarden_rules.commands import Enrol
 from leywarden_rules.engine import panels, referee
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.house_rules import EVERY_SYSTEM, HouseRules
-from leywarden_rules.house_rules.files import check_depth, from_toml
+from leywarden_rules.house_rules.files import check_depth, from_toml, to_toml
 from leywarden_rules.state import NO_SYSTEM
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import Text, Words, english, say, slug
@@ -40,7 +41,7 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
             raise Rejected("conflict", say("Someone else changed the house rules first. Reload them and try again."))
         try:
             # A large file or party takes seconds. In a thread, it holds up only this table.
-            rules = await asyncio.to_thread(lambda: house_rules.check(_document(table, request), table.rules.document))
+            rules = await asyncio.to_thread(_checked, table, request)
             parts, changed = await asyncio.to_thread(_effect_on_party, table, rules)
         except FormulaError as error:
             raise Rejected("invalid", say("The house rules were not changed. {cause}", cause=str(error))) from error
@@ -51,6 +52,13 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
         return await table.commit(replace(record, document=rules.document, rules=record.number))
 
     return await table.once(request.id, rule)
+
+
+def _checked(table: Table, request: Configure) -> HouseRules:
+    rules = house_rules.check(_document(table, request), table.rules.document)
+    if len(to_toml(rules.document).encode()) > limits.HOUSE_RULES_BYTES:  # their export could not be imported
+        raise Rejected("invalid", say("House rules may take up {most} MB.", most=limits.HOUSE_RULES_BYTES >> 20))
+    return rules
 
 
 def _document(table: Table, request: Configure) -> dict[str, Any]:
