@@ -13,6 +13,7 @@ import { watchArrivals } from "./gm/arrivals.mjs";
 import { keepProgressOfDeletedCards } from "./gm/mismatch.mjs";
 import { watchOverlaps } from "./gm/overlap.mjs";
 import { clearOldPlaces } from "./gm/tracker.mjs";
+import { watchUnruledCasts } from "./gm/unruled-casts.mjs";
 import { watchClock, watchSheets } from "./gm/watch.mjs";
 import { registerPendingCasts, reportInterruptedCasts } from "./offline/pending-cast.mjs";
 import { listenForCasts } from "./player/cast.mjs";
@@ -83,6 +84,7 @@ Hooks.once("ready", () => {
     watchSheets(app.session, app.imports);
     watchClock(app.session, app.imports);
     watchOverlaps(app.session);
+    watchUnruledCasts(app.session);
     clearOldPlaces(app.notices);
     keepProgressOfDeletedCards();
     app.session.on("connection", () => app.closeConsole());

@@ -94,10 +94,10 @@ export class RulingList {
    * @param {string} action
    * @param {Values} [values]
    */
-  #amend({ root, number }, action, values) {
+  #amend({ root, key, number }, action, values) {
     const { by, welcome } = this.#table;
     const waiting = welcome.practice;
-    return this.#table.request({ type: "amend", by, ruling: root, revision: number, action, values, waiting });
+    return this.#table.request({ type: "amend", by, ruling: root, key, revision: number, action, values, waiting });
   }
 
   /**

@@ -148,7 +148,7 @@ function asOwnSpell(item) {
 }
 
 /** @type {(activity: Activity, usage: any, scaling: number) => Pick<Cast, "expenses" | "exchange">} */
-function costsOf(activity, usage, scaling) {
+export function costsOf(activity, usage, scaling) {
   const payers = payersOf(activity, usage);
   const trader = payers.find(touchesSlots) ?? activity;
   const exchange = exchangeOf(trader);

@@ -13,6 +13,7 @@ import { asUser, casterId, owns } from "../world/state.mjs";
 import { checkRequest, forbidden, ownedActor, permitted } from "./permissions.mjs";
 import { quote, sendWhenCurrent, submit } from "./requests.mjs";
 import { offerButton } from "./settle.mjs";
+import { vetted } from "./vetting.mjs";
 
 const REASSURE_MS = 600;
 
@@ -56,7 +57,7 @@ async function answer(ask, { session, lease, user, stillWaiting }) {
   const order = ask.type === "amend" ? undefined : permitted(user, owned, ask.command, ask.caster);
   const { actor = owned, command } = /** @type {ReturnType<typeof permitted>} */ (order ?? {});
 
-  return session.inTurn(lease, async () => {
+  return session.inTurnOf(user, lease, async () => {
     if (!stillWaiting() || session.settler.abandoned.has(ask.id))
       throw new ServerError("timeout", t("The server did not answer in time."));
     if (ask.type === "quote") {
@@ -65,11 +66,14 @@ async function answer(ask, { session, lease, user, stillWaiting }) {
     let reply;
     if (ask.type === "amend") {
       const { id, ruling, key, action, revision, values, waiting } = ask;
+      // These two come through the queue, where they are checked against the chat.
+      if (!user.isGM && ["abort", "missed"].includes(action)) throw forbidden();
       const amend = { id, by, ruling, key, action, revision, values, waiting, actor: casterId(actor) };
       reply = await sendWhenCurrent(lease, actor, () => ({ type: "amend", ...amend }));
     } else {
       const { id, visibility, scene } = ask;
-      reply = await submit(lease, { id, by, actor, command, visibility, scene });
+      const checked = user.isGM ? command : vetted(lease, owned, { actor, command });
+      reply = await submit(lease, { id, by, actor, command: checked, visibility, scene });
     }
     if (reply.type !== "ruled") return {};
     if (reply.ruling.plan?.wielder === casterId(owned)) return { ruling: publicPart(reply.ruling) };

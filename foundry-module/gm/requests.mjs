@@ -116,7 +116,10 @@ export async function reportDeleted(lease) {
 export async function sendWhenCurrent(lease, actor, build) {
   const attempt = async () => {
     await lease.caughtUp();
-    return lease.request(build());
+    const request = build();
+    const reply = await lease.request(request);
+    if (request.type === "submit" && request.command.kind === "clock") lease.roster.time = request.time ?? worldTime();
+    return reply;
   };
   const reply = await retryWhileBehind(attempt, { tries: 10, pauseMs: 50 }).catch((error) => {
     if (codeOf(error) !== "stale") throw error;

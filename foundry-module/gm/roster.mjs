@@ -11,6 +11,8 @@ export class Roster {
   casters = new Map();
   /** The ledger's last ruling when the roster was read. */
   head = 0;
+  /** The world time that the ledger last had from a GM's browser, and not from a queue. */
+  time = 0;
   /** At that time, the sheets of the casters who had rulings to be confirmed. @type {Map<string, Sheet>} */
   sheets = new Map();
 
@@ -18,8 +20,9 @@ export class Roster {
    * @param {Casters} reply
    * @param {number} confirmed
    */
-  load({ casters, head }, confirmed) {
+  load({ casters, head, time }, confirmed) {
     this.head = head;
+    this.time = time;
     this.casters = new Map(casters.map(({ actor, update }) => [actor, update]));
     const unconfirmed = casters.filter(({ update }) => update.previous > confirmed);
     this.sheets = new Map(unconfirmed.map(({ actor, sheet }) => [actor, sheet]));

@@ -41,6 +41,8 @@ export class GmSession extends Emitter {
 
   #notices;
   #turns = new Serial();
+  /** By user. @type {Map<string, Serial>} */
+  #lines = new Map();
   #adopt = false;
   #using = "";
 
@@ -111,6 +113,17 @@ export class GmSession extends Emitter {
       await this.settler.run(lease);
       return task();
     });
+  }
+
+  /**
+   * A player has one request in line at a time, so a macro in a loop keeps only its own user waiting.
+   * @type {<T>(user: FoundryUser, lease: Lease, task: () => T | Promise<T>) => Promise<T>}
+   */
+  inTurnOf(user, lease, task) {
+    if (user.isGM) return this.inTurn(lease, task);
+    const line = this.#lines.get(user.id) ?? new Serial();
+    this.#lines.set(user.id, line);
+    return line.run(() => this.inTurn(lease, task));
   }
 
   /**

@@ -8,21 +8,26 @@
 import { codeOf, isAway, messageOf } from "../core/errors.mjs";
 import { MODULE, parseFlag } from "../core/ids.mjs";
 import { originalOf } from "../dnd5e/bodies.mjs";
-import { queueOf } from "../offline/queue.mjs";
+import { short } from "../dnd5e/fields.mjs";
+import { dequeueChange, queueOf } from "../offline/queue.mjs";
 import { t, words } from "../views/text.mjs";
 import { gmIds, postedFor } from "../world/cards.mjs";
 import { endedByGM, vouchFor } from "../world/records.mjs";
-import { asUser, casterId, owns } from "../world/state.mjs";
+import { asUser, casterId, owns, worldTime } from "../world/state.mjs";
 import { makeWrites } from "./apply.mjs";
 import { flagAsSpent, plainList } from "./chat.mjs";
-import { permitted } from "./permissions.mjs";
+import { checkRequest, permitted } from "./permissions.mjs";
+import { sendReport } from "./reports.mjs";
 import { sendWhenCurrent, submit } from "./requests.mjs";
+import { vetted } from "./vetting.mjs";
 import { planDequeue } from "./write-plan.mjs";
 
 /** @typedef {{caster: string, title: import("../types/protocol.js").Words, key?: string, problem?: string}} Settled */
 
 /** How long the browser that wrote an early entry gets to send it itself. */
 const EARLY_MS = 4000;
+/** Everyone waits while a queue is settled. No evening without a server leaves one actor this many entries. */
+const MOST_PER_MINUTE = 300;
 
 export class Settler {
   /** Ids of casts that their players gave up on, in case the request is still on its way. @type {Set<string>} */
@@ -33,6 +38,8 @@ export class Settler {
   #unreported = [];
   /** By the id of an early entry, whether `EARLY_MS` have passed. @type {Map<string, boolean>} */
   #overdue = new Map();
+  /** By actor, when its latest entries were taken up. @type {WeakMap<Actor, number[]>} */
+  #takenAt = new WeakMap();
   #notices;
   #runAgain;
 
@@ -56,10 +63,16 @@ export class Settler {
   async run(lease) {
     for (let next; (next = this.#oldestEntry());) {
       const { actor, entry } = next;
+      if (this.#isFlooding(actor)) {
+        await this.#setQueueAside(lease, actor);
+        continue;
+      }
       let keepLanded = false;
       try {
+        checkRequest(entry);
         if (entry.report) this.abandoned.add(entry.report.claim ?? entry.report.key);
-        await (entry.report ? sendReport(lease, actor, entry) : this.#settle(lease, actor, entry));
+        if (entry.report) await sendReport(lease, actor, entry.report, authorOf(actor, entry));
+        else await this.#settle(lease, actor, entry);
       } catch (error) {
         if (isAway(error)) throw error;
         if (codeOf(error) === "missing-field") {
@@ -69,14 +82,34 @@ export class Settler {
           continue;
         }
         keepLanded = true;
-        if (entry.command)
+        if (!entry.report)
           this.#unreported.push({ caster: actor.name, title: titleOf(entry.command), problem: messageOf(error) });
       }
       await makeWrites(() => planDequeue(actor, entry.id, { keepLanded }), lease.guard);
+      const taken = this.#takenAt.get(actor) ?? [];
+      this.#takenAt.set(actor, [...taken, Date.now()].slice(-MOST_PER_MINUTE));
       // Something vetoed the update, and trying again at once would never end.
       if (queueOf(actor).some(({ id, at }) => id === entry.id && at === entry.at)) this.#waiting.delete(actor);
     }
     if (this.#unreported.length) await postSummary(this.#unreported.splice(0));
+  }
+
+  /** @param {Actor} actor */
+  #isFlooding(actor) {
+    const lately = (this.#takenAt.get(actor) ?? []).filter((at) => Date.now() - at < 60_000);
+    return lately.length + Object.keys(actor.flags[MODULE].queue).length > MOST_PER_MINUTE;
+  }
+
+  /** @type {(lease: Lease, actor: Actor) => Promise<void>} */
+  async #setQueueAside(lease, actor) {
+    const entries = queueOf(actor);
+    await lease.guard();
+    const removals = Object.keys(actor.flags[MODULE].queue).map(dequeueChange);
+    await actor.update(Object.assign({}, ...removals), { [MODULE]: true });
+    this.#waiting.delete(actor);
+    const title = t("{count} queued command(s)", { count: entries.length });
+    const problem = t("One actor can have at most {most} settled in a minute.", { most: MOST_PER_MINUTE });
+    this.#unreported.push({ caster: actor.name, title, problem });
   }
 
   #oldestEntry() {
@@ -110,11 +143,14 @@ export class Settler {
    */
   async #settle(lease, owner, entry) {
     const queued = /** @type {Submit["command"]} */ (entry.command);
-    const { actor, command } = permitted({ isGM: false }, owner, queued, entry.caster);
-    const removal = command.kind === "trigger" && command.event === "removed";
-    const vouched = removal && endedByGM.value?.effects.includes(vouchFor(entry.id, casterId(actor), command.effect));
+    const { actor, command: asked } = permitted({ isGM: false }, owner, queued, entry.caster);
+    const removal = asked.kind === "trigger" && asked.event === "removed";
+    const vouched = removal && endedByGM.value?.effects.includes(vouchFor(entry.id, casterId(actor), asked.effect));
+    const command = owner.hasPlayerOwner && !vouched ? vetted(lease, owner, { actor, command: asked }) : asked;
     const by = { ...authorOf(owner, entry), gm: Boolean(vouched) };
-    const order = { id: entry.id, by, actor, command, visibility: entry.visibility, time: entry.time, unsettled: true };
+    // A potion's points have not been used yet, so the rules may still refuse them.
+    const [time, unsettled] = [timeOf(lease, entry), command.kind !== "adjust"];
+    const order = { id: entry.id, by, actor, command, visibility: entry.visibility, time, unsettled };
     // The entry keeps its first id, so the server charges it once, even if it had refused or held the cast.
     const reply = await submit(lease, order);
     if (command.kind === "cast") await clearUnpaidFlag(entry.id);
@@ -151,17 +187,11 @@ export async function offerButton(lease, { plan, delivery, key, root, actor }, b
 }
 
 /**
- * @param {Lease} lease
- * @param {Actor} actor
- * @param {Entry} entry
+ * An entry's time becomes the table's, so it is held to the stretch in which it can have been written.
+ * @type {(lease: Lease, entry: Entry) => number}
  */
-async function sendReport(lease, actor, entry) {
-  const { action, key, claim } = /** @type {NonNullable<Entry["report"]>} */ (entry.report);
-  const posted = postedFor(key);
-  const due = action === "missed" ? posted?.delivery === "live" : action === "abort" && posted?.claim === claim;
-  if (!posted || !due || ![posted.actor, posted.plan?.wielder].includes(casterId(actor))) return;
-  const amend = { id: entry.id, by: authorOf(actor, entry), ruling: posted.root, action, actor: posted.actor };
-  await sendWhenCurrent(lease, actor, () => ({ type: "amend", ...amend }));
+function timeOf({ roster }, { time }) {
+  return Math.min(worldTime(), Math.max(roster.time, Number.isSafeInteger(time) ? time : Infinity));
 }
 
 /**
@@ -174,12 +204,13 @@ async function clearUnpaidFlag(id) {
   await game.messages.contents.findLast(flagged)?.update({ flavor: "", [`flags.${MODULE}.unsettled`]: false });
 }
 
-/** @param {Submit["command"]} command */
+/** @param {Submit["command"] | undefined} command */
 function titleOf(command) {
-  if (command.kind === "cast") return String(command.spell?.name);
+  if (command?.kind === "cast") return typeof command.spell?.name === "string" ? short(command.spell.name) : "";
   /** @type {Record<string, string>} */
   const titles = { rest: t("Rest"), damage: t("Damage"), heal: t("Healing"), trigger: t("An effect") };
-  return titles[command.kind] ?? t("Adjustment");
+  if (command?.kind === "adjust") return t("Adjustment");
+  return command && Object.keys(titles).includes(command.kind) ? titles[command.kind] : t("An unknown command");
 }
 
 /** @param {Settled[]} settled */

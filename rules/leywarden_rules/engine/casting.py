@@ -20,6 +20,8 @@ def cast(r: EngineDraft, command: Cast) -> None:
     r.take_up(srd.complete(command.spell, r.sheet.edition) if is_spell else command.spell, command.caster_class)
     r.context.nameless = is_spell and r.system.nameless(r)
     worker = r.rules.worker(command.source)
+    if command.unverified:
+        _doubt(r, command)
     if worker == "dnd5e" or (command.activity in r.spell.follow_ups and command.running != "no"):
         r.context.free, r.context.unruled = True, worker == "dnd5e"
         _follow_up(r)
@@ -33,6 +35,29 @@ def cast(r: EngineDraft, command: Cast) -> None:
             _keep_for_follow_ups(r)
 
 
+def _doubt(r: EngineDraft, command: Cast) -> None:
+    """It may be an honest macro's changed copy of a spell, so only one that would give something waits for the GM."""
+    text = say("The sheet does not show this spell, source or cost as the player's browser sent it.")
+    r.note(text, tone="bad")
+    exchange = command.exchange
+    owed = [*command.expenses, *(each for offer in (exchange.offers if exchange else ()) for each in offer.expenses)]
+    if (exchange and exchange.direction == "restore") or any(expense.amount < 0 for expense in owed):
+        r.hold(text)
+
+
+def _note_cheaper_sheet(r: EngineDraft, command: Cast, *, is_free: bool) -> None:
+    """A player can edit their own spells, so the card says where the sheet makes one cheaper than usual."""
+    if r.sheet.npc:
+        return
+    if is_free and r.spell.level and command.source == "innate" and not command.source_name:
+        r.note(say("The sheet has it as an at-will spell, so nothing was charged."))
+    listed = srd.find(r.spell.id, r.spell.edition or r.sheet.edition)
+    if listed and listed.level > r.spell.level:
+        r.note(
+            say("The sheet has it at level {level}, and the book at {usual}.", level=r.spell.level, usual=listed.level)
+        )
+
+
 def _new_casting(r: EngineDraft, command: Cast, worker: Worker) -> None:
     offer = features.choose_offer(r, command.exchange) if command.exchange else None
     owed = (*command.expenses, *offer.expenses) if offer else command.expenses
@@ -42,6 +67,7 @@ def _new_casting(r: EngineDraft, command: Cast, worker: Worker) -> None:
     if r.ritual or _is_called_free(r, command, payer, owed):
         payer = "nobody"
     system_pays = payer in ("system", "both")
+    _note_cheaper_sheet(r, command, is_free=not (system_pays or owed or offer))
     if command.source != "spell" or not system_pays:
         _set_terms(r, worker, system_pays=system_pays, slot_level=offer.level if offer else 0)
     if owed or command.source_name:
