@@ -160,7 +160,9 @@ export class Lease {
     if (!terms.value) await findEarlySuccessors([...roster.casters.keys()], guard);
     const departed = async (/** @type {string[]} */ actors) =>
       (await this.request({ type: "roster", actors })).departed ?? [];
-    await compareWithLedger(reply, { confirmed, adopt, guard, departed });
+    const latest = async (/** @type {number} */ root) =>
+      (await this.request({ type: "fetch", rulings: [root] })).rulings[0];
+    await compareWithLedger(reply, { confirmed, adopt, guard, departed, latest });
     await publishTerms([...roster.casters.values()], reply, guard);
   }
 

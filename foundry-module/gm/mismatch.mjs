@@ -82,16 +82,23 @@ export function keepProgressOfDeletedCards() {
  * Throws if the world or the ledger has gone back in time. With `adopt`, the ledger's word is taken instead.
  * @param {Casters} roster
  * @param {{confirmed: number, adopt: boolean, guard: () => Promise<void>,
- *   departed: (actors: string[]) => Promise<string[]>}} options `departed` asks which of these have left the table.
+ *   departed: (actors: string[]) => Promise<string[]>, latest: (root: number) => Promise<Ruling | undefined>}} options
+ *   `departed` asks which of these have left the table, and `latest` for a ruling's latest version.
  */
-export async function compareWithLedger({ casters, head }, { confirmed, adopt, guard, departed }) {
+export async function compareWithLedger({ casters, head }, { confirmed, adopt, guard, departed, latest }) {
   const differing = [...differingCasters(casters, confirmed), ...(await strangers(casters, departed))];
   const last = differing.length ? reached() : 0;
+  // Flags that are ahead of what was confirmed are only someone's edit, if the world's last card is from this ledger.
+  const card =
+    last > confirmed && postedOn(game.messages.contents.find((/** @type {Message} */ m) => numberOn(m) === last));
+  const agrees = card && (await latest(card.root))?.key === card.key && card.root === last;
   const mismatched = differing.filter(({ actor, update }) => {
     const [applied, previous] = [stateOf(actor)?.applied ?? 0, update?.previous ?? 0];
     if (last > head) return true;
     // A world that was last played with version 0.1.0 has only its cards and flags to go by.
-    return applied < previous ? last < previous : applied > confirmed && (applied <= last || !progress.value);
+    return applied < previous
+      ? last < previous
+      : !agrees && applied > confirmed && (applied <= last || !progress.value);
   });
   if (mismatched.length && !adopt) throw new LedgerMismatch(mismatched.map(({ actor }) => actor.name));
   for (const { actor, update } of mismatched) {

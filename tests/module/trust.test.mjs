@@ -153,6 +153,17 @@ test("nothing that one player writes stalls another", async (t) => {
     assert.equal(table.points("Mira"), 5);
   });
 
+  await t.test("the number of a ruling that the GM's tab closed before confirming", async () => {
+    gm.closeAtWrite(1);
+    table.api().addPoints(gm.actor("Orin"), 1);
+    await table.world.until(() => gm.isClosed);
+    await table.world.settle();
+    await writeState({ applied: table.lastCard(ann).number });
+    await gm.reload();
+    await table.connected();
+    await bobPlays();
+  });
+
   await t.test("a reason of 1.1 MB, from a macro or straight from the socket", async () => {
     const command = { kind: "adjust", add: { pool: 1 }, reason: huge };
     await assert.rejects(table.api(ann).addPoints(mira(), 1, huge), /at most 256 characters/);
@@ -282,7 +293,7 @@ test("the GM sees a cast that is cheaper than it should be", async (t) => {
 
   await t.test("dnd5e's card with no ruling, or with one that was used", async () => {
     const { result } = await table.cast(ann, "Mira", "Shield");
-    const { _id, ...card } = plain(result.message.toObject());
+    const card = plain({ ...result.message.toObject(), _id: undefined });
     const { casting, ...others } = card.flags.leywarden;
     for (const leywarden of [others, { casting }]) {
       await ann.window.ChatMessage.create({ ...card, flags: { ...card.flags, leywarden } });
