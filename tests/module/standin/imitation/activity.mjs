@@ -160,7 +160,7 @@ export class Activity extends DataModel {
     if (config.consume !== false) {
       const takesSlot = !linked && this.requiresSpellSlot && this.consumption.spellSlot;
       config.consume ??= {};
-      config.consume.action ??= this.activation.type === "legendary";
+      config.consume.action ??= this.activation.type === "legendary" || undefined;
       config.consume.resources ??= [...this.consumption.targets.keys()];
       config.consume.spellSlot ??= takesSlot;
       config.hasConsumption = takesSlot || linkedPays || this.consumption.targets.length > 0;
