@@ -176,12 +176,17 @@ for (const [edition, count] of Object.entries({ 2014: 319, 2024: 340 })) {
     const slow = { skip: !process.env.EVERY_SPELL && "it takes minutes; set EVERY_SPELL=1" };
     await t.test("each goes off in dnd5e", slow, async () => {
       const mira = gm.actor("Mira");
+      // With no casting behind it, a later turn's activity asks whether it is one.
+      const laterTurns = new Map(
+        [...catalogue(edition).values()].map(({ name, follow_ups = [] }) => [name, follow_ups]),
+      );
       for (const batch of batchesOf(spells)) {
         const items = await mira.createEmbeddedDocuments("Item", batch);
         for (const item of items) {
           table.dice({ 20: [15, 15] });
           const activity = item.system.activities.find(
-            ({ id, canUse }) => canUse && castings.has(`${item.identifier}/${id}`),
+            ({ id, canUse }) =>
+              canUse && castings.has(`${item.identifier}/${id}`) && !laterTurns.get(item.name).includes(id),
           );
           const results = await activity.use({ create: false, subsequentActions: false }, { configure: false });
           assert.ok(results?.message.flags.leywarden?.casting, item.name);
