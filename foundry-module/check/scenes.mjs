@@ -36,7 +36,7 @@ export function scenes() {
     ["failure", t("A failed cast"), failure],
     ["undo", t("An undo"), undo],
     ["damage", t("Damage"), damage],
-    ["borrowed", t("A spell that is not on the sheet"), borrowed],
+    ["borrowed", t("A borrowed spell"), borrowed],
     ["bonuses", t("Bonuses"), bonuses],
     ["sheet", t("The sheet"), sheet],
     ["expiry", t("An effect that expires"), expiry],
