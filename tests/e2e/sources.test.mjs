@@ -20,8 +20,11 @@ const SYSTEMS = {
   "mana-check": { checks: true },
   "river-and-rain": { realSlots: true },
 };
-// Refunds, fumbles and limits would make a price depend on the dice and on earlier casts.
-const RULES = { candlebre: { results_chart: false, fumbles: "never", casting_limit: false } };
+// Locks, refunds, fumbles and limits would make a price depend on the dice and on earlier casts.
+const RULES = {
+  veylantia: { lock_days: "0" },
+  candlebre: { results_chart: false, fumbles: "never", casting_limit: false },
+};
 const BANNED = "{spell} is beyond the magic of this world.";
 const SAMPLE_STEP = 25;
 
