@@ -8,7 +8,18 @@ import { pause } from "./timing.mjs";
  * @typedef {{info: Show, warn: Show, error: Show, failure: (error: unknown) => void}} Notices
  */
 
-const AWAY = new Set(["away", "offline", "timeout", "no-lease", "behind", "stale", "storage", "limit", "not-paired"]);
+const AWAY = new Set([
+  "away",
+  "cancelled",
+  "offline",
+  "timeout",
+  "no-lease",
+  "behind",
+  "stale",
+  "storage",
+  "limit",
+  "not-paired",
+]);
 
 /** @param {unknown} error */
 export function codeOf(error) {

@@ -56,7 +56,22 @@ export function readSheet(actor) {
     death_failures: whole(death?.failure, 0, 100),
     granted: grantedSpells(self).slice(0, 200),
     shape_hp: hasShapeHitPoints(body),
+    hidden: isHidden(body),
   };
+}
+
+/**
+ * A linked actor is hidden when all its tokens are: on the active scene, or else on the one being viewed.
+ * @param {Actor} body
+ */
+function isHidden(body) {
+  if (body.token) return Boolean(body.token.hidden);
+  const standsForIt = (/** @type {Token} */ token) => token.actorLink && token.actorId === body.id;
+  const [active, viewed] = [game.scenes.active, game.scenes.viewed].map(
+    (scene) => scene?.tokens.filter(standsForIt) ?? [],
+  );
+  const tokens = active.length ? active : viewed;
+  return tokens.length > 0 && tokens.every((/** @type {Token} */ token) => token.hidden);
 }
 
 /**

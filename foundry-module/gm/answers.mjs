@@ -1,12 +1,14 @@
 /** The GM's end of the relay: checks who is asking, asks the server, and answers with what a player may know. */
 
 /** @import { Answer, Ask, Serve } from "../player/relay.mjs" */
+/** @import { Absences } from "./absences.mjs" */
 /** @import { Lease } from "./lease.mjs" */
 /** @import { GmSession } from "./session.mjs" */
 
 import { ServerError } from "../client/connection.mjs";
 import { codeOf, messageOf } from "../core/errors.mjs";
-import { PATIENCE_MS } from "../player/relay.mjs";
+import { pause } from "../core/timing.mjs";
+import { patienceFor } from "../player/relay.mjs";
 import { t } from "../views/text.mjs";
 import { publicPart } from "../world/cards.mjs";
 import { asUser, casterId, owns } from "../world/state.mjs";
@@ -19,21 +21,24 @@ const REASSURE_MS = 600;
 
 /**
  * @param {GmSession} session
+ * @param {Absences} absences
  * @returns {Serve} It stays silent without the lease, because the browser that has it will answer.
  */
-export function answering(session) {
+export function answering(session, absences) {
   return async (user, ask, reply) => {
     const { lease } = session;
     if (!lease) return;
     let [progress, reassuredAt] = [lease.progress, Date.now()];
-    const stillWaiting = () => Date.now() - reassuredAt < PATIENCE_MS;
+    const stillWaiting = () => !absences.isCancelled(user, ask?.id) && Date.now() - reassuredAt < patienceFor(ask);
     const timer = setInterval(() => {
       if (lease.progress === progress || !stillWaiting()) return;
       [progress, reassuredAt] = [lease.progress, Date.now()];
       reply({ type: "working" });
     }, REASSURE_MS);
     try {
-      reply({ type: "answer", reply: await answer(ask, { session, lease, user, stillWaiting }) });
+      const answered = await whileSlow(() => answer(ask, { session, lease, user, stillWaiting }), stillWaiting);
+      if (answered.ruling && !absences.isCancelled(user, ask.id)) absences.expect(user, answered.ruling);
+      reply({ type: "answer", reply: answered });
     } catch (error) {
       if (!lease.open || codeOf(error) === "no-lease") return;
       if (!codeOf(error)) console.error(error);
@@ -42,6 +47,20 @@ export function answering(session) {
       clearInterval(timer);
     }
   };
+}
+
+/**
+ * A server that is slow to answer is asked again under the same id. The connection decides when it is gone.
+ * @type {(attempt: () => Promise<Answer>, stillWaiting: () => boolean) => Promise<Answer>}
+ */
+async function whileSlow(attempt, stillWaiting) {
+  for (; ; await pause(REASSURE_MS)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!["timeout", "behind"].includes(codeOf(error)) || !stillWaiting()) throw error;
+    }
+  }
 }
 
 /**
@@ -59,7 +78,7 @@ async function answer(ask, { session, lease, user, stillWaiting }) {
 
   return session.inTurnOf(user, lease, async () => {
     if (!stillWaiting() || session.settler.abandoned.has(ask.id))
-      throw new ServerError("timeout", t("The server did not answer in time."));
+      throw new ServerError("away", t("The server did not answer in time."));
     if (ask.type === "quote") {
       return { form: (await quote(lease, { by, actor, command, scene: ask.scene })).form };
     }

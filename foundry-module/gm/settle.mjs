@@ -22,7 +22,7 @@ import { sendWhenCurrent, submit } from "./requests.mjs";
 import { vetted } from "./vetting.mjs";
 import { planDequeue } from "./write-plan.mjs";
 
-/** @typedef {{caster: string, title: import("../types/protocol.js").Words, key?: string, problem?: string}} Settled */
+/** @typedef {{caster: string, title: import("../types/protocol.js").Words, key?: string, problem?: string, wouldBe?: string}} Settled */
 
 /** How long the browser that wrote an early entry gets to send it itself. */
 const EARLY_MS = 4000;
@@ -32,6 +32,8 @@ const MOST_PER_MINUTE = 300;
 export class Settler {
   /** Ids of casts that their players gave up on, in case the request is still on its way. @type {Set<string>} */
   abandoned = new Set();
+  /** Reports the turns that were missed before an entry, or all. @type {(lease: Lease, entry?: Entry) => Promise<void>} */
+  passTime = async () => {};
   /** Actors that may have a queue. @type {Set<Actor>} */
   #waiting = new Set();
   /** Kept across a lost lease, so that an interrupted run still ends in one summary. @type {Settled[]} */
@@ -67,6 +69,7 @@ export class Settler {
         await this.#setQueueAside(lease, actor);
         continue;
       }
+      await this.passTime(lease, entry);
       let keepLanded = false;
       try {
         checkRequest(entry);
@@ -91,6 +94,7 @@ export class Settler {
       // Something vetoed the update, and trying again at once would never end.
       if (queueOf(actor).some(({ id, at }) => id === entry.id && at === entry.at)) this.#waiting.delete(actor);
     }
+    await this.passTime(lease);
     if (this.#unreported.length) await postSummary(this.#unreported.splice(0));
   }
 
@@ -151,6 +155,7 @@ export class Settler {
     // A potion's points have not been used yet, so the rules may still refuse them.
     const [time, unsettled] = [timeOf(lease, entry), command.kind !== "adjust"];
     const order = { id: entry.id, by, actor, command, visibility: entry.visibility, time, unsettled };
+    const ruledBefore = postedFor(entry.id)?.card?.outcome;
     // The entry keeps its first id, so the server charges it once, even if it had refused or held the cast.
     const reply = await submit(lease, order);
     if (command.kind === "cast") await clearUnpaidFlag(entry.id);
@@ -159,8 +164,9 @@ export class Settler {
     if (command.kind === "cast") await flagAsSpent(ruling.key);
     else await offerButton(lease, ruling, by);
     const listed = this.#unreported.some(({ key }) => key === ruling.key);
-    if (!listed)
-      this.#unreported.push({ caster: actor.name, title: ruling.card?.title ?? titleOf(command), key: ruling.key });
+    const wouldBe = command.kind === "cast" ? (ruling.would_be ?? ruledBefore) : undefined;
+    const title = ruling.card?.title ?? titleOf(command);
+    if (!listed) this.#unreported.push({ caster: actor.name, title, key: ruling.key, wouldBe });
   }
 }
 
@@ -213,9 +219,22 @@ function titleOf(command) {
   return command && Object.keys(titles).includes(command.kind) ? titles[command.kind] : t("An unknown command");
 }
 
+/** @param {string} [wouldBe] How a cast that went ahead unruled would have ended. */
+export function lateWarning(wouldBe = "") {
+  /** @type {Record<string, string | undefined>} */
+  const warnings = {
+    refused: t("It would have been refused."),
+    held: t("It would have been held for a GM."),
+    failure: t("Its check would have failed."),
+  };
+  return warnings[wouldBe];
+}
+
 /** @param {Settled[]} settled */
 function postSummary(settled) {
-  const lines = settled.map(({ caster, title, problem }) => [caster, words(title), problem].filter(Boolean).join(": "));
+  const lines = settled.map(({ caster, title, problem, wouldBe }) =>
+    [caster, words(title), problem ?? lateWarning(wouldBe)].filter(Boolean).join(": "),
+  );
   return ChatMessage.create({
     content: plainList(t("Settled after the server or the GM was away"), lines),
     speaker: { alias: "Leywarden" },

@@ -1,25 +1,20 @@
-/** What the GM's browser reports by itself: changed sheets, turns and world time. */
+/** Reports changed sheets, and restores what they have lost. */
 
 /** @import { Imports } from "../offline/imports.mjs" */
-/** @import { Clock } from "../types/protocol.js" */
 /** @import { Lease } from "./lease.mjs" */
 /** @import { GmSession } from "./session.mjs" */
 
-import { newId } from "../client/connection.mjs";
-import { isAway } from "../core/errors.mjs";
-import { derivedId } from "../core/ids.mjs";
 import { debounceEach } from "../core/timing.mjs";
 import { readSheet } from "../dnd5e/sheet.mjs";
 import { tagsOn } from "../world/effect-tags.mjs";
-import { actorFor, asUser, casterId, worldTime } from "../world/state.mjs";
+import { actorFor, asUser, casterId } from "../world/state.mjs";
 import { followGear } from "./gear.mjs";
-import { sendWhenCurrent, submit } from "./requests.mjs";
+import { submit } from "./requests.mjs";
 import { effectWithoutShape } from "./shapes.mjs";
 
 const SYNC_MS = 150;
 const IMPORT_MS = 1000;
 const MOST_REPAIRS = 5;
-const SAME_UPDATE_MS = 2000;
 
 /**
  * @param {GmSession} session
@@ -73,7 +68,11 @@ export function watchSheets(session, imports) {
   for (const event of ["create", "update", "delete"]) {
     for (const type of ["Actor", "Item", "ActiveEffect"]) Hooks.on(event + type, changed);
   }
-  Hooks.on("updateToken", (token, changes) => ("name" in changes || "delta" in changes) && changed(token.actor));
+  Hooks.on(
+    "updateToken",
+    (token, changes) => ["name", "delta", "hidden"].some((key) => key in changes) && changed(token.actor),
+  );
+  Hooks.on("deleteToken", (token) => token.actorLink && changed(token.actor));
   Hooks.on("createToken", (token) => session.lease && changed(token.actor));
   session.on("lease", () => session.inBackground((lease) => reviewEach(lease, [...lease.roster.casters.keys()])));
 }
@@ -115,73 +114,9 @@ async function reportEndedShape(lease, actor) {
  * @param {Imports} imports
  * @param {number} [time]
  */
-async function sync(lease, caster, imports, time) {
+export async function sync(lease, caster, imports, time) {
   const actor = actorFor(caster);
   if (!actor || !lease.roster.casters.get(caster)?.panel || imports.isUnfinished(actor)) return;
   if (JSON.stringify(readSheet(actor)) === lease.lastSent.get(caster)) return;
   await submit(lease, { by: asUser(game.user), actor, command: { kind: "sync" }, time });
-}
-
-/**
- * @param {GmSession} session
- * @param {Imports} imports
- */
-export function watchClock(session, imports) {
-  /** The world time of this browser's last clock. @type {number | undefined} */
-  let lastTick;
-  /** @param {Omit<Clock, "kind">} clock */
-  function tick(clock, id = newId(), time = worldTime()) {
-    const message = { id, by: asUser(game.user), actor: "", time };
-    // Sheets are sent with the old time. With the new one, effects would end before the clock has charged their upkeep.
-    const before = lastTick;
-    lastTick = worldTime();
-    session.inBackground(async (lease) => {
-      if (!lease.roster.panels.length) return;
-      // A clock carries no sheets, so damage taken just before it must reach the server first.
-      for (const [caster, { panel }] of before === undefined ? [] : lease.roster.casters)
-        if (panel?.entries?.length) await sync(lease, caster, imports, before).catch(rethrowIfAway);
-      await sendWhenCurrent(lease, null, () => ({ type: "submit", ...message, command: { kind: "clock", ...clock } }));
-    });
-  }
-
-  const timeOfNewRound = watchRoundSteps();
-  Hooks.on("combatTurnChange", (combat, prior, current) => {
-    const casterAt = (/** @type {any} */ turn) => {
-      const actor = combat.combatants.get(turn?.combatantId)?.actor;
-      return actor ? casterId(actor) : "";
-    };
-    const forward = !prior?.round || (current.round - prior.round || current.turn - prior.turn) > 0;
-    if (!forward || !current.round) return;
-    // The id is derived from the turn, so that stepping back and forward again does not make it tick twice.
-    const id = derivedId("turn", combat.id, current.round, current.combatantId);
-    const time = prior?.round && current.round > prior.round ? timeOfNewRound() : worldTime();
-    tick({ ended: prior?.round ? casterAt(prior) : "", started: casterAt(current), combat: true }, id, time);
-  });
-  const timePassed = () => tick({ combat: game.combats.some((/** @type {any} */ combat) => combat.started) });
-  Hooks.on("updateWorldTime", timePassed);
-  Hooks.on("deleteCombat", timePassed);
-  session.on("lease", timePassed);
-}
-
-/**
- * A new round also moves the clock, and Foundry may announce either first. Its first turn is always reported at the
- * time before that step, or two rounds could begin at one time and count as one.
- * @returns {() => number} Call it once for each new round.
- */
-function watchRoundSteps() {
-  let [stepDue, steppedAt] = [false, -Infinity];
-  Hooks.on("updateWorldTime", (_time, delta) => {
-    if (!stepDue && delta === CONFIG.time.roundTime) steppedAt = Date.now();
-    stepDue = false;
-  });
-  return () => {
-    stepDue = Date.now() - steppedAt > SAME_UPDATE_MS;
-    steppedAt = -Infinity;
-    return worldTime() - (stepDue ? 0 : CONFIG.time.roundTime);
-  };
-}
-
-/** @param {unknown} error One unreadable sheet must not stop the table's clock, and its own sync reports it. */
-function rethrowIfAway(error) {
-  if (isAway(error)) throw error;
 }

@@ -17,6 +17,7 @@ import { worldTime } from "../world/state.mjs";
  * @property {string} user
  * @property {number} at
  * @property {number} time World time.
+ * @property {Record<string, {round: number, turn: number}>} [turns] Where each running combat stood.
  * @property {Submit["command"]} [command]
  * @property {Submit["visibility"]} [visibility]
  * @property {string} [caster] For a trigger, whose effect it is.
@@ -54,7 +55,12 @@ export function queueChange(actor, entry) {
   checkSize(entry);
   lastAt = Math.max(Date.now(), lastAt + 1, ...queueOf(actor).map(({ at }) => at + 1));
   const stamp = { uuid: originalOf(actor).uuid, table: tableId(), user: game.user.id, at: lastAt, time: worldTime() };
-  return { [`flags.${MODULE}.queue.${entry.id}`]: JSON.stringify({ ...entry, ...stamp }) };
+  return { [`flags.${MODULE}.queue.${entry.id}`]: JSON.stringify({ ...entry, ...stamp, turns: turnsNow() }) };
+}
+
+function turnsNow() {
+  const running = game.combats.filter((/** @type {any} */ combat) => combat.started);
+  return Object.fromEntries(running.map((/** @type {any} */ { id, round, turn }) => [id, { round, turn }]));
 }
 
 /**

@@ -27,7 +27,8 @@ export async function withChoices(player, actor, command, form) {
     form,
     title: actor.name,
     submitLabel: command.kind === "cast" ? t("Cast") : t("Go ahead"),
-    quote: (values) => player.quote(actor, chosen(values)),
+    // The form shows that it is waiting for a price.
+    quote: (values) => player.quote(actor, chosen(values), { quietly: true }),
     // Its button in the form is consent enough, and a second form would hide the first.
     onRemedy: (remedy) => act(player, actor, remedy, { dialog: false }),
   });

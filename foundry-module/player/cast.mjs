@@ -6,7 +6,7 @@
 /** @import { Player } from "./player.mjs" */
 
 import { newId } from "../client/connection.mjs";
-import { isAway, messageOf } from "../core/errors.mjs";
+import { codeOf, isAway, messageOf } from "../core/errors.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { listenForBareSpells, plainActivity } from "../dnd5e/bare.mjs";
 import { isFighting, userTargets } from "../dnd5e/creatures.mjs";
@@ -188,6 +188,7 @@ class Attempt {
           await this.#pending.close();
           throw error;
         }
+        if (codeOf(error) === "cancelled") return this.#cancel();
         const { spell } = this.#command;
         const choice = await this.#player.dialogs.askToCastAnyway(
           spell.name,
@@ -195,11 +196,17 @@ class Attempt {
           fieldsWhileAway(this.#command),
         );
         if (choice === "retry") continue;
-        if (choice && (await this.#castAnyway(choice))) return true;
-        if (this.#sent) await this.#pending.report("missed");
-        return false;
+        return (choice && (await this.#castAnyway(choice))) || this.#cancel();
       }
     }
+  }
+
+  /** It may have been ruled on unheard. The note reaches the GMs who are there, and the report those who come later. */
+  async #cancel() {
+    if (!this.#sent) return false;
+    this.#player.relay.tell("cancel", this.#id);
+    await this.#pending.report("abort");
+    return false;
   }
 
   async #getRuling() {

@@ -40,7 +40,7 @@ export async function report(player, actor, command, { id = newId(), caster, que
   const visibility = eventVisibility();
   const send = async () => {
     try {
-      return await player.submit(actor, command, { id, visibility, caster });
+      return await player.submit(actor, command, { id, visibility, caster, happened: true });
     } catch (error) {
       if (!isAway(error)) throw error;
       await player.queueing.run(() => queue(actor, { id, command, visibility, caster }));

@@ -7,7 +7,7 @@
 /** @import { Player } from "./player.mjs" */
 
 import { newId } from "../client/connection.mjs";
-import { isAway } from "../core/errors.mjs";
+import { codeOf, isAway } from "../core/errors.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { rollModeFor } from "../dnd5e/messages.mjs";
 import { usePlanned } from "../dnd5e/use.mjs";
@@ -28,7 +28,12 @@ export function allowRuled(player, use, { ruling, pending, earlier }) {
   const wentOff = earlier
     ? player.castings.noteFollowUp(use, earlier)
     : player.castings.note(use, { id: ruling.key, level: plan.level, hidden: ruling.hidden });
-  use.allow(plan, (went) => (went ? (wentOff(), pending.close()) : pending.report("abort")));
+  use.allow(plan, (went) => {
+    if (!went) return pending.report("abort");
+    wentOff();
+    player.relay.tell("wentOff", ruling.key);
+    return pending.close();
+  });
 }
 
 /**
@@ -69,7 +74,9 @@ export async function sendAndFollow(player, actor, id, send) {
     ruling = await send();
     if (ruling) ruling = await player.answerQuestions(ruling);
   } catch (error) {
-    await (isAway(error) ? pending.report("missed") : pending.close());
+    await (isAway(error)
+      ? pending.report(!ruling && codeOf(error) === "cancelled" ? "abort" : "missed")
+      : pending.close());
     throw error;
   }
   if (ruling && goesOff(ruling)) await castPlan(player, actorFor(ruling.actor) ?? actor, ruling, pending);

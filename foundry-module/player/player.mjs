@@ -4,12 +4,12 @@
 /** @import { Use } from "../dnd5e/use.mjs" */
 /** @import { Act, Amend, Button, Cast, Field, Form, Submit } from "../types/protocol.js" */
 /** @import { PublicRuling } from "../world/cards.mjs" */
-/** @import { Relay } from "./relay.mjs" */
+/** @import { Answer, Ask, Relay } from "./relay.mjs" */
 
 import { newId } from "../client/connection.mjs";
 import { checkSize } from "../client/sizes.mjs";
 import { Serial } from "../core/timing.mjs";
-import { casterId } from "../world/state.mjs";
+import { actorFor, casterId } from "../world/state.mjs";
 import { Castings } from "./castings.mjs";
 
 /** @typedef {NonNullable<Cast["options"]>} Values */
@@ -20,7 +20,10 @@ import { Castings } from "./castings.mjs";
  *   onRemedy: (remedy: Button) => unknown}) => Promise<Values | undefined>} fillForm
  * @property {(ruling: PublicRuling) => Promise<string | undefined>} askQuestion
  * @property {(title: string, why: string, fields: Field[]) => Promise<Values | "retry" | undefined>} askToCastAnyway
+ * @property {(title: string, over: Promise<unknown>) => Promise<"over" | undefined>} showWaiting It closes by itself.
  */
+
+const SLOW_MS = 1500;
 
 export class Player {
   castings = new Castings();
@@ -36,24 +39,40 @@ export class Player {
     this.notices = notices;
   }
 
-  /** @type {(actor: Actor, command: Cast | Act) => Promise<Form>} */
-  async quote(actor, command) {
+  /**
+   * Shows that a slow request is waiting, and lets the user cancel it.
+   * @type {(request: Ask, options?: {quietly?: boolean}) => Promise<Answer>}
+   */
+  #ask(request, { quietly = false } = {}) {
+    const answer = this.relay.ask(request);
+    if (quietly) return answer;
+    const over = answer.catch(() => {});
+    const timer = setTimeout(async () => {
+      const spell = request.type !== "amend" && request.command.kind === "cast" && request.command.spell.name;
+      if (!(await this.dialogs.showWaiting(spell || actorFor(request.actor)?.name, over))) this.relay.cancel(request);
+    }, SLOW_MS);
+    return answer.finally(() => clearTimeout(timer));
+  }
+
+  /** @type {(actor: Actor, command: Cast | Act, options?: {quietly?: boolean}) => Promise<Form>} */
+  async quote(actor, command, options) {
     checkSize(command);
     const scene = game.scenes.viewed?.id;
-    const { form } = await this.relay.ask({ type: "quote", id: newId(), actor: casterId(actor), command, scene });
+    const { form } = await this.#ask({ type: "quote", id: newId(), actor: casterId(actor), command, scene }, options);
     return /** @type {Form} */ (form);
   }
 
   /**
    * @param {Actor} actor
    * @param {Submit["command"]} command
-   * @param {{id?: string, visibility?: Submit["visibility"], caster?: string}} [sending]
+   * @param {{id?: string, visibility?: Submit["visibility"], caster?: string, happened?: boolean}} [sending]
    * @returns {Promise<PublicRuling | undefined>} Undefined if it changed nothing.
    */
-  async submit(actor, command, { id = newId(), visibility, caster } = {}) {
+  async submit(actor, command, { id = newId(), visibility, caster, happened } = {}) {
     checkSize(command);
     const details = { id, actor: casterId(actor), command, visibility, caster, scene: game.scenes.viewed?.id };
-    return (await this.relay.ask({ type: "submit", ...details })).ruling;
+    return (await this.#ask({ type: "submit", ...details, happened }, { quietly: happened || command.kind === "join" }))
+      .ruling;
   }
 
   /**
@@ -63,7 +82,7 @@ export class Player {
    */
   async amend({ actor, root, key, number }, action, details) {
     const request = { id: newId(), actor, ruling: root, key, revision: number, action, ...details };
-    return /** @type {PublicRuling} */ ((await this.relay.ask({ type: "amend", ...request })).ruling);
+    return /** @type {PublicRuling} */ ((await this.#ask({ type: "amend", ...request })).ruling);
   }
 
   /**

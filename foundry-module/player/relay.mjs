@@ -13,7 +13,8 @@ import { Presence, explain } from "./presence.mjs";
 
 /**
  * @typedef {{type: "quote" | "submit", id: string, actor: string, command: Submit["command"],
- *   visibility?: Submit["visibility"], scene?: string, caster?: string}} CommandAsk
+ *   visibility?: Submit["visibility"], scene?: string, caster?: string, happened?: boolean}} CommandAsk
+ *   `happened`: it reports an event, which is queued rather than kept waiting.
  * @typedef {{type: "amend", actor: string} & Pick<Amend, "id" | "ruling" | "key" | "action" | "revision" | "values" | "waiting">} AmendAsk
  * @typedef {CommandAsk | AmendAsk} Ask
  * @typedef {{form?: Form, ruling?: PublicRuling}} Answer Empty when nothing changed.
@@ -21,7 +22,16 @@ import { Presence, explain } from "./presence.mjs";
  * @typedef {{status: Status, lease?: object, on: (event: "change", listener: () => void) => unknown}} OwnSession
  */
 
-export const PATIENCE_MS = 2500;
+/** @typedef {Record<"cancel" | "wentOff", (sender: FoundryUser, id: string) => void>} Listener For notes to the GMs. */
+
+/** A GM's browser that is logged in but has got nowhere for this long counts as gone. */
+const GONE_MS = 30_000;
+const EVENT_MS = 2500;
+
+/** @type {(ask: Ask) => number} How long its sender waits without a sign of progress. */
+export function patienceFor(ask) {
+  return ask?.type === "submit" && ask.happened ? EVENT_MS : GONE_MS;
+}
 
 export class Relay {
   /** Answers for the scratch actor, while this browser runs the self-check. @type {((ask: Ask) => Promise<Answer>) | undefined} */
@@ -35,12 +45,15 @@ export class Relay {
   #announcedLease;
   #session;
   #serve;
+  #listener;
 
   /**
    * @param {OwnSession} session This browser's own, which connects only if its user is a GM.
    * @param {Serve} serve Answers a request, if this browser has the lease.
+   * @param {Listener} listener
    */
-  constructor(session, serve) {
+  constructor(session, serve, listener) {
+    this.#listener = listener;
     this.#session = session;
     this.#serve = serve;
   }
@@ -68,13 +81,26 @@ export class Relay {
       const extend = () => {
         clearTimeout(timer);
         const message = t("The Leywarden server or the GM's browser did not answer in time.");
-        timer = setTimeout(() => finish({ error: { code: "away", message } }), PATIENCE_MS);
+        timer = setTimeout(() => finish({ error: { code: "away", message } }), patienceFor(request));
       };
       this.#pending.set(ticket, { request, finish, extend });
       extend();
       this.#giveUpIfHopeless();
       if (this.#pending.has(ticket)) this.#send({ type: "ask", ticket, request }, Boolean(this.#session.lease));
     });
+  }
+
+  /** @param {Ask} request It rejects with the code `cancelled`, and a ruling that comes of it is taken back. */
+  cancel(request) {
+    const error = { code: "cancelled", message: t("Cancelled.") };
+    for (const pending of [...this.#pending.values()]) if (pending.request === request) pending.finish({ error });
+    this.tell("cancel", request.id);
+  }
+
+  /** @type {(note: keyof Listener, id: string) => void} Every GM's browser hears it, since the lease may move. */
+  tell(note, id) {
+    if (game.user.isGM) this.#send({ type: note, id }, true);
+    this.#send({ type: note, id }, false, gmIds());
   }
 
   start() {
@@ -110,6 +136,8 @@ export class Relay {
     const { type, ticket, status } = message;
     if (type === "ask")
       return this.#serve(sender, message.request, (reply) => this.#send({ ...reply, ticket }, local, [sender.id]));
+    if (type === "cancel" || type === "wentOff")
+      return this.#listener[/** @type {keyof Listener} */ (type)](sender, String(message.id));
     if (type === "who") return this.#announce();
     if (!sender.isGM) return;
     if (type === "answer") this.#pending.get(ticket)?.finish(message);

@@ -195,6 +195,7 @@ export interface Clock {
   ended?: string;
   started?: string;
   combat?: boolean;
+  set_back?: number;
 }
 
 export interface Concealment {
@@ -725,6 +726,7 @@ export interface Ruling {
   delivery?: "claimed" | "live" | "ready" | null;
   amendment?: string;
   unsettled?: boolean;
+  would_be?: "asking" | "denied" | "done" | "failure" | "held" | "refused" | "success" | "undone" | "withdrawn" | null;
   updates?: Array<Update>;
   left?: Array<string>;
 }
@@ -767,6 +769,7 @@ export interface Sheet {
   death_failures?: number;
   granted?: Array<KnownSpell>;
   shape_hp?: boolean;
+  hidden?: boolean;
 }
 
 export interface Simulate {

@@ -7,6 +7,7 @@
 
 import { MODULE, parseFlag } from "../core/ids.mjs";
 import { onCardRendered } from "../dnd5e/messages.mjs";
+import { lateWarning } from "../gm/settle.mjs";
 import { act } from "../player/actions.mjs";
 import { claim } from "../player/paid-spells.mjs";
 import { controlNames, renderCard, ruleRequest } from "../views/card.mjs";
@@ -109,7 +110,7 @@ function ownCharacter() {
  */
 function renderSummary(app, settled) {
   const problem = problemLine();
-  const line = (/** @type {Settled} */ { caster, title, key = "", problem: why }) => {
+  const line = (/** @type {Settled} */ { caster, title, key = "", problem: why, wouldBe }) => {
     const buttons = buttonRow();
     /** @param {Ruling["controls"]} controls */
     const offer = (controls = []) => {
@@ -124,8 +125,13 @@ function renderSummary(app, settled) {
     else offer(posted?.controls);
     const failed = why && el("small", null, t("Not settled, so see to it by hand: {why}", { why }));
     const unpaid = !["success", "done", undefined].includes(posted?.card?.outcome);
-    const odd = unpaid && el("small", null, t("It went ahead at the table, but its card says otherwise."));
-    return el("li", { class: "lw-row" }, div("lw-row-text", `${caster}: ${words(title)} `, failed, odd, buttons));
+    const warning = lateWarning(wouldBe) ?? (unpaid && t("It went ahead at the table, but its card says otherwise."));
+    const odd = warning && el("small", null, warning);
+    return el(
+      "li",
+      { class: "lw-row", "data-tone": odd || failed ? "bad" : "plain" },
+      div("lw-row-text", `${caster}: ${words(title)} `, failed, odd, buttons),
+    );
   };
   return el(
     "article",

@@ -54,3 +54,20 @@ export function askToCastAnyway(title, why, offered) {
     (fields.complete ? anyway : fields.firstControl)?.focus();
   });
 }
+
+/** @type {Dialogs["showWaiting"]} It leaves the keyboard where it is, so that a stray key cancels nothing. */
+export function showWaiting(title, over) {
+  return openWindow({ title, name: "waiting" }, (container, close) => {
+    over.then(() => close("over"));
+    container.append(
+      dialogBody(
+        [
+          el("p", { role: "status" }, t("Waiting for the GM's browser and the Leywarden server.")),
+          el("progress", { "aria-label": t("Waiting"), class: "lw-waiting" }),
+          el("p", null, t("This goes ahead as soon as they answer. Cancelling costs nothing.")),
+        ],
+        [button(t("Cancel"), "cancel", () => close())],
+      ),
+    );
+  });
+}

@@ -17,6 +17,7 @@ export function createNotices() {
     });
   };
   const failure = (/** @type {unknown} */ error) => {
+    if (codeOf(error) === "cancelled") return;
     // An error without a code is a bug, so its stack is logged for a report.
     if (!codeOf(error)) console.error(error);
     at("error")(messageOf(error));

@@ -74,6 +74,13 @@ export const endedByGM = new WorldRecord("endedByGM");
 /** @type {(entry: string, caster: string, effect: string) => string} */
 export const vouchFor = (entry, caster, effect) => [entry, caster, effect].join(" ");
 
+/** @typedef {{round: number, turn: number, combatantId: string}} Place In a combat. */
+/**
+ * By combat, the last turn that the server has heard of.
+ * @type {WorldRecord<{combats: Record<string, Place>}>}
+ */
+export const reportedTurns = new WorldRecord("reportedTurns");
+
 export function registerRecords() {
-  for (const record of [terms, successors, progress, endedByGM]) record.register();
+  for (const record of [terms, reportedTurns, successors, progress, endedByGM]) record.register();
 }

@@ -149,6 +149,7 @@ class Clock(_Command, frozen=True):
     ended: Name = ""  # the actor whose turn ended
     started: Name = ""  # the actor whose turn began
     combat: bool = False  # a combat is running, so turns will be reported
+    set_back: Annotated[int, Meta(ge=0, le=2**53)] = 0  # seconds by which the clock has just been put back
 
 
 class Trigger(_Command, frozen=True):

@@ -131,6 +131,7 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     death_failures: Small = 0
     granted: Annotated[tuple[KnownSpell, ...], Meta(max_length=200)] = ()  # that its features cast: atwill or innate
     shape_hp: bool = False  # the hit points are those of another shape, which ends at 0
+    hidden: bool = False  # its token is hidden from the players
 
     def modifier(self, ability: Ability | None = None) -> int:
         return self.abilities[ability or self.ability] // 2 - 5

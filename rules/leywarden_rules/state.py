@@ -121,6 +121,12 @@ class Elapsed(_Event, frozen=True):
     time: int
 
 
+class Rewound(_Event, frozen=True):
+    """The clock was put back, which leaves each entry the time that it had left."""
+
+    seconds: int
+
+
 class Turned(_Event, frozen=True):
     started: bool  # True when the caster's turn began, and False when it ended
 
@@ -130,7 +136,7 @@ class Joined(_Event, frozen=True):
     own: bool
 
 
-Event = Counted | Begun | Revised | Moved | Released | Ended | Rested | Elapsed | Turned | Joined
+Event = Counted | Begun | Revised | Moved | Released | Ended | Rested | Elapsed | Rewound | Turned | Joined
 
 
 def fold(state: State, events: Iterable[Event]) -> State:
@@ -183,7 +189,9 @@ def _joined(state: State, event: Joined) -> State:
     return replace(returning, system=event.system, own_system=event.own, shelf=shelf)
 
 
-def _after(entry: Entry, event: Revised | Moved | Released | Ended | Rested | Elapsed | Turned) -> Entry | None:
+def _after(
+    entry: Entry, event: Revised | Moved | Released | Ended | Rested | Elapsed | Rewound | Turned
+) -> Entry | None:
     match event:
         case Ended() if event.id == entry.id:
             return None
@@ -200,6 +208,8 @@ def _after(entry: Entry, event: Revised | Moved | Released | Ended | Rested | El
             return replace(entry, released=True, rest=event.rest) if entry.points or entry.drain else None
         case Elapsed() if entry.seconds is not None and entry.began + entry.seconds <= event.time:
             return None
+        case Rewound():
+            return replace(entry, began=entry.began - event.seconds)
         case Turned() if entry.turn == ("next" if event.started else "this"):
             return replace(entry, turn="this") if event.started else None
         case Rested():

@@ -23,14 +23,17 @@ _UNROLLED = ("refused", "held")  # these cards give reasons, and no die has been
 
 
 def concealment(record: Record) -> Concealment | None:
-    """What still holds of the concealment that the rules asked for."""
-    asked = record.card and record.card.concealment
-    if not asked or record.revealed:
+    """What still holds of the concealment that the rules asked for. Nobody sees what concerns a hidden token."""
+    if not record.card or record.revealed:
         return None
+    hidden = any(part.sheet.hidden for part in record.parts)
+    asked = record.card.concealment
+    if not asked:
+        return Concealment(()) if hidden else None
     # A player who casts a spell knows it. A cast made offline does not say whether a GM made it.
     nameless = asked.nameless and (record.by.gm or record.unsettled)
     never_cast = not record.position or record.outcome == "refused"
-    seen_by = () if nameless and never_cast else asked.seen_by
+    seen_by = () if hidden or (nameless and never_cast) else asked.seen_by
     return Concealment(seen_by, nameless) if nameless or seen_by is not None else None
 
 

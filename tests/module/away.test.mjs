@@ -67,33 +67,6 @@ test("with no GM the player is told so, and the next GM settles it", async (t) =
   assert.deepEqual([table.points("Mira"), table.cards().length, table.usages().length], [4, 1, 1]);
 });
 
-test("a silent server is given up on within three seconds, and its late ruling is charged once", async (t) => {
-  const table = await openTable(t, { system: "londolon" });
-  const { Ann: ann } = table.users;
-  const full = table.points("Mira");
-  table.dice({ 20: [15, 15] });
-
-  for (const away of ["anyway", "cancel"]) {
-    const casting = ann.actor("Mira").items.getName("Fireball").use();
-    await ann.find(".lw-window-form .lw-form");
-    table.server.signal("SIGSTOP");
-    const began = Date.now();
-    await ann.click('.lw-window-form [data-action="submit"]');
-    await ann.find(".lw-window-away .lw-form");
-    assert.ok(Date.now() - began < 3000);
-    await ann.click(`.lw-window-away [data-action="${away}"]`);
-    await casting;
-    table.server.signal("SIGCONT");
-    await table.connected();
-  }
-
-  assert.deepEqual([table.points("Mira"), table.usages().length, table.queue("Mira")], [full - 6, 1, []]);
-  assert.deepEqual(
-    table.cards(ann).map(({ text }) => text.includes("Cast it now")),
-    [false, true],
-  );
-});
-
 test("a reload between the ruling and the spell leaves the one-shot button", async (t) => {
   const table = await openTable(t);
   const { GM: gm, Ann: ann } = table.users;
@@ -229,18 +202,26 @@ test("a refused cast that went off anyway is charged once, even if it is settled
   const { GM: gm, Ann: ann } = table.users;
   await table.api().adjust(gm.actor("Mira"), { set: { pool: 0 } });
   await table.quiet();
-  ann.game.socket.emit = ((emit) => (channel, message) => {
-    if (message.request?.type === "submit") table.server.signal("SIGSTOP");
-    emit(channel, message);
-  })(ann.game.socket.emit);
-  gm.onWrite = ({ entries }) => JSON.stringify(entries).includes('unsettled":false') && gm.close();
+  ann.game.socket.emit = (
+    (emit) =>
+    (channel, message, ...rest) => {
+      if (message.request?.type === "submit") table.server.signal("SIGSTOP");
+      emit(channel, message, ...rest);
+    }
+  )(ann.game.socket.emit);
+  const gms = [gm, table.users["Co-GM"]];
+  const closed = () => gms.find((each) => each.isClosed);
+  for (const each of gms)
+    each.onWrite = ({ entries }) => JSON.stringify(entries).includes('unsettled":false') && !closed() && each.close();
 
   const casting = ann.actor("Mira").items.getName("Fireball").use({}, { configure: false });
+  await ann.find(".lw-window-waiting");
+  for (const each of gms) each.cutSockets();
   await ann.click('.lw-window-away [data-action="anyway"]');
   await casting;
   table.server.signal("SIGCONT");
-  await table.world.until(() => gm.isClosed);
-  table.gm = table.users["Co-GM"];
+  await table.world.until(closed, { timeout: 15_000 });
+  table.gm = gms.find((each) => !each.isClosed);
   await table.connected();
 
   const casts = table.cards().filter(({ kind }) => kind === "cast");

@@ -227,6 +227,18 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
     await look("console", windowOf(gm, "console"), "[role=tab]");
   });
 
+  await t.test("the window that waits for a slow server", async () => {
+    server.signal("SIGSTOP");
+    try {
+      await cast(sheet, "Bless");
+      const waiting = windowOf(ann, "waiting");
+      await look("waiting", waiting, action("cancel"));
+      await press(waiting, action("cancel"));
+    } finally {
+      server.signal("SIGCONT");
+    }
+  });
+
   await t.test("the window that offers to cast with the server away", async () => {
     await server.stop();
     await cast(sheet, "Bless");

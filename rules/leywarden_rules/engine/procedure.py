@@ -10,7 +10,7 @@ from leywarden_rules.engine import adjustments, aftermath, casting, enrolment
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.ruling.context import RulingContext
 from leywarden_rules.sheet import DAY, MINUTE, ROUND
-from leywarden_rules.state import Elapsed, Entry, Event, Moved, Rested, Turned, evolve
+from leywarden_rules.state import Elapsed, Entry, Event, Moved, Rested, Rewound, Turned, evolve
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import say
 
@@ -68,8 +68,11 @@ def _rest(r: EngineDraft, rest: Rest) -> None:
 def _clock(context: RulingContext, clock: Clock) -> None:
     context.title, context.minor = say("Time passes"), True
     for actor, snapshot in context.case.party.items():
-        if any(entry.seconds is not None or entry.turn for entry in snapshot.state.entries):
+        entries = snapshot.state.entries
+        if any(entry.seconds is not None or entry.turn or (clock.set_back and entry.days) for entry in entries):
             r = EngineDraft(context, actor, snapshot)
+            if clock.set_back:
+                r.emit(Rewound(clock.set_back))
             if actor == clock.ended:
                 _pass(r, Turned(started=False))
             r.system.clock(r, clock)

@@ -84,6 +84,7 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
     visibility: Visibility = "public"
     revealed: bool = False  # a GM lifted its card's concealment
     unsettled: bool = False  # it happened offline, and was charged afterwards
+    would_be: Outcome | None = None  # for such a cast, how a live ruling on it came out
     tweaks: Tweaks = NO_TWEAKS
     dice: dict[str, Dice] = {}  # every die that any version rolled and no GM has replaced
 

@@ -69,6 +69,7 @@ class Ruling(_Data, frozen=True):
     delivery: Delivery | None = None
     amendment: str = ""  # the Amend.action that made this version
     unsettled: bool = False
+    would_be: Outcome | None = None  # how a cast that was made offline would have been ruled on
     updates: tuple[Update, ...] = ()
     left: tuple[str, ...] = ()  # the actors that it takes off the roster
 

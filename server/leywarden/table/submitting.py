@@ -21,7 +21,7 @@ from leywarden_rules.sheet import Sheet
 from leywarden_rules.state import NO_SYSTEM, State
 from leywarden_rules.systems import rehearsal, system_of
 from leywarden_rules.text import say
-from leywarden_rules.views import Form
+from leywarden_rules.views import Form, Outcome
 
 MOST_CASTERS = 5000
 _GM_ONLY = say("Only a GM can do that.")
@@ -85,7 +85,15 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
         actor=actor if caster else "",
     )
     record = decided(undecided, case, decision, memory)
+    if request.unsettled and isinstance(command, Cast):
+        record = replace(record, would_be=_live_outcome(table, case))
     return await table.commit(record, [change.after for change in decision.changes])
+
+
+def _live_outcome(table: Table, case: Case) -> Outcome:
+    """Rolls the check that the cast skipped, only so that the GM can be told."""
+    decision = referee.decide(replace(case, unsettled=False), table.face)
+    return decision.provisional_outcome or decision.outcome
 
 
 def _check_source(table: Table, request: Submit, has_lease: bool, confirmed: int) -> None:

@@ -33,6 +33,7 @@ def ruling(record: Record, updates: tuple[Update, ...] = ()) -> Ruling:
         delivery=record.delivery if record.plan else None,
         amendment=record.amendment,
         unsettled=record.unsettled,
+        would_be=record.would_be,
         updates=updates,
         left=record.command.actors if isinstance(record.command, Leave) else (),
     )
