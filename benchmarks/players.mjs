@@ -2,6 +2,7 @@
 
 import { once } from "node:events";
 import WebSocket from "ws";
+import { PROTOCOL } from "../foundry-module/client/connection.mjs";
 
 export const GM = { id: "0123456789abcdef", name: "Gamemaster", gm: true };
 let sent = 0;
@@ -130,7 +131,7 @@ export async function joinEcho({ port }, workload, index, listeners) {
 export async function joinTable({ port }, workload, index, listeners) {
   const table = workload.tables[index];
   const player = new TablePlayer([await new Browser().open(port, "/ws")], new Script(workload, table));
-  const hello = { type: "hello", protocol: 1, token: table.token };
+  const hello = { type: "hello", protocol: PROTOCOL, token: table.token };
   let welcome;
   await player.browser.exchange(JSON.stringify({ ...hello, id: "hello", role: "foundry" }), (data) => {
     welcome ??= JSON.parse(data);

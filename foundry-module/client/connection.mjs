@@ -7,7 +7,7 @@ import { Emitter } from "./emitter.mjs";
 import { whyUnreachable } from "./reach.mjs";
 import { encode } from "./sizes.mjs";
 
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 const ANSWER_MS = 10_000;
 const HEARTBEAT_MS = 15_000;
 const RETRY_MS = { first: 200, most: 5000 };

@@ -1,3 +1,3 @@
 """The Leywarden server: protocol, tables, ledger, pairing, web pages and command line."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -209,7 +209,7 @@ async def test_a_text_frame_that_is_not_utf8_is_malformed(gm):
 async def test_odd_values_before_signing_in(site, odd):
     for kind, fields in (
         ("pair", {"code": odd, "label": odd}),
-        ("hello", {"token": odd, "role": "foundry", "protocol": 1}),
+        ("hello", {"token": odd, "role": "foundry", "protocol": 2}),
     ):
         stranger = await site.connect()
         await stranger.send(kind, id="odd", **fields)

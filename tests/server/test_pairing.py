@@ -109,9 +109,9 @@ async def test_a_browser_revoked_while_it_signs_in_stays_out(site, gm):
     [
         ("roster", {}, "not-paired"),
         ("configure", {"by": GM, "system": "londolon"}, "not-paired"),
-        ("hello", {"token": "", "role": "console", "protocol": 1}, "not-paired"),
+        ("hello", {"token": "", "role": "console", "protocol": 2}, "not-paired"),
         ("hello", {"token": "", "role": "console", "protocol": 999}, "version"),
-        ("hello", {"token": "", "role": "admin", "protocol": 1}, "malformed"),
+        ("hello", {"token": "", "role": "admin", "protocol": 2}, "malformed"),
     ],
 )
 async def test_a_stranger_gets_an_error_and_is_closed(site, kind, fields, code):
@@ -120,6 +120,13 @@ async def test_a_stranger_gets_an_error_and_is_closed(site, kind, fields, code):
     assert (await stranger.ask(kind, **fields))["code"] == code
     assert await stranger.closed() == 1008
     assert site.stored() == before
+
+
+@pytest.mark.parametrize(("spoken", "older"), [(1, "module"), (3, "server")])
+async def test_another_version_is_told_which_side_to_update(site, spoken, older):
+    reply = await (await site.connect()).ask("hello", token="", role="foundry", protocol=spoken)
+
+    assert reply["message"][0].startswith(f"The Leywarden {older} is older")
 
 
 async def test_signing_in_twice_is_refused(gm):

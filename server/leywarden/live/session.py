@@ -26,6 +26,11 @@ from leywarden_rules.text import say
 _decode = msgspec.json.Decoder(protocol.union_of(Request)).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError)
 _FREE_FORM = {Configure, ReadRandomTable}
+_OLD_MODULE = say(
+    "The Leywarden module is older than its server. Update it under Add-on Modules on Foundry's setup screen, "
+    "or install it again from the server as you did at first."
+)
+_OLD_SERVER = say("The Leywarden server is older than its module. Install the new version and start it again.")
 
 
 class _Named(msgspec.Struct):
@@ -90,7 +95,7 @@ class Session:
         if not isinstance(request, Hello):
             raise Rejected("not-paired", say("Sign in first."))
         if request.protocol != protocol.VERSION:
-            raise Rejected("version", say("The module and the server are different versions. Update the older one."))
+            raise Rejected("version", _OLD_MODULE if request.protocol < protocol.VERSION else _OLD_SERVER)
         browser = await hub.pairing.browser(request.token, client.origin)
         room = self.room = await hub.use(browser.table)
         async with room.table.lock:

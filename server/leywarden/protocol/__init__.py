@@ -4,7 +4,7 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-VERSION = 1
+VERSION = 2
 
 
 def union_of(base: type) -> Any:
