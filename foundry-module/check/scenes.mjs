@@ -97,8 +97,10 @@ async function effect({ actor }) {
 
 /** @param {Stage} stage */
 async function enchantment({ actor }) {
-  const { properties, damageBonus } = weaponOf(actor).system;
-  expect({ magical: properties.has("mgc"), damageBonus }, { magical: true, damageBonus: "+3" });
+  const { properties, damage, damageBonus } = weaponOf(actor).system;
+  // dnd5e 6 moved the bonus into `damage`.
+  const bonus = Number(damage?.bonus || damageBonus);
+  expect({ magical: properties.has("mgc"), damageBonus: bonus }, { magical: true, damageBonus: 3 });
 }
 
 /** @param {Stage} stage */

@@ -68,7 +68,7 @@ test("a table plays on an imitation of dnd5e 6", async (t) => {
   await t.test("an enchantment reaches its weapon", async () => {
     await table.act(ann, "Mira", "enchant");
     const { system } = ann.actor("Mira").items.getName("Longsword");
-    assert.deepEqual([system.properties.has("mgc"), system.damageBonus], [true, "+3"]);
+    assert.deepEqual([system.properties.has("mgc"), system.damage.bonus], [true, "+3"]);
   });
 
   await t.test("a condition shows its icon, and only the server ends it", async () => {

@@ -148,7 +148,9 @@ class AttackActivity extends DamagingActivity {
     const fromAmmunition = config.ammunition && this._damageRoll(config.ammunition.system.damage.base);
     if (fromAmmunition?.parts.length) process.rolls.splice(1, 0, fromAmmunition);
     const bonus = bonusAt(this.actor.system, `bonuses.${this.actionType}.damage`);
-    process.rolls[0]?.parts.push(...[bonus, this.item.system.damageBonus].filter(Boolean));
+    process.rolls[0]?.parts.push(
+      ...[bonus, isSix() ? this.item.system.damage?.bonus : this.item.system.damageBonus].filter(Boolean),
+    );
     return process;
   }
 

@@ -1,3 +1,5 @@
+import { host } from "../core/host.mjs";
+
 const labelled = (keys, more) => Object.fromEntries(keys.split(" ").map((key) => [key, { label: key, ...more }]));
 
 const SKILLS = {
@@ -59,7 +61,7 @@ for (const key of ["dead", "sleeping"]) DND5E.statusEffects[key].statuses = ["in
 
 export const staticId = (name) => `dnd5e${name}`.padEnd(16, "0").slice(0, 16);
 export const formatIdentifier = (name) => name.replaceAll("/", "-").slugify({ strict: true });
-export const isSix = () => game.system.version.startsWith("6.");
+export const isSix = () => host.system.manifest.version.startsWith("6.");
 export const isLegacy = () => game.settings.get("dnd5e", "rulesVersion") === "legacy";
 
 /** The value of a formula without dice, and 0 for any other. */

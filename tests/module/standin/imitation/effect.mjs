@@ -54,7 +54,7 @@ export class ActiveEffect5e extends ActiveEffect {
 
   /** An override may quote the current text as `{}`, and gives a group of fields as JSON. */
   apply(model, change) {
-    if (change.key === "system.damage.bonus") change = { ...change, key: "system.damageBonus" };
+    if (change.key === "system.damage.bonus" && !isSix()) change = { ...change, key: "system.damageBonus" };
     const current = foundry.utils.getProperty(model, change.key);
     let { value } = change;
     if (typeof current === "string" && typeof value === "string") value = value.replace("{}", current);

@@ -162,7 +162,12 @@ export const ITEM_SCHEMAS = {
   }),
   class: () => ({ ...described(), ...spellcasting(), levels: count(1), hd: { denomination: "d6", spent: count() } }),
   subclass: () => ({ ...described(), ...spellcasting(), classIdentifier: "" }),
-  weapon: () => ({ ...physical(), damage: { base: damage() }, ammunition: { type: "" }, range: { value: null } }),
+  weapon: () => ({
+    ...physical(),
+    damage: { base: damage(), ...(isSix() && { bonus: formula() }) },
+    ammunition: { type: "" },
+    range: { value: null },
+  }),
   equipment: () => ({ ...physical(), armor: { value: null, dex: null, magicalBonus: formula() } }),
   consumable: () => ({ ...physical(), uses: { ...uses(), autoDestroy: false }, damage: { base: damage() } }),
   feat: () => ({ ...usable(), type: { value: "", subtype: "" } }),
