@@ -1,6 +1,6 @@
 """Dice are handed in. Rules ask for a roll and put questions to it, so the same code can be played or forecast."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from itertools import accumulate
 from typing import Generic, Literal, Protocol, TypeVar
 
@@ -13,6 +13,7 @@ _KEEP: dict[int, Literal["all", "highest", "lowest"]] = {0: "all", 1: "highest",
 
 Face = Callable[[int], int]  # die size -> a face
 T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 
 
 class Roll(Generic[T]):
@@ -29,6 +30,10 @@ class Roll(Generic[T]):
         return self._value
 
     def test(self, question: Callable[[T], bool]) -> bool:
+        return question(self._value)
+
+    def which(self, question: Callable[[T], K]) -> K:
+        """A `test` with any number of answers. A forecast follows each of them once."""
         return question(self._value)
 
 

@@ -249,3 +249,22 @@ class TestConstitution:
         sheet = self.after(situation, lambda size: 15 if size == 20 else 6)
         assert (sheet.max_hp, sheet.conditions) == left
         assert (quote(situation).odds.death > 0) == (not least)
+
+
+class TestLargeTables:
+    def quoted(self, rows):
+        """The odds of a GM's surge on 32 hit points, and the work that they took."""
+        paces = []
+        situation = londolon("surge", rules={"surge_table": table(*rows)})
+        return quote(replace(situation, pace=lambda: paces.append(1))).odds, len(paces)
+
+    def test_ten_thousand_rows_that_all_differ_are_exact_in_one_path_each(self):
+        odds, work = self.quoted({"damage": str(n)} for n in range(10_000))
+        assert odds.drop == pytest.approx((10_000 - 32) / 10_000)
+        assert odds.expected_harm == pytest.approx((sum(range(32)) + 32 * (10_000 - 32)) / 10_000)
+        assert work < 2.1 * 10_000
+
+    def test_rows_that_differ_only_in_words_share_a_path(self):
+        odds, work = self.quoted([{"damage": "2d6"}, {"damage": "40"}, {}, {}] * 500)
+        assert (odds.drop, odds.expected_harm) == pytest.approx((1 / 4, (7 + 32) / 4))
+        assert work < 20

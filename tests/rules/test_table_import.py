@@ -120,7 +120,9 @@ def test_a_range_turned_into_a_date_is_named(header, date):
         ("1-4,Goose\n4-8,Rain", "line 2: it overlaps line 1 at 4"),
         ("1-4,Goose\n8-5,Rain", "line 2: the range 8-5 runs backwards"),
         ("d4,Effect\n1-6,Goose", "line 2: d4 cannot roll 6"),
-        ("1-2000,Goose", "line 1: 2000 is past 1000"),
+        ("1-9000,Goose\n9001-10000,Duck\n10000,Swan", "line 3: it overlaps line 2 at 10000"),
+        ("roll,text" + ",x" * 20_000 + "\n1,Goose", "line 1: it has more than 100 columns"),
+        ("1,Goose\n" * 20_001, "more than 10000 rows"),
         ("Roll,Effect\n1-4,Goose\n5+,Rain", r'line 3: "5\+" is not a range'),
         ("Roll,Effect\n1-4,Goose\n,Rain", "line 3: the range is missing"),
         ("Roll,Effect\n1-4,Goose\n5,", "line 3: the row has no text"),
@@ -185,7 +187,7 @@ def test_a_formula_keeps_its_true_odds(formula, ranges, faces):
         ({"name": "An actor"}, "not a RollTable"),
         ({"results": [{"text": "Goose"}]}, "result 1: it has no range"),
         ({"results": [{"range": [1, 1], "description": "<p></p>"}]}, "result 1: the row has no text"),
-        (roll_table("4d6", (4, 24)), '"4d6" cannot be kept: its dice fall in more than 1000 ways'),
+        (roll_table("6d6", (6, 36)), '"6d6" cannot be kept: its dice fall in more than 10000 ways'),
         (roll_table("2d20kh", (1, 20)), '"2d20kh" cannot be kept'),
         (roll_table("1d20 + @prof", (1, 26)), "cannot be kept"),
         (roll_table("1d20", (1, 10)), "result 1: there is a gap after it, as no row covers 11-20"),
@@ -206,3 +208,8 @@ PIECES = ["1", "2", "0", "00", "-", ",", ";", "\t", "\n", '"', " ", "Goose", "lo
 def test_any_text_gives_a_table_or_a_message(text):
     with suppress(RuleError):
         assert from_csv(text).die >= 1
+
+
+def test_a_d10000_table_is_read_whole():
+    rows = from_csv("d10000,Effect\n" + "".join(f"{n % 10_000:04},Surge {n}\n" for n in range(1, 10_001))).rows
+    assert [(row.low, row.high, row.text) for row in rows] == [(n, n, f"Surge {n}") for n in range(1, 10_001)]

@@ -1,6 +1,6 @@
 """Forms and exact odds, by running the real rules down every path that the dice allow."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple, TypeVar
 
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from leywarden_rules import simulated
 from leywarden_rules.commands import Cast
-from leywarden_rules.dice import Roll, add_die
+from leywarden_rules.dice import K, Roll, add_die
 from leywarden_rules.draft import DEATH, Draft
 from leywarden_rules.engine.casting import FREE, REPEAT
 from leywarden_rules.engine.procedure import hear
@@ -21,10 +21,14 @@ from leywarden_rules.text import say
 from leywarden_rules.views import Deltas, Field, Form, Odds
 
 MOST_PATHS = 3000
+PATHS_PER_ROW = 10  # on top of those, for each different row of a random table
+MOST_STEPS = 5_000_000  # totals looked at, on all paths together
+_STRIDE = 500  # totals between two calls of the case's `pace`
 MOST_TOTALS = 1600  # of one roll: 256d6 and 16d100 fit
 _UNCOUNTED = say("There are too many dice to work out the odds.")
 
 T = TypeVar("T")
+A = TypeVar("A")
 Outcomes = Sequence[tuple[T, float]]
 
 
@@ -36,7 +40,7 @@ class _TooMany(Exception):
 def _totals(count: int, size: int) -> Outcomes[int]:
     if count > 1 and count * size > MOST_TOTALS:
         raise _TooMany
-    ways = reduce(add_die, [size] * count, [1])
+    ways = [1] * size if count == 1 else reduce(add_die, [size] * count, [1])
     return [(total, each / size**count) for total, each in enumerate(ways, count)]
 
 
@@ -71,19 +75,56 @@ def _checks(size: int, bonus: Bonus) -> Outcomes[tuple[int, int]]:
     return list(outcomes.items())
 
 
-class _Path:
-    """A source of dice that are never rolled. The path forks at each test of a roll that could go either way."""
+class _Turn(NamedTuple):
+    """One answer to a question about a roll, and the outcomes that give it."""
 
-    def __init__(self, route: list[int], untaken: list[list[int]]) -> None:
+    answer: Any
+    outcomes: Outcomes[Any]
+    weight: float
+
+
+class _Search:
+    """The routes still to be taken, and what is left of the budget."""
+
+    def __init__(self, pace: Callable[[], None]) -> None:
+        self.untaken: list[list[_Turn]] = []
+        self.most_paths = MOST_PATHS
+        self._pace = pace
+        self._steps = 0
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MOST_STEPS:
+            raise _TooMany
+        self._pace()
+
+
+class _Path:
+    """A source of dice that are never rolled. The path forks at each question that has more than one answer.
+
+    A route holds its answers, so running the rules down it again costs nothing for the size of its dice.
+    """
+
+    def __init__(self, route: list[_Turn], search: _Search) -> None:
         self._route = route
-        self._untaken = untaken
+        self.search = search
         self._step = 0
         self.chance = 1.0
 
-    def fork(self, ways: int) -> int:
+    def turn(self, outcomes: Outcomes[T], question: Callable[[T], Hashable], first: Hashable = None) -> _Turn:
+        """The form is read from the first path, which takes the answer `first` if there is one."""
         if self._step == len(self._route):
-            self._untaken.extend([*self._route, way] for way in range(1, ways))
-            self._route.append(0)
+            groups: dict[Hashable, list[tuple[T, float]]] = {first: []}
+            for start in range(0, len(outcomes), _STRIDE):
+                stride = outcomes[start : start + _STRIDE]
+                self.search.spend(len(stride))
+                for outcome in stride:
+                    groups.setdefault(question(outcome[0]), []).append(outcome)
+            taken, *others = [
+                _Turn(answer, group, sum([chance for _, chance in group])) for answer, group in groups.items() if group
+            ]
+            self.search.untaken.extend([*self._route, other] for other in others)
+            self._route.append(taken)
         self._step += 1
         return self._route[self._step - 1]
 
@@ -105,24 +146,22 @@ class _Unrolled(Roll[T]):
 
     @property
     def value(self) -> T:
-        if len(self.outcomes) > 1:
-            self._narrow([self.outcomes[self._path.fork(len(self.outcomes))]])
-        return self.outcomes[0][0]
+        return self._ask(lambda value: value) if len(self.outcomes) > 1 else self.outcomes[0][0]
 
     def test(self, question: Callable[[T], bool]) -> bool:
-        yes = [outcome for outcome in self.outcomes if question(outcome[0])]
-        if not yes or len(yes) == len(self.outcomes):
-            return bool(yes)
-        if self._path.fork(2):
-            self._narrow([outcome for outcome in self.outcomes if not question(outcome[0])])
-            return False
-        self._narrow(yes)
-        return True
+        return self._ask(question, True)
 
-    def _narrow(self, outcomes: Outcomes[T]) -> None:
-        weight = sum([chance for _, chance in outcomes])
+    def which(self, question: Callable[[T], K]) -> K:
+        answer, search = self._ask(question), self._path.search
+        search.most_paths = max(search.most_paths, MOST_PATHS + PATHS_PER_ROW * len(search.untaken))
+        return answer
+
+    def _ask(self, question: Callable[[T], A], first: Hashable = None) -> A:
+        answer: A
+        answer, self.outcomes, weight = self._path.turn(self.outcomes, question, first)
         self._path.chance *= weight / self.weight
-        self.outcomes, self.weight = outcomes, weight
+        self.weight = weight
+        return answer
 
 
 class _Ending(NamedTuple):
@@ -155,27 +194,29 @@ def _endings(r: Draft[Any]) -> Iterator[_Ending]:
         yield _Ending(chance / weight, harm, dies or (r.sheet.hp > 0 and not hp), dies)
 
 
-def _odds(case: Case, first: RulingContext, path: _Path, untaken: list[list[int]]) -> Odds:
+def _odds(case: Case, first: RulingContext, path: _Path) -> Odds:
     """Adds up every path. `first` is the context that has already run the first one."""
     success = drop = death = cost = harm = 0.0
     worst_cost = worst_harm = 0
-    context = first
-    for _ in range(MOST_PATHS):
+    context, search, paths = first, path.search, 0
+    while (paths := paths + 1) <= search.most_paths:
         paid = (context.cost or 0) if context.paid is None else context.paid
         success += path.chance * (context.outcome != "failure")
         cost += path.chance * paid
         worst_cost = max(worst_cost, paid)
-        for ending in _endings(context.drafts[case.actor]):
+        endings = list(_endings(context.drafts[case.actor]))
+        for ending in endings:
             chance = path.chance * ending.chance
             drop += chance * ending.down
             death += chance * ending.dead
             harm += chance * ending.harm
             worst_harm = max(worst_harm, ending.harm)
-        if not untaken:
+        if not search.untaken:
             return Odds(_tidy(success), _tidy(drop), _tidy(death), cost, worst_cost, harm, worst_harm)
         if context is not first:
             context.close()
-        path = _Path(untaken.pop(), untaken)
+        search.spend(len(endings))
+        path = _Path(search.untaken.pop(), search)
         hear(context := RulingContext(case, path, forecast=True))
     raise _TooMany
 
@@ -187,13 +228,12 @@ def _tidy(chance: float) -> float:
 
 def quote(case: Case) -> Form:
     """What this cast or action would cost and risk with the options given."""
-    untaken: list[list[int]] = []
-    path = _Path([], untaken)
+    path = _Path([], _Search(case.pace))
     context = RulingContext(case, path, forecast=True)
     odds = None
     try:
         hear(context)
-        odds = _odds(case, context, path, untaken)
+        odds = _odds(case, context, path)
     except Refused:
         pass
     except FormulaError as error:

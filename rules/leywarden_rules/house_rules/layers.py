@@ -1,12 +1,14 @@
 """Finds the settings in force for a class, caster and spell."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from leywarden_rules import formulas, systems
 from leywarden_rules.house_rules import ruled_sources
+from leywarden_rules.mechanics.tables import RandomTable
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.system import System
 
@@ -33,6 +35,13 @@ class HouseRules:
         self.system: str = document.get("system", "")
         self._resolved: dict[tuple[str, str, str, str, str], Any] = {}
         paths = list(self.layers())
+        # A random table may have thousands of rows, so it is read once, and not for each class, caster and spell.
+        self._random_tables = {
+            id(value): _random_table(path[0], key, value)
+            for path, layer in paths
+            for key, value in layer.items()
+            if isinstance(value, dict) and "rows" in value
+        }
         self._casters = {path[2].casefold() for path, _ in paths if path[1:2] == ("caster",)}
         self._spells = {path[-1] for path, _ in paths if path[1:][-2:-1] == ("spell",)}
         self.holds_lethal = any(layer.get("hold_lethal") for _, layer in paths)  # anywhere; else no cast needs its odds
@@ -65,11 +74,21 @@ class HouseRules:
         casters = [layer for wanted in (name, uuid) for layer in _named(sections, "caster", wanted)]
         spells = [*_named(sections, "spell", spell), *_named(casters, "spell", spell)]
         for layer in (*sections, *_named(sections, "class", caster_class), *casters, *spells):
-            values |= _own(layer)
+            values |= {key: self._random_tables.get(id(value), value) for key, value in _own(layer).items()}
         try:
             return msgspec.convert(values, system.settings)
         except msgspec.ValidationError as error:
             raise RuleError(f"{system.id}: {error}") from error
+
+
+def _random_table(section: str, key: str, value: Document) -> object:
+    """What is no sound random table stays as it is, for `resolve` to judge."""
+    with suppress(msgspec.ValidationError):
+        for field in msgspec.structs.fields(systems.system_of(section).settings):
+            if field.encode_name == key and isinstance(table := msgspec.convert(value, field.type), RandomTable):
+                table.index()
+                return table
+    return value
 
 
 def _own(layer: Document) -> Document:

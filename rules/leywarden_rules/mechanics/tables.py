@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,7 +17,7 @@ from leywarden_rules.options import listed
 from leywarden_rules.sheet import ABILITIES, ROUND
 from leywarden_rules.state import TRANSFORMED, Entry
 from leywarden_rules.text import Text, Words, say
-from leywarden_rules.views import Deltas, Field, Tone
+from leywarden_rules.views import Choice, Deltas, Field, Tone
 
 Amount = Annotated[
     str, Meta(pattern=r"^(|\d{1,4}|[1-9]\d?d[1-9]\d{0,2})\Z", description="A number, or dice such as 2d6.")
@@ -30,7 +31,8 @@ Hindered = Literal[
     "str-checks", "dex-checks", "con-checks", "int-checks", "wis-checks", "cha-checks",
     "str-saves", "dex-saves", "con-saves", "int-saves", "wis-saves", "cha-saves",
 ]  # fmt: skip
-_Face = Annotated[int, Meta(ge=1, le=1000)]
+MOST_FACES = 10_000
+_Face = Annotated[int, Meta(ge=1, le=MOST_FACES)]
 
 
 class TableRow(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -77,10 +79,10 @@ class TableRow(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return Text(self.name or self.text)
 
 
-class RandomTable(Struct, frozen=True, forbid_unknown_fields=True):
+class RandomTable(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     """Its die is as large as its highest face. Without rows, the GM is asked for the effect."""
 
-    rows: Annotated[tuple[TableRow, ...], Meta(max_length=1000)] = ()
+    rows: Annotated[tuple[TableRow, ...], Meta(max_length=MOST_FACES)] = ()
 
     def __post_init__(self) -> None:
         spans = sorted(((f"row {n}", row.low, row.high) for n, row in enumerate(self.rows, 1)), key=lambda s: s[1:])
@@ -88,9 +90,34 @@ class RandomTable(Struct, frozen=True, forbid_unknown_fields=True):
         if problems:
             raise ValueError("; ".join(problems[:10]))
 
-    @property
+    @cached_property
     def die(self) -> int:
         return max(row.high for row in self.rows)
+
+    @cached_property
+    def numbers(self) -> dict[int, int]:
+        """By face, the number of its row. The first row is 1."""
+        return {face: n for n, row in enumerate(self.rows, 1) for face in range(row.low, row.high + 1)}
+
+    @cached_property
+    def first_alike(self) -> dict[int, int]:
+        """By face, the number of the first row that differs from its own only in faces and words."""
+        firsts: dict[TableRow, int] = {}
+        bare = (msgspec.structs.replace(row, low=1, high=1, text="", name="") for row in self.rows)
+        alike = [firsts.setdefault(row, n) for n, row in enumerate(bare, 1)]
+        return {face: alike[n - 1] for face, n in self.numbers.items()}
+
+    @cached_property
+    def labels(self) -> dict[str, Words]:
+        return {str(n): row.label for n, row in enumerate(self.rows, 1)}
+
+    @cached_property
+    def choices(self) -> tuple[Choice, ...]:
+        return listed(self.labels)
+
+    def index(self) -> None:
+        """Work out now what rolling on it needs, which takes a while for thousands of rows."""
+        _ = self.first_alike, self.choices
 
 
 def coverage_problems(spans: Iterable[tuple[str, int, int]], least: int, most: int, dice: str) -> list[str]:
@@ -133,36 +160,48 @@ def draw(
     colour: bool = False,
     gm: bool = False,
     matters: Callable[[TableRow], bool] | None = None,
+    by_keys: bool = False,
 ) -> TableRow | None:
     """Roll on a table, or let the `chooser` roll or choose, and put the row on the card. A GM can pick another.
 
     `matters` names the rows that can change the odds, besides those that mend what this ruling has hurt. A forecast
-    takes all the others as one path, with no row.
+    takes all the others as one path, with no row. `by_keys` promises that a row's faces, name and text bear on no
+    odds, so that rows with the same other keys are one path too.
     """
     if not table.rows:
         text = say("{table}: this table is empty, so the GM decides the effect.", table=label)
         r.note(text, tone="instruction", gm=gm)
         return None
     context, rows = r.context, table.rows
-    choices: dict[str, Words] = {} if context.forecast else {str(n): row.label for n, row in enumerate(rows, 1)}
     key = context.purpose(f"{purpose} row")
     number, roll = min(context.case.tweaks.rows.get(key, 0), len(rows)), None
-    if not number and chooser:
+    if not number and chooser and not context.forecast:
         question = say("{table}: roll or choose?", table=label)
-        answer = r.ask(key, question, {"roll": say("Roll"), **choices}, "roll", gm=chooser == "gm")
+        answer = r.ask(key, question, {"roll": say("Roll"), **table.labels}, "roll", gm=chooser == "gm")
         number = 0 if answer == "roll" else int(answer)
     if not number:
         roll = r.roll(1, table.die, purpose, colour=colour)
-        if matters and context.forecast:
-            hurt = r.body.wound or r.body.unhurt is not r.sheet
-            counted = [row for row in rows if matters(row) or (hurt and _mends(row))]
-            faces = {face for row in counted for face in range(row.low, row.high + 1)}
-            if not roll.test(faces.__contains__):
-                return None
-        number = next(n for n, row in enumerate(rows, 1) if roll.test(range(row.low, row.high + 1).__contains__))
-    context.random_tables.append(Field(key, label, "choice", str(number), choices=listed(choices)))
+        number = _forecast(r, roll, table, matters, by_keys) if context.forecast else table.numbers[roll.value]
+        if not number:
+            return None
+    if not context.forecast:
+        context.random_tables.append(Field(key, label, "choice", str(number), choices=table.choices))
     r.note(say("{table}: {row}", table=label, row=rows[number - 1].words), roll=roll, rule=rule, tone=tone, gm=gm)
     return rows[number - 1]
+
+
+def _forecast(
+    r: Draft[Any], roll: Roll[int], table: RandomTable, matters: Callable[[TableRow], bool] | None, by_keys: bool
+) -> int:
+    """The number of the row on this path, or 0 on the path of all those that do not matter."""
+    numbers = table.first_alike if by_keys else table.numbers
+    hurt = r.body.wound or r.body.unhurt is not r.sheet
+
+    def counted(face: int) -> int:
+        row = table.rows[numbers[face] - 1]
+        return numbers[face] if not matters or matters(row) or (hurt and _mends(row)) else 0
+
+    return roll.which(counted)
 
 
 def harms(row: TableRow) -> bool:

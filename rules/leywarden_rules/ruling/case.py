@@ -1,6 +1,6 @@
 """What goes into a decision and what comes out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct, field
@@ -45,6 +45,10 @@ class Tweaks(Struct, frozen=True, gc=False, omit_defaults=True):
 NO_TWEAKS = Tweaks()
 
 
+def unhurried() -> None:
+    """The pace of a caller that can wait."""
+
+
 class Case(Struct, frozen=True, gc=False):
     command: Command
     actor: str
@@ -56,6 +60,7 @@ class Case(Struct, frozen=True, gc=False):
     visibility: Visibility = "public"
     unsettled: bool = False
     tweaks: Tweaks = NO_TWEAKS
+    pace: Callable[[], None] = unhurried  # called often while odds are counted, before any roll; it may raise to stop
 
 
 class Change(Struct, frozen=True, gc=False):

@@ -7,8 +7,11 @@ import re
 from typing import NamedTuple
 
 from leywarden_rules.house_rules import RuleError
+from leywarden_rules.mechanics.tables import MOST_FACES
 from leywarden_rules.text import slug
 
+_MOST_COLUMNS = 100
+_MOST_RECORDS = 2 * MOST_FACES  # titles and repeated headers are records too
 _AUTOMATION = (
     *("damage", "damage_type", "healing", "temp_hp", "nearby_healing", "nearby_feet"),
     *("points", "exhaustion", "condition", "disadvantage", "rounds", "until"),
@@ -22,8 +25,8 @@ _HEADINGS = {
     **dict.fromkeys(("text", "description"), "text"),
     **dict.fromkeys(("result", "outcome", "surge", "event"), ""),  # a heading, but only the cells say of what
 }
-_DICE_HEADING = re.compile(r"(?:roll\W*)?\(?(\d{0,2}d(?:\d{1,4}|%)(?:\s*[+-]\s*\d*d?\d+)*)\)?(?:\s*(?:roll|result))?")
-_FACES = r"(\d{1,4})(?:[.,]0{1,2})?(?:\s*(?:[-\u2010-\u2015\u2212]+|\.\.|to)\s*(\d{1,4}))?"
+_DICE_HEADING = re.compile(r"(?:roll\W*)?\(?(\d{0,2}d(?:\d{1,5}|%)(?:\s*[+-]\s*\d*d?\d+)*)\)?(?:\s*(?:roll|result))?")
+_FACES = r"(10000|\d{1,4})(?:[.,]0{1,2})?(?:\s*(?:[-\u2010-\u2015\u2212]+|\.\.|to)\s*(10000|\d{1,4}))?"
 _RANGE = re.compile(rf"(?:'|=\")?{_FACES}[.:)\"]?", re.IGNORECASE)
 _TYPED_ROW = re.compile(rf"(?P<range>{_FACES})[.:)]?\s+(?:[-\u2013\u2014]\s+)?(?P<text>\S.*)", re.DOTALL)
 _MONTH = r"(?:jan|feb|f[eé]v|m[aä]r|mrz|a[pbv]r|ma[yi]|ju[nli]|a[ou][gû]|ago|sep|o[ck]t|nov|d[eéi][cz]|ene)[^\W\d]*\.?"
@@ -56,7 +59,9 @@ def faces_in(cell: str) -> tuple[int, int] | None:
     match = _RANGE.fullmatch(cell)
     if not match:
         return None
-    low, high = ({"00": 100, "000": 1000}.get(end, int(end)) for end in (match[1], match[2] or match[1]))
+    low, high = (
+        {"00": 100, "000": 1000, "0000": 10_000}.get(end, int(end)) for end in (match[1], match[2] or match[1])
+    )
     return low, high
 
 
@@ -94,6 +99,8 @@ def _records(text: str, delimiter: str, *, strict: bool = False) -> list[_Record
                 cells.pop()
             if cells:
                 records.append(_Record(line, cells))
+            if len(records) > _MOST_RECORDS:
+                raise RuleError(f"the table has more than {MOST_FACES} rows")
             line = reader.line_num + 1
     except csv.Error as error:
         cause = "the row is too long" if "limit" in str(error) else "a cell that opens with a quote must end with one"
@@ -107,7 +114,9 @@ def _delimiter(text: str) -> str:
     def fit(delimiter: str) -> tuple[int, bool]:
         records = _records(text, delimiter)
         split = [record for record in records if len(record.cells) > 1]
-        marks = sum(_is_faces(cell) or _heading(cell) is not None for record in split for cell in record.filled)
+        marks = sum(
+            _is_faces(cell) or _heading(cell) is not None for record in split for cell in record.filled[:_MOST_COLUMNS]
+        )
         return marks, all(delimiter in line for line in text.splitlines() if line.strip())
 
     return max(",\t;", key=lambda delimiter: (*fit(delimiter), delimiter == "\t" and "\t" in text))
@@ -134,7 +143,8 @@ def _split(records: list[_Record]) -> tuple[_Record, list[_Record]]:
     best = max(range(min(first_ranged, 10)), key=lambda position: (headings(position), position), default=0)
     if first_ranged and headings(best):
         header, rows = records[best], records[best + 1 :]
-        return header, [row for row in rows if row.filled != header.filled]  # a long table may repeat its header
+        repeated = header.filled  # a long table may repeat its header
+        return header, [row for row in rows if row.filled != repeated]
     if first_ranged < len(records):
         above = records[first_ranged - 1] if first_ranged else None
         return above if above and len(above.filled) > 1 else _Record(0, []), records[first_ranged:]
@@ -168,7 +178,11 @@ def _columns(header: _Record, records: list[_Record]) -> dict[str, int]:
     """What each column holds, by its heading or else by its cells."""
     columns: dict[str, int] = {}
     unnamed = []
-    for column in range(max(len(record.cells) for record in (header, *records))):
+    if len(header.cells) > _MOST_COLUMNS:
+        raise RuleError(f"line {header.line}: it has more than {_MOST_COLUMNS} columns")
+    headless = len(header.filled) < 2
+    # Cells past the limit can only be text that fell apart at its commas, which `_cells` puts together again.
+    for column in range(min(_MOST_COLUMNS, max(len(record.cells) for record in (header, *records)))):
         heading = header.cell(column)
         if holds := _heading(heading):
             if holds in columns:
@@ -176,7 +190,7 @@ def _columns(header: _Record, records: list[_Record]) -> dict[str, int]:
             columns[holds] = column
         elif close := difflib.get_close_matches(slug(heading), _AUTOMATION, 1, 0.8):
             raise RuleError(f'line {header.line}: there is no column "{heading}"; did you mean "{close[0]}"?')
-        elif any(record.cell(column) for record in records) and (heading or len(header.filled) < 2 or not columns):
+        elif any(record.cell(column) for record in records) and (heading or headless or not columns):
             unnamed.append(column)
 
     def holds_faces(column: int) -> bool:

@@ -12,11 +12,10 @@ from msgspec.structs import replace
 from leywarden_rules.dice import add_die
 from leywarden_rules.house_rules import RuleError
 from leywarden_rules.mechanics.harm import DamageType
-from leywarden_rules.mechanics.tables import Condition, Hindered, RandomTable, TableRow, coverage_problems
+from leywarden_rules.mechanics.tables import MOST_FACES, Condition, Hindered, RandomTable, TableRow, coverage_problems
 from leywarden_rules.table_import.layout import faces_in, looks_like_date, read_layout
 from leywarden_rules.text import slug
 
-MOST_FACES = 1000
 _MOST_PROBLEMS = 10
 _LONGEST_NAME = 100
 
@@ -193,7 +192,7 @@ def _table(placed: list[_Placed], formula: str) -> RandomTable:
 def _ways(formula: str) -> Counter[int]:
     """For each total, the number of ways to roll it."""
     source = "".join(formula.casefold().split()).replace("d%", "d100")
-    term = r"(?:(?:[1-9]\d?)?d[1-9]\d{0,3}|\d{1,4})"
+    term = r"(?:(?:[1-9]\d?)?d[1-9]\d{0,4}|\d{1,4})"
     if not re.fullmatch(rf"{term}(?:[+-]{term}){{0,9}}", source):
         raise RuleError(f'the odds of the formula "{formula}" cannot be kept; use plain dice such as 1d100 or 2d6')
     ways, lowest = [1], 0

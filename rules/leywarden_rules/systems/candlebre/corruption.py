@@ -30,7 +30,7 @@ def corrupt(r: Draft[Rules], rule: Words) -> None:
 def _afflict(r: Draft[Rules], tier: str, rule: Words) -> None:
     rules, title = r.rules, _TIERS[tier]
     table = {"minor": rules.minor_corruptions, "major": rules.major_corruptions}.get(tier, rules.greater_corruptions)
-    row = tables.draw(r, table, _KIND, title, tone="instruction", rule=rule, matters=tables.harms)
+    row = tables.draw(r, table, _KIND, title, tone="instruction", rule=rule, matters=tables.harms, by_keys=True)
     label = say("{tier}: {name}", tier=title, name=Text(row.name)) if row and row.name else title
     detail = Text(row.text) if row else ""
     entry = Entry(r.new_id(_KIND), _KIND, label, detail, {"tier": tier}, show="panel", secret=True)

@@ -33,7 +33,9 @@ def after_cast(r: Draft[Rules], check: Check | None, attack: bool) -> bool:
 
 
 def _surge(r: Draft[Rules]) -> None:
-    if row := draw(r, r.rules.surge_table, "surge", _LABEL, tone="instruction", rule=_RULE, matters=harms):
+    if row := draw(
+        r, r.rules.surge_table, "surge", _LABEL, tone="instruction", rule=_RULE, matters=harms, by_keys=True
+    ):
         enact(r, row, "surge")
     r.report(surged=True)
 

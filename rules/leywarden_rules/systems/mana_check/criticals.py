@@ -27,7 +27,7 @@ def reward(r: Draft[Rules], attempt: Attempt) -> None:
         return harms(row) or (reroll and row.effect == "reopen")
 
     for _ in range(_MOST_DRAWS):
-        row = draw(r, table, "critical", _LABEL, chooser=who, tone="good", rule=_RULE, matters=matters)
+        row = draw(r, table, "critical", _LABEL, chooser=who, tone="good", rule=_RULE, matters=matters, by_keys=True)
         if not (reroll and row and row.effect == "reopen"):
             break
         r.note(say("No level is depleted, so it is rolled again."))

@@ -23,7 +23,9 @@ _ENDLESS = ("perm", "disp", "dstr")  # dnd5e's units for permanent and until dis
 def suffer(r: Draft[Rules], attempt: Attempt) -> None:
     # A rescued spell must not wait for the GM before it goes off.
     ask = r.rules.mishap_chooser == "gm" and not r.succeeds
-    if row := draw(r, r.rules.mishaps, "mishap", _LABEL, chooser="gm" if ask else None, rule=_RULE, matters=_hurts):
+    if row := draw(
+        r, r.rules.mishaps, "mishap", _LABEL, chooser="gm" if ask else None, rule=_RULE, matters=_hurts, by_keys=True
+    ):
         outcomes.take_effect(r, row, attempt, EFFECTS)
 
 

@@ -45,7 +45,9 @@ def _begin(r: Draft[Rules]) -> None:
     if rules.symptom_cause == "casting" and (r.bystander or not isinstance(r.command, Cast)):
         return
     rule = say("Play the symptom out until any slot is regained.")
-    if row := draw(r, rules.symptoms, SYMPTOM, _LABEL, tone="instruction", rule=rule, gm=hidden, matters=harms):
+    if row := draw(
+        r, rules.symptoms, SYMPTOM, _LABEL, tone="instruction", rule=rule, gm=hidden, matters=harms, by_keys=True
+    ):
         _afflict(r, row)
         _onset(r, row)
 
@@ -66,7 +68,7 @@ def _onset(r: Draft[Rules], row: TableRow) -> None:
 def _afflict(r: Draft[Rules], row: TableRow) -> None:
     label = say("Magically Exhausted: {symptom}", symptom=row.label)
     r.begin(replace(lasting(row, SYMPTOM, SYMPTOM), label=label))
-    r.count(SYMPTOM, r.caster_rules.symptoms.rows.index(row) + 1, secret=True)
+    r.count(SYMPTOM, r.caster_rules.symptoms.numbers[row.low], secret=True)
 
 
 def end(r: Draft[Rules]) -> None:
