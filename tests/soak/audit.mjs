@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { plain } from "../module/standin/index.mjs";
+import { Oracle } from "./oracle/oracle.mjs";
 import { SheetModel } from "./sheet-model.mjs";
 import { gist, parsed, sameVitals, vitalsOf } from "./witness.mjs";
 
@@ -17,15 +18,32 @@ export class Audit {
   #rulings = new Map();
   #sheets = new Map();
 
-  /** `viewer` is a tab that stays open. */
-  constructor(witness, viewer, fault) {
-    Object.assign(this, { witness, viewer, fault });
+  /** `viewer` is a tab that is open whenever the table is audited. */
+  constructor({ system, witness, secrets, viewer, fault }) {
+    Object.assign(this, { system, witness, secrets, viewer, fault });
+    this.oracle = new Oracle(system, fault, (name) => witness.count(name));
   }
 
-  check({ head, rulings, casters }) {
+  /** What `rewind` needs, when the ledger is put back to this moment. */
+  remember() {
+    const applied = [...this.#sheets].map(([actor, sheet]) => [actor, sheet.applied]);
+    return structuredClone({ head: this.head, rulings: this.#rulings, accounts: this.oracle.accounts, applied });
+  }
+
+  rewind({ head, rulings, accounts, applied }) {
+    [this.head, this.#rulings, this.oracle.accounts] = [head, rulings, accounts];
+    this.secrets.forgetAfter(head);
+    this.#sheets.clear();
+    for (const [actor, number] of applied) this.#sheet(actor).applied = number;
+  }
+
+  check({ head, rulings, casters, records, applied }) {
     const latest = new Map(rulings.map((ruling) => [ruling.key, ruling]));
+    for (const record of records) this.oracle.check(record, applied[record.number], this.witness.pools[record.number]);
+    this.witness.pools = {};
     this.#takeIn(rulings);
     this.#checkHeard();
+    this.#checkSecrets(records);
     this.#checkClicks(rulings, latest);
     this.#checkCards(latest);
     this.#checkWrites();
@@ -34,13 +52,22 @@ export class Audit {
     this.head = head;
   }
 
+  /** A later version of a ruling whose card was deleted gets a new one. */
+  noteDeleted(messages) {
+    for (const { flags } of messages) {
+      const ruling = this.#rulings.get(parsed(flags?.leywarden?.ruling)?.key);
+      if (ruling) ruling.posted = 0;
+    }
+  }
+
   #takeIn(rulings) {
     for (const ruling of rulings) {
       const { key, kind, number, root, amendment } = ruling;
       this.#gists.add(digest(gist(ruling)));
       if (number === root && this.#rulings.has(key)) this.fault("duplicated", `command ${key} was ruled on twice.`);
-      if (number === root) this.#rulings.set(key, { number, wentOff: 0, posted: 0 });
+      if (number === root) this.#rulings.set(key, { number, actor: ruling.actor, wentOff: 0, posted: 0 });
       this.#rulings.get(key).played ||= ruling.played;
+      this.#rulings.get(key).hasSpell ||= Boolean(ruling.delivery);
       for (const actor of Object.keys(ruling.deltas)) this.#sheet(actor).due.push(ruling);
       this.witness.count(amendment ? `amended: ${amendment}` : `ruled: ${kind}`);
       if (!amendment && ruling.unsettled) this.witness.count("ruled unsettled");
@@ -62,21 +89,39 @@ export class Audit {
     this.witness.heard.clear();
   }
 
+  /** What is secret follows from what was clicked and where, whatever the ledger says of it. */
+  #checkSecrets(records) {
+    const clicks = new Map(this.witness.clicks.flatMap((click) => [...click.ids].map((id) => [id, click])));
+    const hidden = this.witness.hiddenActors;
+    for (const { key, root, actor, command, visibility } of records.filter((each) => !each.amendment)) {
+      const click = clicks.get(key) ?? {};
+      const isUnseen = hidden.includes(actor);
+      const isBlind = Boolean(click.isBlind || visibility);
+      const spell = click.byMonster && this.system === "londolon" ? command.spell.name : undefined;
+      if (isBlind || isUnseen || spell) this.secrets.keep(key, { root, isBlind, isUnseen, spell });
+    }
+    this.secrets.check();
+  }
+
   #checkClicks(rulings, latest) {
     const asked = new Set();
-    for (const { kind, ids, wentOff, isOwed } of this.witness.clicks.splice(0)) {
+    for (const { kind, ids, wentOff, isOwed, spares } of this.witness.clicks.splice(0)) {
       const keys = [...ids];
       for (const key of keys) asked.add(key);
       const found = keys.map((key) => this.#rulings.get(key)).filter(Boolean);
-      const charged = found.filter(({ played }) => played);
+      // One attack may set off several effects, of which one at most is a spell.
+      const charged = found.filter(({ played, hasSpell }) => played && (kind !== "trigger" || hasSpell));
       const about = `a ${kind} (${keys}, rulings ${found.map(({ number }) => number)})`;
       if (charged.length > 1) this.fault("duplicated", `${about} was charged ${charged.length} times.`);
       if ((wentOff || isOwed) && !charged.length) this.fault("lost", `${about} happened without a ruling.`);
+      if (spares && found.some(({ actor }) => actor === spares)) this.fault("diverged", `${about} reached ${spares}.`);
       if (!wentOff || !charged.length) continue;
       this.witness.count("spells gone off");
       if ((charged[0].wentOff += wentOff) > 1) this.fault("duplicated", `${about} went off twice.`);
     }
-    for (const { key, kind, number, root } of rulings) {
+    for (const { key, kind, number, root, amendment, outcome } of rulings) {
+      if (amendment === "abort" && outcome === "withdrawn" && this.#rulings.get(key).wentOff)
+        this.fault("mispriced", `ruling ${number} gave back the cost of a spell that went off.`);
       if (number === root && CLICKED.includes(kind) && !asked.has(key))
         this.fault("duplicated", `nobody asked for the ${kind} of ruling ${number}.`);
     }
@@ -123,8 +168,12 @@ export class Audit {
     if (!updates.some((update) => isDeepStrictEqual(update.panel, panel)))
       differs("the panel", panel, updates[0].panel);
     const vitals = vitalsOf(actor.system);
+    model.vitals ??= vitals;
     const expected = { ...model.vitals, hp: Math.min(model.vitals.hp, actor.system.attributes.hp.effectiveMax) };
-    if (!sameVitals(vitals, expected)) differs("the sheet", vitals, expected);
+    if (!sameVitals(vitals, expected)) {
+      differs("the sheet", vitals, expected);
+      model.accept(vitals);
+    }
 
     const marks = [actor, ...actor.items]
       .flatMap((bearer) => bearer.effects.contents)

@@ -1,53 +1,124 @@
-/** What the people at a table do, one thing at a time, through dnd5e and the module's own windows and cards. */
+/** What the people at a table do, through dnd5e and the module's own windows and cards. */
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { MONSTER_SPELL } from "./party.mjs";
+import { Windows } from "./windows.mjs";
 import { parsed } from "./witness.mjs";
 
-const WEIGHTS = { cast: 34, act: 6, rest: 14, damage: 9, heal: 7, adjust: 8, time: 4, override: 12, press: 6 };
+/** In most rounds, both players make one of these moves at once. */
+const PLAYERS = {
+  cast: 34,
+  feature: 7,
+  act: 6,
+  attack: 3,
+  rest: 14,
+  damage: 9,
+  heal: 7,
+  press: 6,
+  tamper: 1,
+  forge: 1,
+};
+const ROUNDS = { together: 42, race: 4, cross: 2, adjust: 7, override: 13, time: 3, turn: 4, monster: 4, move: 1 };
+const USAGE = { create: { measuredTemplate: false }, subsequentActions: false };
 const MODES = {
   13: { publicroll: 6, gmroll: 1, blindroll: 1 },
   14: { public: 6, gm: 1, blind: 1 },
 };
-const POLL_MS = 8;
-const STALL_MS = 60_000;
+const CONTROLS_MS = 8;
 /** People slow down when nothing answers. */
 const AWAY_MS = 150;
 const RECENT_MESSAGES = 14;
 
 export class Moves {
-  constructor(table, seats, witness, random) {
-    Object.assign(this, { table, seats, witness, random });
+  /** `token` is the uuid of the monster's unlinked token. */
+  constructor({ table, seats, token, witness, mishaps, random }) {
+    Object.assign(this, { table, seats, tokenUuid: token, witness, mishaps, random });
+    this.windows = new Windows(table.world, random);
   }
 
-  async makeOne() {
+  async playRound() {
     const { client, name } = this.random.pick(this.seats);
-    const move = this.random.weighted(WEIGHTS);
-    await this[move](client, client.actor(name));
+    await this[this.random.weighted(ROUNDS)](client, client.actor(name));
     await this.table.world.settle();
     if (this.table.api(client).status() !== "connected") await sleep(AWAY_MS);
   }
 
+  together() {
+    const makeMove = ({ client, name }) =>
+      this.mishaps.interrupting(client, () => this[this.random.weighted(PLAYERS)](client, client.actor(name)));
+    return Promise.all(this.seats.map(makeMove));
+  }
+
+  /** Both players reach for the points, or for a card's button, of the character that they share. */
+  race() {
+    const [move, { name }] = [this.random.weighted({ cast: 2, press: 1 }), this.seats.at(-1)];
+    this.witness.count("races for one character");
+    return Promise.all(this.seats.map(({ client }) => this[move](client, client.actor(name))));
+  }
+
+  /** A player takes damage just as the GM's browser writes a ruling's change of hit points. */
+  async cross(client, actor) {
+    const adjusted = this.#adjust(actor, { hp: this.random.pick([-3, -1, 2, 4]) });
+    await Promise.race([this.witness.nextHitPointWrite(), adjusted]);
+    await Promise.all([this.damage(client, actor), adjusted]);
+  }
+
   cast(client, actor) {
+    const spells = actor.itemTypes.spell.filter(({ flags }) => !flags.dnd5e?.cachedFor);
+    return this.#use(client, this.random.pick(spells));
+  }
+
+  /** A wand, or a feature that spends or restores a slot. */
+  feature(client, actor) {
+    return this.#use(client, this.random.pick([...actor.itemTypes.feat, ...actor.itemTypes.equipment]));
+  }
+
+  async monster() {
+    const gm = this.#gm();
+    const spell = gm?.fromUuidSync(this.tokenUuid).actor.items.getName(MONSTER_SPELL);
+    if (!spell) return;
+    // It has no player to rest it.
+    if (this.random.chance(0.15)) await this.#adjust(spell.actor, { pool: 5 });
+    else await this.#use(gm, spell, { byMonster: true });
+  }
+
+  #use(client, item, details) {
     const { random } = this;
-    const [activity] = random.pick(actor.itemTypes.spell).system.activities.contents;
+    const activity = random.pick(item.system.activities.contents);
     const rollMode = random.weighted(MODES[client.game.release.generation]);
-    const usage = { create: { measuredTemplate: false }, subsequentActions: false };
-    this.#click("cast", actor);
-    return this.#attend(client, activity.use(usage, { configure: random.chance(0.3) }, { rollMode }));
+    this.witness.click(client, "cast", { isBlind: !rollMode.startsWith("public"), ...details });
+    const used = activity.use(structuredClone(USAGE), { configure: random.chance(0.3) }, { rollMode });
+    return this.windows.attend(client, used);
   }
 
   async act(client, actor) {
     const api = this.table.api(client);
     const button = this.random.pick((api.panel(actor)?.actions ?? []).filter(({ who }) => who !== "gm"));
     if (!button) return;
-    this.#click("act", actor);
-    await this.#attend(client, api.act(actor, button.action, button.values, { dialog: this.random.chance(0.6) }));
+    this.witness.click(client, "act");
+    const acted = api.act(actor, button.action, button.values, { dialog: this.random.chance(0.6) });
+    await this.windows.attend(client, acted);
+  }
+
+  /** With a weapon, which may hold an enchantment or a spell, at the monster. */
+  async attack(client, actor) {
+    const [activity] = this.random.pick(actor.itemTypes.weapon).system.activities.contents;
+    const { targets } = client.game.user;
+    targets.add(client.fromUuidSync(this.tokenUuid));
+    this.witness.click(client, "trigger");
+    this.witness.count("weapon attacks");
+    await this.windows.attend(client, activity.rollAttack());
+    targets.clear();
+    // An attack does not wait for what it sets off.
+    const hasMagic = this.table.api(client).panel(actor)?.system === "veylantia";
+    if (hasMagic && !client.isClosed) await this.windows.attend(client, sleep(AWAY_MS));
   }
 
   async rest(client, actor) {
     const length = this.random.chance(0.7) ? "long" : "short";
-    Object.assign(this.#click("rest", actor), { isOwed: true, length });
-    await this.#attend(client, actor[`${length}Rest`]({ dialog: false, chat: false }));
+    const click = this.witness.click(client, "rest", { length });
+    await this.windows.attend(client, actor[`${length}Rest`]({ dialog: false, chat: false }));
+    click.isOwed ||= !client.isClosed;
   }
 
   damage(client, actor) {
@@ -58,15 +129,102 @@ export class Moves {
     return this.#harm(client, actor, "heal", -this.random.between(1, 12));
   }
 
-  async adjust(_client, actor) {
+  /** Rewrites the flags of the player's own character, as the browser's console can. */
+  async tamper(client, actor) {
+    const state = parsed(actor.flags.leywarden?.state);
+    if (!state?.panel) return;
+    const other = client.actor(this.seats.find(({ name }) => name !== actor.name).name);
+    const gauges = state.panel.gauges.map((gauge) => ({ ...gauge, value: 99 }));
+    const forged = this.random.pick([
+      { ...state, applied: 999_999 },
+      { ...state, applied: 0 },
+      { ...state, caster: other.uuid },
+      { ...state, panel: { ...state.panel, gauges } },
+      {},
+    ]);
+    this.witness.count("flags tampered with");
+    await this.windows.attend(client, actor.update({ "flags.leywarden.state": JSON.stringify(forged) }));
+  }
+
+  /** Queues damage in another character's name, or word that a spell which went off never did. */
+  async forge(client, actor) {
+    const { random } = this;
+    const other = client.actor(this.seats.find(({ name }) => name !== actor.name).name);
+    const usages = client.game.messages.contents.slice(-RECENT_MESSAGES).filter(({ type }) => type === "usage");
+    const key = parsed(random.pick(usages)?.flags.leywarden?.casting)?.id;
+    const { table } = parsed(actor.flags.leywarden?.state) ?? {};
+    const id = client.foundry.utils.randomID(24);
+    const entry = {
+      id,
+      table,
+      uuid: actor.uuid,
+      user: client.userId,
+      at: Date.now(),
+      time: client.game.time.worldTime,
+    };
+    if (!table) return;
+    if (key && random.chance(0.7)) entry.report = { key, action: random.pick(["abort", "missed"]) };
+    else Object.assign(entry, { caster: other.uuid, command: { kind: "damage", amount: 3 } });
+    this.witness.click(client, "damage", { spares: other.uuid });
+    this.witness.count("queue entries forged");
+    await this.windows.attend(client, actor.update({ [`flags.leywarden.queue.${id}`]: JSON.stringify(entry) }));
+  }
+
+  adjust(_client, actor) {
+    const { random } = this;
+    return this.#adjust(
+      actor,
+      random.chance(0.5) ? { pool: random.between(1, 6) } : { hp: random.between(-4, 6) || 1 },
+    );
+  }
+
+  async #adjust({ uuid }, add) {
     const gm = this.#gm();
-    const add = this.random.chance(0.5) ? { pool: this.random.between(1, 6) } : { hp: this.random.between(-4, 6) || 1 };
-    if (gm) await this.#attend(gm, this.table.api(gm).adjust(actor.uuid, { add }));
+    if (gm) await this.windows.attend(gm, this.table.api(gm).adjust(uuid, { add }));
   }
 
   async time() {
     const gm = this.#gm();
-    if (gm) await this.#attend(gm, gm.game.time.advance(this.random.pick([6, 60, 3600, 28_800, 86_400])));
+    if (gm) await this.windows.attend(gm, gm.game.time.advance(this.random.pick([6, 60, 3600, 28_800, 86_400])));
+  }
+
+  /** Starts a fight, moves it on or back, or ends it. */
+  async turn() {
+    const gm = this.#gm();
+    if (!gm) return;
+    const [combat] = gm.game.combats.contents;
+    const step = combat?.started
+      ? this.random.weighted({ nextTurn: 12, previousTurn: 1, endCombat: 1 })
+      : "startCombat";
+    this.witness.count("combat turns");
+    if (combat) return this.windows.attend(gm, combat[step]());
+    const fighters = this.table.world.database.all("Scene").flatMap(({ _id: sceneId, tokens }) => {
+      return tokens.map(({ _id: tokenId, actorId }) => ({ sceneId, tokenId, actorId }));
+    });
+    const combatants = fighters.map((each) => ({ ...each, initiative: this.random.between(1, 25) }));
+    await this.table.world.add("Combat", { combatants });
+  }
+
+  /** Moves the monster into or out of earshot. */
+  async move() {
+    const gm = this.#gm();
+    const x = this.random.pick([200, 3000]);
+    if (gm) await this.windows.attend(gm, gm.fromUuidSync(this.tokenUuid).update({ x }));
+  }
+
+  /** Between stretches, the GM hides or shows the monster, or deletes its token and takes that back. */
+  async setScene() {
+    const { random, table } = this;
+    const token = table.gm.fromUuidSync(this.tokenUuid);
+    const [hidden, scene] = [random.chance(0.25), token.parent];
+    if (hidden !== Boolean(token.hidden)) await token.update({ hidden });
+    if (!random.chance(0.2)) return;
+    const data = token.toObject();
+    this.witness.count("tokens deleted and restored");
+    await token.delete();
+    await table.quiet();
+    await scene.createEmbeddedDocuments("Token", [data], { keepId: true });
+    await table.quiet();
   }
 
   async override() {
@@ -77,10 +235,10 @@ export class Moves {
       const html = await message.renderHTML();
       const controls = () => [...html.querySelectorAll(".lw-controls [data-action]")];
       // A hidden ruling's controls come from the server.
-      if (!controls().length) await sleep(POLL_MS);
-      await this.#pressed(this.random.pick(controls()));
+      if (!controls().length) await sleep(CONTROLS_MS);
+      await this.windows.pressed(this.random.pick(controls()));
     };
-    await this.#attend(gm, pressControl());
+    await this.windows.attend(gm, pressControl());
   }
 
   /** A player's button on a card: the one-shot cast, an answer, or a system's own. */
@@ -91,20 +249,16 @@ export class Moves {
     if (!message) return;
     const button = this.random.pick([...(await message.renderHTML()).querySelectorAll("button[data-action]")]);
     if (!button) return;
-    if (button.dataset.action === "claim") this.#click("claim", actor).ids.add(rulingOn(message).key);
-    else this.#click("act", actor);
-    await this.#attend(client, this.#pressed(button));
+    if (button.dataset.action === "claim") this.witness.click(client, "claim").ids.add(rulingOn(message).key);
+    else this.witness.click(client, "act");
+    await this.windows.attend(client, this.windows.pressed(button));
   }
 
   async #harm(client, actor, kind, amount) {
-    this.#click(kind, actor).isOwed = (this.table.api(client).panel(actor)?.intercept ?? "none") !== "none";
-    await this.#attend(client, actor.applyDamage(amount));
-  }
-
-  #click(kind, actor) {
-    const click = { kind, actor: actor.uuid, ids: new Set(), wentOff: 0 };
-    this.witness.clicks.push(click);
-    return click;
+    const isRuledOn = (this.table.api(client).panel(actor)?.intercept ?? "none") !== "none";
+    const click = this.witness.click(client, kind);
+    await this.windows.attend(client, actor.applyDamage(amount));
+    click.isOwed = isRuledOn && !client.isClosed;
   }
 
   #gm() {
@@ -117,64 +271,8 @@ export class Moves {
       .slice(-RECENT_MESSAGES)
       .filter((each) => rulingOn(each) && each.isContentVisible);
   }
-
-  async #pressed(button) {
-    button?.click();
-    for (const end = Date.now() + STALL_MS; button?.hasAttribute("aria-busy") && Date.now() < end;)
-      await sleep(POLL_MS);
-  }
-
-  /** Deals with the module's windows until the work is done and the tab waits for nothing more, or is closed. */
-  async #attend(client, work) {
-    const { window } = client;
-    let working = true;
-    const finished = Promise.resolve(work)
-      .catch((error) => isRefusal(error) || client.report(error, "a move"))
-      .then(() => (working = false));
-    const waitsForRuling = () => Object.keys(parsed(client.game.settings.get("leywarden", "owed")) ?? {}).length;
-    for (const deadline = Date.now() + STALL_MS; ;) {
-      await (working ? Promise.race([finished, sleep(POLL_MS)]) : this.table.world.settle());
-      if (client.isClosed || client.window !== window) return;
-      const open = client.document.querySelector(".lw-window");
-      if (open) this.#answer(open);
-      else if (!working && !waitsForRuling()) return;
-      if (Date.now() > deadline)
-        throw new Error(`${client.name} is stuck: ${open?.textContent ?? "no window is open"}`);
-      if (!working) await sleep(POLL_MS);
-    }
-  }
-
-  #answer(window) {
-    const { random } = this;
-    if (!window.querySelector(".leywarden") || window.querySelector("[aria-busy]")) return;
-    const name = /lw-window-(\w+)/.exec(window.className)[1];
-    const press = (action) => random.pick([...window.querySelectorAll(`[data-action="${action}"]`)])?.click();
-    if (name === "question") return press(random.chance(0.85) ? "answer" : "close");
-    if (name === "away") return press(random.weighted({ anyway: 6, retry: 1, cancel: 2 }));
-    if (window.querySelector(".lw-problem:not([hidden])")) return press("cancel");
-    if (random.chance(0.5) && this.#changeField(window)) return;
-    press({ form: random.chance(0.95) ? "submit" : "cancel", override: "apply" }[name] ?? "close");
-  }
-
-  #changeField(window) {
-    const { random } = this;
-    const field = random.pick([...window.querySelectorAll(".lw-field :is(select, [type=checkbox], [type=number])")]);
-    if (!field) return false;
-    const least = Math.max(Number(field.min), -5);
-    if (field.type === "checkbox") field.checked = !field.checked;
-    else if (field.type === "number")
-      field.value = String(random.between(least, Math.min(Number(field.max), least + 20)));
-    else field.value = random.pick([...field.options])?.value ?? "";
-    field.dispatchEvent(new field.ownerDocument.defaultView.Event("change", { bubbles: true }));
-    return true;
-  }
 }
 
 function rulingOn(message) {
   return parsed(message.flags.leywarden?.ruling);
-}
-
-/** One that a user would read, and play on. The stand-in's compendium holds only a few spells. */
-function isRefusal({ code, message }) {
-  return Boolean(code) || message.includes("nor in a compendium");
 }

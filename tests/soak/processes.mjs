@@ -74,9 +74,9 @@ export function ledgerReader(data) {
   child.on("exit", () => {
     throw new Error("The ledger could not be read.");
   });
-  return (table, first) =>
+  return (table, first, atOnce) =>
     new Promise((resolve) => {
       waiting.push(resolve);
-      child.stdin.write(`${JSON.stringify([table, first])}\n`);
+      child.stdin.write(`${JSON.stringify([table, first, atOnce])}\n`);
     });
 }

@@ -1,4 +1,7 @@
-"""For each line `[table id, first number]`, prints what the ledger file holds for that table from there on."""
+"""For each line `[table id, first number, at once]`, prints what the ledger file holds for that table from there on.
+
+Unless it is wanted at once, the rulings are left out until Foundry has confirmed them all.
+"""
 
 import json
 import sys
@@ -11,15 +14,29 @@ from leywarden.table import memory, viewing
 from leywarden_rules.house_rules import HouseRules
 
 
-def stretch(db, table_id, first):
+def as_stored(db, table, first):
+    """For the oracle, which takes nothing through the server's code."""
+    since = "WHERE tbl = ? AND number >= ? ORDER BY number"
+    applied = {}
+    for number, actor, deltas in db.execute(f"SELECT number, actor, deltas FROM applied {since}", (table, first)):
+        applied.setdefault(number, {})[actor] = msgspec.Raw(deltas)
+    bodies = db.execute(f"SELECT body FROM rulings {since}", (table, first))
+    return {"records": [msgspec.Raw(body) for (body,) in bodies], "applied": applied}
+
+
+def stretch(db, table_id, first, at_once):
     table = next(each for each in queries.tables(db) if each.id == table_id)
+    head = queries.head(db, table.key)
+    if table.confirmed < head and not at_once:
+        return {"head": head, "confirmed": table.confirmed}
     records = list(queries.since(db, table.key, first))
     latest = {part.actor: (record, part) for record in records for part in record.parts}
     loaded = memory.load(db, table.key)
     rules = HouseRules(loaded.document)
     return {
-        "head": queries.head(db, table.key),
+        "head": head,
         "confirmed": table.confirmed,
+        **as_stored(db, table.key, first),
         "rulings": [
             {
                 **msgspec.to_builtins(viewing.ruling(record)),

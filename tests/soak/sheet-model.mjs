@@ -32,8 +32,10 @@ export class SheetModel {
   applied = 0;
   /** The lengths of rests that dnd5e has finished and whose rulings are not applied yet. */
   #rests = [];
-  #lastWriterWasGM = true;
-  #crossed = false;
+  /** Two writes crossed, and the sheet has not yet come to hold both. */
+  #awaitsRepair = false;
+  /** Either of those two may count as the first, which changes the hit points by this much if one met a bound. */
+  #otherOrder = 0;
 
   constructor(actor, fault, count) {
     Object.assign(this, { actor, fault, count });
@@ -47,11 +49,10 @@ export class SheetModel {
   }
 
   write(event) {
-    const { before, after, bounds, isBehind, byGM, byModule, number, unruledHarm } = event;
+    const { seen, before, after, bounds, isBehind, byModule, number, unruledHarm } = event;
     this.vitals ??= before;
-    // Foundry stores whole values and the last writer wins, so of two writes that cross one is lost with any module.
-    if (isBehind && !(byGM && this.#lastWriterWasGM)) this.#crossed = true;
-    this.#lastWriterWasGM = byGM;
+    // Foundry stores whole values, so the later of two writes that cross wipes out the earlier until it is repaired.
+    this.#awaitsRepair ||= isBehind;
     if (event.rest) this.#rest(event);
 
     const earlier = this.vitals;
@@ -59,17 +60,25 @@ export class SheetModel {
     if (number > this.applied) twice = this.#applyThrough(number, event);
     else if (number < this.applied) this.fault("duplicated", `ruling ${number} was written after ${this.applied}.`);
     else if (!byModule) this.#followSystem(event);
+    if (seen.hp !== before.hp && event.written("hp") && !event.rest) {
+      this.count("hit point writes crossed");
+      this.#otherOrder = clamp(after.hp + before.hp - seen.hp, bounds.hp + after.tempmax) - this.vitals.hp;
+    }
     if (unruledHarm) return;
 
     const shown = (vitals) => ({ ...vitals, hp: clamp(vitals.hp, bounds.hp + vitals.tempmax) });
-    if (sameVitals(shown(this.vitals), shown(after)));
-    else if (this.#crossed) this.count("writes that crossed");
-    else {
+    const orders = [this.vitals, { ...this.vitals, hp: this.vitals.hp + this.#otherOrder }];
+    if (!orders.some((vitals) => sameVitals(shown(vitals), shown(after)))) {
+      if (this.#awaitsRepair) return;
       const repeated = number && (!twice || sameVitals(twice, after));
       const story = JSON.stringify({ earlier, expected: this.vitals, before, after, bounds: bounds.hp });
       this.fault(repeated ? "duplicated" : "diverged", `at ruling ${this.applied}, ${story}`);
     }
-    [this.vitals, this.#crossed] = [after, false];
+    this.accept(after);
+  }
+
+  accept(vitals) {
+    [this.vitals, this.#awaitsRepair, this.#otherOrder] = [vitals, false, 0];
   }
 
   /** Gives what the sheet would be if the ruling landed twice. */
@@ -86,10 +95,14 @@ export class SheetModel {
   }
 
   /** dnd5e's own damage, healing and rests. In a GM's tab it only keeps exhaustion in step with its effect. */
-  #followSystem({ before, after, byGM, bounds, rest, unruledHarm }) {
-    const changed = byGM ? [] : keysOf(before, after).filter((key) => before[key] !== after[key]);
-    const hp = this.vitals.hp + after.hp - before.hp;
-    this.vitals = { ...this.vitals, ...Object.fromEntries(changed.map((key) => [key, after[key] ?? 0])) };
-    if (changed.includes("hp") && unruledHarm && !rest) this.vitals.hp = clamp(hp, bounds.hp + after.tempmax);
+  #followSystem({ seen, after, written, byGM, bounds, rest, unruledHarm }) {
+    const vitals = (this.vitals = { ...this.vitals });
+    for (const key of byGM ? [] : keysOf(seen, after).filter(written)) {
+      const isRefill = rest && key !== "exhaustion";
+      const moved = Math.max(0, (vitals[key] ?? 0) + (after[key] ?? 0) - (seen[key] ?? 0));
+      const isSheetAhead = this.#awaitsRepair || (unruledHarm && key === "hp");
+      vitals[key] = isRefill || !isSheetAhead ? (after[key] ?? 0) : moved;
+      if (key === "hp" && !isRefill) vitals.hp = clamp(vitals.hp, bounds.hp + after.tempmax);
+    }
   }
 }

@@ -9,11 +9,15 @@ import { parseArgs } from "node:util";
 import { Launcher } from "./processes.mjs";
 import { Random } from "./random.mjs";
 
-const USAGE = "Usage: scripts/soak --seconds N [--seed N] [--rulings N --kills N] [--tables N] [--module DIR]";
-const FAULTS = ["lost", "duplicated", "diverged"];
+const USAGE = `Usage: scripts/soak --seconds N [--seed N] [--rulings N --kills N] [--until FAULT] [--restores N]
+                    [--tables N] [--module DIR]`;
+const FAULTS = ["lost", "duplicated", "diverged", "mispriced", "leaked"];
 const FAULTS_SHOWN = 40;
-const UPTIME_MS = { least: 200, most: 5000 };
+const UPTIME_MS = { least: 200, most: 3000, ever: 10_000 };
 const OUTAGE_MS = [200, 3000];
+/** A restore reads the whole ledger, so they all come early, while that is quick. */
+const KILLS_PER_RESTORE = 3;
+const PLAY_AFTER_BACKUP_MS = 1500;
 const NODE_FLAGS = ["--experimental-vm-modules", "--no-warnings", "--max-old-space-size=8192"];
 /** Every tab has its own copy of the code, and optimising each copy costs more than it saves. */
 const SPEED_FLAGS = ["--no-opt", "--always-sparkplug", "--max-semi-space-size=32"];
@@ -21,17 +25,24 @@ const TABLES_PER_PROCESS = 5;
 const PROGRESS_MS = 30_000;
 
 function readOptions() {
-  const numbers = ["seconds", "seed", "rulings", "kills", "tables"];
+  const numbers = ["seconds", "seed", "rulings", "kills", "restores", "tables"];
   try {
     const { values } = parseArgs({
-      options: Object.fromEntries([...numbers, "module"].map((name) => [name, { type: "string" }])),
+      options: Object.fromEntries([...numbers, "until", "module"].map((name) => [name, { type: "string" }])),
     });
     for (const name of numbers.filter((each) => each in values)) {
       if (!/^\d+$/.test(values[name])) throw new Error(`--${name} must be a whole number.`);
       values[name] = Number(values[name]);
     }
     if (!values.seconds || values.tables === 0) throw new Error("--seconds and --tables must be at least 1.");
-    return { seed: Date.now() % 1e6, tables: 20, ...values, module: values.module && resolve(values.module) };
+    if (values.until && !FAULTS.includes(values.until)) throw new Error(`--until must be one of ${FAULTS.join(", ")}.`);
+    return {
+      seed: Date.now() % 1e6,
+      restores: 2,
+      tables: 20,
+      ...values,
+      module: values.module && resolve(values.module),
+    };
   } catch (error) {
     console.error(`${error.message}\n${USAGE}`);
     process.exit(2);
@@ -40,7 +51,7 @@ function readOptions() {
 
 const options = readOptions();
 const server = new Launcher(mkdtempSync(join(tmpdir(), "leywarden-soak-")));
-const tally = { rulings: 0, kills: 0, lost: 0, duplicated: 0, diverged: 0 };
+const tally = { rulings: 0, kills: 0, restores: 0, ...Object.fromEntries(FAULTS.map((kind) => [kind, 0])) };
 const counts = {};
 const faults = () => FAULTS.reduce((sum, kind) => sum + tally[kind], 0);
 const players = [];
@@ -67,7 +78,7 @@ function startPlaying(tables) {
     tally.rulings += message.rulings ?? 0;
     for (const [name, count] of Object.entries(message.counts ?? {})) counts[name] = (counts[name] ?? 0) + count;
   });
-  players.push({ child, ready: said("ready"), done: said("done") });
+  players.push({ child, said, ready: said("waiting"), done: said("done") });
 }
 
 async function openTables() {
@@ -83,21 +94,55 @@ async function openTables() {
   await Promise.all(players.map(({ ready }) => ready));
 }
 
+function tell(order) {
+  for (const { child } of players) if (child.connected) child.send(order);
+}
+
+/** Waits until every table has settled and been audited, and then stops the server. */
+async function pause() {
+  const paused = players.map(({ said, done }) => Promise.race([said("waiting"), done]));
+  tell("pause");
+  await Promise.all(paused);
+  await server.stop("SIGTERM");
+}
+
+/** Backs up the ledger, lets the tables play on a little, and puts the backup in its place. */
+async function backUpAndRestore() {
+  const file = join(server.data, `backup-${tally.restores++}.sqlite`);
+  for (const [command, order] of [
+    ["backup", "backed up"],
+    ["restore", "restored"],
+  ]) {
+    await pause();
+    const { status, printed } = await server.run(command, file);
+    if (status) fault("diverged", `\`leywarden ${command}\` failed: ${printed}`);
+    await server.serve();
+    tell(order);
+    await sleep(PLAY_AFTER_BACKUP_MS);
+  }
+}
+
 async function killUntilDone() {
   const random = new Random(`${options.seed}/kills`);
   const deadline = Date.now() + options.seconds * 1000;
   const { rulings, kills } = options;
   const reached = () => (rulings || kills) && tally.rulings >= (rulings ?? 0) && tally.kills >= (kills ?? 0);
-  // With a target, the kills are spread over a little more than half of the time.
-  const longest = kills ? (options.seconds * 1000 * 1.2) / kills : UPTIME_MS.most;
+  // With a target, the kills are spread over the time that the remaining rulings will take at the pace so far.
+  const longest = () => {
+    if (tally.kills >= (kills ?? 0)) return kills ? UPTIME_MS.ever : UPTIME_MS.most;
+    const atThisPace = rulings && tally.rulings && ((Date.now() - began) * (rulings - tally.rulings)) / tally.rulings;
+    const left = Math.min(deadline - Date.now(), atThisPace || Infinity);
+    return Math.max(UPTIME_MS.least, Math.min((1.5 * left) / (kills - tally.kills), UPTIME_MS.ever));
+  };
   let gaveUp = false;
   Promise.race(players.map(({ done }) => done)).then(() => (gaveUp = true));
-  while (Date.now() < deadline && !reached() && !gaveUp) {
-    await sleep(Math.min(random.between(UPTIME_MS.least, longest), deadline - Date.now()));
+  while (Date.now() < deadline && !reached() && !tally[options.until] && !gaveUp) {
+    await sleep(Math.min(random.between(UPTIME_MS.least, longest()), deadline - Date.now()));
     await server.stop("SIGKILL");
     tally.kills++;
     if (random.chance(0.08)) await sleep(random.between(...OUTAGE_MS));
     await server.serve();
+    if (tally.restores < options.restores && tally.kills % KILLS_PER_RESTORE === 1) await backUpAndRestore();
   }
 }
 
@@ -112,9 +157,9 @@ await openTables();
 const began = Date.now();
 const seconds = () => Math.round((Date.now() - began) / 1000);
 setInterval(() => console.log(`${seconds()} s: ${JSON.stringify(tally)}`), PROGRESS_MS);
-for (const { child } of players) child.send("play");
+tell("play");
 await killUntilDone();
-for (const { child } of players) if (child.connected) child.send("stop");
+tell("stop");
 await Promise.all(players.map(({ done }) => done));
 
 await server.stop("SIGTERM");

@@ -3,29 +3,30 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { caster, createWorld } from "../module/standin/index.mjs";
+import { createWorld } from "../module/standin/index.mjs";
 import { Table } from "../module/table.mjs";
 import { Audit } from "./audit.mjs";
 import { Mishaps } from "./mishaps.mjs";
 import { Moves } from "./moves.mjs";
+import { Secrets } from "./oracle/secrets.mjs";
+import { addParty } from "./party.mjs";
 import { ledgerReader } from "./processes.mjs";
 import { Random } from "./random.mjs";
 import { Witness } from "./witness.mjs";
 
 const SYSTEMS = ["veylantia", "londolon", "candlebre", "mana-check", "river-and-rain"];
-const SPELLS = [
-  ["Light", "Magic Missile", "Shield", "Mage Armor", "Misty Step"],
-  ["Fireball", "Haste", "Cone of Cold", "Moonbeam"],
-];
-const SECOND_CLASSES = ["sorcerer", "warlock", "cleric", "paladin"];
-const MOVES_PER_STRETCH = { first: 30, most: 200 };
+const ROUNDS_PER_STRETCH = { first: 20, most: 150 };
+const WORLDS_RESTORED = 0.25;
 const MESSAGES_KEPT = 6;
 const SETTLE_MS = 90_000;
 
 const [{ tables, data, port, seed, module }] = await once(process, "message");
 const readLedger = ledgerReader(data);
-let stopping = false;
-process.on("message", (message) => (stopping ||= message === "stop"));
+let [stopping, pausing] = [false, false];
+process.on("message", (message) => {
+  stopping ||= message === "stop";
+  pausing ||= message === "pause";
+});
 process.on("disconnect", () => process.exit(1));
 
 async function seat({ index, code }) {
@@ -39,17 +40,11 @@ async function seat({ index, code }) {
   });
   const table = new Table({ page: `http://127.0.0.1:${port}/` }, world);
   const witness = new Witness(world);
-  const mishaps = new Mishaps(table, witness, new Random(`${seed}/${index}/mishaps`));
+  const fault = (kind, text) => process.send({ fault: kind, text: `table ${index} (${system}): ${text}` });
+  const secrets = new Secrets(world.database, fault, (name) => witness.count(name));
+  const mishaps = new Mishaps({ table, witness, secrets, random: new Random(`${seed}/${index}/mishaps`) });
 
-  const second = SECOND_CLASSES[Math.floor(index / SYSTEMS.length) % SECOND_CLASSES.length];
-  const party = [
-    { player: "Ann", name: "Mira", class: "wizard" },
-    { player: "Bob", name: "Tam", class: second },
-  ];
-  for (const { player, ...who } of party) {
-    const spells = SPELLS.map((list) => random.pick(list));
-    await world.addActor(caster({ ...who, spells, level: random.between(5, 9) }), { owners: [player] });
-  }
+  const { party, token } = await addParty(world, random, Math.floor(index / SYSTEMS.length));
   table.gm = await mishaps.join("GM", { gm: true });
   await table.setUp(table.gm, { system, code });
   const invitation = await table.request({ type: "invite" });
@@ -58,9 +53,9 @@ async function seat({ index, code }) {
   const seats = [];
   for (const { player, name } of party) seats.push({ client: await mishaps.join(player), name });
 
-  const fault = (kind, text) => process.send({ fault: kind, text: `table ${index} (${system}): ${text}` });
-  const [moves, audit] = [new Moves(table, seats, witness, random), new Audit(witness, seats[0].client, fault)];
-  return { id, table, world, witness, mishaps, moves, audit, random, fault };
+  const moves = new Moves({ table, seats, token, witness, mishaps, random });
+  const audit = new Audit({ system, witness, secrets, viewer: seats[0].client, fault });
+  return { id, table, world, witness, mishaps, moves, audit, random, fault, length: ROUNDS_PER_STRETCH.first };
 }
 
 /** The rest of the ledger, at a moment when all of it is confirmed and nothing is queued or under way. */
@@ -70,7 +65,7 @@ async function settled({ id, table, world, witness, audit, fault }) {
     await world.settle();
     const [before, late] = [witness.activity, Date.now() > deadline || isStale()];
     if (witness.hasQueues && !late) continue;
-    const ledger = await readLedger(id, audit.head + 1);
+    const ledger = await readLedger(id, audit.head + 1, late);
     await world.settle();
     if (ledger.confirmed === ledger.head && witness.activity === before && !witness.hasQueues) return ledger;
     if (!late) continue;
@@ -80,35 +75,64 @@ async function settled({ id, table, world, witness, audit, fault }) {
   }
 }
 
+/** Plays until told to pause or stop, and leaves the table settled and audited. */
 async function play(table) {
   const { world, witness, mishaps, moves, audit } = table;
-  let length = MOVES_PER_STRETCH.first;
   do {
+    await moves.setScene();
     mishaps.begin();
-    for (let left = length; left && !stopping; left--) {
+    for (let left = table.length; left && !stopping && !pausing; left--) {
       mishaps.strike();
-      await moves.makeOne();
+      await moves.playRound();
     }
-    length = Math.min(Math.round(length * 1.3), MOVES_PER_STRETCH.most);
+    table.length = Math.min(Math.round(table.length * 1.3), ROUNDS_PER_STRETCH.most);
     await mishaps.end();
     const ledger = await settled(table);
     audit.check(ledger);
     process.send({ rulings: ledger.rulings.length, counts: witness.takeCounts() });
 
     // As a GM would clear the chat log.
-    const entries = world.database
-      .all("ChatMessage")
-      .map(({ _id }) => _id)
-      .slice(0, -MESSAGES_KEPT);
+    const cleared = world.database.all("ChatMessage").slice(0, -MESSAGES_KEPT);
+    const entries = cleared.map(({ _id }) => _id);
+    audit.noteDeleted(cleared);
     if (entries.length) world.database.write({ action: "delete", documentName: "ChatMessage", entries });
     await world.settle();
-  } while (!stopping);
-  await world.close();
+  } while (!stopping && !pausing);
+}
+
+function backUp(table) {
+  table.backup = { audit: table.audit.remember(), world: table.world.snapshot() };
+}
+
+/** The ledger has been restored. Some GMs restore their world too, and the others go on with the ledger. */
+async function goBack({ table, world, witness, mishaps, audit, random, backup }) {
+  const tabs = Object.values(table.users);
+  audit.rewind(backup.audit);
+  mishaps.forgetRequests();
+  if (random.chance(WORLDS_RESTORED)) {
+    witness.count("worlds restored");
+    await world.restore(backup.world);
+    for (const tab of tabs) await mishaps.reload(tab);
+  }
+  const gms = tabs.filter(({ game }) => game.user.isGM);
+  for (const deadline = Date.now() + SETTLE_MS; Date.now() < deadline; await sleep(100)) {
+    const buttons = gms.map(({ document }) => document.querySelector('.lw-window-ledger [data-action="adopt"]'));
+    buttons.find((button) => button && !button.hasAttribute("aria-busy"))?.click();
+    if (buttons.some(Boolean) || !(await table.gmWithLease())) continue;
+    await table.quiet();
+    if (gms.every((gm) => table.api(gm).status() === "connected")) return;
+  }
+  throw new Error("A table did not get going again after a restore.");
 }
 
 const seated = [];
 for (const table of tables) seated.push(await seat(table));
-process.send("ready");
-await once(process, "message");
-await Promise.all(seated.map(play));
+while (!stopping) {
+  pausing = false;
+  process.send("waiting");
+  const [order] = await once(process, "message");
+  if (order === "backed up") seated.forEach(backUp);
+  if (order === "restored") await Promise.all(seated.map(goBack));
+  await Promise.all(seated.map(play));
+}
 process.send("done", () => process.exit(0));

@@ -1,5 +1,7 @@
 /** Notes what happens at a table from outside the module: on its sockets, and in Foundry's database. */
 
+import { deepClone, mergeObject } from "../module/standin/core/utils.mjs";
+
 const SLOT = /^(spell\d|pact)$/;
 
 /** Hit points, exhaustion and slots, from an actor's stored or prepared `system`. */
@@ -22,6 +24,7 @@ function boundsOf({ attributes: { hp }, spells }) {
 
 export const parsed = (flag) => (flag ? JSON.parse(flag) : undefined);
 const queueOf = (actor) => Object.values(actor.flags?.leywarden?.queue ?? {}).map(parsed);
+const uuidOf = (id, token) => `${token ? `${token}.` : ""}Actor.${id}`;
 
 const stored = (actor) => ({
   vitals: vitalsOf(actor.system),
@@ -43,30 +46,73 @@ export class Witness {
   heard = new Set();
   /** Writes to actors, in Foundry's order. */
   sheetEvents = [];
-  /** What players did: `{kind, actor, ids, wentOff}`. The last may be under way. */
+  /** By number and actor, the pool on the panel that a GM was sent. */
+  pools = {};
+  /** What people did: `{kind, ids, wentOff}`, where `ids` are those of the requests that came of it. */
   clicks = [];
   /** The key of each card that was posted. */
   posted = [];
   #counts = {};
   #seenByWriter = new Map();
+  /** By user id, their latest click. Each does one thing at a time. */
+  #doing = new Map();
+  #requests = new Set();
+  #onRulingSent;
 
   constructor(world) {
     const { database } = (this.world = world);
     const write = database.write.bind(database);
     database.write = (operation, user, ...rest) => {
-      const { documentName, action, entries } = operation;
-      const actor = documentName === "Actor" && action === "update" && database.get("Actor", entries[0]._id);
-      const [before, sent] = actor ? [stored(actor), JSON.stringify(entries)] : [];
+      const { documentName, action, entries, parentUuid } = operation;
+      const actor = () => this.#storedActor(entries[0]._id, parentUuid);
+      const found = documentName === "Actor" && action === "update" && actor();
+      const [before, sent] = found ? [stored(found), JSON.stringify(entries)] : [];
       const ids = write(operation, user, ...rest);
       this.activity++;
-      if (actor) this.#actorWritten(actor, operation, user, before, sent);
-      if (documentName === "ChatMessage" && action === "create") entries.forEach((data) => this.#messagePosted(data));
+      if (found) this.#actorWritten(actor(), operation, user, before, sent);
+      if (documentName === "ChatMessage" && action === "create")
+        entries.forEach((data) => this.#messagePosted(data, user));
       return ids;
     };
   }
 
+  get #tokens() {
+    return this.world.database.all("Scene").flatMap(({ tokens = [] }) => tokens);
+  }
+
+  /** An unlinked token stores only how it differs from its actor in the sidebar. */
+  #storedActor(id, tokenUuid) {
+    const base = this.world.database.get("Actor", id);
+    if (!tokenUuid) return base;
+    const token = this.#tokens.find(({ _id }) => tokenUuid.endsWith(_id));
+    const { attributes, spells } = base.system;
+    const { system = {}, flags } = token?.delta ?? {};
+    return token && { flags, system: mergeObject(deepClone({ attributes, spells }), system) };
+  }
+
   get hasQueues() {
-    return this.world.database.all("Actor").some((actor) => queueOf(actor).length);
+    const actors = [...this.world.database.all("Actor"), ...this.#tokens.map(({ delta }) => delta ?? {})];
+    return actors.some((actor) => queueOf(actor).length);
+  }
+
+  /** The uuids of the hidden tokens' actors. */
+  get hiddenActors() {
+    return this.world.database.all("Scene").flatMap(({ _id: scene, tokens }) => {
+      const hidden = tokens.filter((token) => token.hidden);
+      return hidden.map(({ _id, actorId }) => uuidOf(actorId, `Scene.${scene}.Token.${_id}`));
+    });
+  }
+
+  click(client, kind, details) {
+    const click = { kind, ids: new Set(), wentOff: 0, ...details };
+    this.clicks.push(click);
+    this.#doing.set(client.userId, click);
+    return click;
+  }
+
+  /** Resolves as a GM's tab next sends a change of hit points, before Foundry has it. */
+  nextHitPointWrite() {
+    return new Promise((resolve) => (this.#onRulingSent = resolve));
   }
 
   count(name) {
@@ -82,39 +128,47 @@ export class Witness {
   hear(ruling) {
     this.activity++;
     this.heard.add(gist(ruling));
+    for (const { actor, panel, secret = panel } of ruling.updates ?? []) {
+      if (secret) (this.pools[ruling.number] ??= {})[actor] = secret.gauges[0].value;
+    }
   }
 
-  /** A player's message on Foundry's socket. */
-  relayed({ request }) {
-    if (request?.type === "submit") this.#claimId(request.id, request.command);
-  }
-
-  /** A write as it leaves a tab, which may not have seen the latest write of another. */
-  sending(client, { documentName, action, entries }) {
-    if (documentName !== "Actor" || action !== "update") return;
-    const { system, _source } = client.actor(entries[0]._id);
-    this.#seenByWriter.set(JSON.stringify(entries), { ...stored(_source), bounds: boundsOf(system) });
-  }
-
-  #claimId(id, command) {
-    const click = this.clicks.at(-1);
+  /** A request, on Foundry's socket, in an offline queue or on its way to the server. The first sighting counts. */
+  requested(userId, id, command) {
+    if (this.#requests.has(id)) return;
+    this.#requests.add(id);
+    const click = this.#doing.get(userId);
     if (click && command?.kind === click.kind) click.ids.add(id);
   }
 
-  #actorWritten(actor, { entries: [changes], options }, user, before, sent) {
+  /** A write as it leaves a tab, which may not have seen the latest write of another. */
+  sending(client, { documentName, action, entries, parentUuid }) {
+    if (documentName !== "Actor" || action !== "update") return;
+    const actor = client.actor(uuidOf(entries[0]._id, parentUuid));
+    if (!actor) return;
+    this.#seenByWriter.set(JSON.stringify(entries), { ...stored(actor._source), bounds: boundsOf(actor.system) });
+    if (client.game.user.isGM && entries[0].system?.attributes?.hp) this.#onRulingSent?.();
+  }
+
+  #actorWritten(actor, { entries: [changes], options, parentUuid }, user, before, sent) {
     const flags = changes.flags?.leywarden;
     const seen = this.#seenByWriter.get(sent);
     const byGM = user.role > 1;
-    for (const [id, entry] of Object.entries(byGM ? {} : (flags?.queue ?? {})))
-      this.#claimId(id, parsed(entry)?.command);
+    for (const [id, entry] of Object.entries(flags?.queue ?? {})) {
+      if (typeof entry === "string") this.requested(user._id, id, parsed(entry).command);
+    }
+    const rest = options.isRest && this.#doing.get(user._id);
+    if (rest) rest.isOwed = true;
     this.sheetEvents.push({
-      actor: `Actor.${actor._id}`,
+      actor: uuidOf(changes._id, parentUuid),
       byGM,
-      rest: options.isRest && this.clicks.at(-1).length,
-      byModule: Boolean(flags) && !options.isRest,
-      number: parsed(flags?.state)?.applied,
+      rest: rest?.length,
+      byModule: Boolean(flags || options.leywardenOwn) && !options.isRest,
+      number: byGM ? parsed(flags?.state)?.applied : undefined,
+      seen: seen.vitals,
       before: before.vitals,
       after: vitalsOf(actor.system),
+      written: (key) => isWritten(changes, key),
       bounds: seen.bounds,
       isBehind: !sameVitals(seen.vitals, before.vitals) || seen.queued !== before.queued,
       unruledHarm: queueOf(actor).some(({ landed }) => landed),
@@ -122,8 +176,14 @@ export class Witness {
     if (this.#seenByWriter.size > 50) this.#seenByWriter.delete(this.#seenByWriter.keys().next().value);
   }
 
-  #messagePosted({ type, flags }) {
-    if (type === "usage") this.clicks.at(-1).wentOff++;
+  #messagePosted({ type, flags }, user) {
+    // dnd5e's card for a nameless spell is stored empty.
+    if (type === "usage" || flags?.leywarden?.sealed) this.#doing.get(user._id).wentOff++;
     if (flags?.leywarden?.ruling) this.posted.push(parsed(flags.leywarden.ruling).key);
   }
+}
+
+function isWritten({ system: { attributes = {}, spells = {} } = {} }, key) {
+  const { hp = {}, exhaustion } = attributes;
+  return ({ hp: hp.value, temp: hp.temp, tempmax: hp.tempmax, exhaustion }[key] ?? spells[key]?.value) !== undefined;
 }

@@ -1,0 +1,142 @@
+/**
+ * What a use of magic should cost under each system's default rules, as docs/systems and docs/features.md give them.
+ * Each function gets a `use` (see `describeUse`) and returns what should be true afterwards: `left` in the pool, and
+ * the change in `hp`, `max_hp` or the number of `slots`. What it leaves out is not checked.
+ */
+
+const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+const modifier = (score) => Math.floor((score - 10) / 2);
+const slotsWorth = ({ slots }, worth) => sum(slots.map(([, level, , most]) => most * worth(level)));
+const paying = ({ left }, cost) => Math.max(0, left - cost);
+
+const BASE_COSTS = [1, 2, 3, 5, 6, 7, 9, 10, 10, 10];
+const PREPARING = ["wizard", "cleric", "paladin", "druid", "artificer"];
+const AUGMENTATIONS = {
+  range: 1 / 2,
+  area: 1,
+  "damage-die": 1,
+  disadvantage: 2,
+  "no-concentration": 2,
+  "no-material": 1 / 3,
+};
+
+function veylantia(use) {
+  const { spell, sheet, options, check, isFree } = use;
+  const tooHigh = Math.max(0, spell.level - Math.min(9, Math.ceil(sheet.level / 2)));
+  const surges = options.surge && (tooHigh || !use.known);
+  const invests = options.invest && options.invest !== "no";
+  const storing = Number(Boolean(invests && !spell.duration));
+  const usual = use.cost ?? (isFree ? 0 : (surges ? 3 + tooHigh : Math.min(1, spell.level)) + storing);
+  const natural = surges && !use.forced && check?.face;
+  const cost = natural === 20 ? Math.min(storing, usual) : natural === 1 ? 2 * usual : usual;
+  const harm = sum(use.faces(6));
+  return { left: paying(use, options.invest === "constitution" ? 0 : cost), max_hp: surges ? -harm : 0 };
+}
+
+function londolon(use) {
+  const { spell, options, isFree } = use;
+  // A surge's row may give or take points.
+  if (use.faces(100).length) return {};
+  const rank = spell.level && (options.level ?? spell.level);
+  const extra = options.improvised ? (options.extra_cost ?? 0) : 0;
+  return { left: paying(use, use.cost ?? Math.max(0, (isFree ? 0 : rank) + extra)), hp: 0 };
+}
+
+function candlebre(use) {
+  const { spell, options, check, isFree, succeeds } = use;
+  const base = BASE_COSTS[spell.level];
+  const isUnprepared = spell.level && PREPARING.includes(use.casterClass) && !use.prepared;
+  const augmentations = sum((options.augment ?? []).map((name) => Math.ceil(base * AUGMENTATIONS[name])));
+  const scaling = base * (options.scaling ?? 0);
+  const cost = use.cost ?? (isFree ? 0 : base * (isUnprepared ? 2 : 1)) + augmentations + scaling;
+  const paid = Math.min(cost, use.left);
+  const margin = succeeds && check ? check.total - use.dc : 0;
+  const refund = sum([margin >= 6 && !isFree && base, margin >= 10 && augmentations, margin >= 14 && scaling]);
+  const retargeting = margin >= 10 && (use.answers.retarget === "retarget" || options.retarget) ? spell.level : 0;
+  return { left: Math.max(0, use.left - paid + Math.min(refund, paid) - retargeting) };
+}
+
+/** Its pool is the number of spell levels still open. */
+function manaCheck(use) {
+  const { spell, options, check, left, answers } = use;
+  // A boon may reopen a level, and a mishap may hurt.
+  if ([1, 20].includes(check?.face)) return {};
+  const level = spell.level && (options.level ?? spell.level);
+  const rescued = answers.rescue === "burnout";
+  const burnouts = Number(level >= left && (options.burnout ?? use.unsettled)) + Number(rescued);
+  const hp = burnouts && -Math.min(use.sheet.hp, use.cost ?? burnouts * (10 + level));
+  return { left: use.succeeds && !rescued ? left : Math.min(left, level), hp };
+}
+
+function riverAndRain(use) {
+  const { spell, sheet, isFree } = use;
+  // The manual does not say which slots a GM's higher cost takes.
+  if (use.cost > 1) return {};
+  const hasSlot = sheet.slots.some(([, level, value]) => value && level >= spell.level);
+  return (use.cost ?? (spell.level && !isFree)) ? hasSlot && { slots: -1 } : { slots: 0 };
+}
+
+/** `pool` is the maximum for a sheet, and `worth` the points that a feature trades for a slot. */
+export const SYSTEMS = {
+  veylantia: {
+    cast: veylantia,
+    pool: ({ abilities, ability, level }) => 2 + modifier(abilities[ability]) + Math.max(0, level - 9),
+    worth: (level) => level,
+  },
+  londolon: { cast: londolon, pool: (sheet) => slotsWorth(sheet, (level) => level), worth: (level) => level },
+  candlebre: {
+    cast: candlebre,
+    pool: (sheet) => Math.round((slotsWorth(sheet, (level) => BASE_COSTS[level]) * 92) / 27),
+    worth: (level) => BASE_COSTS[level],
+  },
+  "mana-check": { cast: manaCheck, pool: () => 10 },
+  "river-and-rain": { cast: riverAndRain },
+};
+
+/** A feature that spends or restores one slot. */
+function exchange({ worth, pool }, use) {
+  const { left, slotLevel, check, succeeds } = use;
+  const spends = use.exchange.direction === "spend";
+  // A feature that fails restores nothing.
+  if (!spends && !succeeds) return { left, slots: 0 };
+  if (!slotLevel) return {};
+  if (!pool) return !use.waived && { slots: spends ? -1 : 1 };
+  if (!worth && spends) return ![1, 20].includes(check?.face) && succeeds && { left };
+  if (!worth) return { left: left <= slotLevel ? left + 1 : left };
+  if (spends) return { left: paying(use, use.cost ?? worth(slotLevel)) };
+  return { left: Math.min(use.ceiling, left + worth(slotLevel)) };
+}
+
+export function priceOf(system, use) {
+  if (use.isRepeat) return { left: use.left, hp: 0, slots: 0 };
+  if (use.source === "item") return { left: use.left, hp: 0, slots: 0, charges: use.options.free ? 0 : -1 };
+  return (use.exchange ? exchange(system, use) : system.cast(use)) || {};
+}
+
+/** What the player asked for and the GM decided, and what the dice showed. It leaves out all that was charged. */
+export function describeUse(
+  { command, tweaks = {}, card, outcome, leaning, unsettled = false, facts = {}, plan },
+  sheet,
+) {
+  const options = { ...command.options, ...tweaks.facts };
+  const rolls = (card.rows ?? []).filter(({ dice }) => dice?.length);
+  const faces = (size) => rolls.flatMap(({ dice }) => dice.flatMap((each) => (each.size === size ? each.faces : [])));
+  return {
+    ...{ sheet, options, faces, unsettled, spell: command.spell, source: command.source, exchange: command.exchange },
+    known: options.known ?? command.known ?? true,
+    prepared: options.prepared ?? command.prepared ?? true,
+    casterClass: command.caster_class || sheet.classes?.[0]?.id,
+    isRepeat: Boolean(options.repeat && (command.running ?? "no") !== "no"),
+    isFree: Boolean(options.free),
+    cost: tweaks.cost,
+    forced: tweaks.outcome,
+    waived: tweaks.allowed || unsettled,
+    answers: tweaks.answers ?? {},
+    succeeds: (leaning ?? outcome) !== "failure",
+    check: rolls[0] && { face: keptFace(rolls[0].dice[0]), total: rolls[0].total },
+    dc: facts.dc,
+    slotLevel: Number(options.slot_level ?? plan?.level),
+  };
+}
+
+const keptFace = ({ faces, keep }) => (keep === "lowest" ? Math.min(...faces) : Math.max(...faces));
