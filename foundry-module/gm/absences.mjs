@@ -75,7 +75,8 @@ function remember(users, key, user) {
 async function takeBack(lease, key, user) {
   const posted = postedFor(key);
   const outcome = posted?.card?.outcome ?? "";
-  if (!posted || !owns(user, actorFor(posted.actor)) || ["refused", "withdrawn", "undone"].includes(outcome)) return;
+  if (!posted || posted.kind === "enrol" || !owns(user, actorFor(posted.actor))) return;
+  if (["refused", "withdrawn", "undone"].includes(outcome)) return;
   const isPaid = posted.delivery === "live" && outcome !== "asking";
   const action = outcome === "held" ? "withdraw" : isPaid ? "abort" : "undo";
   const amend = { ruling: posted.root, key, revision: posted.number, reason: t("Cancelled while it was waiting") };

@@ -20,7 +20,8 @@ import { Castings } from "./castings.mjs";
  *   onRemedy: (remedy: Button) => unknown}) => Promise<Values | undefined>} fillForm
  * @property {(ruling: PublicRuling) => Promise<string | undefined>} askQuestion
  * @property {(title: string, why: string, fields: Field[]) => Promise<Values | "retry" | undefined>} askToCastAnyway
- * @property {(title: string, over: Promise<unknown>) => Promise<"over" | undefined>} showWaiting It closes by itself.
+ * @property {(title: string, over: Promise<unknown>, isFree: boolean) => Promise<"over" | undefined>} showWaiting
+ *   It closes by itself. `isFree`: whatever comes of the request is taken back if it is cancelled.
  */
 
 const SLOW_MS = 1500;
@@ -49,7 +50,9 @@ export class Player {
     const over = answer.catch(() => {});
     const timer = setTimeout(async () => {
       const spell = request.type !== "amend" && request.command.kind === "cast" && request.command.spell.name;
-      if (!(await this.dialogs.showWaiting(spell || actorFor(request.actor)?.name, over))) this.relay.cancel(request);
+      const isFree = request.type === "amend" ? request.action === "claim" : request.command.kind !== "enrol";
+      const title = spell || actorFor(request.actor)?.name;
+      if (!(await this.dialogs.showWaiting(title, over, isFree))) this.relay.cancel(request);
     }, SLOW_MS);
     return answer.finally(() => clearTimeout(timer));
   }

@@ -56,7 +56,8 @@ export function askToCastAnyway(title, why, offered) {
 }
 
 /** @type {Dialogs["showWaiting"]} It leaves the keyboard where it is, so that a stray key cancels nothing. */
-export function showWaiting(title, over) {
+export function showWaiting(title, over, isFree) {
+  const ifCancelled = isFree ? t("Cancelling costs nothing.") : t("If you cancel, it may still take effect.");
   return openWindow({ title, name: "waiting" }, (container, close) => {
     over.then(() => close("over"));
     container.append(
@@ -64,7 +65,7 @@ export function showWaiting(title, over) {
         [
           el("p", { role: "status" }, t("Waiting for the GM's browser and the Leywarden server.")),
           el("progress", { "aria-label": t("Waiting"), class: "lw-waiting" }),
-          el("p", null, t("This goes ahead as soon as they answer. Cancelling costs nothing.")),
+          el("p", null, t("This goes ahead as soon as they answer."), " ", ifCancelled),
         ],
         [button(t("Cancel"), "cancel", () => close())],
       ),

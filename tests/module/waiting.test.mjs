@@ -71,6 +71,25 @@ test("a slow server or GM is waited for", async (t) => {
     assert.deepEqual([standing(), table.lastCard().card.outcome], [before, "failure"]);
   });
 
+  await t.test("a held cast that was cancelled is withdrawn", async () => {
+    await table.houseRules({ all: { hold_all: true } });
+    await castInto(table, stalls.server[0]);
+    await ann.click(CANCEL);
+    stalls.server[1]();
+    await table.world.until(() => table.lastCard().card.outcome === "withdrawn");
+    await table.houseRules({});
+  });
+
+  await t.test("a GM's browser that stays silent counts as gone in the end", async () => {
+    const hurried = await table.world.join("Ann", { timerSpeed: 30 });
+    table.freeze(gm);
+    hurried.actor("Mira").items.getName("Haste").use();
+    const { textContent } = await hurried.find(".lw-window-away .lw-warning");
+    table.thaw(gm);
+    hurried.close();
+    assert.match(textContent, /did not answer in time/);
+  });
+
   await t.test("a server that goes while it is waited for is gone, and the summary flags its failed roll", async () => {
     table.dice({ 20: [1] });
     const { casting } = await castInto(table, stalls.server[0]);
