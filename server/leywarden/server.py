@@ -80,8 +80,7 @@ async def _drain(server: Server, hub: Hub) -> None:
         client.socket.transport.abort()
     with suppress(TimeoutError):
         await asyncio.wait_for(server.wait_closed(), 1)
-    for room in hub.rooms.values():
-        room.table.save_snapshot()
+    await asyncio.gather(*(room.table.save_snapshot() for room in hub.rooms.values()), return_exceptions=True)
 
 
 def _allow_enough_files() -> None:

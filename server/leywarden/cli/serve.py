@@ -47,6 +47,7 @@ def serve(
         raise SystemExit(f'--public-url must look like https://magic.example.org, not "{public_url}".')
     folder = data_folder(data)
     logs.set_up()
+    sys.setswitchinterval(limits.SWITCH_SECONDS)
     with sole_use(folder):
         serving = serve_until_stopped(
             folder, host, port, public_url.rstrip("/"), hub.fair_face, lambda started: _announce(started, folder)

@@ -7,12 +7,15 @@ from sqlite3 import Connection, DatabaseError
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict, replace
 
+from leywarden import limits, piecewise
 from leywarden.ledger import checksums
 from leywarden.ledger.database import Damaged
-from leywarden.ledger.records import Record, TableInfo, TableSnapshot
+from leywarden.ledger.records import Part, Record, TableInfo, TableSnapshot
 from leywarden.ledger.writer import RulingRow
 from leywarden.protocol.requests import Applied
+from leywarden_rules.ruling.case import CasterSnapshot
 from leywarden_rules.views import Deltas
 
 _encode = msgspec.json.Encoder().encode
@@ -27,10 +30,22 @@ _LATEST = """rulings r CROSS JOIN rulings v ON v.rowid = coalesce(
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
+class _RawSnapshot(TableSnapshot):
+    """Its casters are decoded one at a time, so that other threads get their turns."""
+
+    casters: dict[str, msgspec.Raw] = msgspec.field(default_factory=dict, name="seats")  # type: ignore[assignment]
+
+
 def row(table: int, record: Record) -> RulingRow:
     """Raises msgspec.ValidationError for a record that could not be read back, as its table could never load."""
-    body = _encode(record)
-    decode(body)
+    if len(record.parts) > limits.LOOP_ITEMS:
+        body = _encode(piecewise.encoded(record))
+        for part in record.parts:
+            msgspec.json.decode(_encode(part), type=Part)
+        decode(_encode(replace(record, parts=())))
+    else:
+        body = _encode(record)
+        decode(body)
     return *columns(table, record), body, checksums.of_body(table, body)
 
 
@@ -92,7 +107,10 @@ def snapshot(db: Connection, table: int) -> TableSnapshot:
     with suppress(DatabaseError, *UNREADABLE):
         for body, crc in db.execute("SELECT CAST(body AS BLOB), crc FROM snapshots WHERE tbl = ?", (table,)).fetchall():
             if body and checksums.of_body(table, body) == crc:
-                return msgspec.json.decode(body, type=TableSnapshot)
+                raw = msgspec.json.decode(body, type=_RawSnapshot)
+                casters = {actor: msgspec.json.decode(each, type=CasterSnapshot) for actor, each in raw.casters.items()}
+                fields: dict[str, Any] = asdict(raw) | {"casters": casters}
+                return TableSnapshot(**fields)
     return TableSnapshot()
 
 

@@ -56,18 +56,19 @@ class Ledger:
         return await self._read_on(self._scanners, lambda db: query(db, *args, **kwargs))
 
     async def _read_on(self, threads: ThreadPoolExecutor, query: Callable[[sqlite3.Connection], T]) -> T:
-        def run() -> T:
+        return await asyncio.get_running_loop().run_in_executor(threads, self.read_here, query)
+
+    def read_here(self, query: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """A `read` that blocks, for a caller on a thread of its own."""
+        with database.own_errors():
             try:
                 connection = self._idle.pop()
             except IndexError:
                 connection = database.connect(self._uri)
             try:
-                return query(connection)
+                return query(connection, *args, **kwargs)
             finally:
                 self._idle.append(connection)
-
-        with database.own_errors():
-            return await asyncio.get_running_loop().run_in_executor(threads, run)
 
     def is_in_place(self) -> bool:
         """On Linux and macOS, writes to a deleted or replaced file succeed, and are gone when it is closed."""

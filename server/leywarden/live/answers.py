@@ -7,9 +7,10 @@ from collections.abc import Iterable
 import msgspec
 from websockets import CloseCode
 
-from leywarden import __version__, limits, pairing
+from leywarden import __version__, limits, pairing, piecewise
 from leywarden.errors import Rejected
 from leywarden.ledger import access, queries
+from leywarden.ledger.database import Handle
 from leywarden.live.client import Client
 from leywarden.live.hub import Hub
 from leywarden.live.room import Room
@@ -25,6 +26,7 @@ from leywarden_rules.text import say, slug
 from leywarden_rules.views import SpellEffect
 
 SLOW = {requests.History, requests.Export, requests.Simulate, requests.ReadRandomTable, requests.Rehearse}
+TOO_DEEP = say("The message is nested more than {most} deep.", most=limits.NESTING)
 
 
 async def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Reply | None:
@@ -46,22 +48,23 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
         case requests.Overlap():
             return replies.Suppress(request.id, tuple(_suppressed(table, request.effects)))
         case requests.Roster():
-            return roster.listing(table, request)
+            return await _roster(table, request)
         case requests.History():
             return await table.ledger.scan(history.page, table.info.key, table.memory.head, request)
         case requests.Fetch() | requests.Waiting():
             roots = request.rulings if isinstance(request, requests.Fetch) else sorted(table.memory.waiting)
-            records = await table.ledger.read(queries.latest, table.info.key, roots)
-            return replies.Page(request.id, tuple(map(viewing.ruling, records)))
+            return await table.read(lambda db, _: _page(db, table, request.id, roots), size=len(roots))
         case requests.Rules():
             return configuring.rule_book(table, request.id)
         case requests.Upload():
             client.uploads.add(request)
             return replies.Done(request.id)
         case requests.Configure():
+            await _check_depth(table, request.document)
             return await configuring.configure(table, client.uploads.filled_in(request))
         case requests.ReadRandomTable():
-            return await asyncio.to_thread(_read_random_table, request)
+            await _check_depth(table, request.roll_table)
+            return await table.worker.aside(lambda _: _read_random_table(request))
         case requests.Export():
             return await _export(table, client, request)
         case requests.Browsers():
@@ -97,6 +100,26 @@ def welcome(table: Table, request_id: str) -> replies.Welcome:
     )
 
 
+async def _roster(table: Table, request: requests.Roster) -> Reply:
+    size = len(table.memory.casters if request.actors is None else request.actors)
+    if size <= limits.LOOP_ITEMS:
+        return roster.listing(table, request)
+    async with table.lock:
+        return await table.worker.aside(lambda _: piecewise.encoded(roster.listing(table, request)))
+
+
+def _page(db: Handle, table: Table, request_id: str, roots: Iterable[int]) -> Reply:
+    records = queries.latest(db, table.info.key, roots)
+    return piecewise.encoded(replies.Page(request_id, tuple(map(viewing.ruling, records))))
+
+
+async def _check_depth(table: Table, free_form: object) -> None:
+    try:
+        await table.worker.aside(lambda _: rule_files.check_depth(free_form))
+    except RuleError as error:
+        raise Rejected("limit", TOO_DEEP) from error
+
+
 def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:
     """For each spell, the first caster whose system has a rule on overlapping effects decides for all of them."""
     groups = defaultdict(list)
@@ -126,7 +149,7 @@ def _read_random_table(request: requests.ReadRandomTable) -> Reply:
 async def _export(table: Table, client: Client, request: requests.Export) -> Reply:
     stem = slug(table.info.name) or "leywarden"
     if request.format == "rules":
-        text = await asyncio.to_thread(rule_files.to_toml, table.rules.document)
+        text = await table.worker.aside(lambda _: rule_files.to_toml(table.rules.document))
         await client.send_paced(replies.Chunk(request.id, text))
         return replies.File(request.id, f"{stem}-house-rules.toml", "application/toml")
     kind = exports.FORMATS[request.format]

@@ -5,7 +5,6 @@ import secrets
 import time
 from array import array
 from collections import Counter
-from collections.abc import Iterator
 
 from leywarden import limits, practice
 from leywarden.ledger import queries
@@ -17,19 +16,17 @@ from leywarden.pairing import Pairing
 from leywarden.table.table import Table
 from leywarden_rules.dice import Face
 
-
-def _random_words() -> Iterator[int]:
-    """Fetches random bytes in bulk, because each system call lets another thread take the interpreter lock."""
-    while True:
-        yield from array("Q", secrets.token_bytes(4096))
-
-
-_words = _random_words()
+_words: list[int] = []
 
 
 def fair_face(size: int) -> int:
     """With 64 bits to a die, no face is favoured by as much as one part in 10^15."""
-    return next(_words) % size + 1
+    while True:
+        try:
+            return _words.pop() % size + 1  # one step, so tables' threads never share a word
+        except IndexError:
+            # In bulk, because each system call lets another thread take the interpreter lock.
+            _words.extend(array("Q", secrets.token_bytes(4096)))
 
 
 class Hub:

@@ -9,7 +9,7 @@ import msgspec
 from websockets import CloseCode, ConnectionClosed
 from websockets.asyncio.server import ServerConnection
 
-from leywarden import limits, protocol
+from leywarden import limits, piecewise, protocol
 from leywarden.errors import Rejected
 from leywarden.ledger.database import Damaged, LedgerError
 from leywarden.live import answers
@@ -18,14 +18,11 @@ from leywarden.live.hub import Hub
 from leywarden.live.room import Room
 from leywarden.logs import log
 from leywarden.protocol.replies import Error, Reply, Ruled
-from leywarden.protocol.requests import Configure, Confirm, Hello, Pair, ReadRandomTable, Request, Simulate, Submit
-from leywarden_rules.house_rules import RuleError
-from leywarden_rules.house_rules.files import check_depth
+from leywarden.protocol.requests import Confirm, Hello, Pair, Request, Simulate, Submit
 from leywarden_rules.text import say
 
 _decode = msgspec.json.Decoder(protocol.union_of(Request)).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError)
-_FREE_FORM = {Configure, ReadRandomTable}
 _OLD_MODULE = say(
     "The Leywarden module is older than its server. Update it under Add-on Modules on Foundry's setup screen, "
     "or install it again from the server as you did at first."
@@ -98,14 +95,18 @@ class Session:
             raise Rejected("version", _OLD_MODULE if request.protocol < protocol.VERSION else _OLD_SERVER)
         browser = await hub.pairing.browser(request.token, client.origin)
         room = self.room = await hub.use(browser.table)
-        async with room.table.lock:
+        table = room.table
+        async with table.lock:
+            welcome = await table.worker.run(
+                lambda _: piecewise.encoded(answers.welcome(table, request.id)), size=len(table.memory.casters)
+            )
             if browser.id in room.revoked:
                 raise Rejected("not-paired", say("A GM has unpaired this browser."))
             if len(room.clients) >= limits.CONNECTIONS_PER_TABLE:
                 raise Rejected("limit", say("This table has too many connections."))
             if request.role == "foundry" and room.table.info.practice:
                 raise Rejected("not-paired", say("That code opens the practice table. Use the one for Foundry."))
-            client.send_opening(answers.welcome(room.table, request.id))
+            client.send_opening(welcome)
             client.browser, client.foundry = browser, request.role == "foundry"
             room.enter(client)
         await room.fill_lease()
@@ -157,11 +158,8 @@ class Session:
     def _read(self, message: bytes) -> Request | None:
         try:
             request: Request = _decode(message)
-            if type(request) in _FREE_FORM:
-                for value in msgspec.structs.astuple(request):
-                    check_depth(value)
-        except (RecursionError, RuleError):
-            rejected = Rejected("limit", say("The message is nested more than {most} deep.", most=limits.NESTING))
+        except RecursionError:
+            rejected = Rejected("limit", answers.TOO_DEEP)
         except _UNREADABLE as error:
             cause = str(error).replace("`$.", "`")[:300]
             rejected = Rejected("malformed", say("The message cannot be read: {cause}", cause=cause))

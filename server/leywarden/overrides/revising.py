@@ -1,5 +1,6 @@
 """Makes the next version of a ruling, and works out what it does to the present."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -18,7 +19,7 @@ from leywarden_rules.commands import Rest
 from leywarden_rules.dice import Face
 from leywarden_rules.engine import referee
 from leywarden_rules.house_rules import HouseRules
-from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, unhurried
 from leywarden_rules.state import fold
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import Words, say
@@ -36,6 +37,7 @@ class Situation(NamedTuple):
     rules: HouseRules  # those of the ruling's time, or the present ones if it was never in force
     present: TableSnapshot
     practice: bool
+    pace: Callable[[], None] = unhurried  # see Case.pace
 
 
 class Revision(NamedTuple):
@@ -63,7 +65,8 @@ def revise(request: Amend, action: Action, situation: Situation, *, face: Face, 
         case Keep():
             pass
     assert status_of(record.outcome, record.position) in (action.end or action.start), action.name
-    dropped = (_emptied(part) for part in current.parts if not record.part(part.actor))
+    kept = {part.actor for part in record.parts}
+    dropped = (_emptied(part) for part in current.parts if part.actor not in kept)
     record = replace(
         record,
         number=situation.present.head + 1,
@@ -165,7 +168,7 @@ def _as_it_stands(record: Record, situation: Situation) -> tuple[Case, Decision]
         for actor in timeline.actors or party:
             sheet = part.sheet if (part := record.part(actor)) else party[actor].sheet
             party[actor] = CasterSnapshot(sheet, timeline.state(actor, party[actor].state, record.position))
-    case = record.case(party.get(record.actor), party, situation.rules)
+    case = replace(record.case(party.get(record.actor), party, situation.rules), pace=situation.pace)
     if case.snapshot and (fault := system_of(case.snapshot.state.system).fault):
         raise Rejected("invalid", fault)
     old = referee.decide(case, lambda _: 1, record.dice)

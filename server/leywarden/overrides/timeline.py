@@ -1,5 +1,6 @@
 """The stretch of a ledger that an override can affect, folded again with one ruling replaced."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -16,6 +17,15 @@ class TakenRest(NamedTuple):
     exhaustion: int  # the levels left after it
 
 
+class Step(NamedTuple):
+    """What one ruling did to one actor."""
+
+    position: int
+    number: int  # of the ruling's latest version
+    events: tuple[Event, ...]
+    own: bool  # the command was this actor's
+
+
 def standing(records: Iterable[Record]) -> list[Record]:
     """The latest version of each ruling that has ever been in force, in the order of the fold."""
     latest = {record.root: record for record in records}
@@ -23,28 +33,46 @@ def standing(records: Iterable[Record]) -> list[Record]:
 
 
 class Timeline:
-    """No record in it may amend a ruling from before its start. Each actor's first `Part.before` is then still true."""
+    """No record in it may amend a ruling from before its start. Each actor's first `Part.before` is then still true.
 
-    def __init__(self, records: list[Record], actor: str) -> None:
-        """`actor` names the only actor whose records were read, or is "" if everyone's were."""
-        self._records = records
+    It keeps no sheets or cards, so its size follows the number of events.
+    """
+
+    def __init__(self, records: Iterable[Record], actor: str) -> None:
+        """`actor` names the only actor whose records are read, or is "" if everyone's are."""
         self.actors = [actor] if actor else []
-        self.rulings = standing(records)
+        self.size = 0
+        self._first: dict[str, tuple[int, State]] = {}  # by actor, its first record and the state before that
+        self._steps: dict[str, dict[int, Step]] = defaultdict(dict)  # by actor and root
+        self._rests: dict[str, list[TakenRest]] = defaultdict(list)
+        for record in records:
+            self.add(record)
+
+    def add(self, record: Record) -> None:
+        """Records may come in any order. A later version has a part for every actor that an earlier one had."""
+        for part in record.parts:
+            self.size += 1
+            if record.number < self._first.get(part.actor, (NEVER,))[0]:
+                self._first[part.actor] = (record.number, part.before)
+            steps = self._steps[part.actor]
+            if record.position and not (record.root in steps and steps[record.root].number > record.number):
+                steps[record.root] = Step(record.position, record.number, part.events, part.actor == record.actor)
+        if isinstance(record.command, Rest) and record.root == record.number:
+            rest = TakenRest(record.number, record.command.length, record.parts[0].sheet.exhaustion)
+            self._rests[record.actor].append(rest)
 
     def state(self, actor: str, live: State, before: int) -> State:
         """The actor's state just before a position."""
-        base = next((part.before for record in self._records if (part := record.part(actor))), live)
-        return fold(base, self.events(actor, 0, before))
+        return fold(self._first[actor][1], self.events(actor, 0, before)) if actor in self._first else live
+
+    def steps(self, actor: str, after: int, before: int = NEVER) -> list[Step]:
+        """In the order of the fold."""
+        return sorted(step for step in self._steps.get(actor, {}).values() if after < step.position < before)
 
     def events(self, actor: str, after: int, before: int) -> Iterator[Event]:
-        for record in self.rulings:
-            if after < record.position < before and (part := record.part(actor)):
-                yield from part.events
+        for step in self.steps(actor, after, before):
+            yield from step.events
 
     def rests(self, actor: str, after: int) -> list[TakenRest]:
         """Undone rests count too, since the sheet keeps what a rest restored."""
-        return [
-            TakenRest(record.number, record.command.length, record.parts[0].sheet.exhaustion)
-            for record in self._records
-            if isinstance(record.command, Rest) and record.actor == actor and after < record.root == record.number
-        ]
+        return sorted(rest for rest in self._rests.get(actor, ()) if rest.number > after)

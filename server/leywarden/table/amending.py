@@ -20,6 +20,7 @@ from leywarden.protocol.replies import Previewed, Ruled
 from leywarden.protocol.requests import Amend, Submit, User
 from leywarden.table import previewing, roster
 from leywarden.table.table import Table, now
+from leywarden.table.worker import Pace
 from leywarden_rules.commands import Act, Cast, Clock
 from leywarden_rules.dice import Face
 from leywarden_rules.simulated import NO_DELTAS
@@ -110,7 +111,9 @@ async def _situation(table: Table, root: int, key: str = "") -> Situation:
         versions, timeline = [newest], Timeline([newest] if newest.position else [], _sole_actor(newest))
         check_key(versions, key)
     else:
-        versions, timeline, applied = await table.ledger.read(_read_past, table.info.key, root, key)
+        versions, timeline, applied = await table.read(
+            lambda db, pace: _read_past(db, table.info.key, root, key, pace), size=table.memory.head - root
+        )
     return Situation(
         versions=versions,
         applied=applied,
@@ -126,13 +129,13 @@ def _sole_actor(record: Record) -> str:
     return record.actor if len(record.parts) == 1 and not isinstance(record.command, Act | Clock) else ""
 
 
-def _read_past(db: Handle, table: int, root: int, key: str) -> tuple[list[Record], Timeline, AppliedDeltas]:
+def _read_past(db: Handle, table: int, root: int, key: str, pace: Pace) -> tuple[list[Record], Timeline, AppliedDeltas]:
     versions = queries.versions(db, table, root)
     _refuse_lost(versions)
     check_key(versions, key)
     if not versions:
         raise Rejected("invalid", say("There is no ruling {number}.", number=root))
-    timeline = _read_timeline(db, table, versions[-1].position or NEVER, _sole_actor(versions[-1]))
+    timeline = _read_timeline(db, table, versions[-1].position or NEVER, _sole_actor(versions[-1]), pace)
     return versions, timeline, queries.applied(db, table, (version.number for version in versions))
 
 
@@ -148,24 +151,36 @@ def _refuse_lost(records: Iterable[Record]) -> None:
         )
 
 
-def _read_timeline(db: Handle, table: int, position: int, actor: str) -> Timeline:
+def _read_timeline(db: Handle, table: int, position: int, actor: str, pace: Pace) -> Timeline:
     """Reads from `position` on, and further back while a record that was read amends an even earlier ruling."""
-    records: list[Record] = []
+    timeline = Timeline([], actor)
     start, before = position, NEVER
     while start < before:
-        earlier = [r for r in queries.between(db, table, start, before, actor) if not actor or r.part(actor)]
-        _refuse_lost(record for record in earlier if record.parts)
-        records[:0] = earlier
-        start, before = min([start, *(record.position for record in earlier if record.position)]), start
-    return Timeline(records, actor)
+        records, before = queries.between(db, table, start, before, actor), start
+        for record in records:
+            pace()
+            if not actor or record.part(actor):
+                _refuse_lost([record] if record.parts else [])
+                timeline.add(record)
+                start = min(start, record.position or NEVER)
+    return timeline
 
 
 async def _revised(table: Table, request: Amend, action: Action, situation: Situation) -> tuple[Situation, Revision]:
     current = situation.versions[-1]
-    revision = revise(request, action, situation, face=_faces(table, request, action, current), at=now())
+
+    def revised(pace: Pace) -> Revision:
+        face = _faces(table, request, action, current)
+        return revise(request, action, situation._replace(pace=pace), face=face, at=now())
+
+    party = situation.timeline.actors or situation.present.casters
+    revision = await table.worker.run(revised, size=situation.timeline.size + len(party))
     if situation.timeline.actors and current.position and len(revision.record.parts) > 1:
         # It drew in another actor, as when a cast now spends a borrowed slot, so that actor's past is needed too.
-        everyone = await table.ledger.read(_read_timeline, table.info.key, current.position, "")
+        everyone = await table.read(
+            lambda db, pace: _read_timeline(db, table.info.key, current.position, "", pace),
+            size=table.memory.head - current.position,
+        )
         return await _revised(table, request, action, situation._replace(timeline=everyone))
     return situation, revision
 

@@ -1,6 +1,5 @@
 """Changing a table's house rules. Each change is a record, whose number is the rules' version."""
 
-import asyncio
 from copy import deepcopy
 from typing import Any
 
@@ -40,16 +39,16 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
         if request.version not in (None, table.memory.rules):
             raise Rejected("conflict", say("Someone else changed the house rules first. Reload them and try again."))
         try:
-            # A large file or party takes seconds. In a thread, it holds up only this table.
-            rules = await asyncio.to_thread(_checked, table, request)
-            parts, changed = await asyncio.to_thread(_effect_on_party, table, rules)
+            rules = await table.worker.aside(lambda _: _checked(table, request))
+            parts, changed = await table.worker.aside(lambda _: _effect_on_party(table, rules))
         except FormulaError as error:
             raise Rejected("invalid", say("The house rules were not changed. {cause}", cause=str(error))) from error
         if request.preview:
             return RulesPreview(request.id, rules.document, tuple(changed))
-        card = Card(say("House rules changed"), "", "done", _rows(table, rules), minor=True)
+        rows = await table.worker.aside(lambda _: _rows(table, rules))
+        card = Card(say("House rules changed"), "", "done", rows, minor=True)
         record = replace(table.blank_record(request, None), parts=tuple(parts), card=card)
-        return await table.commit(replace(record, document=rules.document, rules=record.number))
+        return await table.commit(replace(record, document=rules.document, rules=record.number), rules=rules)
 
     return await table.once(request.id, rule)
 

@@ -1,8 +1,13 @@
 """What a GM sees before a change commits."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections import ChainMap
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 
+from msgspec.structs import replace
+
+from leywarden.ledger import queries
+from leywarden.ledger.database import Handle
 from leywarden.ledger.records import Part, Record
 from leywarden.overrides.actions import Action, Redecide
 from leywarden.overrides.corrections import between
@@ -11,9 +16,11 @@ from leywarden.overrides.revising import Revision, Situation
 from leywarden.overrides.timeline import Timeline
 from leywarden.protocol.replies import Difference, Later, Previewed
 from leywarden.table.table import Table
+from leywarden.table.worker import Pace
 from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Cast, Damage, Rest, Trigger
 from leywarden_rules.engine import panels, referee
+from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.state import fold
 from leywarden_rules.text import Words, say
@@ -37,6 +44,16 @@ _OUTCOMES = {
 async def preview(
     table: Table, request_id: str, *, action: Action, situation: Situation, revision: Revision
 ) -> Previewed:
+    def work(pace: Pace) -> Previewed:
+        return table.ledger.read_here(_preview, table, request_id, action, situation._replace(pace=pace), revision)
+
+    return await table.worker.aside(work)
+
+
+def _preview(
+    db: Handle, table: Table, request_id: str, action: Action, situation: Situation, revision: Revision
+) -> Previewed:
+    rules_of = lru_cache(maxsize=2)(partial(table.read_rules, db))
     old, new, timeline = situation.versions[-1], revision.record, situation.timeline
     card = new.card or Card("", "", new.outcome)
     changed = []
@@ -48,7 +65,7 @@ async def preview(
         had, has = (panels.describe(part.actor, each, table.rules, table.memory.time) for each in (before, after))
         changed += differences(before, had, after, has)
         if old.position:
-            later |= {each.root: each for each in await _later(table, timeline, old, part)}
+            later |= {each.root: each for each in _later(db, table, situation, part, rules_of)}
     return Previewed(
         id=request_id,
         title=action.title,
@@ -88,24 +105,30 @@ def _figures(caster: CasterSnapshot, panel: Panel | None) -> dict[str, tuple[Wor
     return figures
 
 
-async def _later(table: Table, timeline: Timeline, current: Record, part: Part) -> list[Later]:
+def _later(
+    db: Handle, table: Table, situation: Situation, part: Part, rules_of: Callable[[int], HouseRules]
+) -> list[Later]:
     """Tries each of an actor's later casts and actions on the past that the override makes."""
+    current, timeline = situation.versions[-1], situation.timeline
     actor, position = part.actor, current.position
     state = fold(timeline.state(actor, part.before, position), part.events)
     old = current.part(actor)
     # The part's correction would not do here, since it leaves out what a later rest has restored.
     deltas = between(old.deltas if old else simulated.NO_DELTAS, part.deltas)
     found: list[Later] = []
-    following = ((r, p) for r in timeline.rulings if r.position > position and (p := r.part(actor)))
-    for record, own in islice(following, _MOST_LATER):
-        if isinstance(record.command, Rest) and record.command.length == "long":
-            deltas = simulated.NO_DELTAS
-        stands = record.card and status_of(record.outcome, record.position) in IN_FORCE
-        if stands and isinstance(record.command, Cast | Act | Damage | Trigger) and record.actor == actor:
-            caster = CasterSnapshot(simulated.with_deltas(own.sheet, deltas), state)
-            party = table.memory.casters | {p.actor: CasterSnapshot(p.sheet, p.before) for p in record.parts}
-            found += _tried_again(record, record.case(caster, party, await table.rules_of(record.rules)))
-        state = fold(state, own.events)
+    for step in timeline.steps(actor, position)[:_MOST_LATER]:
+        situation.pace()
+        record = queries.by_number(db, table.info.key, step.number) if step.own else None
+        if record and (own := record.part(actor)):
+            if isinstance(record.command, Rest) and record.command.length == "long":
+                deltas = simulated.NO_DELTAS
+            stands = record.card and status_of(record.outcome, record.position) in IN_FORCE
+            if stands and isinstance(record.command, Cast | Act | Damage | Trigger):
+                caster = CasterSnapshot(simulated.with_deltas(own.sheet, deltas), state)
+                then = {each.actor: CasterSnapshot(each.sheet, each.before) for each in record.parts}
+                case = record.case(caster, ChainMap(then, table.memory.casters), rules_of(record.rules))
+                found += _tried_again(record, replace(case, pace=situation.pace))
+        state = fold(state, step.events)
     return found
 
 

@@ -1,5 +1,6 @@
 """Rules on the self-check's commands at a table that lasts for one request, so that no real table hears of them."""
 
+import asyncio
 from contextlib import closing
 
 from leywarden.ledger import queries
@@ -19,6 +20,7 @@ async def rehearse(request: Rehearse) -> Rehearsed:
         table = await Table.load(ledger, info, lambda size: size // 2 + 1)
         table.rules = HouseRules({"system": rehearsal.ID})
         for step in request.steps:
+            await asyncio.sleep(0)  # a quote waits for nothing, so other tables would get no turn
             if isinstance(step, Quote):
                 reply: object = Quoted(step.id, await submitting.quote(table, step))
             else:

@@ -5,12 +5,14 @@ from msgspec.structs import replace
 from leywarden import secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
+from leywarden.ledger.records import Record
 from leywarden.overrides.delivery import CAST_LIVE
 from leywarden.overrides.revising import decided
 from leywarden.protocol.replies import Done, Ruled
 from leywarden.protocol.requests import Quote, Submit, User
 from leywarden.table import amending, roster
 from leywarden.table.table import Table
+from leywarden.table.worker import Pace
 from leywarden_rules import simulated, systems
 from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Sync, Trigger
 from leywarden_rules.engine import forecast, panels, referee
@@ -51,7 +53,9 @@ async def quote(table: Table, request: Quote) -> Form:
     caster = await _caster(table, request.actor, request.sheet, command)
     _check_permission(table, request.by, request.actor, caster, command)
     case = table.case(command, request.actor, caster, time=request.time)
-    return forecast.quote(case) if request.by.gm else secrecy.public_form(case)
+    form = forecast.quote if request.by.gm else secrecy.public_form
+    # A quote takes no lock, so the party may change while its odds are counted.
+    return await table.worker.run(lambda pace: form(replace(case, party=dict(case.party), pace=pace)))
 
 
 async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
@@ -71,7 +75,7 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
     case = replace(case, visibility=request.visibility, unsettled=request.unsettled)
     if caster and isinstance(command, Enrol | Join):  # a token may be restored ahead of its base actor
         case = replace(case, party=(await roster.present_with(table, [caster.sheet.base])).casters)
-    decision = referee.decide(case, table.face)
+    decision = await _decide(table, case)
     if isinstance(command, Sync | Clock | Trigger) and _changes_nothing(table, case, decision):
         memory.time = case.time
         if caster:
@@ -84,15 +88,26 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
         delivery=CAST_LIVE.end if decision.plan or request.unsettled else CAST_LIVE.start,
         actor=actor if caster else "",
     )
-    record = decided(undecided, case, decision, memory)
+
+    def recorded(pace: Pace) -> tuple[Record, list[CasterSnapshot]]:
+        casters = [change.after for change in decision.changes]
+        return decided(undecided, replace(case, pace=pace), decision, memory), casters
+
+    record, casters = await table.worker.run(recorded, size=len(decision.changes))
     if request.unsettled and isinstance(command, Cast):
-        record = replace(record, would_be=_live_outcome(table, case))
-    return await table.commit(record, [change.after for change in decision.changes])
+        record = replace(record, would_be=await _live_outcome(table, case))
+    return await table.commit(record, casters)
 
 
-def _live_outcome(table: Table, case: Case) -> Outcome:
+async def _decide(table: Table, case: Case) -> Decision:
+    """A clock tick concerns everyone, and a cast may need its odds to tell whether it is held."""
+    size = len(case.party) if isinstance(case.command, Clock) else 0
+    return await table.worker.run(lambda pace: referee.decide(replace(case, pace=pace), table.face), size=size)
+
+
+async def _live_outcome(table: Table, case: Case) -> Outcome:
     """Rolls the check that the cast skipped, only so that the GM can be told."""
-    decision = referee.decide(replace(case, unsettled=False), table.face)
+    decision = await _decide(table, replace(case, unsettled=False))
     return decision.provisional_outcome or decision.outcome
 
 

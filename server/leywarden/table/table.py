@@ -9,6 +9,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from leywarden import limits, piecewise
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
 from leywarden.ledger.database import Handle, LedgerError
@@ -17,10 +18,11 @@ from leywarden.ledger.store import Ledger
 from leywarden.protocol.replies import Caster, Done, Ruled, Ruling
 from leywarden.protocol.requests import Applied, Configure, Confirm, Submit
 from leywarden.table import memory, viewing
+from leywarden.table.worker import Pace, Worker
 from leywarden_rules.commands import Command
 from leywarden_rules.dice import Face
 from leywarden_rules.house_rules import HouseRules
-from leywarden_rules.ruling.case import Case, CasterSnapshot
+from leywarden_rules.ruling.case import Case, CasterSnapshot, unhurried
 from leywarden_rules.text import say
 
 T = TypeVar("T")
@@ -28,12 +30,13 @@ _SNAPSHOT_EVERY = 500  # records; more on a table with many casters, so that the
 
 
 class Table:
-    def __init__(self, ledger: Ledger, info: TableInfo, loaded: TableSnapshot, face: Face) -> None:
+    def __init__(self, ledger: Ledger, info: TableInfo, loaded: TableSnapshot, rules: HouseRules, face: Face) -> None:
         self.ledger = ledger
         self.info = info
         self.face = face
         self.memory = loaded
-        self.rules = HouseRules(loaded.document)
+        self.rules = rules
+        self.worker = Worker()
         self.lock = asyncio.Lock()
         self.publish: Callable[[Ruled, Record], None] = lambda _ruled, _record: None
         # Faces that a preview had to roll, by revision and die size, so that applying it gives what the GM saw.
@@ -49,7 +52,8 @@ class Table:
     async def load(cls, ledger: Ledger, info: TableInfo, face: Face) -> "Table":
         loaded = await ledger.read(queries.snapshot, info.key)
         saved_at = loaded.head
-        table = cls(ledger, info, await ledger.read(memory.load, info.key, loaded), face)
+        loaded = await ledger.read(memory.load, info.key, loaded)
+        table = cls(ledger, info, loaded, await asyncio.to_thread(HouseRules, loaded.document), face)
         # Counting from the stored snapshot lets a server that is restarted often still save new ones.
         table._since_snapshot = table.memory.head - saved_at
         return table
@@ -83,14 +87,24 @@ class Table:
         record = await self.ledger.read(queries.by_command, self.info.key, request_id)
         return Ruled(request_id, self.replayed(record), repeat=True) if record else None
 
-    async def commit(self, record: Record, casters: list[CasterSnapshot] | None = None) -> Ruled:
-        """Call with the lock held. `casters` is each part's `after`, if the caller has it already."""
-        rules = self.rules if record.document is None else HouseRules(record.document)
-        casters = casters or [part.after for part in record.parts]
+    async def commit(
+        self, record: Record, casters: list[CasterSnapshot] | None = None, rules: HouseRules | None = None
+    ) -> Ruled:
+        """Call with the lock held. `casters` is each part's `after`, if the caller has it already.
+
+        A record that sets the house rules comes with its `rules`.
+        """
+        rules = rules or self.rules
+        size = len(record.parts)
+        casters = casters or await self.worker.run(lambda _: [part.after for part in record.parts], size=size)
         # The reply is built first, so a record that cannot be shown is never stored.
-        ruled = Ruled(record.id, self._view(record, casters, rules))
+        ruled = sent = Ruled(record.id, await self.worker.run(lambda _: self._view(record, casters, rules), size=size))
         try:
-            await self.ledger.append(self.info.key, record)
+            if size > limits.LOOP_ITEMS:
+                sent = await self.worker.aside(lambda _: piecewise.encoded(ruled))
+                await self.ledger.writer.write(await self.worker.aside(lambda _: queries.row(self.info.key, record)))
+            else:
+                await self.ledger.append(self.info.key, record)
         except msgspec.ValidationError as error:
             raise Rejected("invalid", say("A number would leave its range: {cause}", cause=str(error))) from error
         except LedgerError:
@@ -101,7 +115,7 @@ class Table:
             raise
         memory.take_in(self.memory, record, casters)
         self.rules, self.newest = rules, record
-        self.publish(ruled, record)
+        self.publish(sent, record)
         self._since_snapshot += 1
         if self._since_snapshot >= _SNAPSHOT_EVERY + 10 * len(self.memory.casters):
             self.save_snapshot()
@@ -114,7 +128,8 @@ class Table:
         landed = await self.ledger.read(lambda db: list(queries.since(db, self.info.key, self.memory.head + 1)))
         for record in landed:
             memory.take_in(self.memory, record)
-            self.rules = HouseRules(self.memory.document)
+            if record.document is not None:
+                self.rules = HouseRules(record.document)
             self.publish(Ruled(record.id, self.replayed(record)), record)
         self._in_doubt = False
         await self._store_reports()
@@ -122,7 +137,14 @@ class Table:
 
     def save_snapshot(self) -> "asyncio.Future[None]":
         self._since_snapshot = 0
-        saved = self.ledger.write(queries.save_snapshot, self.info.key, msgspec.json.encode(self.memory))
+        now = self.memory
+        copy = replace(now, casters=dict(now.casters), last=dict(now.last), waiting=set(now.waiting))
+
+        async def save() -> None:
+            body = await self.worker.run(lambda _: msgspec.json.encode(piecewise.encoded(copy)), size=len(copy.casters))
+            await self.ledger.write(queries.save_snapshot, self.info.key, body)
+
+        saved = asyncio.create_task(save())
         saved.add_done_callback(lambda done: done.cancelled() or done.exception())  # it is a cache, so ignore errors
         return saved
 
@@ -154,12 +176,21 @@ class Table:
         def replay(db: Handle) -> list[Ruled]:
             return [Ruled(r.id, self.replayed(r)) for r in queries.between(db, self.info.key, first, before, "")]
 
-        return await self.ledger.read(replay) if first < before else []
+        return await self.read(lambda db, _: replay(db), size=before - first) if first < before else []
+
+    async def read(self, query: Callable[[Handle, Pace], T], *, size: int) -> T:
+        """Reads about `size` records. Many are read on this table's own thread, since all tables share the ledger's."""
+        if size <= limits.LOOP_ITEMS:
+            return await self.ledger.read(query, unhurried)
+        return await self.worker.aside(lambda pace: self.ledger.read_here(query, pace))
 
     async def rules_of(self, version: int) -> HouseRules:
+        return self.rules if version == self.memory.rules else await self.ledger.read(self.read_rules, version)
+
+    def read_rules(self, db: Handle, version: int) -> HouseRules:
         if version == self.memory.rules:
             return self.rules
-        record = await self.ledger.read(queries.by_number, self.info.key, version)
+        record = queries.by_number(db, self.info.key, version)
         return HouseRules((record and record.document) or {})
 
     def case(self, command: Command, actor: str, caster: CasterSnapshot | None, *, time: int | None = None) -> Case:

@@ -1,0 +1,82 @@
+"""Long work leaves the event loop, and gives the same results there."""
+
+import asyncio
+import threading
+
+from leywarden import limits
+from leywarden.ledger import queries
+from leywarden.ledger.records import TableSnapshot
+from leywarden.table import memory
+from leywarden.table.worker import Worker
+from leywarden_rules.engine import forecast
+from support.sockets import GM, PATIENCE, cast, sheet, until
+
+
+async def test_only_work_that_is_large_or_turns_out_long_leaves_the_loop(monkeypatch):
+    def where(pace):
+        pace()
+        return threading.current_thread()
+
+    worker, here = Worker(), threading.current_thread()
+    monkeypatch.setattr(limits, "LOOP_SECONDS", 1000)
+    assert await worker.run(where, size=limits.LOOP_ITEMS) is here
+    assert await worker.run(where, size=limits.LOOP_ITEMS + 1) is not here
+    monkeypatch.setattr(limits, "LOOP_SECONDS", -1)
+    assert await worker.run(where) is not here
+
+
+async def test_cancelled_work_stops_and_frees_its_thread():
+    worker, began, over = Worker(), threading.Event(), threading.Event()
+
+    def endless(pace):
+        began.set()
+        while not over.wait(0.001):
+            pace()
+
+    task = asyncio.create_task(worker.aside(endless))
+    await asyncio.to_thread(began.wait)
+    task.cancel()
+    try:
+        assert await asyncio.wait_for(worker.aside(lambda _: "free"), PATIENCE) == "free"
+    finally:
+        over.set()
+
+
+async def test_another_table_plays_while_odds_are_counted(site, gm, monkeypatch):
+    other, counting, finish = await site.table(), threading.Event(), threading.Event()
+    quote = forecast.quote
+
+    def slowly(case):
+        while not finish.wait(0.001):
+            case.pace()
+            if threading.current_thread() is not threading.main_thread():
+                counting.set()
+        return quote(case)
+
+    monkeypatch.setattr(forecast, "quote", slowly)
+    quoted = asyncio.create_task(gm.ask("quote", by=GM, actor="ilsa", command=cast()))
+    try:
+        await until(counting.is_set)
+        assert (await other.play(cast()))["outcome"] == "success"
+    finally:
+        finish.set()
+    assert (await quoted)["form"]["cost"] == 1
+
+
+async def test_a_crowd_is_ruled_on_welcomed_and_saved_whole(site, gm):
+    crowd = [f"goblin{n}" for n in range(limits.LOOP_ITEMS + 1)]
+    for actor in crowd:
+        await gm.play({"kind": "enrol"}, actor, sheet=sheet(actor))
+
+    changed = await gm.ask("configure", by=GM, system="londolon")
+
+    everyone = ["ilsa", *crowd]
+    assert [update["actor"] for update in changed["ruling"]["updates"]] == everyone
+    welcome = (await site.join(gm.token, "console")).welcome
+    assert [(caster["actor"], caster["system"]) for caster in welcome["casters"]] == [(a, "londolon") for a in everyone]
+    assert (await gm.ask("roster"))["casters"] == welcome["casters"]
+    table = site.room(gm).table
+    await table.save_snapshot()
+    saved = await table.ledger.read(queries.snapshot, table.info.key)
+    assert saved.casters == table.memory.casters
+    assert (await table.ledger.read(memory.load, table.info.key, TableSnapshot())).casters == saved.casters
