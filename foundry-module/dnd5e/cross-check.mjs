@@ -27,9 +27,17 @@ const TOP_LEVEL = 9;
  */
 export function isOnSheet(actor, cast) {
   const item = find(cast.item);
-  if (item?.documentName !== "Item" || !item.actor || originalOf(item.actor) !== originalOf(actor)) return false;
+  if (item) return isOnItem(actor, item, cast);
+  // An import gives the items new ids while a cast waits in the queue.
+  return actor.items.some((/** @type {Item} */ each) => isOnItem(actor, each, cast));
+}
+
+/** @type {(actor: Actor, item: Item, cast: Cast) => boolean} */
+function isOnItem(actor, item, cast) {
+  if (item.documentName !== "Item" || !item.actor || originalOf(item.actor) !== originalOf(actor)) return false;
   try {
-    const activity = item.system.activities.get(cast.activity) ?? plainActivity(item);
+    const activity = item.system.activities.get(cast.activity) ?? (item.uuid === cast.item && plainActivity(item));
+    if (!activity) return false;
     const forwards = item.system.activities.filter((/** @type {Activity} */ each) => each.type === "forward");
     const usages = [
       {},

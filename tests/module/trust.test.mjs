@@ -58,7 +58,7 @@ test("a player cannot reach another actor", async (t) => {
   });
 
   await t.test("by calling their own actor a shape of it", async () => {
-    await write({ "flags.dnd5e": { isPolymorphed: true, originalActor: orin.id } });
+    await write({ "flags.dnd5e": { isPolymorphed: true, originalActor: orin.id, transformOptions: {} } });
 
     await assert.rejects(ask({ actor: orin.uuid, command: REST }), /You do not own Orin/);
     await table.api().adjust(orin, { add: { hp: -5 } });
@@ -265,7 +265,7 @@ test("the GM sees a cast that is cheaper than it should be", async (t) => {
     source: { ...fireball, source: "book" },
     level: { ...fireball, spell: { ...fireball.spell, level: 0 } },
     ritual: { ...fireball, spell: { ...fireball.spell, ritual: true } },
-    item: { ...fireball, item: "" },
+    item: { ...fireball, item: fromWand.item },
     activity: { ...fireball, activity: "another" },
     charges: { ...fromWand, expenses: [] },
     "wand level": { ...fromWand, options: { level: 9 } },
