@@ -123,6 +123,6 @@ export function returnOfUsedUp(actor, key) {
 function usedUp(body) {
   const kept = parseFlag(body.flags?.[MODULE]?.usedUp);
   return Array.isArray(kept)
-    ? kept.filter((data) => data?.name && data.system?.uses?.autoDestroy && data.system.quantity === 0)
+    ? kept.filter((data) => data?.type === "consumable" && data.name && data.system?.quantity === 0)
     : [];
 }

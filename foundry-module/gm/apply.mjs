@@ -4,7 +4,7 @@
 /** @import { Roster } from "./roster.mjs" */
 /** @import { Write } from "./write-plan.mjs" */
 
-import { isAway, messageOf } from "../core/errors.mjs";
+import { codeOf, isAway, messageOf } from "../core/errors.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
 import { finishExhaustion, updateDocument } from "../dnd5e/deltas.mjs";
 import { removeUsedUp } from "../dnd5e/uses.mjs";
@@ -47,7 +47,17 @@ export async function applyRuling(ruling, cause, { guard, notices, roster }) {
     // Effects go first, because they can change the maximums that the deltas must keep within.
     const reconcile = () => reconcileEffects(actor, update.actor, update.effects ?? [], guard, { overridden });
     const enchants = (await withoutStalling(notices, reconcile)) ?? true;
-    await makeWrites(() => planRuling(actor, update, { ruling, enchants }), guard);
+    const write = (/** @type {typeof update} */ part) =>
+      makeWrites(() => planRuling(actor, part, { ruling, enchants }), guard);
+    await write(update).catch((error) => {
+      // An owner can make a sheet unreadable, and waiting for them to mend it would hold up everyone.
+      if (codeOf(error) !== "missing-field") throw error;
+      const text = t("{name}'s sheet cannot be read, so make the changes on its latest card by hand.", {
+        name: actor.name,
+      });
+      notices.error(text, { permanent: true });
+      return write({ ...update, deltas: undefined });
+    });
     if (stateOf(actor)?.applied !== number) {
       throw new Error(t("Foundry or another module refused the update of {name}.", { name: actor.name }));
     }

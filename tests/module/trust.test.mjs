@@ -345,3 +345,15 @@ test("a card from after a restored backup reaches no other ruling", async (t) =>
   await bob.find(`[data-message-id="${lost.id}"] .lw-problem`, "no longer has this card's ruling");
   assert.deepEqual([table.points("Orin"), table.lastCard().card.outcome], [points, "success"]);
 });
+
+test("a sheet that cannot be read holds up no other actor's ruling", async (t) => {
+  const { table, gm, bobPlays } = await openDuo(t);
+  await table.api().adjust(gm.actor("Mira"), { add: { hp: -5 } });
+  await table.quiet();
+  delete gm.actor("Mira").system.attributes.hp.effectiveMax;
+
+  await table.override(table.lastCard(), "undo");
+
+  await bobPlays();
+  assert.ok(gm.notifications.some(({ message }) => message.includes("Mira's sheet cannot be read")));
+});
