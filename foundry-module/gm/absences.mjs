@@ -32,6 +32,14 @@ export class Absences {
       this.#casting.delete(castingOn(message)?.id ?? "");
     });
     Hooks.on("userConnected", (_user, connected) => connected || this.#offerButtons());
+    this.#session.on("lease", () => this.#offerButtons());
+    // The browser that was asked may have lost the lease, or its server, before it could answer.
+    this.#session.on("connection", () =>
+      this.#session.connection?.on("ruled", ({ ruling, repeat }) => {
+        const user = game.users.get(ruling.by.id);
+        if (user && !repeat && !ruling.unsettled && ruling.number === ruling.root) this.expect(user, ruling);
+      }),
+    );
   }
 
   /** @type {(user: FoundryUser, id: string) => void} It is too late once the card is out, and the dice can be seen. */
@@ -59,8 +67,11 @@ export class Absences {
   #offerButtons() {
     for (const [key, user] of this.#casting) {
       if (user.active) continue;
-      this.#casting.delete(key);
-      this.#session.inBackground((lease) => offerAgain(lease, key));
+      this.#session.inBackground(async (lease) => {
+        if (this.#casting.get(key) !== user || user.active) return;
+        await offerAgain(lease, key);
+        this.#casting.delete(key);
+      });
     }
   }
 }

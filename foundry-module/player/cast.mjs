@@ -286,7 +286,8 @@ class Attempt {
     // It is queued before it goes off, so that it cannot go off for free.
     await enqueue(use.actor, { id: this.#id, command, visibility: this.#visibility });
     await this.#pending.close();
-    const hidden = game.user.isGM && treatmentOf(use.actor)?.nameless ? "nameless" : undefined;
+    const unseen = readSheet(use.actor).hidden ? "unseen" : undefined;
+    const hidden = game.user.isGM && treatmentOf(use.actor)?.nameless ? "nameless" : unseen;
     const wentOff = this.#player.castings.note(use, { id: this.#id, level, hidden });
     use.flagCard("unsettled", true, t("Not paid yet: this will be paid for when Leywarden is back."));
     use.allow({ level, concentration: !command.options.repeat, repeat: Boolean(command.options.repeat) }, (went) =>

@@ -35,4 +35,15 @@ test("what concerns a hidden token is private in the public roll mode", async (t
       assert.equal(seenByAnn(), before + 2);
     });
   }
+
+  await t.test("a spell that it casts with the server away", async () => {
+    const id = await table.world.addActor(npcCaster({ name: "Stalker", spells: ["Shield"] }));
+    const uuid = await table.world.addToken(id, { hidden: true });
+    await table.quiet();
+    const before = seenByAnn();
+    await table.stopServer();
+    await table.cast(gm, gm.fromUuidSync(uuid).actor.uuid, "Shield", { away: "anyway" });
+    await table.startServer();
+    assert.deepEqual([table.lastCard().unsettled, seenByAnn()], [true, before]);
+  });
 });

@@ -127,6 +127,19 @@ test("the summary flags each late cast that would have been refused, held or fai
   assert.equal(await flagsOf("Scorching Ray", 19), "It would have been refused.");
 });
 
+test("a spell that is paid for after its tab closed gets its button once the server is back", async (t) => {
+  const table = await openTable(t, { system: "londolon" });
+  table.dice({ 20: [15] });
+  await castInto(table, () => table.server.signal("SIGSTOP"));
+  table.users.Ann.close();
+  table.gm.cutSockets();
+  await table.world.settle();
+  table.server.signal("SIGCONT");
+  await table.connected();
+
+  assert.equal(table.lastCard().delivery, "ready");
+});
+
 test("a spell paid for in a tab that then closed gets its button without that browser", async (t) => {
   const table = await openTable(t);
   const { GM: gm, Ann: ann } = table.users;
