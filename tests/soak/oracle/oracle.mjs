@@ -82,7 +82,7 @@ export class Oracle {
   #checkReturn({ amendment, position }, { deltas, correction }, { ruled, taken, lastTaken }, rests, differs) {
     const [now, sent] = [amounts(deltas), amounts(correction?.deltas)];
     for (const key of Object.keys({ ...ruled, ...now, ...sent })) {
-      const rested = (key === "slots.pact" ? Math.max(rests.short ?? 0, rests.long ?? 0) : rests.long) > position;
+      const rested = (key === "slots.pact" ? Math.max(rests.short ?? 0, rests.long ?? 0) : rests.long) >= position;
       // A long rest lifts only one level, and refills only some sources.
       if (rested && (key === "exhaustion" || key.startsWith("uses."))) continue;
       const changed = ruled[key] === now[key] ? 0 : (now[key] ?? 0) - (taken[key] ?? 0);

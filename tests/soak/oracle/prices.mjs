@@ -62,7 +62,8 @@ function manaCheck(use) {
   // A boon may reopen a level, and a mishap may hurt.
   if ([1, 20].includes(check?.face)) return {};
   const level = spell.level && (options.level ?? spell.level);
-  const rescued = answers.rescue === "burnout";
+  const missed = use.forced ? use.forced === "failure" : check?.total < 10 + level;
+  const rescued = missed && answers.rescue === "burnout";
   const burnouts = Number(level >= left && (options.burnout ?? use.unsettled)) + Number(rescued);
   const hp = burnouts && -Math.min(use.sheet.hp, use.cost ?? burnouts * (10 + level));
   return { left: use.succeeds && !rescued ? left : Math.min(left, level), hp };
