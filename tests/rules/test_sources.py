@@ -201,6 +201,16 @@ async def test_a_ritual_in_combat_waits_to_be_let_through_and_is_charged_if_it_w
         assert game.now("spell1") == 3
 
 
+async def test_a_card_called_free_does_not_deny_what_a_surge_cost():
+    async with table("veylantia") as game:
+        surge = replace(cast("magic-missile", {"free": True, "surge": True}), known=False)
+        record = await game.do(surge, d20=[19])
+
+        said = [english(row.text) for row in record.card.rows]
+        assert said[0] == "Called free, so its usual cost was not charged."
+        assert "Spent 3 Magic Points." in said
+
+
 async def test_a_cast_called_free_can_be_charged_or_made_always_free():
     async with table("londolon") as game:
         assert not any(field.value for field in (await game.quote(cast("shield"))).fields if field.kind == "flag")

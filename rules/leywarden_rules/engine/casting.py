@@ -134,7 +134,7 @@ def _is_called_free(r: EngineDraft, command: Cast, payer: Payer, owed: tuple[Exp
         r.note(say("Free for this caster."), rule=say("A house rule makes this spell free at its own level."))
         return True
     r.require(rules.may_call_free, say("{spell} is free only at its own level.", spell=r.spell.name))
-    r.note(say("Called free, so nothing was charged."))
+    r.note(say("Called free, so its usual cost was not charged."))
     r.context.buttons += (
         Button("amend", "fact", say("Charge it"), "gm", {FREE: False}),
         Button("rule", "always_free", say("Always free for this caster"), "gm", {"spell": r.spell.id}),
