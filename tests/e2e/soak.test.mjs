@@ -78,7 +78,7 @@ const PLANTED = [
 
 for (const [kind, bug, plant] of PLANTED) {
   test(`the soak fails with ${bug}`, (t) => {
-    const result = soak(t, { tables: 2, restores: 0, until: kind, plant });
+    const result = soak(t, { tables: 2, restores: 0, until: kind, plant, ...(kind !== "lost" && { kills: 0 }) });
 
     assert.equal(result.status, 1, result.printed);
     assert.ok(result[kind] > 0, result.printed);

@@ -22,6 +22,7 @@ const NODE_FLAGS = ["--experimental-vm-modules", "--no-warnings", "--max-old-spa
 /** Every tab has its own copy of the code, and optimising each copy costs more than it saves. */
 const SPEED_FLAGS = ["--no-opt", "--always-sparkplug", "--max-semi-space-size=32"];
 const TABLES_PER_PROCESS = 5;
+const POLL_MS = 50;
 const PROGRESS_MS = 30_000;
 
 function readOptions() {
@@ -136,8 +137,11 @@ async function killUntilDone() {
   };
   let gaveUp = false;
   Promise.race(players.map(({ done }) => done)).then(() => (gaveUp = true));
-  while (Date.now() < deadline && !reached() && !tally[options.until] && !gaveUp) {
-    await sleep(Math.min(random.between(UPTIME_MS.least, longest()), deadline - Date.now()));
+  const isDone = () => Date.now() >= deadline || reached() || tally[options.until] || gaveUp;
+  for (;;) {
+    const killAt = kills === 0 ? Infinity : Date.now() + random.between(UPTIME_MS.least, longest());
+    while (Date.now() < killAt && !isDone()) await sleep(POLL_MS);
+    if (isDone()) return;
     await server.stop("SIGKILL");
     tally.kills++;
     if (random.chance(0.08)) await sleep(random.between(...OUTAGE_MS));

@@ -26,7 +26,7 @@ function veylantia(use) {
   const surges = options.surge && (tooHigh || !use.known);
   const invests = options.invest && options.invest !== "no";
   const storing = Number(Boolean(invests && !spell.duration));
-  const usual = use.cost ?? (isFree ? 0 : (surges ? 3 + tooHigh : Math.min(1, spell.level)) + storing);
+  const usual = use.cost ?? (surges ? 3 + tooHigh : Math.min(1, isFree && !invests ? 0 : spell.level)) + storing;
   const natural = surges && !use.forced && check?.face;
   const cost = natural === 20 ? Math.min(storing, usual) : natural === 1 ? 2 * usual : usual;
   const harm = sum(use.faces(6));
