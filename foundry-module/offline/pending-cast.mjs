@@ -39,9 +39,12 @@ export class PendingCast {
     this.#claim = claim;
   }
 
-  /** Call before the request is sent. */
-  open() {
-    const entry = { owner: owner(), caster: casterId(this.#actor), report: this.#report("missed") };
+  /**
+   * Call before the request is sent or queued.
+   * @param {Report["action"]} [action] What to report if this browser closes first.
+   */
+  open(action = "missed") {
+    const entry = { owner: owner(), caster: casterId(this.#actor), report: this.#report(action) };
     return game.settings.set(MODULE, "owed", JSON.stringify({ ...stored(), [this.#claim ?? this.#key]: entry }));
   }
 
@@ -76,6 +79,15 @@ export class PendingCast {
 export async function reportInterruptedCasts() {
   for (const { caster, report, ...entry } of Object.values(stored())) {
     const actor = entry.owner === owner() && actorFor(caster);
-    if (actor?.isOwner) await new PendingCast(actor, report.key, report.claim).report(report.action);
+    if (!actor?.isOwner) continue;
+    const pending = new PendingCast(actor, report.key, report.claim);
+    await (isInChat(report.key) ? pending.close() : pending.report(report.action));
   }
+}
+
+/** @type {(key: string) => boolean} Whether dnd5e posted its card just before the browser closed. */
+function isInChat(key) {
+  return game.messages.some((/** @type {Message} */ { flags }) =>
+    [parseFlag(flags?.[MODULE]?.casting)?.id, flags?.[MODULE]?.hiddenWith].includes(key),
+  );
 }

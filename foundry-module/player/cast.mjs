@@ -283,15 +283,15 @@ class Attempt {
     const source = runsOutOf(use.actor, command);
     if (source) this.#player.notices.warn(t("{source} has too few uses left.", { source }));
     if (source || !(await use.makeNativeChoices(level))) return false;
+    await this.#pending.open("abort");
     // It is queued before it goes off, so that it cannot go off for free.
     await enqueue(use.actor, { id: this.#id, command, visibility: this.#visibility });
-    await this.#pending.close();
     const unseen = readSheet(use.actor).hidden ? "unseen" : undefined;
     const hidden = game.user.isGM && treatmentOf(use.actor)?.nameless ? "nameless" : unseen;
     const wentOff = this.#player.castings.note(use, { id: this.#id, level, hidden });
     use.flagCard("unsettled", true, t("Not paid yet: this will be paid for when Leywarden is back."));
     use.allow({ level, concentration: !command.options.repeat, repeat: Boolean(command.options.repeat) }, (went) =>
-      went ? wentOff() : this.#pending.report("abort"),
+      went ? (wentOff(), this.#pending.close()) : this.#pending.report("abort"),
     );
     return true;
   }

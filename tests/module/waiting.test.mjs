@@ -162,3 +162,24 @@ test("a spell paid for in a tab that then closed gets its button without that br
     ["live", "claimed"],
   );
 });
+
+test("a tab that closes while casting anyway pays only if the spell went off", async (t) => {
+  const table = await openTable(t);
+  const { GM: gm, Ann: ann } = table.users;
+  for (const [documentName, paid] of [
+    ["Actor", 0],
+    ["ChatMessage", 1],
+  ]) {
+    gm.close();
+    await table.world.settle();
+    ann.onWrite = (write) => write.documentName === documentName && ann.close();
+    ann.actor("Mira").items.getName("Shield").use();
+    await ann.click('.lw-window-away [data-action="anyway"]');
+    await table.world.until(() => ann.isClosed);
+    ann.onWrite = null;
+    await ann.reload();
+    await gm.reload();
+    await table.connected();
+    assert.deepEqual([table.points("Mira"), table.usages().length], [5 - paid, paid]);
+  }
+});
