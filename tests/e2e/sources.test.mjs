@@ -82,7 +82,7 @@ async function sweep(table, system, { actor: data, uses }, natives, tally) {
     const { result } = await table.attend(gm, useActivity(gm, actor, use));
 
     gm.Hooks.off("leywarden.preCast", choose);
-    const cards = table.cards();
+    const cards = table.cards().filter(({ kind }) => kind === "cast");
     const got = {
       cards: cards.length,
       uses: difference(before.uses, usesLeft(actor)),
