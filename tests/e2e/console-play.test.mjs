@@ -16,12 +16,13 @@ test("Veylantia: a surge shows its odds, hurts, and a long rest mends it", async
   // +4 against DC 19 needs a 15.
   await shows(gm.dialog.locator("[data-figure=dc]"), /19/);
   await shows(gm.dialog.locator("[data-odds=success]"), /30%/);
-  server.nextDice({ 20: [15], 6: [1, 2, 3, 4] });
+  // The second d20 keeps the concentration that the surge's damage tests.
+  server.nextDice({ 20: [15, 18], 6: [1, 2, 3, 4] });
   const card = await gm.ruling(() => gm.finish("submit"));
 
   await shows(card, /success/i);
   const faces = await card.locator(".lw-die").evaluateAll((dice) => dice.map((die) => die.ariaLabel));
-  assert.deepEqual(faces, ["d20: 15", "d6: 1", "d6: 2", "d6: 3", "d6: 4"]);
+  assert.deepEqual(faces, ["d20: 15", "d6: 1", "d6: 2", "d6: 3", "d6: 4", "d20: 18"]);
   await card.locator("summary").first().click();
   assert.ok(await card.locator(".lw-rule").first().isVisible());
   await gm.reads("", 2);

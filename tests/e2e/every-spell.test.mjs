@@ -100,8 +100,8 @@ for (const [edition, count] of Object.entries({ 2014: 319, 2024: 340 })) {
       const idOf = ({ item }) => item.split(".").at(-1);
       const differing = casts.flatMap((cast, n) => {
         const [got, wanted] = [factsOf(seen[n]), factsOf(listed.get(idOf(cast)))];
-        // Its range has doubled three times by level 17.
-        if (edition === "2024" && wanted.name === "Spare the Dying") wanted.range = 120;
+        // Its range has doubled three times by level 17, by a formula that the imitation leaves out.
+        if (!realSkip && edition === "2024" && wanted.name === "Spare the Dying") wanted.range = 120;
         const wrong = Object.keys(FACTS).filter((fact) => got[fact] !== wanted[fact]);
         return wrong.map((fact) => `${wanted.name} by ${cast.activity}: ${fact} is ${got[fact]}, not ${wanted[fact]}`);
       });
