@@ -4,6 +4,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { joinEcho, joinTable, median, timed } from "./players.mjs";
 import { prepare, startEcho, startServer } from "./processes.mjs";
+import { stalls } from "./stall.mjs";
 
 const { values: flags } = parseArgs({ options: { quick: { type: "boolean" }, only: { type: "string" } } });
 const SIZE = flags.quick
@@ -154,6 +155,15 @@ if (wanted("start")) {
   const [worst] = ["start", "cast", "undo", "history"].sort((a, b) => many[b] / few[b] - many[a] / few[a]);
   report("growth", many[worst], few[worst], "ms", `${worst} with 1000 rulings`);
   Object.assign(results, { growth_worst: worst, growth_rulings: SIZE.stored });
+}
+
+if (wanted("stall")) {
+  const size = flags.quick ? { casters: 500, rulings: 1000, rounds: 1 } : { casters: 5000, rulings: 20_000, rounds: 3 };
+  const { rows, cast, megabytes } = await stalls(size);
+  console.table(rows);
+  const [worst] = rows.toSorted((a, b) => b.otherWaits - a.otherWaits);
+  report("stall", worst.otherWaits, cast, "ms", "cast");
+  Object.assign(results, { stall_worst: worst.request, stall_megabytes: Math.round(megabytes) });
 }
 
 console.log(JSON.stringify({ ...results, quick: Boolean(flags.quick), cpu: cpus()[0].model, cores: cpus().length }));

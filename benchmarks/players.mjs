@@ -13,6 +13,7 @@ class Browser {
 
   async open(port, path) {
     this.socket = new WebSocket(`ws://127.0.0.1:${port}${path}`, {
+      maxPayload: 0,
       perMessageDeflate: false,
       skipUTF8Validation: true,
     });
@@ -128,6 +129,12 @@ export async function joinEcho({ port }, workload, index, listeners) {
   return new EchoPlayer(browsers, new Script(workload, workload.tables[index]));
 }
 
+export async function joinConsole({ port }, table) {
+  const browser = await new Browser().open(port, "/ws");
+  await browser.request({ type: "hello", protocol: PROTOCOL, token: table.token, role: "console" });
+  return browser;
+}
+
 export async function joinTable({ port }, workload, index, listeners) {
   const table = workload.tables[index];
   const player = new TablePlayer([await new Browser().open(port, "/ws")], new Script(workload, table));
@@ -139,10 +146,7 @@ export async function joinTable({ port }, workload, index, listeners) {
   });
   player.head = welcome.head;
   for (const { actor, update } of welcome.casters) player.applied[actor] = update.previous;
-  while (player.browsers.length < listeners) {
-    player.browsers.push(await new Browser().open(port, "/ws"));
-    await player.browsers.at(-1).request({ ...hello, role: "console" });
-  }
+  while (player.browsers.length < listeners) player.browsers.push(await joinConsole({ port }, table));
   return player;
 }
 

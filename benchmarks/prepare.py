@@ -1,6 +1,6 @@
 """Fill a data folder with paired tables, and describe their casters in its workload.json.
 
-Usage: prepare.py FOLDER TABLES CASTERS RULINGS
+Usage: prepare.py FOLDER TABLES CASTERS RULINGS [CASTERS RULINGS of one more table]
 """
 
 import asyncio
@@ -83,9 +83,11 @@ async def fill(ledger: Ledger, index: int, casters: int, rulings: int) -> dict[s
     return {"token": paired.token, "sheets": sheets}
 
 
-async def main(folder: Path, tables: int, casters: int, rulings: int) -> None:
+async def main(folder: Path, tables: int, casters: int, rulings: int, *last: int) -> None:
     ledger = HastyLedger(folder)
     filled = [await fill(ledger, index, casters, rulings) for index in range(tables)]
+    if last:
+        filled.append(await fill(ledger, tables, *last))
     ledger.close()
     workload = {"tables": filled, "casts": casts(), "castsPerRest": CASTS_PER_REST}
     (folder / "workload.json").write_bytes(msgspec.json.encode(workload))

@@ -20,10 +20,10 @@ process.on("exit", () => {
 });
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
-/** A data folder with this many tables, casters at each, and rulings at each. */
-export function prepare(tables, casters, rulings) {
+/** A data folder with this many tables, casters at each, and rulings at each. `last` is the same two for one more table. */
+export function prepare(tables, casters, rulings, ...last) {
   const data = mkdtempSync(join(scratch, "data-"));
-  execFileSync(PYTHON, [join(HERE, "prepare.py"), data, tables, casters, rulings], { stdio: "inherit" });
+  execFileSync(PYTHON, [join(HERE, "prepare.py"), data, tables, casters, rulings, ...last], { stdio: "inherit" });
   return { data, ...JSON.parse(readFileSync(join(data, "workload.json"), "utf8")) };
 }
 

@@ -13,12 +13,15 @@ _encode = msgspec.json.Encoder().encode
 
 def encoded(value: S) -> S:
     """A copy in which the items of long collections are JSON already. It is good only for encoding."""
-    changes: dict[str, Any] = {}
-    for name, items in asdict(value).items():
-        if isinstance(items, msgspec.Struct):
-            changes[name] = encoded(items)
-        elif isinstance(items, tuple) and len(items) > limits.LOOP_ITEMS:
-            changes[name] = [msgspec.Raw(_encode(item)) for item in items]
-        elif isinstance(items, dict) and len(items) > limits.LOOP_ITEMS:
-            changes[name] = {key: msgspec.Raw(_encode(item)) for key, item in items.items()}
-    return replace(value, **changes)
+    return replace(value, **{name: _pieces(inner) for name, inner in asdict(value).items()})
+
+
+def _pieces(value: Any) -> Any:
+    if isinstance(value, msgspec.Struct):
+        return encoded(value)
+    if isinstance(value, dict):
+        long = len(value) > limits.LOOP_ITEMS
+        return {key: msgspec.Raw(_encode(item)) if long else _pieces(item) for key, item in value.items()}
+    if isinstance(value, tuple | list) and len(value) > limits.LOOP_ITEMS:
+        return [msgspec.Raw(_encode(item)) for item in value]
+    return value

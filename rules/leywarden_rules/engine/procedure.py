@@ -87,8 +87,9 @@ def _pass(r: EngineDraft, event: Event, *, always: bool = False) -> None:
     if not always and evolve(r.state, event).entries == entries:
         return
     r.emit(event)
+    left = {entry.id for entry in r.state.entries}
     for entry in entries:
-        if entry.show != "nowhere" and not r.entry(entry.id):
+        if entry.show != "nowhere" and entry.id not in left:
             _note_end(r, entry)
 
 

@@ -12,6 +12,7 @@ from leywarden_rules.text import say
 
 ID = "(rehearsal)"
 _NAME = say("Self-check")
+_MOST_ITEMS = 10
 
 
 def _pool(r: Draft[Settings]) -> Pool:
@@ -27,7 +28,7 @@ def _cast(r: Draft[Settings], _: Cast) -> None:
         r.body.hurt(3)
         return
     r.begin(Entry("effect", "effect", _NAME, statuses=("deafened",), drain={"str": 2}, seconds=600))
-    for gear in r.sheet.gear:
+    for gear in r.sheet.gear[:_MOST_ITEMS]:
         r.begin(Entry("enchantment", "enchantment", _NAME, item=gear.id, damage_bonus=3, rest="long"))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from leywarden import limits, piecewise
+from leywarden import piecewise
 from leywarden.ledger import checksums
 from leywarden.ledger.database import Damaged
 from leywarden.ledger.records import Part, Record, TableInfo, TableSnapshot
@@ -38,11 +38,12 @@ class _RawSnapshot(TableSnapshot):
 
 def row(table: int, record: Record) -> RulingRow:
     """Raises msgspec.ValidationError for a record that could not be read back, as its table could never load."""
-    if len(record.parts) > limits.LOOP_ITEMS:
+    if record.is_large:
         body = _encode(piecewise.encoded(record))
         for part in record.parts:
             msgspec.json.decode(_encode(part), type=Part)
-        decode(_encode(replace(record, parts=())))
+        # House rules hold only what was decoded from JSON before.
+        decode(_encode(replace(record, parts=(), document=None)))
     else:
         body = _encode(record)
         decode(body)

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from leywarden import limits
 from leywarden.protocol.replies import Control, Delivery
 from leywarden.protocol.requests import User
 from leywarden_rules import simulated
@@ -102,6 +103,11 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
     @property
     def kind(self) -> str:
         return str(self.command.__struct_config__.tag) if self.command else "lost" if self.lost else "configure"
+
+    @property
+    def is_large(self) -> bool:
+        """It may be too large to encode on the event loop."""
+        return len(self.parts) > limits.LOOP_ITEMS or self.document is not None
 
     def part(self, actor: str) -> Part | None:
         return next((part for part in self.parts if part.actor == actor), None)

@@ -55,7 +55,8 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
             roots = request.rulings if isinstance(request, requests.Fetch) else sorted(table.memory.waiting)
             return await table.read(lambda db, _: _page(db, table, request.id, roots), size=len(roots))
         case requests.Rules():
-            return configuring.rule_book(table, request.id)
+            async with table.lock:
+                return await table.worker.aside(lambda _: piecewise.encoded(configuring.rule_book(table, request.id)))
         case requests.Upload():
             client.uploads.add(request)
             return replies.Done(request.id)

@@ -1,5 +1,6 @@
 """The browsers at one table, and which of them holds the lease."""
 
+import asyncio
 from time import monotonic
 
 from leywarden import limits
@@ -78,9 +79,11 @@ class Room:
             self._probed_at, self._unconfirmed_since = None, (-1, 0.0)
             for client in candidates:
                 client.send(self._lease(client))
-            for ruled in unconfirmed:
+            for count, ruled in enumerate(unconfirmed, 1):
                 if ruled.ruling.number > table.confirmed:
                     holder.send_opening(ruled)
+                if not count % limits.LOOP_ITEMS:
+                    await asyncio.sleep(0)
 
     def watch(self) -> bool:
         """Take the lease from a holder that has gone quiet, if another could use it. True if it needs filling."""

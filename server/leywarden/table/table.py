@@ -100,7 +100,7 @@ class Table:
         # The reply is built first, so a record that cannot be shown is never stored.
         ruled = sent = Ruled(record.id, await self.worker.run(lambda _: self._view(record, casters, rules), size=size))
         try:
-            if size > limits.LOOP_ITEMS:
+            if record.is_large:
                 sent = await self.worker.aside(lambda _: piecewise.encoded(ruled))
                 await self.ledger.writer.write(await self.worker.aside(lambda _: queries.row(self.info.key, record)))
             else:
@@ -141,7 +141,7 @@ class Table:
         copy = replace(now, casters=dict(now.casters), last=dict(now.last), waiting=set(now.waiting))
 
         async def save() -> None:
-            body = await self.worker.run(lambda _: msgspec.json.encode(piecewise.encoded(copy)), size=len(copy.casters))
+            body = await asyncio.to_thread(lambda: msgspec.json.encode(piecewise.encoded(copy)))
             await self.ledger.write(queries.save_snapshot, self.info.key, body)
 
         saved = asyncio.create_task(save())
@@ -174,7 +174,8 @@ class Table:
         first, before = self.confirmed + 1, self.memory.head + 1
 
         def replay(db: Handle) -> list[Ruled]:
-            return [Ruled(r.id, self.replayed(r)) for r in queries.between(db, self.info.key, first, before, "")]
+            records = queries.between(db, self.info.key, first, before, "")
+            return [piecewise.encoded(Ruled(r.id, self.replayed(r))) for r in records]
 
         return await self.read(lambda db, _: replay(db), size=before - first) if first < before else []
 

@@ -1,0 +1,103 @@
+/** How long one table waits while another makes the heaviest requests that the limits allow. */
+
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
+import { GM, joinConsole, joinTable, median, timed } from "./players.mjs";
+import { prepare, startServer } from "./processes.mjs";
+
+const ROWS = 10_000;
+const PIECE = 500_000;
+const numbers = (count) => Array.from({ length: count }, (_, n) => n + 1);
+const surges = (text) => ({
+  rows: numbers(ROWS).map((n) => ({ low: n, high: n, text: `${n} ${text}`, damage: String(n - 1) })),
+});
+
+/** By name, in an order in which each finds what it needs. */
+function heavyRequests(player, workload, signIn) {
+  const ask = (request) => player.browser.request(request);
+  const refused = (request) => ask(request).catch((error) => expect(error, '"code":"invalid"'));
+  const submit = async (actor, command, more) => {
+    const { ruling } = await ask({ type: "submit", by: GM, actor, command, confirmed: player.head, ...more });
+    player.head = ruling?.number ?? player.head;
+  };
+  const configure = async (document) => {
+    const text = JSON.stringify(document);
+    for (let piece = 0; piece * PIECE < text.length; piece++) {
+      await ask({ type: "upload", piece, text: text.slice(piece * PIECE, (piece + 1) * PIECE) });
+    }
+    player.head = (await ask({ type: "configure", by: GM, uploaded: "document" })).ruling.number;
+  };
+  const actors = player.script.actors;
+  const [londoner] = actors; // the second table begins with the second system
+  const surge = { kind: "act", action: "surge" };
+  const gear = numbers(500).map((n) => [`item${n}`, ...player.script.sheets[londoner].gear[0].slice(1)]);
+  const rehearsal = { by: GM, actor: "scratch", type: "submit", sheet: { ...player.script.sheets[londoner], gear } };
+  const steps = numbers(10).map((n) => ({
+    ...rehearsal,
+    id: String(n),
+    command: n > 1 ? workload.casts[1] : { kind: "enrol" },
+  }));
+  const first = { root: actors.length + 2, revision: actors.length + 2, preview: true };
+  return {
+    "signing in": signIn,
+    "all casters": () => ask({ type: "roster" }),
+    "a clock tick": () => submit("", { kind: "clock" }, { time: 60 }),
+    "a preview of the first cast's undo": () => player.amend("undo", first),
+    "a search": () => ask({ type: "history", search: "tarrasque" }),
+    "a recap": () => ask({ type: "export", format: "recap" }),
+    "a CSV of 20,000 columns": () => refused({ type: "readtable", csv: `roll,text${",x".repeat(20_000)}\n1,Goose` }),
+    "a CSV of 10,000 rows": () => ask({ type: "readtable", csv: numbers(ROWS).join(",A goose\n") + ",A goose" }),
+    "a message of 300,000 lists": () => refused({ type: "readtable", roll_table: { a: Array(300_000).fill([]) } }),
+    "a rehearsal with 500 items": () => ask({ type: "rehearse", steps }),
+    "a house rule for every caster": () => configure({ veylantia: { pool_size: `${player.head % 97} + mod` } }),
+    "8 MB of house rules": () => configure({ londolon: { surge_table: surges("word ".repeat(145)) } }),
+    "reading those": () => ask({ type: "rules" }),
+    "odds on 10,000 different rows": async () => {
+      const { form } = await ask({ type: "quote", by: GM, actor: londoner, command: surge });
+      if (!form.odds) throw new Error(`There are no odds: ${JSON.stringify(form)}`);
+    },
+    "a roll on them": () => submit(londoner, surge),
+  };
+}
+
+function expect(error, text) {
+  if (!error.message.includes(text)) throw error;
+}
+
+/** For each request, the median over the rounds of its own time and of the other table's longest wait. */
+export async function stalls({ casters, rulings, rounds }) {
+  const workload = prepare(1, 5, 0, casters, rulings);
+  const server = await startServer(workload);
+  const workerData = { server: { port: server.port }, workload: { ...workload, tables: [workload.tables[0]] } };
+  const bystander = new Worker(new URL("bystander.mjs", import.meta.url), { workerData });
+  const during = async (work) => {
+    const waits = async () => (bystander.postMessage(null), (await once(bystander, "message"))[0]);
+    await waits();
+    return { own: await timed(work), ...(await waits()) };
+  };
+  const measured = {};
+  const measure = async (name, work) => (measured[name] ??= []).push(await during(work));
+
+  const idle = await during(() => sleep(1000));
+  let player;
+  await measure("loading the table", async () => (player = await joinTable(server, workload, 1, 1)));
+  const requests = heavyRequests(player, workload, async () => {
+    (await joinConsole(server, workload.tables[1])).socket.close();
+  });
+  for (let round = 0; round < rounds; round++) {
+    for (const [name, request] of Object.entries(requests)) await measure(name, request);
+  }
+  const megabytes = server.megabytes();
+  await bystander.terminate();
+  await player.close();
+  await server.stop();
+
+  const typical = (all, key) => Number(median(all.map((each) => each[key])).toPrecision(3));
+  const rows = Object.entries({ nothing: [idle], ...measured }).map(([request, all]) => ({
+    request,
+    ms: typical(all, "own"),
+    otherWaits: typical(all, "longest"),
+  }));
+  return { rows, cast: idle.usual, megabytes };
+}
