@@ -21,6 +21,8 @@ const PROFILES = { summon: "summons.profile", enchant: "enchantmentProfile", tra
 
 /** Usage configs that may go ahead, each with a callback for whether it did. @type {WeakMap<object, (went: boolean) => void>} */
 const approved = new WeakMap();
+/** @type {WeakMap<object, () => void>} */
+const finishing = new WeakMap();
 const unruled = new WeakSet();
 const watched = new WeakSet();
 
@@ -178,6 +180,11 @@ export class Use {
     });
   }
 
+  /** @param {() => void} onFinished Called once dnd5e has posted its card, which is some writes after the outcome. */
+  whenFinished(onFinished) {
+    finishing.set(this.usage, onFinished);
+  }
+
   /** Lets a use that is no casting go on as it is, with nothing spent. */
   goUnpaid() {
     this.usage.consume = false;
@@ -298,6 +305,7 @@ export function listenForUses(onUse, mayGoUnruled) {
     if (!approved.has(usage)) return unruled.has(usage) || mayGoUnruled(activity, usage);
     leaveToRuling(activity, usage, message);
   });
+  Hooks.on("dnd5e.postUseActivity", (_activity, usage) => void finishing.get(usage)?.());
 }
 
 /**

@@ -59,7 +59,9 @@ export class PendingCast {
   /** @param {Report["action"]} action */
   async report(action) {
     const report = this.#report(action);
-    const dequeued = queueOf(this.#actor).some(({ id }) => id === this.#key) && dequeueChange(this.#key);
+    // A queued rest or hit has happened all the same, and still needs its ruling.
+    const isQueuedCast = queueOf(this.#actor).some(({ id, command }) => id === this.#key && command?.kind === "cast");
+    const dequeued = isQueuedCast && dequeueChange(this.#key);
     const entry = { id: `${this.#claim ?? this.#key}-${report.action}`, report };
     await this.#actor.update({ ...dequeued, ...queueChange(this.#actor, entry) });
     await this.close();

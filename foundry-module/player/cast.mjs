@@ -291,8 +291,9 @@ class Attempt {
     const wentOff = this.#player.castings.note(use, { id: this.#id, level, hidden });
     use.flagCard("unsettled", true, t("Not paid yet: this will be paid for when Leywarden is back."));
     use.allow({ level, concentration: !command.options.repeat, repeat: Boolean(command.options.repeat) }, (went) =>
-      went ? (wentOff(), this.#pending.close()) : this.#pending.report("abort"),
+      went ? wentOff() : this.#pending.report("abort"),
     );
+    use.whenFinished(() => this.#pending.close());
     return true;
   }
 }

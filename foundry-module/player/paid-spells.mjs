@@ -28,9 +28,8 @@ export function allowRuled(player, use, { ruling, pending, earlier }) {
   const wentOff = earlier
     ? player.castings.noteFollowUp(use, earlier)
     : player.castings.note(use, { id: ruling.key, level: plan.level, hidden: ruling.hidden });
-  use.allow(plan, (went) => {
-    if (!went) return pending.report("abort");
-    wentOff();
+  use.allow(plan, (went) => (went ? wentOff() : pending.report("abort")));
+  use.whenFinished(() => {
     player.relay.tell("wentOff", ruling.key);
     return pending.close();
   });

@@ -163,6 +163,32 @@ test("a spell paid for in a tab that then closed gets its button without that br
   );
 });
 
+test("a tab that closes in mid-move loses neither its spell nor its rest", async (t) => {
+  const table = await openTable(t);
+  const { Ann: ann } = table.users;
+  const closeDuring = async (move, fate) => {
+    ann.closeAtWrite(1, fate);
+    move(ann.actor("Mira"));
+    await table.world.until(() => ann.isClosed);
+    await ann.reload();
+    await table.quiet();
+  };
+
+  await closeDuring((mira) => mira.items.getName("Shield").use({}, { configure: false }), { lands: false });
+  assert.deepEqual([table.points("Mira"), table.usages().length, table.lastCard().delivery], [4, 0, "ready"]);
+
+  table.freeze(table.gm);
+  await ann.actor("Mira").longRest({ dialog: false, chat: false });
+  await table.world.settle();
+  await ann.reload();
+  table.gm.close();
+  table.thaw(table.gm);
+  await table.gm.reload();
+  await table.connected();
+  await table.world.until(() => !table.queue("Mira").length, { timeout: 15_000 });
+  assert.equal(table.points("Mira"), 5);
+});
+
 test("a tab that closes while casting anyway pays only if the spell went off", async (t) => {
   const table = await openTable(t);
   const { GM: gm, Ann: ann } = table.users;
