@@ -44,8 +44,12 @@ export class Moves {
   }
 
   together() {
-    const makeMove = ({ client, name }) =>
-      this.mishaps.interrupting(client, () => this[this.random.weighted(PLAYERS)](client, client.actor(name)));
+    const makeMove = ({ client, name }) => {
+      const [move, actor] = [this.random.weighted(PLAYERS), client.actor(name)];
+      const make = () => this[move](client, actor);
+      // dnd5e lifts a level of exhaustion in two writes, and itself leaves it half done if the tab closes between them.
+      return move === "rest" && actor.system.attributes.exhaustion ? make() : this.mishaps.interrupting(client, make);
+    };
     return Promise.all(this.seats.map(makeMove));
   }
 

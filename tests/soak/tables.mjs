@@ -64,7 +64,8 @@ async function settled({ id, table, world, witness, audit, fault }) {
   for (const deadline = Date.now() + SETTLE_MS; ; await sleep(100)) {
     await world.settle();
     const [before, late] = [witness.activity, Date.now() > deadline || isStale()];
-    if (witness.hasQueues && !late) continue;
+    const awaitsRepair = witness.tampered.size && Date.now() < deadline - SETTLE_MS / 2;
+    if ((witness.hasQueues || awaitsRepair) && !late) continue;
     const ledger = await readLedger(id, audit.head + 1, late);
     await world.settle();
     if (ledger.confirmed === ledger.head && witness.activity === before && !witness.hasQueues) return ledger;

@@ -52,6 +52,8 @@ export class Witness {
   clicks = [];
   /** The key of each card that was posted. */
   posted = [];
+  /** The ids of actors whose flags a player has rewritten, until a GM writes them again. */
+  tampered = new Set();
   #counts = {};
   #seenByWriter = new Map();
   /** By user id, their latest click. Each does one thing at a time. */
@@ -157,6 +159,7 @@ export class Witness {
     for (const [id, entry] of Object.entries(flags?.queue ?? {})) {
       if (typeof entry === "string") this.requested(user._id, id, parsed(entry).command);
     }
+    if (flags?.state) this.tampered[byGM ? "delete" : "add"](changes._id);
     const rest = options.isRest && this.#doing.get(user._id);
     if (rest) rest.isOwed = true;
     this.sheetEvents.push({
