@@ -8,6 +8,8 @@ import { SheetModel } from "./sheet-model.mjs";
 import { gist, parsed, sameVitals, vitalsOf } from "./witness.mjs";
 
 const CLICKED = ["cast", "act", "rest", "damage", "heal"];
+/** When two writes cross, dnd5e sets or lifts Bloodied in both tabs, and Foundry turns the second down. */
+const BLOODIED_TWICE = /unhandled rejection: .*dnd5ebloodied0+\W+(already exists|does not exist)/;
 const digest = (text) => createHash("sha1").update(text).digest("base64");
 
 export class Audit {
@@ -48,7 +50,9 @@ export class Audit {
     this.#checkCards(latest);
     this.#checkWrites();
     for (const [actor, updates] of Object.entries(casters)) this.#checkCaster(actor, updates);
-    for (const error of this.witness.world.errors.splice(0)) this.fault("diverged", error.message);
+    for (const { message } of this.witness.world.errors.splice(0)) {
+      if (!BLOODIED_TWICE.test(message)) this.fault("diverged", message);
+    }
     this.head = head;
   }
 
