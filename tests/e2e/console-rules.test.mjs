@@ -129,6 +129,24 @@ test("a random table comes from CSV, names its gaps, is edited and is rolled on"
   await gm.reads("hp", 29);
 });
 
+test("a table of 10,000 rows is edited a page at a time and saved whole", async (t) => {
+  const { gm } = await openRules(t);
+  await gm.press("section", "londolon");
+  const surges = setting(gm, "surge_table");
+  const texts = Array.from({ length: 10_000 }, (_, n) => `Surge ${n + 1}`);
+  const csv = texts.map((text, n) => `${n + 1},${text}`).join("\n");
+  await surges.locator("[type=file]").setInputFiles(file("surges.csv", csv));
+  await shows(surges, /d10,?000, 10,?000 rows/);
+  assert.equal(await surges.locator(".lw-table-row").count(), 100);
+  await gm.press("later-rows");
+  await input(gm, "surge_table.100.text").fill("Moths");
+  const { rows } = (await save(gm)).londolon.surge_table;
+  assert.deepEqual(
+    rows.map((row) => row.text),
+    texts.with(100, "Moths"),
+  );
+});
+
 test("a host's RollTables can be picked, and closing the console leaves its connection open", async (t) => {
   const { gm } = await sitDown(t);
   await gm.page.evaluate(async (by) => {

@@ -171,9 +171,9 @@ function tuple(schema, value, slot) {
  * @template Entry
  * @param {Entry[]} entries
  * @param {Slot} slot
- * @param {{draw: (entry: Entry, slot: Slot) => HTMLElement, fresh: (entries: Entry[]) => Entry, least?: number, most?: number}} how
+ * @param {{draw: (entry: Entry, slot: Slot) => HTMLElement, fresh: (entries: Entry[]) => Entry, least?: number, most?: number, start?: number}} how
  */
-export function entryList(entries, slot, { draw, fresh, least = 0, most = Infinity }) {
+export function entryList(entries, slot, { draw, fresh, least = 0, most = Infinity, start = 0 }) {
   const node = el("div", { class: "lw-list", role: "group", "aria-label": slot.label });
   const restructure = (/** @type {Entry[]} */ next) => (slot.onChange((entries = next)), redraw());
   const add = () => {
@@ -183,11 +183,11 @@ export function entryList(entries, slot, { draw, fresh, least = 0, most = Infini
   };
   /** @type {(entry: Entry, index: number) => HTMLElement} */
   const row = (entry, index) => {
-    const label = `${slot.label} ${index + 1}`;
+    const label = `${slot.label} ${start + index + 1}`;
     const set = (/** @type {Entry} */ changed) => slot.onChange((entries = entries.with(index, changed)));
     const remove = () => restructure(entries.toSpliced(index, 1));
     const attrs = { class: "lw-quiet", "data-value": index, "aria-label": t("Remove {entry}", { entry: label }) };
-    const control = draw(entry, within(slot, index, label, set));
+    const control = draw(entry, within(slot, start + index, label, set));
     return div("lw-entry", control, entries.length > least && button("×", "remove", remove, attrs));
   };
   const attrs = { "aria-label": t("Add to {list}", { list: slot.label }) };

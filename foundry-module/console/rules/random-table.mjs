@@ -15,6 +15,7 @@ import { resolve } from "./schema.mjs";
 /** @typedef {{low: number, high: number, text: string} & Record<string, unknown>} TableRow */
 
 const ALWAYS_SHOWN = ["low", "high", "name", "text"];
+const PAGE = 100; // rows; the controls of thousands would freeze the browser
 
 /**
  * @param {Schema} schema
@@ -47,16 +48,22 @@ export function randomTableEditor(schema, value, slot, { table, readRollTables }
     slot.onChange({ rows });
   }
 
-  function drawRows() {
+  function drawRows(start = 0) {
+    const [before, after] = [rows.slice(0, start), rows.slice(start + PAGE)];
     const list = entryList(
-      rows,
-      { ...slot, onChange },
+      rows.slice(start, start + PAGE),
+      { ...slot, onChange: (page) => onChange([...before, ...page, ...after]) },
       {
         draw: (row, rowSlot) => rowEditor(rowSchema, row, rowSlot),
+        start,
         fresh: () => ({ low: die() + 1, high: die() + 1, text: "" }),
       },
     );
-    fill(body, list);
+    const pages = buttonRow(
+      start > 0 && button(t("Earlier rows"), "earlier-rows", () => drawRows(Math.max(0, start - PAGE))),
+      after.length > 0 && button(t("Later rows"), "later-rows", () => drawRows(rows.length - after.length)),
+    );
+    fill(body, rows.length > PAGE || start ? pages : null, list);
   }
 
   /** @param {{csv: string} | {roll_table: Record<string, any>}} source */
