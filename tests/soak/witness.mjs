@@ -146,15 +146,17 @@ export class Witness {
   /** A write as it leaves a tab, which may not have seen the latest write of another. */
   sending(client, { documentName, action, entries, parentUuid }) {
     if (documentName !== "Actor" || action !== "update") return;
-    const actor = client.actor(uuidOf(entries[0]._id, parentUuid));
-    if (!actor) return;
-    this.#seenByWriter.set(JSON.stringify(entries), { ...stored(actor._source), bounds: boundsOf(actor.system) });
+    const actor = client.actor(uuidOf(entries[0]._id, parentUuid)) ?? client.actor(entries[0]._id);
+    const key = client.userId + JSON.stringify(entries);
+    // The oldest are dropped, so one that is sent again must move to the end.
+    this.#seenByWriter.delete(key);
+    this.#seenByWriter.set(key, { ...stored(actor._source), bounds: boundsOf(actor.system) });
     if (client.game.user.isGM && entries[0].system?.attributes?.hp) this.#onRulingSent?.();
   }
 
   #actorWritten(actor, { entries: [changes], options, parentUuid }, user, before, sent) {
     const flags = changes.flags?.leywarden;
-    const seen = this.#seenByWriter.get(sent);
+    const seen = this.#seenByWriter.get(user._id + sent);
     const byGM = user.role > 1;
     for (const [id, entry] of Object.entries(flags?.queue ?? {})) {
       if (typeof entry === "string") this.requested(user._id, id, parsed(entry).command);
