@@ -34,7 +34,8 @@ class HastyLedger(Ledger):
 
     def append(self, table: int, record: Record) -> "asyncio.Future[None]":
         stored = super().append(table, record)
-        if record.number % 100 == 0:
+        # These end open questions, which the table then reads back.
+        if record.number % 100 == 0 or record.amendment or isinstance(record.command, Rest):
             return stored
         done = asyncio.get_running_loop().create_future()
         done.set_result(None)
