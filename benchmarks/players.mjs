@@ -92,7 +92,7 @@ class TablePlayer extends Player {
   async step() {
     const line = this.script.take();
     const reply = await this.browser.exchange(this.message("submit", line));
-    const found = /^\{"type":"ruled".*?"number":(\d+).*?"outcome":"(\w+)"/.exec(reply.latin1Slice(0, 400));
+    const found = /^\{"type":"ruled".*?"number":(\d+).*?"outcome":"(\w+)"/.exec(reply.toString("latin1", 0, 400));
     if (!found) throw new Error(reply.toString());
     this.root = this.head = this.applied[line.actor] = Number(found[1]);
     this.outcome = found[2];

@@ -80,6 +80,9 @@ async def fill(ledger: Ledger, index: int, casters: int, rulings: int) -> dict[s
         # The GM cures lasting marks, or these casters would gather a thousand lifetimes' worth.
         if isinstance(command, Rest) and (marks := memory.casters[actor].state.entries):
             await submit(actor, Adjust(end=tuple(mark.id for mark in marks)))
+    # A question left open would lapse during the benchmark, in a ruling that its players do not expect.
+    for actor in sheets if memory.waiting else ():
+        await submit(actor, Rest("long"))
     await table.confirm(Confirm(memory.head))
     return {"token": paired.token, "sheets": sheets}
 
