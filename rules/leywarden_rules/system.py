@@ -1,6 +1,6 @@
 """What a magic system is: its settings, and a function for each thing that can happen to a caster."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
@@ -12,7 +12,7 @@ from leywarden_rules.mechanics.slots import SlotExchange
 from leywarden_rules.settings import Settings
 from leywarden_rules.state import Entry
 from leywarden_rules.text import Words
-from leywarden_rules.views import Button, Gauge, Intercept, SpellEffect, Watch
+from leywarden_rules.views import Button, Gauge, Intercept, Section, SpellEffect, Watch
 
 S = TypeVar("S", bound=Settings)
 
@@ -82,6 +82,8 @@ class System(Generic[S]):
     gauges: Callable[[Draft[S]], Sequence[Gauge]] = _nothing
     # A GM sets one of those other gauges.
     adjust: Callable[[Draft[S], str, int], None] = lambda r, key, value: r.set(key, value)
+    # Tells a player how this magic works for their caster, under `r.rules`. It only reads, and names no secret.
+    explain: Callable[[Draft[S]], Iterable[Section]] | None = None
     # What a scenario may expect besides the gauges.
     readout: Callable[[Draft[S]], Mapping[str, Value]] = lambda _: {}
     # The lasting harm that its magic does, if any, for the balance lab to count.

@@ -1,4 +1,4 @@
-"""The four kinds of data that a browser shows or applies: forms, cards, panels and changes."""
+"""The data that a browser shows or applies: forms, cards, panels, guides and changes."""
 
 from typing import Literal
 
@@ -160,6 +160,19 @@ class Panel(_View, frozen=True):
     intercept: Intercept = "none"
     watch: tuple[Watch, ...] = ()
     nameless: bool = False  # its spells are, so also one that a GM casts while the server is away
+
+
+class Grid(_View, frozen=True):
+    heads: tuple[Words, ...]
+    rows: tuple[tuple[Words, ...], ...]  # the first cell of each names it
+
+
+class Section(_View, frozen=True):
+    """One topic of a guide, written to a player."""
+
+    title: Words
+    lines: tuple[Words, ...] = ()  # each is a sentence or a few
+    grid: Grid | None = None
 
 
 class Deltas(_View, frozen=True):
