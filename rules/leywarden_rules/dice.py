@@ -19,11 +19,12 @@ K = TypeVar("K", bound=Hashable)
 class Roll(Generic[T]):
     """A rolled value. Prefer `test` to `value`: a forecast follows every answer that the rules can tell apart."""
 
-    __slots__ = ("_value", "dice")
+    __slots__ = ("_value", "bonus", "dice")
 
-    def __init__(self, value: T, dice: tuple[Dice, ...] = ()) -> None:
+    def __init__(self, value: T, dice: tuple[Dice, ...] = (), bonus: int = 0) -> None:
         self._value = value
         self.dice = dice
+        self.bonus = bonus  # the part of the value that no die shows
 
     @property
     def value(self) -> T:
@@ -35,6 +36,10 @@ class Roll(Generic[T]):
     def which(self, question: Callable[[T], K]) -> K:
         """A `test` with any number of answers. A forecast follows each of them once."""
         return question(self._value)
+
+    def plus(self: "Roll[int]", bonus: int) -> "Roll[int]":
+        """Use it in place of this roll. Its total is never below 0."""
+        return Roll(max(0, self._value + bonus), self.dice, self.bonus + bonus)
 
 
 class DiceSource(Protocol):

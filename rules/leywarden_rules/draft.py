@@ -284,8 +284,8 @@ class Draft(Generic[S]):
     ) -> None:
         """Add a row. Every roll belongs on one, which shows its total, so the text need not."""
         if not self.context.forecast:
-            dice, total = (roll.dice, roll.value) if roll else ((), None)
-            self.context.rows.append(Row(text, dice, 0, total, rule, tone, gm))
+            dice, bonus, total = (roll.dice, roll.bonus, roll.value) if roll else ((), 0, None)
+            self.context.rows.append(Row(text, dice, bonus, total, rule, tone, gm))
 
     def set_title(self, title: Words) -> None:
         self.context.title = title

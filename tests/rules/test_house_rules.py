@@ -80,7 +80,7 @@ def test_a_file_is_read_as_people_type_it(typed, meant):
         ("[londolon.spell.fly]\npool = 3", "cannot differ by spell"),
         ('[londolon.class.wizard]\ncost = "1 / rank"', 'londolon.class.wizard.cost: "1 / rank" divides by zero'),
         ('[mana-check]\nrecovery = "nap"', '"nap" is not one of'),
-        ("[mana-check]\nregeneration = -1", "mana-check.regeneration: Expected `int` >="),
+        ("[mana-check]\nregeneration = -1", "mana-check.regeneration: it must be a whole number from 0"),
         ("[londolon]\nclass = 3", "must be a section"),
         ('[londolon]\nsurge_table.rows = [{ low = 2, high = 3, text = "x" }]', "no row covers 1"),
         ("a = " + "[" * 40 + "]" * 40, "nested more than"),

@@ -34,7 +34,7 @@ async def test_nesting_past_the_limit_is_refused_by_name(gm, field, depth):
 
     error = await gm.hears(lambda message: message["type"] == "error")
 
-    assert (error["code"], words(error["message"])) == ("limit", "The message is nested more than 16 deep.")
+    assert (error["code"], words(error["message"])) == ("limit", "The message is nested more than 32 deep.")
     assert await gm.holds()
 
 
@@ -238,7 +238,7 @@ async def test_house_rules_in_pieces_must_be_whole_and_small_enough_to_import_ag
     assert "Not all" in await send()
     assert "Not all" in await send((0, "[veylantia]\n"), (2, 'pool_size = "9"'))
     assert "cannot be read" in await send((0, "[1]"), field="document")
-    assert "nested" in await send((0, '{"a":' * 30 + "1" + "}" * 30), field="document")
+    assert "nested" in await send((0, '{"a":' * 40 + "1" + "}" * 40), field="document")
 
     monkeypatch.setattr(limits, "HOUSE_RULES_BYTES", 40)
     assert "may take up" in await send((0, "#" * 30), (1, "#" * 30))

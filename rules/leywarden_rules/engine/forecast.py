@@ -156,6 +156,10 @@ class _Unrolled(Roll[T]):
         search.most_paths = max(search.most_paths, MOST_PATHS + PATHS_PER_ROW * len(search.untaken))
         return answer
 
+    def plus(self: "_Unrolled[int]", bonus: int) -> Roll[int]:
+        self.outcomes = [(max(0, total + bonus), chance) for total, chance in self.outcomes]
+        return self
+
     def _ask(self, question: Callable[[T], A], first: Hashable = None) -> A:
         answer: A
         answer, self.outcomes, weight = self._path.turn(self.outcomes, question, first)

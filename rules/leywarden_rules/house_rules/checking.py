@@ -1,7 +1,6 @@
 """Reads house rules as a user wrote them, and names the setting and the cause of any mistake."""
 
-import difflib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import islice, product
 from typing import Any
@@ -10,8 +9,9 @@ import msgspec
 from msgspec import inspect
 
 from leywarden_rules import formulas, srd, systems
-from leywarden_rules.house_rules import ruled_sources
+from leywarden_rules.house_rules import ruled_sources, values
 from leywarden_rules.house_rules.layers import EVERY_SYSTEM, MOST_LAYERS, SCOPES, Document, HouseRules, RuleError
+from leywarden_rules.mechanics.tables import RandomTable
 from leywarden_rules.settings import Settings
 from leywarden_rules.text import slug
 
@@ -71,16 +71,11 @@ def system_id(written: str, *, section: bool = False) -> str:
     if wanted in systems.faults():
         raise RuleError(systems.absence(wanted))
     hint = "; settings belong under a system's heading, such as [all]" if section else ""
-    raise RuleError(f'"{written}" is not a magic system{_choices(wanted, systems.ids())}{hint}')
+    raise RuleError(f'"{written}" is not a magic system{values.suggestion(wanted, systems.ids())}{hint}')
 
 
 def _settings_type(section: str) -> type[Settings]:
     return Settings if section == EVERY_SYSTEM else systems.get(section).settings
-
-
-def _choices(wanted: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(wanted, known, 1)
-    return f' (did you mean "{close[0]}"?)' if close else f" (there are {', '.join(known)})"
 
 
 def _items(value: object, path: str) -> Iterator[tuple[str, Any]]:
@@ -121,46 +116,26 @@ def _layer(layer: object, kind: type[Settings], path: str, scope: str) -> Docume
     for written, value in _items(layer, path):
         key = slug(written).replace("-", "_")
         if key not in fields:
-            raise RuleError(f'{path}: there is no setting "{written}"{_choices(key, fields)}')
+            raise RuleError(f'{path}: there is no setting "{written}"{values.suggestion(key, fields)}')
         if key in clean:
             raise RuleError(f"{path}: {key} is set twice")
         annotation, info = fields[key]
-        if scope == "spell" and _extra(info).get("per_spell") is False:
+        if scope == "spell" and values.extra(info).get("per_spell") is False:
             raise RuleError(f"{path}: {key} belongs to a caster and cannot differ by spell")
         try:
-            checked = msgspec.convert(_tidy(value, info), annotation, strict=False)
-        except (msgspec.ValidationError, formulas.FormulaError) as error:
+            checked = values.read(value, annotation, info)
+            if isinstance(checked, RandomTable):
+                values.check_effects(checked, _effects(kind, key))
+        except values.Mistake as error:
             raise RuleError(f"{path}.{key}: {error}") from error
         clean[key] = msgspec.json.decode(msgspec.json.encode(checked))
     return clean
 
 
-def _extra(info: inspect.Type) -> dict[str, Any]:
-    return (info.extra_json_schema or {}) if isinstance(info, inspect.Metadata) else {}
-
-
-def _tidy(value: Any, info: inspect.Type) -> Any:
-    """Try out formulas wherever they stand, and take a choice in any letter case."""
-    match info:
-        case inspect.Metadata() if "variables" in _extra(info) and type(value) in (str, int, float):
-            formulas.try_out(str(value), _extra(info)["variables"])
-            return str(value)
-        case inspect.Metadata():
-            return _tidy(value, info.type)
-        case inspect.LiteralType() if isinstance(value, str):
-            for choice in info.values:
-                if slug(str(choice)) == slug(value):
-                    return choice
-            raise msgspec.ValidationError(f'"{value}" is not one of {", ".join(map(str, info.values))}')
-        case inspect.VarTupleType() if isinstance(value, list):
-            return [_tidy(item, info.item_type) for item in value]
-        case inspect.DictType() if isinstance(value, dict):
-            return {_tidy(key, info.key_type): _tidy(item, info.value_type) for key, item in value.items()}
-        case inspect.StructType() if isinstance(value, dict):
-            types = {field.encode_name: field.type for field in info.fields}
-            items = ((slug(key).replace("-", "_"), item) for key, item in value.items())
-            return {key: _tidy(item, types[key]) if key in types else item for key, item in items}
-    return value
+def _effects(kind: type[Settings], key: str) -> list[str]:
+    """What a row of this setting's random table may name as its `effect`."""
+    default: RandomTable = getattr(kind(), key)
+    return list(dict.fromkeys((*default.effects, *(row.effect for row in default.results if row.effect))))
 
 
 @cache
@@ -171,6 +146,8 @@ def schema(section: str) -> dict[str, Any]:
     root = next(value for value in definitions.values() if value.get("properties", {}).keys() == _fields(kind).keys())
     for key, default in msgspec.json.decode(msgspec.json.encode(kind())).items():
         root["properties"][key]["default"] = default
+        if isinstance(getattr(kind(), key), RandomTable):
+            root["properties"][key]["effects"] = _effects(kind, key)
         if "variables" in root["properties"][key]:
             own = root["properties"][key]["variables"]
             root["properties"][key]["variables"] = [*own, "spell_level", *formulas.SHEET_VARIABLES]

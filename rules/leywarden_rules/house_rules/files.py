@@ -5,7 +5,7 @@ from typing import Any
 
 from leywarden_rules.house_rules.layers import Document, RuleError
 
-DEEPEST = 16
+DEEPEST = 32
 
 
 def from_toml(text: str) -> Document:

@@ -11,24 +11,14 @@ from leywarden_rules.settings import Settings, of_caster, setting
 from leywarden_rules.sheet import Ability
 
 
-class _EffectTable(RandomTable, frozen=True):
-    effects: ClassVar[tuple[str, ...]]
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        for row in self.rows:
-            if row.effect and row.effect not in self.effects:
-                raise ValueError(f'"{row.effect}" is not an effect of this table; there are {", ".join(self.effects)}')
-
-
-class CriticalTable(_EffectTable, frozen=True):
+class CriticalTable(RandomTable, frozen=True):
     effects: ClassVar[tuple[str, ...]] = (
         "damage", "targets", "range", "second-spell", "reopen",
         "resistance", "teleport", "regeneration", "reincarnation", "extra-action",
     )  # fmt: skip
 
 
-class MishapTable(_EffectTable, frozen=True):
+class MishapTable(RandomTable, frozen=True):
     effects: ClassVar[tuple[str, ...]] = (
         "blowback", "confusion", "blink", "vulnerability", "blindness",
         "silence", "ignition", "fear", "polymorph", "terrain",

@@ -68,7 +68,7 @@ def _onset(r: Draft[Rules], row: TableRow) -> None:
 def _afflict(r: Draft[Rules], row: TableRow) -> None:
     label = say("Magically Exhausted: {symptom}", symptom=row.label)
     r.begin(replace(lasting(row, SYMPTOM, SYMPTOM), label=label))
-    r.count(SYMPTOM, r.caster_rules.symptoms.numbers[row.low], secret=True)
+    r.count(SYMPTOM, r.caster_rules.symptoms.results.index(row) + 1, secret=True)
 
 
 def end(r: Draft[Rules]) -> None:
@@ -89,7 +89,7 @@ def lift_symptom(r: Draft[Rules]) -> None:
 
 
 def set_symptom(r: Draft[Rules], number: int) -> None:
-    rows = r.caster_rules.symptoms.rows
+    rows = r.caster_rules.symptoms.results
     if number > len(rows):
         r.refuse(say("The table of symptoms has only {count} rows.", count=len(rows)))
     lift_symptom(r)
