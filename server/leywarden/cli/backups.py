@@ -2,8 +2,9 @@ from pathlib import Path
 
 from leywarden import files
 from leywarden.cli.common import DataOption, ledger_file, listing, sole_use, stamp
-from leywarden.cli.sound_copies import Source, faults_of, some, sound_source
+from leywarden.cli.sound_copies import Source, some, sound_source
 from leywarden.ledger import copies, database, folder, queries
+from leywarden.ledger.checks import faults_of
 
 
 def backup(file: Path = Path(), /, *, data: DataOption = None) -> None:

@@ -1,14 +1,14 @@
 """What `backup`, `export`, `restore`, `import` and `repair` do about damage."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import gettempdir
 from typing import NamedTuple
 
 from leywarden import files
-from leywarden.ledger import checks, database
-from leywarden.ledger.database import Damaged, Handle
+from leywarden.ledger import database
+from leywarden.ledger.database import Handle
 from leywarden.ledger.records import TableInfo
 from leywarden.table import mending
 
@@ -26,14 +26,6 @@ class Source(NamedTuple):
             for table in tables:
                 losses = next(said for each, said in self.losses.items() if each.key == table.key)
                 print("\n  ".join([f"{table.name} ({table.id}):", *(losses or ["No ruling is known to be lost."])]))
-
-
-def faults_of(path: Path, further: Callable[[Handle, int], Iterable[str]] = lambda *_: ()) -> list[str]:
-    try:
-        with database.reading(path) as db:
-            return list(checks.whole(db, further))
-    except Damaged as error:
-        return [str(error)]
 
 
 def some(faults: list[str]) -> str:

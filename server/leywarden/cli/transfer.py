@@ -7,8 +7,9 @@ from cyclopts import Parameter
 
 from leywarden import files
 from leywarden.cli.common import DataOption, choose_table, ledger_file, sole_use, stamp
-from leywarden.cli.sound_copies import faults_of, some, sound_source
+from leywarden.cli.sound_copies import some, sound_source
 from leywarden.ledger import checks, copies, database, folder, queries
+from leywarden.ledger.checks import faults_of
 from leywarden.ledger.database import Damaged, Handle
 from leywarden.ledger.records import TableInfo
 from leywarden.table import exports, memory, verifying

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from leywarden.cli.common import DataOption, ledger_file
-from leywarden.cli.sound_copies import faults_of
 from leywarden.ledger import database, queries
+from leywarden.ledger.checks import faults_of
 from leywarden.table import verifying
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from sqlite3 import Connection
 
 from leywarden.ledger import checksums, database, formats, queries
@@ -18,6 +19,14 @@ def whole(db: Connection, further: Callable[[Connection, int], Iterable[str]] = 
     for table in queries.tables(db):
         faults = list(islice(of_table(db, table), _MOST_FAULTS))
         yield from faults or (_about(table, fault) for fault in _guarded(further(db, table.key)))
+
+
+def faults_of(path: Path, further: Callable[[Connection, int], Iterable[str]] = lambda *_: ()) -> list[str]:
+    try:
+        with database.reading(path) as db:
+            return list(whole(db, further))
+    except Damaged as error:
+        return [str(error)]
 
 
 def of_file(db: Connection) -> Iterator[str]:

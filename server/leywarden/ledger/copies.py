@@ -1,12 +1,16 @@
 """Copies of a ledger, or of one table. A copy is itself a ledger, in a single file."""
 
+from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 from sqlite3 import Connection
+from typing import Any
 
 from leywarden.ledger import checks, checksums, database, formats, queries
 from leywarden.ledger.database import Damaged, LedgerError
 from leywarden.ledger.records import TableInfo
+
+_STRETCH = 50  # rows, so that a running server can write them between rulings
 
 
 def copy_ledger(source: Connection, path: Path) -> None:
@@ -42,24 +46,27 @@ def copy_table(source: Connection, table: TableInfo, target: Connection, snapsho
                 "To open the file's version beside it, import it into another folder with --data."
             )
         key = queries.add_table(target, table.id, table.name, table.practice).key
-        # A checksum depends on the table's key. Moving it by the difference keeps a damaged row failing its own.
-        rulings = source.execute(
-            """SELECT number, command, root, actor, card, CAST(body AS BLOB), crc FROM rulings
-                WHERE tbl = ? ORDER BY number""",
-            (table.key,),
-        )
-        target.executemany(
-            "INSERT INTO rulings VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            ((key, *row, _moved(crc, table.key, key, row[-1])) for *row, crc in rulings),
-        )
-        applied = source.execute("SELECT number, actor, deltas, crc FROM applied WHERE tbl = ?", (table.key,))
-        target.executemany(
-            "INSERT INTO applied VALUES (?, ?, ?, ?, ?)",
-            ((key, *row, _moved(crc, table.key, key, *row)) for *row, crc in applied),
-        )
+        for statement, rows in moved_rows(source, table, key):
+            target.executemany(statement, rows)
         queries.confirm(target, key, table.confirmed, ())
         if snapshot:
             queries.save_snapshot(target, key, snapshot)
+
+
+def moved_rows(source: Connection, table: TableInfo, key: int) -> Iterator[tuple[str, list[Any]]]:
+    """Statements, each with a few rows, that write a table's history under another key."""
+    # A checksum depends on the table's key. Moving it by the difference keeps a damaged row failing its own.
+    rulings = source.execute(
+        "SELECT number, command, root, actor, card, CAST(body AS BLOB), crc FROM rulings WHERE tbl = ? ORDER BY number",
+        (table.key,),
+    )
+    while rows := rulings.fetchmany(_STRETCH):
+        moved = [(key, *row, _moved(crc, table.key, key, row[-1])) for *row, crc in rows]
+        yield "INSERT INTO rulings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", moved
+    applied = source.execute("SELECT number, actor, deltas, crc FROM applied WHERE tbl = ?", (table.key,))
+    while rows := applied.fetchmany(_STRETCH):
+        moved = [(key, *row, _moved(crc, table.key, key, *row)) for *row, crc in rows]
+        yield "INSERT INTO applied VALUES (?, ?, ?, ?, ?)", moved
 
 
 def _moved(crc: int, old_key: int, new_key: int, *fields: object) -> int:
