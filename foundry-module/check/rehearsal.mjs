@@ -48,7 +48,7 @@ export class Rehearsal {
     const details =
       ask.type === "amend"
         ? { ruling: ask.ruling, action: ask.action, revision: ask.revision }
-        : { command: ask.command, sheet: readSheet(actorFor(actor)), time: worldTime() };
+        : { command: ask.command, form: ask.form, sheet: readSheet(actorFor(actor)), time: worldTime() };
     const step = /** @type {Rehearse["steps"][0]} */ ({ type, id, actor, by: asUser(game.user), ...details });
     /** @type {Rehearsed} */
     const { last } = await this.#connection.request({ type: "rehearse", steps: [...this.steps, step] });

@@ -90,10 +90,11 @@ async function answer(ask, { session, lease, user, stillWaiting }) {
       const amend = { id, by, ruling, key, action, revision, values, waiting, actor: casterId(actor) };
       reply = await sendWhenCurrent(lease, actor, () => ({ type: "amend", ...amend }));
     } else {
-      const { id, visibility, scene } = ask;
+      const { id, visibility, scene, form } = ask;
       const checked = user.isGM ? command : vetted(lease, owned, { actor, command });
-      reply = await submit(lease, { id, by, actor, command: checked, visibility, scene });
+      reply = await submit(lease, { id, by, actor, command: checked, visibility, scene, form });
     }
+    if (reply.type === "quoted") return { form: reply.form };
     if (reply.type !== "ruled") return {};
     if (reply.ruling.plan?.wielder === casterId(owned)) return { ruling: publicPart(reply.ruling) };
     // Repeating the id of someone else's command must not fetch its ruling.

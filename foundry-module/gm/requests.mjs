@@ -1,6 +1,6 @@
 /** Sends commands to the server, each with a sheet that has every earlier ruling on it. */
 
-/** @import { Done, Ruled, Sheet, Submit, User } from "../types/protocol.js" */
+/** @import { Done, Quoted, Ruled, Sheet, Submit, User } from "../types/protocol.js" */
 /** @import { Asking } from "../client/connection.mjs" */
 /** @import { Lease } from "./lease.mjs" */
 
@@ -29,12 +29,13 @@ const MOST_LEAVING = 1000;
  * @property {string} [scene] The id of the scene that the user was looking at.
  * @property {boolean} [unsettled]
  * @property {number} [time]
+ * @property {Submit["form"]} [form]
  */
 
 /**
  * @param {Lease} lease
  * @param {Order} order
- * @returns {Promise<Ruled | Done>} Once it has been applied.
+ * @returns {Promise<Ruled | Done | Quoted>} Once it has been applied.
  */
 export async function submit(lease, order) {
   const joined = await prepare(lease, order);
@@ -45,7 +46,7 @@ export async function submit(lease, order) {
  * Has an actor join the table if this is its first command, and restores what its sheet has lost.
  * @param {Lease} lease
  * @param {Order} order
- * @returns {Promise<Ruled | Done | undefined>} The ruling by which it joined.
+ * @returns {Promise<Ruled | Done | Quoted | undefined>} The ruling by which it joined.
  */
 async function prepare(lease, { by, actor, command, time }) {
   await lease.caughtUp();
@@ -62,17 +63,19 @@ async function prepare(lease, { by, actor, command, time }) {
 /**
  * @param {Lease} lease
  * @param {Order} order
- * @returns {Promise<Ruled | Done>}
+ * @returns {Promise<Ruled | Done | Quoted>}
  */
 async function send(lease, order) {
-  const { id, by, actor, visibility, unsettled, time = worldTime() } = order;
+  const { id, by, actor, visibility, unsettled, form, time = worldTime() } = order;
   let summary = "";
   const reply = await sendWhenCurrent(lease, actor, () => {
     summary = JSON.stringify(readSheet(actor));
     const sheet = withApplied(lease, actor, JSON.parse(summary));
     const command = withCreatures(order);
-    return { type: "submit", id, by, actor: casterId(actor), command, sheet, time, visibility, unsettled };
+    return { type: "submit", id, by, actor: casterId(actor), command, sheet, time, visibility, unsettled, form };
   });
+  // A form that was not asked for is the late answer to an earlier try under this id.
+  if (reply.type === "quoted") return form ? reply : send(lease, order);
   if (!reply.repeat) lease.lastSent.set(casterId(actor), summary);
   return reply;
 }
@@ -80,7 +83,7 @@ async function send(lease, order) {
 /**
  * @param {Lease} lease
  * @param {Order} order
- * @returns {Promise<import("../types/protocol.js").Quoted>}
+ * @returns {Promise<Quoted>}
  */
 export async function quote(lease, order) {
   const { by, actor } = order;

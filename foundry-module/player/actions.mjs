@@ -19,8 +19,7 @@ import { sendAndFollow } from "./paid-spells.mjs";
  * @returns {Promise<Command | undefined>} Undefined if the user thought better of it.
  */
 export async function withChoices(player, actor, command, form) {
-  const wayOut = form.refusals?.length && (form.remedies?.length || form.fields?.length);
-  if (!form.ask && !wayOut) return command;
+  if (!form.ask) return command;
   /** @param {Command["options"]} values */
   const chosen = (values) => ({ ...command, options: { ...command.options, ...values } });
   const values = await player.dialogs.fillForm({

@@ -4,6 +4,7 @@
 /** @import { PublicRuling } from "../world/cards.mjs" */
 /** @import { Use } from "../dnd5e/use.mjs" */
 /** @import { Player } from "./player.mjs" */
+/** @import { Answer } from "./relay.mjs" */
 
 import { newId } from "../client/connection.mjs";
 import { codeOf, isAway, messageOf } from "../core/errors.mjs";
@@ -16,6 +17,7 @@ import { listenForUses } from "../dnd5e/use.mjs";
 import { PendingCast } from "../offline/pending-cast.mjs";
 import { enqueue } from "../offline/queue.mjs";
 import { t } from "../views/text.mjs";
+import { postedFor } from "../world/cards.mjs";
 import { isGoverned, isSetUp, treatmentOf, unruledFor } from "../world/governed.mjs";
 import { withChoices } from "./actions.mjs";
 import { fieldsWhileAway, plainLevel, runsOutOf } from "./away.mjs";
@@ -158,7 +160,10 @@ class Attempt {
   #command;
   /** @type {Submit["visibility"]} */
   #visibility;
-  #sent = false;
+  /** Whether the user has had any dialog that is due. */
+  #chosen = false;
+  /** Whether a request that may be ruled on has gone unanswered. */
+  #unheard = false;
 
   /**
    * @param {Player} player
@@ -170,8 +175,6 @@ class Attempt {
     this.#use = use;
     this.#pending = new PendingCast(use.actor, this.#id);
     this.#visibility = use.visibility;
-    // An unreadable sheet must stop the cast even when nobody is there to read it.
-    readSheet(use.actor);
     const cast = readCast(use.activity, use.usage, source);
     const running = player.castings.running(use, cast.spell);
     this.#command = { ...cast, running, targets: userTargets(), in_combat: isFighting(use.actor) };
@@ -189,6 +192,7 @@ class Attempt {
           throw error;
         }
         if (codeOf(error) === "cancelled") return this.#cancel();
+        await this.#checkSheet();
         const { spell } = this.#command;
         const choice = await this.#player.dialogs.askToCastAnyway(
           spell.name,
@@ -201,25 +205,43 @@ class Attempt {
     }
   }
 
+  /** An unreadable sheet must stop the cast even when nobody is there to read it. */
+  async #checkSheet() {
+    try {
+      readSheet(this.#use.actor);
+    } catch (error) {
+      await this.#cancel();
+      throw error;
+    }
+  }
+
   /** It may have been ruled on unheard. The note reaches the GMs who are there, and the report those who come later. */
   async #cancel() {
-    if (!this.#sent) return false;
     this.#player.relay.tell("cancel", this.#id);
-    await this.#pending.report("abort");
+    // When the lease moves, one GM's browser can answer with the form and the next with a ruling.
+    await (this.#unheard || postedFor(this.#id) ? this.#pending.report("abort") : this.#pending.close());
     return false;
   }
 
+  /** @returns {Promise<Answer>} The ruling, unless a form must come first. */
+  async #send() {
+    const [use, player] = [this.#use, this.#player];
+    // dnd5e's own dialog is certain to open, and needs the level.
+    if (!this.#chosen && use.hasNativeChoices) return { form: await player.quote(use.actor, this.#command) };
+    const form = this.#chosen ? undefined : use.skipsDialogs ? "if-needed" : "if-useful";
+    await this.#pending.open();
+    this.#unheard ||= player.relay.isOpen;
+    const answer = await player.cast(use.actor, this.#command, { id: this.#id, visibility: this.#visibility, form });
+    this.#unheard = false;
+    if (answer.form) await this.#pending.close();
+    return answer;
+  }
+
+  /** @returns {Promise<boolean>} */
   async #getRuling() {
     const use = this.#use;
-    if (!this.#sent) {
-      const form = await this.#player.quote(use.actor, this.#command);
-      if (form.unruled) return use.goUnruled();
-      if (form.free) return this.#followUp();
-      if (!(await this.#choose(form))) return false;
-      this.#sent = true;
-      await this.#pending.open();
-    }
-    const first = await this.#player.submit(use.actor, this.#command, { id: this.#id, visibility: this.#visibility });
+    const { form, ruling: first } = await this.#send();
+    if (form) return this.#afterForm(form);
     const ruling = first && (await this.#afterQuestions(first));
     if (ruling && goesOff(ruling)) {
       allowRuled(this.#player, use, {
@@ -232,6 +254,15 @@ class Attempt {
     await this.#pending.close();
     if (ruling) explainStop(this.#player, ruling, this.#command.spell.name);
     return false;
+  }
+
+  /** @param {Form} form */
+  async #afterForm(form) {
+    if (form.unruled) return this.#use.goUnruled();
+    if (form.free) return this.#followUp();
+    if (!(await this.#choose(form))) return this.#cancel();
+    this.#chosen = true;
+    return this.#getRuling();
   }
 
   /**

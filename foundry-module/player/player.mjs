@@ -79,6 +79,17 @@ export class Player {
   }
 
   /**
+   * @param {Actor} actor
+   * @param {Cast} command
+   * @param {Pick<Submit, "id" | "visibility" | "form">} sending
+   * @returns {Promise<Answer>} Its ruling, or else the form that must come first.
+   */
+  async cast(actor, command, sending) {
+    checkSize(command);
+    return this.#ask({ type: "submit", actor: casterId(actor), command, scene: game.scenes.viewed?.id, ...sending });
+  }
+
+  /**
    * @param {PublicRuling} ruling
    * @param {string} action
    * @param {Pick<Amend, "values" | "waiting"> & {id?: string}} [details]

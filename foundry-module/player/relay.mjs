@@ -13,7 +13,8 @@ import { Presence, explain } from "./presence.mjs";
 
 /**
  * @typedef {{type: "quote" | "submit", id: string, actor: string, command: Submit["command"],
- *   visibility?: Submit["visibility"], scene?: string, caster?: string, happened?: boolean}} CommandAsk
+ *   visibility?: Submit["visibility"], scene?: string, caster?: string, happened?: boolean,
+ *   form?: Submit["form"]}} CommandAsk
  *   `happened`: it reports an event, which is queued rather than kept waiting.
  * @typedef {{type: "amend", actor: string} & Pick<Amend, "id" | "ruling" | "key" | "action" | "revision" | "values" | "waiting">} AmendAsk
  * @typedef {CommandAsk | AmendAsk} Ask
@@ -60,6 +61,11 @@ export class Relay {
 
   get status() {
     return this.#presence.best(this.#session.status);
+  }
+
+  /** Whether a request that is made now would leave this browser. */
+  get isOpen() {
+    return this.status === "connected" || this.status === "connecting";
   }
 
   /**
@@ -175,8 +181,8 @@ export class Relay {
   }
 
   #giveUpIfHopeless() {
-    const { status } = this;
-    if (status === "connected" || status === "connecting") return;
-    for (const { finish } of [...this.#pending.values()]) finish({ error: { code: "away", message: explain(status) } });
+    if (this.isOpen) return;
+    const error = { code: "away", message: explain(this.status) };
+    for (const { finish } of [...this.#pending.values()]) finish({ error });
   }
 }

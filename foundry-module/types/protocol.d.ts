@@ -858,6 +858,7 @@ export interface Submit {
   visibility?: "blind" | "private" | "public";
   unsettled?: boolean;
   confirmed?: number;
+  form?: "if-needed" | "if-useful" | "never";
 }
 
 export interface Suppress {

@@ -6,7 +6,7 @@ import { moduleFile, openTable } from "./table.mjs";
 
 const wizard = (options) => ({ Ann: caster(options) });
 
-test("an ordinary cast costs two round trips, one actor update and one message of ours", async (t) => {
+test("an ordinary cast costs one round trip, one actor update and one message of ours", async (t) => {
   const table = await openTable(t);
   const { GM: gm, Ann: ann } = table.users;
   const [slots, sent, written] = [table.slots("Mira"), [], []];
@@ -17,7 +17,7 @@ test("an ordinary cast costs two round trips, one actor update and one message o
 
   const { result, windows } = await table.cast(ann, "Mira", "Fireball");
 
-  assert.deepEqual(sent, ["quote", "submit"]);
+  assert.deepEqual(sent, ["submit"]);
   assert.deepEqual(written, ["create ChatMessage", "update Actor"]);
   assert.deepEqual([windows, ann.systemDialogs.filter((kind) => kind === "usage")], [[], []]);
   assert.equal(table.points("Mira"), 4);

@@ -259,7 +259,7 @@ def quote(case: Case) -> Form:
         (*context.hints, *(say("It will wait for the GM: {reason}", reason=reason) for reason in context.holds)),
         tuple(context.refusals),
         tuple(context.remedies),
-        ask=bool(chooses or context.remedies) or (risky and not context.refusals),
+        ask=bool(chooses or context.remedies) or (bool(fields) if context.refusals else risky),
         free=context.free,
         unruled=context.unruled,
         level=context.plan.get("level", context.spell.level) if context.spell else None,

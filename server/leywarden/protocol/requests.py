@@ -63,7 +63,7 @@ class Quote(_Asking, frozen=True):
 
 
 class Submit(_Asking, frozen=True):
-    """Rule on a command. Reply: Ruled, or Done if it changed nothing. A repeated id gets the same ruling."""
+    """Rule on a command. Reply: Ruled, Quoted, or Done if it changed nothing. A repeated id gets the same ruling."""
 
     by: User
     actor: Name  # "" for a Clock
@@ -73,6 +73,8 @@ class Submit(_Asking, frozen=True):
     visibility: Visibility = "public"
     unsettled: bool = False  # it already happened, while the server or the GM was away
     confirmed: Number = 0  # as in Confirm.through
+    # When a cast gets its form and no ruling: if it has a field that must be answered, or if it is worth a dialog.
+    form: Literal["never", "if-needed", "if-useful"] = "never"
 
 
 class Amend(_Asking, frozen=True):

@@ -8,7 +8,7 @@ from leywarden.ledger import queries
 from leywarden.ledger.records import Record
 from leywarden.overrides.delivery import CAST_LIVE
 from leywarden.overrides.revising import decided
-from leywarden.protocol.replies import Done, Ruled
+from leywarden.protocol.replies import Done, Quoted, Ruled
 from leywarden.protocol.requests import Quote, Submit, User
 from leywarden.table import amending, roster
 from leywarden.table.table import Table
@@ -29,10 +29,14 @@ MOST_CASTERS = 5000
 _GM_ONLY = say("Only a GM can do that.")
 
 
-async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> Ruled | Done:
+async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> Ruled | Done | Quoted:
     if request.unsettled and isinstance(request.command, Act | Adjust | Enrol | Join | Leave):
         raise Rejected("invalid", say("Only casts, rests and damage can happen unsettled."))
+    if request.form != "never" and (request.unsettled or not isinstance(request.command, Cast)):
+        raise Rejected("invalid", say("Only a cast that has yet to happen can wait for its form."))
     result = await table.once(request.id, lambda: _rule(table, request, has_lease))
+    if isinstance(result, Quoted):
+        return result
     if request.unsettled and isinstance(result, Ruled) and result.repeat:
         return await amending.charge_offline_cast(table, request, result, has_lease=has_lease)
     if table.memory.waiting and request.actor and _could_end_a_question(request.command, result):
@@ -52,13 +56,22 @@ async def quote(table: Table, request: Quote) -> Form:
     command = await _with_casting(table, request.command)
     caster = await _caster(table, request.actor, request.sheet, command)
     _check_permission(table, request.by, request.actor, caster, command)
-    case = table.case(command, request.actor, caster, time=request.time)
-    form = forecast.quote if request.by.gm else secrecy.public_form
+    return await _form(table, request.by, table.case(command, request.actor, caster, time=request.time))
+
+
+async def _form(table: Table, user: User, case: Case) -> Form:
+    form = forecast.quote if user.gm else secrecy.public_form
     # A quote takes no lock, so the party may change while its odds are counted.
     return await table.worker.run(lambda pace: form(replace(case, party=dict(case.party), pace=pace)))
 
 
-async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
+def _comes_first(form: Form, request: Submit) -> bool:
+    """Whether the browser must see this form before any ruling."""
+    wanted = request.form == "if-useful" or any(field.unanswered for field in form.fields)
+    return form.free or form.unruled or (form.ask and wanted)
+
+
+async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done | Quoted:
     memory, actor, command = table.memory, request.actor, request.command
     if isinstance(command, Act):
         await _check_wielder(table, actor, command)
@@ -72,6 +85,8 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done:
     if caster:
         _check_permission(table, request.by, actor, caster, command)
     case = table.case(command, actor, caster, time=request.time)
+    if request.form != "never" and _comes_first(form := await _form(table, request.by, case), request):
+        return Quoted(request.id, form)
     case = replace(case, visibility=request.visibility, unsettled=request.unsettled)
     if caster and isinstance(command, Enrol | Join):  # a token may be restored ahead of its base actor
         case = replace(case, party=(await roster.present_with(table, [caster.sheet.base])).casters)

@@ -15,7 +15,7 @@ from leywarden.ledger import queries
 from leywarden.ledger.database import Handle, LedgerError
 from leywarden.ledger.records import Record, TableInfo, TableSnapshot
 from leywarden.ledger.store import Ledger
-from leywarden.protocol.replies import Caster, Done, Ruled, Ruling
+from leywarden.protocol.replies import Caster, Done, Quoted, Ruled, Ruling
 from leywarden.protocol.requests import Applied, Configure, Confirm, Submit
 from leywarden.table import memory, viewing
 from leywarden.table.worker import Pace, Worker
@@ -81,7 +81,7 @@ class Table:
                 if repeat := await self._repeat(request_id):
                     return repeat
                 raise
-            return (await self._repeat(request_id) or result) if isinstance(result, Done) else result
+            return (await self._repeat(request_id) or result) if isinstance(result, Done | Quoted) else result
 
     async def _repeat(self, request_id: str) -> Ruled | None:
         record = await self.ledger.read(queries.by_command, self.info.key, request_id)
