@@ -32,7 +32,7 @@ def typescript(info: inspect.Type, structs: dict[str, str]) -> str:
             return " | ".join(json.dumps(value) for value in info.values)
         case inspect.UnionType():
             return " | ".join(typescript(member, structs) for member in info.types)
-        case inspect.VarTupleType():
+        case inspect.VarTupleType() | inspect.ListType():
             return f"Array<{typescript(info.item_type, structs)}>"
         case inspect.TupleType():
             return f"[{', '.join(typescript(item, structs) for item in info.item_types)}]"

@@ -34,10 +34,10 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     r.require(spell.level <= highest, say("{spell} is above the caster's level.", spell=spell.name))
     rank = r.options.number("level", say("Level"), spell.level, highest if spell.level else 0)
     cost = r.price(r.formula(r.rules.cost, rank=rank) if rank and not r.ritual else 0, say("point(s)"))
-    r.require(cost <= points.available, say("It costs {cost} points, which is more than are left.", cost=cost))
+    r.require(cost <= points.available, say("It costs {cost} point(s), which is more than are left.", cost=cost))
 
     points.pay(cost)
-    r.note(say("Spent {cost} points.", cost=cost), rule=say("A spell costs points by its level."))
+    r.note(say("Spent {cost} point(s).", cost=cost), rule=say("A spell costs points by its level."))
     r.shape(level=rank)
 
 

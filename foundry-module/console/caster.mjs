@@ -14,6 +14,9 @@ export function panelOf({ update }) {
   return update.secret ?? update.panel;
 }
 
+/** @type {(caster: Caster) => Caster} */
+export const withoutSecrets = (caster) => ({ ...caster, update: { ...caster.update, secret: undefined } });
+
 /** Everything that the functions below draw, for telling whether a redraw is needed. @param {Caster} caster */
 export function appearance(caster) {
   const { name, level, classes, hp, max_hp, temp_hp, exhaustion, conditions } = caster.sheet;
@@ -34,7 +37,7 @@ export function renderName(sheet) {
 
 /**
  * @param {Caster} caster
- * @param {(command: Adjust) => unknown} adjust
+ * @param {((command: Adjust) => unknown) | null} adjust
  */
 export function renderHealth(caster, adjust) {
   const { hp, max_hp, temp_hp = 0, exhaustion = 0, conditions = [] } = caster.sheet;
@@ -68,9 +71,9 @@ export function renderMagic(near, table, caster, visibility) {
   const panel = panelOf(caster);
   if (!panel) return hint(t("Plays plain dnd5e: Leywarden leaves its spells alone."));
   return renderPanel(panel, {
-    gm: true,
+    gm: !table.asPlayer,
     owner: true,
-    onAdjust: (command) => table.submit(caster.actor, command),
+    onAdjust: (command) => table.adjust(caster.actor, command),
     onAction: ({ action, values }) =>
       commandDialog(near, table, caster.actor, { kind: "act", action, options: values }, visibility?.()),
   });

@@ -98,6 +98,7 @@ function mountTabs(brand, body, context) {
       panel.hidden = each !== index;
     });
     const page = pages[index];
+    table.choices.set("tab", page.tab.id);
     page.mounted ??= page.tab.mount(page.panel, context) ?? {};
     page.mounted.onShow?.();
   }
@@ -105,7 +106,7 @@ function mountTabs(brand, body, context) {
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
     const next = { ArrowRight: current + 1, ArrowLeft: current - 1, Home: 0, End: -1 }[event.key];
-    if (next === undefined) return;
+    if (next === undefined || table.asPlayer) return;
     event.preventDefault();
     event.stopPropagation();
     show((next + pages.length) % pages.length);
@@ -119,9 +120,20 @@ function mountTabs(brand, body, context) {
     }
   }
 
-  const handles = pages.map((page) => page.handle);
-  brand.after(el("div", { class: "lw-tabs", role: "tablist", "aria-label": t("Console"), onkeydown }, handles));
-  body.replaceChildren(...pages.map((page) => page.panel));
+  /** Every other tab holds secrets, even in its badge, so a player's view has them out of the page. */
+  function showTabsOfViewer() {
+    for (const { tab, handle, panel } of pages) {
+      if (table.asPlayer && tab !== playTab) (handle.remove(), panel.remove());
+      else if (!panel.parentNode) (strip.append(handle), body.append(panel));
+    }
+  }
+
+  const strip = el("div", { class: "lw-tabs", role: "tablist", "aria-label": t("Console"), onkeydown });
+  brand.after(strip);
+  body.replaceChildren();
+  showTabsOfViewer();
+  table.on("viewer", showTabsOfViewer);
   table.on("waiting", showBadges);
-  show(0);
+  const last = pages.findIndex(({ tab }) => tab.id === table.choices.get("tab"));
+  show(table.asPlayer ? 0 : Math.max(0, last));
 }

@@ -91,8 +91,9 @@ export async function commandDialog(near, table, actor, command, visibility = "p
   const chosen = (/** @type {Values} */ values) => ({ ...command, options: { ...command.options, ...values } });
   /** @type {(values: Values) => Promise<Form>} */
   const quote = async (values) =>
-    (await table.request({ type: "quote", by: table.by, actor, command: chosen(values) })).form;
-  const submit = (/** @type {Values} */ values) => table.submit(actor, chosen(values), { id, visibility });
+    (await table.request({ type: "quote", by: table.player, actor, command: chosen(values) })).form;
+  const submit = (/** @type {Values} */ values) =>
+    table.submit(actor, chosen(values), { id, visibility, by: table.player });
   const form = await quote({});
   if (form.free) throw new Error(t("{name} costs nothing here, so there is nothing to rule on.", { name: form.title }));
   if (command.kind === "act" && !form.ask && !form.refusals?.length) return void (await submit({}));

@@ -10,11 +10,21 @@ import { mountOverride } from "../views/override.mjs";
 import { commandDialog, openDialog, pickCaster } from "./dialogs.mjs";
 import { moment } from "./parts.mjs";
 
+/**
+ * The card that Foundry's chat would show this actor's player, if any.
+ * @param {string} player
+ * @param {Ruling} ruling
+ */
+function cardFor(player, { actor, card, visibility = "public", concealment }) {
+  const witnessed = visibility === "public" && (concealment?.seen_by?.includes(player) ?? true);
+  return !card?.minor && (actor === player || witnessed) ? card : undefined;
+}
+
 export class RulingList {
   node = el("ol", { class: "lw-rulings" });
   /** @type {Map<number, {ruling: Ruling, item: HTMLElement}>} */
   #shown = new Map();
-  #asPlayer = false;
+  #player = "";
   #table;
 
   /** @param {Table} table */
@@ -31,9 +41,10 @@ export class RulingList {
     return this.#shown.has(root);
   }
 
-  /** Draw the cards as the caster's player sees them. @param {boolean} asPlayer */
-  set asPlayer(asPlayer) {
-    this.#asPlayer = asPlayer;
+  /** Draw the cards as this actor's player sees them, or with "" as a GM does. @param {string} actor */
+  set player(actor) {
+    if (actor === this.#player) return;
+    this.#player = actor;
     for (const { ruling, item } of this.#shown.values()) this.#draw(item, ruling);
   }
 
@@ -71,13 +82,14 @@ export class RulingList {
    * @param {Ruling} ruling
    */
   #draw(item, ruling) {
-    const card = this.#asPlayer ? ruling.card : (ruling.secret ?? ruling.card);
+    const player = this.#player;
+    const card = player ? cardFor(player, ruling) : (ruling.secret ?? ruling.card);
     item.dataset.revision = String(ruling.number);
-    item.hidden = !card || (this.#asPlayer && Boolean(card.minor));
-    if (!card) return;
+    item.hidden = !card;
+    if (!card) return fill(item);
     const { controls, delivery, visibility, unsettled } = ruling;
     const node = renderCard(card, {
-      ...{ gm: !this.#asPlayer, owner: true, controls, delivery, visibility, unsettled },
+      ...{ gm: !player, owner: !player || player === ruling.actor, controls, delivery, visibility, unsettled },
       onButton: (button) => this.#press(ruling, button),
       onAnswer: (answer) => this.#amend(ruling, "answer", { answer }),
       onControl: (action) => this.#override(ruling, action),
@@ -106,8 +118,8 @@ export class RulingList {
    */
   #press(ruling, pressed) {
     const { kind, action, label, values, who } = pressed;
-    if (kind === "rule") return this.#table.request(ruleRequest(pressed, ruling.actor, this.#table.by));
     if (kind === "amend") return this.#amend(ruling, action, values);
+    if (kind !== "act") return this.#table.request(ruleRequest(pressed, ruling.actor, this.#table.by));
     const act = (/** @type {string} */ actor) =>
       commandDialog(
         this.node,

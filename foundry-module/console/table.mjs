@@ -1,14 +1,16 @@
 /** What the console knows of its table, kept fresh from the connection. Every tab reads this. */
 
 /** @import { Asking, Connection } from "../client/connection.mjs" */
-/** @import { Caster, Casters, Ruling, Submit, User, Welcome } from "../types/protocol.js" */
+/** @import { Adjust, Caster, Casters, Row, Ruling, Submit, User, Welcome } from "../types/protocol.js" */
 
 import { Emitter } from "../client/emitter.mjs";
 import { retryWhileBehind } from "../core/errors.mjs";
+import { words } from "../views/text.mjs";
+import { Choices } from "./choices.mjs";
 
 /**
  * `reset` follows a sign-in, when rulings may have been missed. `casters` names the actors that may have changed.
- * @extends {Emitter<{reset: void, casters: string[], ruling: Ruling, waiting: void}>}
+ * @extends {Emitter<{reset: void, casters: string[], ruling: Ruling, waiting: void, viewer: void, close: void}>}
  */
 export class Table extends Emitter {
   /** @type {Map<string, Caster>} */
@@ -18,6 +20,7 @@ export class Table extends Emitter {
   system = "";
   time = 0;
 
+  #asPlayer;
   #stops;
   /** Set while sheets are being read: the actors to read next. @type {Set<string> | undefined} */
   #outdated;
@@ -30,6 +33,8 @@ export class Table extends Emitter {
     super();
     this.connection = connection;
     this.by = by;
+    this.choices = new Choices(this.welcome.table);
+    this.#asPlayer = this.welcome.practice && this.choices.get("viewer") === "player";
     this.#stops = [
       connection.on("welcome", (welcome) => this.#signedIn(welcome)),
       connection.on("ruled", ({ ruling, repeat }) => repeat || this.#ruled(ruling)),
@@ -41,6 +46,22 @@ export class Table extends Emitter {
 
   get welcome() {
     return /** @type {Welcome} */ (this.connection.welcome);
+  }
+
+  /** The page holds only what a player may see. Only a practice table has this view. */
+  get asPlayer() {
+    return this.#asPlayer;
+  }
+
+  set asPlayer(asPlayer) {
+    this.#asPlayer = asPlayer;
+    this.choices.set("viewer", asPlayer ? "player" : "gm");
+    this.emit("viewer");
+  }
+
+  /** Whoever casts and acts, whose quotes a player's view must not better. */
+  get player() {
+    return { ...this.by, gm: this.by.gm && !this.#asPlayer };
   }
 
   /** Casters in the order of their names. */
@@ -65,13 +86,25 @@ export class Table extends Emitter {
   /**
    * @param {string} actor
    * @param {Submit["command"]} command
-   * @param {Partial<Pick<Submit, "id" | "time" | "visibility">>} [details]
+   * @param {Partial<Pick<Submit, "by" | "id" | "time" | "visibility">>} [details]
    */
   submit(actor, command, details) {
     return this.request({ type: "submit", by: this.by, actor, command, ...details });
   }
 
+  /**
+   * Rejects if the rules refuse it, since its card may not be in view.
+   * @param {string} actor
+   * @param {Adjust} command
+   */
+  async adjust(actor, command) {
+    const { ruling } = await this.submit(actor, command);
+    const reasons = ruling?.outcome === "refused" ? (ruling.secret ?? ruling.card).rows : [];
+    if (reasons.length) throw new Error(reasons.map((/** @type {Row} */ row) => words(row.text)).join(" "));
+  }
+
   close() {
+    this.emit("close");
     for (const stop of this.#stops) stop();
     this.removeListeners();
   }

@@ -25,7 +25,7 @@ export async function withChoices(player, actor, command, form) {
   const values = await player.dialogs.fillForm({
     form,
     title: actor.name,
-    submitLabel: command.kind === "cast" ? t("Cast") : t("Go ahead"),
+    submitLabel: command.kind === "cast" && (!command.exchange || command.exchange.casts) ? t("Cast") : t("Go ahead"),
     // The form shows that it is waiting for a price.
     quote: (values) => player.quote(actor, chosen(values), { quietly: true }),
     // Its button in the form is consent enough, and a second form would hide the first.

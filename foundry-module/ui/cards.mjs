@@ -82,7 +82,7 @@ function viewOf(app, posted) {
  */
 function press(app, posted, pressed) {
   if (pressed.kind === "amend") return app.player.amend(posted, pressed.action, { values: pressed.values });
-  if (pressed.kind === "rule")
+  if (pressed.kind !== "act")
     return app.session.requireConnection().request(ruleRequest(pressed, posted.actor, asUser(game.user)));
   if (ownsWielder(pressed.wielder) && !owns(game.user, actorFor(posted.actor))) {
     const lent = { about: posted, dialog: false, caster: posted.actor };

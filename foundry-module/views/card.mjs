@@ -171,12 +171,15 @@ function renderQuestion(question, options, press) {
 }
 
 /**
- * What a card's button that turns on a house rule sends.
+ * What a card's button that changes the house rules sends.
  * @param {Button} button
  * @param {string} actor
  * @param {import("../types/protocol.js").User} by
  */
-export function ruleRequest({ action, values = {} }, actor, by) {
-  const turn_on = { setting: action, actor, spell: String(values.spell) };
-  return /** @type {const} */ ({ type: "configure", by, turn_on });
+export function ruleRequest({ kind, action, values = {} }, actor, by) {
+  const change =
+    kind === "restore"
+      ? { restore: Number(values.restore), version: Number(values.version) }
+      : { turn_on: { setting: action, actor, spell: String(values.spell) } };
+  return /** @type {const} */ ({ type: "configure", by, ...change });
 }

@@ -4,7 +4,7 @@
 /** @import { Child } from "./dom.mjs" */
 
 import { el } from "./dom.mjs";
-import { words } from "./text.mjs";
+import { t, words } from "./text.mjs";
 
 /** @typedef {Array<[value: string, label: string]>} Options */
 
@@ -38,6 +38,16 @@ export function setOptions(node, options, value = node.value) {
  */
 export function labelled(label, control) {
   return el("label", { class: "lw-stack" }, label, control);
+}
+
+/**
+ * @param {HTMLInputElement} box One for a whole number, with a `min` and a `max`.
+ * @returns {string} Empty if its value fits.
+ */
+export function numberFault({ value, min, max }) {
+  const typed = value === "" ? NaN : Number(value);
+  const fits = Number.isInteger(typed) && typed >= Number(min) && typed <= Number(max);
+  return fits ? "" : t("Type a whole number from {least} to {most}.", { least: min, most: max });
 }
 
 /** @type {(box: HTMLElement, label: string) => HTMLElement} */

@@ -2,16 +2,20 @@
 
 /** @import { Choice, Field } from "../types/protocol.js" */
 
-import { tickBox } from "./controls.mjs";
+import { numberFault, tickBox } from "./controls.mjs";
 import { div, el, fill, uniqueId } from "./dom.mjs";
 import { t, words } from "./text.mjs";
 
 /** @typedef {Field["value"]} Value */
 /** @typedef {Record<string, Value>} Values */
-/** @typedef {{node: HTMLElement, read: () => Value | undefined, write: (field: Field) => void}} Control */
+/**
+ * `fault` says why what the control shows cannot be sent, or is empty.
+ * @typedef {{node: HTMLElement, read: () => Value | undefined, write: (field: Field) => void, fault?: () => string}} Control
+ */
 /** @typedef {(attrs: {id: string, name: string}, changed: () => void) => Control} MakeControl */
 
 const LONG_LIST = 14;
+const LARGEST = 1_000_000;
 
 export class Fields {
   node = div("lw-fields");
@@ -21,7 +25,7 @@ export class Fields {
   #latest = 0;
   #onChange;
 
-  /** @param {() => void} onChange */
+  /** @param {() => void} onChange Called when the values change, or when they stop or start being sound. */
   constructor(onChange) {
     this.#onChange = onChange;
   }
@@ -32,9 +36,14 @@ export class Fields {
     return Object.fromEntries(answers.filter(([, value]) => value !== undefined));
   }
 
-  /** False while a question that has no default is unanswered. */
+  /** False while a control shows something other than its value, such as a number out of range. */
+  get sound() {
+    return [...this.#rows.values()].every((row) => !row.fault());
+  }
+
+  /** Also false while a question that has no default is unanswered. */
   get complete() {
-    return [...this.#rows.values()].every((row) => row.read() !== undefined);
+    return this.sound && [...this.#rows.values()].every((row) => row.read() !== undefined);
   }
 
   /** @returns {HTMLElement | null} */
@@ -57,7 +66,7 @@ export class Fields {
       if (occupant !== row.node) this.node.insertBefore(row.node, occupant);
     });
     this.node.hidden = !fields.length;
-    this.#seen = JSON.stringify(this.values);
+    this.#seen = JSON.stringify([this.values, this.sound]);
   }
 
   /**
@@ -82,7 +91,7 @@ export class Fields {
   }
 
   #changed() {
-    const now = JSON.stringify(this.values);
+    const now = JSON.stringify([this.values, this.sound]);
     if (now === this.#seen) return;
     this.#seen = now;
     this.#onChange();
@@ -96,8 +105,14 @@ export class Fields {
 function labelled({ key, kind, choices }, changed) {
   const look = kind === "flag" && choices?.length ? "either" : kind;
   const id = uniqueId();
-  const attrs = { id, name: key, "aria-describedby": `${id}-hint` };
-  const control = CONTROLS[look](attrs, changed);
+  const attrs = { id, name: key, "aria-describedby": `${id}-hint ${id}-fault` };
+  const control = CONTROLS[look](attrs, () => (showFault(), changed()));
+  const fault = () => control.fault?.() ?? "";
+  const complaint = el("small", { id: `${id}-fault`, class: "lw-fault", role: "alert" });
+  function showFault() {
+    if (complaint.textContent !== fault()) complaint.textContent = fault();
+    control.node.setAttribute("aria-invalid", String(Boolean(fault())));
+  }
   const label = el("label", {
     id: `${id}-label`,
     for: ["choices", "either"].includes(look) ? null : id,
@@ -106,13 +121,15 @@ function labelled({ key, kind, choices }, changed) {
   const hint = el("small", { id: `${id}-hint`, class: "lw-hint" });
   return {
     kind,
-    node: el("div", { class: "lw-field", "data-kind": look }, label, control.node, hint),
+    node: el("div", { class: "lw-field", "data-kind": look }, label, control.node, hint, complaint),
     read: control.read,
+    fault,
     /** @param {Field} field */
     write(field) {
       label.textContent = words(field.label);
       hint.textContent = words(field.hint);
       control.write(field);
+      showFault();
     },
   };
 }
@@ -146,31 +163,23 @@ function text(attrs, changed) {
   return { node, read: () => node.value, write };
 }
 
-/** @type {MakeControl} */
+/** @type {MakeControl} What the user has typed is never changed. While it does not fit, the last that did is read. */
 function number(attrs, changed) {
-  let [value, least, most] = [0, 0, 0];
-  let halfTyped = false;
-  const typed = () => (node.value === "" ? NaN : Number(node.value));
-  const oninput = () => {
-    halfTyped = !(Number.isInteger(typed()) && typed() >= least && typed() <= most);
-    if (!Number.isNaN(typed())) value = Math.min(most, Math.max(least, Math.round(typed())));
-    if (!halfTyped) changed();
-  };
-  const onchange = () => {
-    oninput();
-    halfTyped = false;
-    node.value = String(value);
+  let value = 0;
+  let typed = false;
+  const node = el("input", { ...attrs, type: "number", step: 1, oninput: take, onchange: take });
+  const fault = () => numberFault(node);
+  function take() {
+    typed = true;
+    if (!fault()) value = Number(node.value);
     changed();
-  };
-  const node = el("input", { ...attrs, type: "number", step: 1, oninput, onchange });
+  }
   const write = (/** @type {Field} */ field) => {
-    [least, most] = [field.min ?? -1e6, field.max ?? 1e6];
-    Object.assign(node, { min: String(least), max: String(most) });
-    if (halfTyped) return;
-    value = Number(field.value);
-    if (typed() !== value) node.value = String(value);
+    Object.assign(node, { min: String(field.min ?? -LARGEST), max: String(field.max ?? LARGEST) });
+    if (!typed) node.value = String(field.value);
+    if (!fault()) value = Number(node.value);
   };
-  return { node, read: () => value, write };
+  return { node, read: () => value, write, fault };
 }
 
 /**
@@ -183,12 +192,11 @@ function choiceList(name, redraw) {
   const search = el("input", { type: "search", name: `${name}-filter`, placeholder: t("Filter…"), oninput: redraw });
   return {
     search,
-    matches() {
+    /** @param {string[]} [always] Values that stay in view. */
+    matches(always = []) {
       const wanted = search.value.trim().toLowerCase();
-      return all.filter((choice) => words(choice.label).toLowerCase().includes(wanted));
+      return all.filter(({ value, label }) => always.includes(value) || words(label).toLowerCase().includes(wanted));
     },
-    /** @param {Value} value */
-    find: (value) => all.find((choice) => choice.value === value),
     /** @param {Field} field @returns {boolean} Whether the choices changed. */
     take(field) {
       const before = JSON.stringify(all);
@@ -206,21 +214,21 @@ function choice(attrs, changed) {
   let value = "";
   const select = el("select", { ...attrs, onchange: () => ((value = select.value), changed()) });
   const redraw = () => {
-    const shown = list.matches();
-    // What is chosen stays in view, so a filter never hides what will be sent.
-    const chosen = list.find(value);
-    if (chosen && !shown.includes(chosen)) shown.unshift(chosen);
-    fill(select, ...shown.map((each) => el("option", { value: each.value }, words(each.label))));
+    fill(select, ...list.matches().map((each) => el("option", { value: each.value }, words(each.label))));
     select.value = value;
   };
-  const list = choiceList(attrs.name, redraw);
+  const inView = () => list.matches().some((each) => each.value === value);
+  // What will be sent is always in view, so a filter that hides it chooses its first match.
+  const list = choiceList(attrs.name, () => {
+    if (!inView()) value = list.matches()[0]?.value ?? value;
+    redraw();
+    changed();
+  });
   list.search.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" && event.key !== "ArrowDown") return;
     event.preventDefault();
     event.stopPropagation();
-    if (list.search.value) select.value = value = list.matches()[0]?.value ?? value;
     select.focus();
-    changed();
   });
   const write = (/** @type {Field} */ field) => {
     value = String(field.value);
@@ -230,7 +238,8 @@ function choice(attrs, changed) {
       redraw();
     } else select.value = value;
   };
-  return { node: div("lw-choice", list.search, select), read: () => value, write };
+  const fault = () => (list.search.value && !inView() ? t("Nothing matches the filter.") : "");
+  return { node: div("lw-choice", list.search, select), read: () => value, write, fault };
 }
 
 /** @type {MakeControl} */
@@ -246,7 +255,7 @@ function choices({ id, name }, changed) {
     const input = el("input", { type: "checkbox", name, value, "data-value": value, checked, onchange });
     return tickBox(input, words(label));
   };
-  const redraw = () => fill(boxes, list.matches().map(box));
+  const redraw = () => fill(boxes, list.matches(chosen).map(box));
   const list = choiceList(name, redraw);
   list.search.addEventListener("keydown", (event) => event.key === "Enter" && event.stopPropagation());
   const write = (/** @type {Field} */ field) => {

@@ -6,7 +6,7 @@
 import { textList } from "./controls.mjs";
 import { button, buttonRow, dialogKeys, div, el, fill, problemLine } from "./dom.mjs";
 import { Fields } from "./fields.mjs";
-import { renderOdds } from "./odds.mjs";
+import { gravestRisk, renderOdds } from "./odds.mjs";
 import { t, unitOf, words } from "./text.mjs";
 
 /**
@@ -31,6 +31,7 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
   const heading = el("header", { class: "lw-form-head" });
   const answer = el("div", { class: "lw-answer", "aria-live": "polite" });
   const confirm = button(submitLabel, "submit", submit, { class: "lw-primary" });
+  const risk = el("p", { class: "lw-risk" });
   const cancel = () => submitted || onCancel();
   const root = el(
     "div",
@@ -38,7 +39,7 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
     heading,
     fields.node,
     answer,
-    el("footer", { class: "lw-footer" }, problem.node, button(t("Cancel"), "cancel", cancel), confirm),
+    el("footer", { class: "lw-footer" }, problem.node, risk, button(t("Cancel"), "cancel", cancel), confirm),
   );
 
   async function submit() {
@@ -56,6 +57,7 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
 
   async function quoteAgain() {
     root.setAttribute("aria-busy", "true");
+    root.toggleAttribute("data-unsound", !fields.sound);
     confirm.disabled = !fields.complete;
     try {
       const quoted = await fields.ask(quote);
@@ -101,6 +103,8 @@ export function mountForm(container, { form, quote, onSubmit, onCancel, onRemedy
       odds && renderOdds(odds, unit),
       notes.length > 0 && div("lw-notes", textList(notes)),
     );
+    risk.textContent = odds ? gravestRisk(odds) : "";
+    root.toggleAttribute("data-unsound", !fields.sound);
     confirm.disabled = !fields.complete;
     confirm.textContent = refusals.length ? t("Try anyway") : submitLabel;
     confirm.classList.toggle("lw-primary", !refusals.length);

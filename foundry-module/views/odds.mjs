@@ -17,6 +17,13 @@ export function percent(chance) {
   return `${Number((chance * 100).toFixed(chance < 0.1 || chance > 0.99 ? 1 : 0))}%`;
 }
 
+/** A line that stays beside a dialog's button, however far its odds are scrolled away. @param {Odds} odds */
+export function gravestRisk({ success, drop, death }) {
+  const chances = { success: percent(success), risk: percent(death || drop) };
+  if (death > 0) return t("Success {success}, death {risk}", chances);
+  return drop > 0 ? t("Success {success}, drop to 0 HP {risk}", chances) : "";
+}
+
 /** @param {number} amount */
 function average(amount) {
   return amount > 0 && amount < 0.05 ? "<0.1" : String(Number(amount.toFixed(1)));

@@ -29,8 +29,12 @@ import { t, words } from "./text.mjs";
 export function mountOverride(container, { request, by, root, key, revision, action, onClose }) {
   let over = false;
   let applying = false;
+  /** The preview on screen, which is the only one that Apply can commit. @type {Previewed | undefined} */
+  let shown;
+  /** @type {Previewed["faces"]} */
+  let faces;
   const problem = problemLine();
-  const fields = new Fields(() => void (previewed = preview()));
+  const fields = new Fields(() => void preview());
   const title = controlNames()[action]?.[1] ?? action;
   const answer = el("div", { class: "lw-answer", "aria-live": "polite" }, el("p", null, t("Working it out…")));
   const reason = el("input", { type: "text", name: "reason", maxlength: 256, autocomplete: "off" });
@@ -48,7 +52,7 @@ export function mountOverride(container, { request, by, root, key, revision, act
   fields.update([]);
   container.replaceChildren(node);
   reason.focus();
-  let previewed = preview({ first: true });
+  preview({ first: true });
 
   function close() {
     over = true;
@@ -60,37 +64,51 @@ export function mountOverride(container, { request, by, root, key, revision, act
     return retryWhileBehind(async () => {
       // A retry must not apply an override that the GM has cancelled meanwhile.
       if (over) throw new Error(t("Cancelled."));
-      return request({ type: "amend", by, ruling: root, key, revision, action, values: fields.values, ...details });
+      const { values } = fields;
+      return request({ type: "amend", by, ruling: root, key, revision, action, values, faces, ...details });
     });
   }
 
-  /** @returns {Promise<boolean>} Whether the screen now shows what Apply would do. */
+  /** @param {Previewed | undefined} reply */
+  function show(reply) {
+    shown = reply;
+    faces = reply?.faces ?? faces;
+    fill(answer, reply && consequences(reply));
+    node.removeAttribute("aria-busy");
+    showReadiness();
+  }
+
+  function showReadiness() {
+    node.toggleAttribute("data-unsound", !fields.sound);
+    confirm.disabled = node.hasAttribute("aria-busy") || !fields.sound;
+  }
+
   async function preview({ first = false } = {}) {
     node.setAttribute("aria-busy", "true");
-    /** @type {Previewed | undefined} */
-    let reply;
+    showReadiness();
     try {
-      if (!(reply = await fields.ask(() => amend({ preview: true })))) return false;
-      fill(answer, consequences(reply));
+      const reply = await fields.ask(() => amend({ preview: true }));
+      if (!reply) return;
+      show(reply);
       problem.show();
       if (first && node.ownerDocument.activeElement === reason && !reason.value) fields.firstControl?.focus();
     } catch (error) {
-      fill(answer);
+      show(undefined);
       fail(error);
     }
-    node.removeAttribute("aria-busy");
-    return Boolean(reply);
   }
 
   async function apply() {
-    if (applying || over) return;
+    if (applying || over || confirm.disabled) return;
+    // After a failed preview, Apply only previews again: the GM must see a change before it is made.
+    if (!shown) return preview();
     applying = true;
     try {
-      // After a failed preview, Apply only previews again: the GM must see a change before it is made.
-      if (!(await previewed)) return void (over || (previewed = preview()));
-      if (over) return;
-      await amend({ reason: reason.value.trim() });
-      close();
+      const reply = await amend({ reason: reason.value.trim(), seal: shown.seal });
+      if (reply.type !== "previewed") return close();
+      fields.update(reply.fields);
+      show(reply);
+      problem.show(t("Something changed since your preview, so nothing was applied. Here is the new one."));
     } catch (error) {
       fail(error);
     } finally {

@@ -42,15 +42,16 @@ export function renderPanel(panel, options = {}) {
 
 /** @type {(gauges: Gauge[], adjust: Adjuster) => HTMLElement} */
 export function renderGauges(gauges, adjust) {
-  const nodes = gauges.map((gauge) => renderGauge(gauge, adjust));
-  return div("lw-gauges", nodes);
+  const complaint = el("small", { class: "lw-fault", role: "alert" });
+  const nodes = gauges.map((gauge) => renderGauge(gauge, adjust, complaint));
+  return div("lw-gauges", nodes, adjust && complaint);
 }
 
-/** @type {(gauge: Gauge, adjust: Adjuster) => HTMLElement} */
-function renderGauge(gauge, adjust) {
+/** @type {(gauge: Gauge, adjust: Adjuster, complaint: HTMLElement) => HTMLElement} */
+function renderGauge(gauge, adjust, complaint) {
   const { key, value, max } = gauge;
   const [label, text] = [words(gauge.label), words(gauge.text)];
-  const input = adjust && gauge.editable !== false && gaugeInput(gauge, adjust);
+  const input = adjust && gauge.editable !== false && gaugeInput(gauge, adjust, complaint);
   const share = max ? Math.min(1, Math.max(0, value / max)) : 0;
   const range = { "aria-valuemin": 0, "aria-valuemax": Math.max(max ?? 0, value), "aria-valuenow": value };
   return el(
@@ -78,18 +79,22 @@ function renderGauge(gauge, adjust) {
 /**
  * @param {Gauge} gauge
  * @param {(command: Adjust) => unknown} adjust
+ * @param {HTMLElement} complaint
  */
-function gaugeInput({ key, label, value }, adjust) {
+function gaugeInput({ key, label, value }, adjust, complaint) {
   const restore = () => {
     input.value = String(value);
     delete input.dataset.typing;
   };
   const commit = () => {
-    const typed = input.value.replaceAll(" ", "");
+    const typed = input.value.trim();
+    const fits = /^(=-?|[+-])? *\d{1,6}$/.test(typed);
+    const advice = t("Type a whole number of up to six digits, or a change such as +2.");
+    complaint.textContent = fits ? "" : t("“{typed}” was not applied. {advice}", { typed, advice });
     // The old value stays until the server's ruling redraws the panel.
     restore();
-    if (typed === String(value) || !/^(=-?|[+-])?\d{1,6}$/.test(typed)) return;
-    const amount = { [key]: Number(typed.replace("=", "")) };
+    if (typed === String(value) || !fits) return;
+    const amount = { [key]: Number(typed.replace(/[= ]/g, "")) };
     adjust(/^[+-]/.test(typed) ? { kind: "adjust", add: amount } : { kind: "adjust", set: amount });
   };
   const input = el("input", {

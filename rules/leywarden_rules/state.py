@@ -17,6 +17,7 @@ from leywarden_rules.text import Words
 NO_SYSTEM = "none"
 # Counters named drain.str, drain.dex and so on lower that ability score on the sheet.
 DRAIN = "drain."
+GMS_OWN = "gm"  # the kind of an entry that a GM made up
 TRANSFORMED = "transformed"  # the status of an entry that has a shape, in which nobody can cast
 
 
@@ -134,6 +135,7 @@ class Turned(_Event, frozen=True):
 class Joined(_Event, frozen=True):
     system: str
     own: bool
+    keeps: tuple[str, ...] = ()  # the kinds of entry that come along; the rest waits on the shelf
 
 
 Event = Counted | Begun | Revised | Moved | Released | Ended | Rested | Elapsed | Rewound | Turned | Joined
@@ -184,9 +186,12 @@ def _joined(state: State, event: Joined) -> State:
         return replace(state, own_system=event.own)
     shelf = dict(state.shelf)
     returning = shelf.pop(event.system, State())
-    if state.counters or state.veiled or state.entries:
-        shelf[state.system] = replace(state, shelf={})
-    return replace(returning, system=event.system, own_system=event.own, shelf=shelf)
+    kept = {entry.id: entry for entry in state.entries if entry.kind in event.keeps}
+    left = tuple(entry for entry in state.entries if entry.id not in kept)
+    if state.counters or state.veiled or left:
+        shelf[state.system] = replace(state, entries=left, shelf={})
+    entries = (*(entry for entry in returning.entries if entry.id not in kept), *kept.values())
+    return replace(returning, system=event.system, own_system=event.own, entries=entries, shelf=shelf)
 
 
 def _after(

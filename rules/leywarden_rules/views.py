@@ -41,7 +41,8 @@ class Button(_View, frozen=True):
     # act: quote and submit the system's action, with `values` as its options.
     # amend: amend this card's ruling with `action` and `values`, without a preview.
     # rule: turn on the house rule `action` for this card's caster and the spell in `values`.
-    kind: Literal["act", "amend", "rule"]
+    # restore: configure with `values`, which take back this card's change to the house rules.
+    kind: Literal["act", "amend", "rule", "restore"]
     action: str
     label: Words
     who: Literal["owner", "gm", "anyone"] = "owner"  # anyone: acts with the clicking user's own character

@@ -9,6 +9,7 @@ import { renderCard } from "../../foundry-module/views/card.mjs";
 import { mountForm } from "../../foundry-module/views/form.mjs";
 import { mountOverride } from "../../foundry-module/views/override.mjs";
 import { renderPanel } from "../../foundry-module/views/panel.mjs";
+import { until } from "../support/browser.mjs";
 
 const window = new Window();
 globalThis.document = window.document;
@@ -48,22 +49,29 @@ test("a late quote never replaces a newer one, and a failed one leaves no price"
   assert.equal(form.querySelector(".lw-problem").textContent, "No answer");
 });
 
-test("an override waits out `behind`, then applies the values that it previewed", async () => {
+test("an override waits out `behind`, and applies only a preview that was on screen", async () => {
   const sent = [];
   const request = async (message) => {
     if (sent.push(message) === 1) throw Object.assign(new Error("Behind"), { code: "behind" });
-    return { fields: priced(4).fields, card: { title: "Bolt", caster: "", outcome: "success" } };
+    const card = { title: "Bolt", caster: "", outcome: "success" };
+    return message.preview ? { fields: priced(4).fields, card, seal: "seen" } : { type: "ruled" };
   };
-  await new Promise((onClose) => {
-    const node = mountOverride(document.body, { request, by: {}, root: 1, revision: 2, action: "fact", onClose });
-    node.querySelector("[data-action=apply]").click();
-  });
+  let closed = false;
+  const options = { request, by: {}, root: 1, revision: 2, action: "fact", onClose: () => (closed = true) };
+  const node = mountOverride(document.body, options);
+  node
+    .querySelector("[name=reason]")
+    .dispatchEvent(new window.KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+  await until(() => assert.ok(node.querySelector(".lw-card")));
+  assert.equal(sent.length, 2);
+  node.querySelector("[data-action=apply]").click();
+  await until(() => assert.ok(closed));
   assert.deepEqual(
-    sent.map(({ preview, values }) => [preview, values]),
+    sent.map(({ preview, values, seal }) => [preview, values, seal]),
     [
-      [true, {}],
-      [true, {}],
-      [undefined, { level: 4 }],
+      [true, {}, undefined],
+      [true, {}, undefined],
+      [undefined, { level: 4 }, "seen"],
     ],
   );
 });

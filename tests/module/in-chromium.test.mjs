@@ -165,6 +165,7 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
   await t.test("a feature's slots, and a second click that has to be explained", async () => {
     await ann.evaluate(() => void game.actors.getName("Mira").items.getName("Arcane Recovery").use());
     await look("form-exchange", form, action("submit"), "[name=slots_1]");
+    assert.equal(await form.locator(action("submit")).innerText(), "Go ahead");
     await press(form, action("submit"));
     server.nextDice({ 20: [12] });
     await cast(sheet, "Magic Missile");

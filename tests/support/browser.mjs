@@ -140,6 +140,12 @@ export async function until(check, timeout = 20_000) {
   }
 }
 
+/** Saves the page as a picture, if SCREENSHOTS names a folder. */
+export async function screenshot(page, name) {
+  const folder = process.env.SCREENSHOTS;
+  if (folder) await page.screenshot({ path: join(folder, `${name}.png`), animations: "disabled" });
+}
+
 export function shows(locator, pattern) {
   return until(async () => assert.match(await locator.innerText(), pattern));
 }

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from leywarden.errors import Rejected
 from leywarden.overrides import actions
 from leywarden_rules import srd, systems
 from leywarden_rules.commands import (
@@ -160,9 +161,14 @@ async def override(game, rng, _actor):
         await game.amend(record, rng.choice(("abort", "missed", "claim")), by=PLAYER)
         return None
     action = rng.choice((*actions.controls(record), *("answer",) * 6 * (record.outcome == "asking")))
-    values = values_for(rng, (await game.preview(record, action)).fields, 0.5)
+    try:
+        values = values_for(rng, (await game.preview(record, action)).fields, 0.5)
+    except Rejected as error:
+        if record.kind == "enrol" and "Later rulings rest on this" in str(error):
+            return None
+        raise
     seen = await game.preview(record, action, values)
-    await game.amend(record, action, values)
+    await game.amend(record, action, values, seal=seen.seal)
     return None if action == "reroll" else seen
 
 

@@ -3,7 +3,7 @@
 /** @import { Clock, Effect, Submit } from "../../types/protocol.js" */
 /** @import { Seat } from "./seat.mjs" */
 
-import { tickBox } from "../../views/controls.mjs";
+import { numberFault, tickBox } from "../../views/controls.mjs";
 import { button, buttonRow, el, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { box, redrawer } from "../parts.mjs";
@@ -33,7 +33,7 @@ export function happenings(seat) {
     button(label, action, () => problem.attempt(() => seat.submit(command())), { "data-value": value });
 
   function points() {
-    if (!amount.value || !amount.checkValidity()) throw new Error(t("Type an amount from 1 to 999."));
+    if (numberFault(amount)) throw new Error(numberFault(amount));
     return Number(amount.value);
   }
 

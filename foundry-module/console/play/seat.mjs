@@ -4,16 +4,28 @@
 /** @import { Table } from "../table.mjs" */
 
 import { t } from "../../views/text.mjs";
+import { withoutSecrets } from "../caster.mjs";
 
 export class Seat {
-  /** @type {Submit["visibility"]} */
-  visibility = "public";
   onChange = () => {};
-  #actor = "";
+  #actor;
+  #blind;
 
   /** @param {Table} table */
   constructor(table) {
     this.table = table;
+    this.#actor = table.choices.get("member");
+    this.#blind = table.choices.get("rolls") === "blind";
+  }
+
+  /** @returns {"public" | "blind"} */
+  get visibility() {
+    return this.#blind ? "blind" : "public";
+  }
+
+  set visibility(mode) {
+    this.#blind = mode === "blind";
+    this.table.choices.set("rolls", mode);
   }
 
   /** In the server's order, which starts with the easiest caster for a newcomer. */
@@ -21,9 +33,10 @@ export class Seat {
     return [...this.table.casters.values()];
   }
 
-  /** @returns {Caster | undefined} */
+  /** As whoever is looking may know them. @returns {Caster | undefined} */
   get caster() {
-    return this.table.casters.get(this.#actor) ?? this.party[0];
+    const caster = this.table.casters.get(this.#actor) ?? this.party[0];
+    return caster && this.table.asPlayer ? withoutSecrets(caster) : caster;
   }
 
   /** @returns {Creature} */
@@ -33,7 +46,7 @@ export class Seat {
 
   /** The dummy and the rest of the party. @returns {Creature[]} */
   get others() {
-    const companions = this.party.filter((member) => member !== this.caster);
+    const companions = this.party.filter((member) => member.actor !== this.caster?.actor);
     const modifier = (/** @type {number} */ score) => Math.floor(score / 2) - 5;
     return [
       this.dummy,
@@ -50,6 +63,7 @@ export class Seat {
   /** @param {string} actor */
   take(actor) {
     this.#actor = actor;
+    this.table.choices.set("member", actor);
     this.onChange();
   }
 

@@ -11,21 +11,26 @@ import { redrawer } from "../parts.mjs";
 /** @param {Seat} seat */
 export function characterSheet(seat) {
   const node = el("section", { class: "lw-box lw-sheet", "aria-label": t("Character sheet") });
+  const { table } = seat;
   const problem = problemLine();
   const redraw = redrawer(node);
   /** @param {Caster} caster */
   const contents = (caster) => [
     renderName(caster.sheet),
     abilities(caster.sheet),
-    renderHealth(caster, (command) => problem.attempt(() => seat.table.submit(caster.actor, command))),
+    renderHealth(
+      caster,
+      table.asPlayer ? null : (command) => problem.attempt(() => table.adjust(caster.actor, command)),
+    ),
     (panelOf(caster)?.slots || !panelOf(caster)) && slots(caster.sheet),
     problem.node,
-    renderMagic(node, seat.table, caster, () => seat.visibility),
+    renderMagic(node, table, caster, () => seat.visibility),
   ];
   const draw = () => {
     const { caster } = seat;
-    if (caster)
-      redraw([caster.actor, appearance(caster), caster.sheet.abilities, caster.sheet.slots], () => contents(caster));
+    if (!caster) return;
+    const { actor, sheet } = caster;
+    redraw([actor, appearance(caster), sheet.abilities, sheet.slots, table.asPlayer], () => contents(caster));
   };
   return { node, draw };
 }

@@ -72,11 +72,11 @@ export const castersTab = {
     );
     container.append(toolbar, grid, empty);
     table.on("casters", draw);
+    // A tile that was drawn meanwhile has the player's controls.
+    table.on("viewer", () => draw([...table.casters.keys()]));
     draw([...table.casters.keys()]);
-    const poll = setInterval(() => {
-      if (!container.isConnected) clearInterval(poll);
-      else if (!container.hidden && !document.hidden) table.readRoster();
-    }, POLL_MS);
+    const poll = setInterval(() => container.hidden || document.hidden || table.readRoster(), POLL_MS);
+    table.on("close", () => clearInterval(poll));
     return { onShow: () => void table.readRoster() };
   },
 };
@@ -92,7 +92,7 @@ function tile(table, actor) {
   /** @param {Caster} caster */
   const contents = (caster) => [
     renderName(caster.sheet),
-    renderHealth(caster, (command) => problem.attempt(() => table.submit(actor, command))),
+    renderHealth(caster, (command) => problem.attempt(() => table.adjust(actor, command))),
     renderMagic(node, table, caster),
     problem.node,
     div(
@@ -103,7 +103,10 @@ function tile(table, actor) {
       ),
     ),
   ];
-  return { node, draw: (/** @type {Caster} */ caster) => redraw(appearance(caster), () => contents(caster)) };
+  return {
+    node,
+    draw: (/** @type {Caster} */ caster) => redraw([appearance(caster), table.asPlayer], () => contents(caster)),
+  };
 }
 
 /**

@@ -1,6 +1,6 @@
 /** The Play tab: a practice table's stand-in for Foundry. */
 
-/** @import { Caster, Submit } from "../../types/protocol.js" */
+/** @import { Caster } from "../../types/protocol.js" */
 /** @import { Tab } from "../tab.mjs" */
 /** @import { Table } from "../table.mjs" */
 
@@ -23,13 +23,17 @@ export const playTab = {
   when: (table) => table.welcome.practice,
   mount(container, { table }) {
     const seat = new Seat(table);
-    const parts = [systemPicker(table), partyPicker(seat), characterSheet(seat), spellbook(seat), happenings(seat)];
-    const [systems, party, sheet, spells, events] = parts.map((part) => part.node);
+    const parts = [
+      systemPicker(table),
+      ...[partyPicker, characterSheet, spellbook, happenings, chatLog].map((part) => part(seat)),
+    ];
+    const [systems, party, sheet, spells, events, chat] = parts.map((part) => part.node);
     seat.onChange = () => parts.forEach((part) => part.draw());
     table.on("casters", seat.onChange);
+    table.on("viewer", seat.onChange);
     seat.onChange();
     const own = div("lw-play-own", party, sheet, div("lw-play-turn", spells, events));
-    container.append(systems, div("lw-play", own, chatLog(seat)));
+    container.append(systems, div("lw-play", own, chat));
   },
 };
 
@@ -66,15 +70,16 @@ function partyPicker(seat) {
 
 /** @param {Seat} seat */
 function chatLog(seat) {
-  const feed = new Feed(seat.table, t("Pick a spell from the spellbook. Its card appears here, as in Foundry's chat."));
+  const { table } = seat;
+  const feed = new Feed(table, t("Pick a spell from the spellbook. Its card appears here, as in Foundry's chat."));
   const mode = select(
     "visibility",
     [
       ["public", t("Public rolls")],
       ["blind", t("Blind rolls")],
     ],
-    "public",
-    (value) => (seat.visibility = /** @type {Submit["visibility"]} */ (value)),
+    seat.visibility,
+    (value) => (seat.visibility = value === "blind" ? "blind" : "public"),
     { "aria-label": t("Roll mode") },
   );
   const viewer = select(
@@ -83,11 +88,20 @@ function chatLog(seat) {
       ["gm", t("Seen by the GM")],
       ["player", t("Seen by the player")],
     ],
-    "gm",
-    (value) => (feed.list.asPlayer = value === "player"),
-    { "aria-label": t("Whose view of the cards") },
+    table.asPlayer ? "player" : "gm",
+    (value) => (table.asPlayer = value === "player"),
+    { "aria-label": t("Whose view of the page") },
   );
   const log = div("lw-chat-log", feed.node);
-  seat.table.on("ruling", ({ root, number, card }) => card && root === number && (log.scrollTop = 0));
-  return el("section", { class: "lw-chat", "aria-label": t("Cards") }, div("lw-toolbar", mode, viewer), log);
+  table.on("ruling", ({ root, number, card, kind, by }) => {
+    if (!card || root !== number) return;
+    log.scrollTop = 0;
+    // On a phone the cards are below everything else.
+    if (by.id === table.by.id && ["cast", "act"].includes(kind))
+      feed.list.node.firstElementChild?.scrollIntoView({ block: "nearest" });
+  });
+  return {
+    node: el("section", { class: "lw-chat", "aria-label": t("Cards") }, div("lw-toolbar", mode, viewer), log),
+    draw: () => void (feed.list.player = (table.asPlayer && seat.caster?.actor) || ""),
+  };
 }

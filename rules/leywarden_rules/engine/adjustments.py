@@ -46,6 +46,9 @@ def add_to_resource(r: EngineDraft, key: str, amount: int) -> None:
                 r.state = state
                 r.events.pop()
                 r.count(name, value - r.counter(name))
+    if _find(r, key).value != gauge.value + amount:
+        # The total may hold what a blind cast hid.
+        r.note(say("That is its limit, so not all of the {amount} counted.", amount=f"{amount:+}"), gm=r.is_hidden())
 
 
 def _find(r: EngineDraft, key: str) -> Gauge:

@@ -27,6 +27,16 @@ def intercept(r: EngineDraft) -> Intercept:
     return "adjust" if wanted == "none" and r.entry(UNCONSCIOUS) else wanted
 
 
+def die_of_massive_damage(r: EngineDraft) -> None:
+    """For the one hit of a Damage command, as the system has changed it."""
+    sheet = r.sheet
+    taken = sum([blow.defence.taken(blow.amount.value) for blow in r.body.blows])
+    if sheet.shape_hp or _is_dead(r) or not taken or taken < sheet.temp_hp + sheet.hp + sheet.max_hp or r.body.sheet.hp:
+        return
+    if r.options.fact("massive", say("Massive damage kills"), True):
+        r.die(say("Damage that goes past 0 hit points by their whole maximum kills outright."))
+
+
 def count_hits_at_zero(r: EngineDraft) -> None:
     """It runs before the system's `after_command`, which may have something to say about a death."""
     for blow in r.body.blows:

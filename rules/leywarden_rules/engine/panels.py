@@ -5,6 +5,7 @@ from leywarden_rules.dice import DiceCup
 from leywarden_rules.engine import aftermath
 from leywarden_rules.engine.adjustments import gauges
 from leywarden_rules.engine.drafts import EngineDraft
+from leywarden_rules.engine.reviving import actions_of
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Rulebook
 from leywarden_rules.ruling.context import RulingContext
@@ -48,7 +49,7 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
             entries=tuple(
                 [Note(e.id, e.label, _detail(e, time)) for e in snapshot.state.entries if e.show != "nowhere"]
             ),
-            actions=tuple([action.button for action in system.actions if action.who != "anyone" and action.offered(r)]),
+            actions=tuple([each.button for each in actions_of(system) if each.who != "anyone" and each.offered(r)]),
             unruled=r.rules.unruled,
             slots=system.uses_slots,
             intercept=aftermath.intercept(r),

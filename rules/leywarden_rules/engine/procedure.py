@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Adjust, Cast, Clock, Damage, Enrol, Heal, Join, Rest, Sync, Trigger
-from leywarden_rules.engine import adjustments, aftermath, casting, enrolment
+from leywarden_rules.engine import adjustments, aftermath, casting, enrolment, reviving
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.ruling.context import RulingContext
 from leywarden_rules.sheet import DAY, MINUTE, ROUND
-from leywarden_rules.state import Elapsed, Entry, Event, Moved, Rested, Rewound, Turned, evolve
+from leywarden_rules.state import GMS_OWN, Elapsed, Entry, Event, Moved, Rested, Rewound, Turned, evolve
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import say
 
@@ -38,11 +38,13 @@ def hear(context: RulingContext) -> None:
             aftermath.count_hits_at_zero(draft)
         if draft.system.id == draft.state.system:
             draft.system.after_command(draft)
+        if draft.state.entries:
+            reviving.remind(draft)
     context.stop_if_blocked()
 
 
 def _act(r: EngineDraft, act: Act) -> None:
-    action = next((action for action in r.system.actions if action.id == act.action), None)
+    action = next((action for action in reviving.actions_of(r.system) if action.id == act.action), None)
     if action is None:
         r.context.title = act.action
         r.refuse(say("{system} has no action called {action}.", system=r.system.name, action=act.action))
@@ -100,6 +102,7 @@ def _note_end(r: EngineDraft, entry: Entry) -> None:
 def _damage(r: EngineDraft, damage: Damage) -> None:
     r.context.title = say("{amount} damage", amount=damage.amount)
     r.system.damage(r, replace(damage, amount=max(0, r.options.fact("amount", say("Amount"), damage.amount))))
+    aftermath.die_of_massive_damage(r)
 
 
 def _heal(r: EngineDraft, heal: Heal) -> None:
@@ -145,7 +148,7 @@ def _adjust(r: EngineDraft, adjust: Adjust) -> None:
             r.system.dismiss(r, entry)
     if made := adjust.begin:
         statuses = (made.condition,) if made.condition else ()
-        r.begin(Entry(r.new_id("gm"), "gm", made.label, statuses=statuses, seconds=made.rounds * ROUND or None))
+        r.begin(Entry(r.new_id(GMS_OWN), GMS_OWN, made.label, statuses=statuses, seconds=made.rounds * ROUND or None))
         r.note(say("{effect} begins.", effect=made.label))
 
 

@@ -1,6 +1,6 @@
 """Decides a command, given a sheet, a magic state, house rules and dice."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -12,11 +12,12 @@ from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.engine.forecast import could_be_lethal
 from leywarden_rules.engine.procedure import hear
 from leywarden_rules.formulas import FormulaError
+from leywarden_rules.mechanics.explaining import joined
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Change, Decision
-from leywarden_rules.ruling.context import Asking, Held, Refused, RulingContext
+from leywarden_rules.ruling.context import Asking, Gated, Held, Refused, RulingContext
 from leywarden_rules.systems import system_of
-from leywarden_rules.text import say
-from leywarden_rules.views import Button, Card, Concealment, Dice, Outcome, Plan, Row
+from leywarden_rules.text import Words, say
+from leywarden_rules.views import Button, Card, Concealment, Dice, Field, Outcome, Plan, Row
 
 _WITHDRAW = Button("amend", "withdraw", say("Withdraw"))
 
@@ -41,12 +42,14 @@ def _conclude(context: RulingContext, cup: DiceCup) -> Decision:
     except Asking:
         outcome = "asking"
     except Held:
-        rows = [Row(say("Waiting for the GM."), tone="instruction"), *map(Row, context.holds + context.hints)]
+        lines = (*context.holds, *_request(context), *context.hints)
+        rows = [Row(say("Waiting for the GM."), tone="instruction"), *map(Row, lines)]
         return _unplayed(context, "held", rows, [_WITHDRAW])
     except (Refused, FormulaError) as error:
         if isinstance(error, FormulaError):
             context.refusals.append(say("A house rule failed: {cause}.", cause=str(error)))
-        return _unplayed(context, "refused", [Row(text, tone="bad") for text in context.refusals], context.remedies)
+        refused = _unplayed(context, "refused", [Row(text, tone="bad") for text in context.refusals], context.remedies)
+        return replace(refused, waivable=isinstance(error, Gated))
 
     changes = [_change(draft) for draft in context.drafts.values()]
     context.rows.extend(Row(say("Let through: {reason}", reason=reason), gm=True) for reason in context.refusals)
@@ -69,6 +72,27 @@ def _conclude(context: RulingContext, cup: DiceCup) -> Decision:
         provisional_outcome=context.outcome if outcome == "asking" else None,
         overreach=context.overreach,
     )
+
+
+def _request(context: RulingContext) -> Iterator[Words]:
+    """What a GM is asked to approve: the level, the cost, and each option that was taken."""
+    spell, command = context.spell, context.case.command
+    given = command.options if isinstance(command, Cast | Act) else {}
+    if spell and spell.level:
+        yield say("Level {level}", level=context.plan.get("level", spell.level))
+    if context.cost is not None:
+        yield say("Cost in {unit}: {cost}", unit=context.unit, cost=context.cost)
+    for field in context.options.fields:
+        if field.value and field.key in given and not (spell and field.key == "level"):
+            yield _option(field)
+
+
+def _option(field: Field) -> Words:
+    value, labels = field.value, {choice.value: choice.label for choice in field.choices}
+    if value is True:
+        return labels.get("yes", field.label)
+    chosen = value if isinstance(value, tuple) else (str(value),)
+    return say("{option}: {value}", option=field.label, value=joined(labels.get(each, each) for each in chosen))
 
 
 def _must_hold(case: Case) -> bool:

@@ -92,3 +92,4 @@ class Decision(Struct, frozen=True, gc=False):
     deciding: str = ""  # the purpose of the check that set the outcome
     provisional_outcome: Outcome | None = None  # the outcome so far, while a question is open
     overreach: bool = False  # it went beyond what the system counts as safe
+    waivable: bool = True  # False for a refusal that left the rules no way to go on

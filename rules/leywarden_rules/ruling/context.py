@@ -12,7 +12,11 @@ from leywarden_rules.views import Button, Field, Outcome, Question, Row
 
 
 class Refused(Exception):
-    """A gate stopped the command, so nothing that it did counts."""
+    """The rules stopped the command, so nothing that it did counts."""
+
+
+class Gated(Refused):
+    """Only gates stopped it, and a GM can waive those."""
 
 
 class Held(Exception):
@@ -68,7 +72,7 @@ class RulingContext:
     def stop_if_blocked(self) -> None:
         """Raise for the refusals and holds collected so far. It runs before any roll or question, and at the end."""
         if self.refusals and not (self.case.tweaks.allowed or self.case.unsettled):
-            raise Refused
+            raise Gated
         if self.holds and not (self.forecast or self.case.tweaks.approved or self.case.unsettled):
             raise Held
 

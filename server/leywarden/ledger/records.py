@@ -72,6 +72,7 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
     # The ruling
     root: int  # the number of its first version
     key: str  # the id of its first version
+    first_at: int = 0  # the `at` of its first version, on a later one
     position: int  # where its events stand in the fold; 0 if it has never been in force
     delivery: Delivery = field(default="ready", name="gone")
 
@@ -103,6 +104,11 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
     @property
     def kind(self) -> str:
         return str(self.command.__struct_config__.tag) if self.command else "lost" if self.lost else "configure"
+
+    @property
+    def ruled_at(self) -> int:
+        """When the ruling was first made, which no override moves."""
+        return self.first_at or self.at
 
     @property
     def is_large(self) -> bool:

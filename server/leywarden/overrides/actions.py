@@ -12,7 +12,7 @@ from leywarden.overrides.delivery import CAST_LIVE, CLAIM, CLAIM_FAILED, LIVE_FA
 from leywarden.overrides.lifecycle import ANY, DECIDED, IN_FORCE, Status, status_of
 from leywarden.protocol.replies import Control
 from leywarden.protocol.requests import Amend
-from leywarden_rules.commands import Cast, Command, Enrol, Join
+from leywarden_rules.commands import Cast, Command, Join
 from leywarden_rules.ruling.case import Decision, Tweaks
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Outcome
@@ -63,7 +63,8 @@ ACTIONS = (
     #      name       who   from          to
     Action("undo",    "gm", IN_FORCE,     {"undone"}, Cancel("undone"), title=say("Undone")),
     Action("redo",    "gm", {"undone"},   IN_FORCE,   Restore(), title=say("Restored")),
-    Action("allow",   "gm", {"refused"},  DECIDED,    Redecide(edits.allow), title=say("Let through")),
+    Action("allow",   "gm", {"refused"},  DECIDED,    Redecide(edits.allow, lambda d: d.waivable),
+           title=say("Let through")),
     Action("reroll",  "gm", IN_FORCE,     DECIDED,    Redecide(edits.reroll, lambda d: d.dice, rolls_on_apply=True),
            title=say("Rerolled"), warning=say("The dice are rolled when you apply this.")),
     Action("die",     "gm", IN_FORCE,     DECIDED,    Redecide(edits.set_dice, lambda d: d.dice), title=say("Die set")),
@@ -115,7 +116,7 @@ def _stored_controls(outcome: Outcome, was_in_force: bool) -> dict[Control, Call
 
 def controls_for(command: Command, decision: Decision) -> tuple[Control, ...]:
     """The controls that are stored with a decision."""
-    if isinstance(command, Enrol | Join) or decision.card is None:
+    if isinstance(command, Join) or decision.card is None:
         return ()
     return tuple(
         [name for name, fits in _stored_controls(decision.outcome, False).items() if not fits or fits(decision)]
@@ -148,7 +149,7 @@ def permitted(request: Amend, current: Record) -> Action:
         raise Rejected("invalid", say("There is no amendment called {action}.", action=request.action))
     if not request.by.gm:
         question = current.card.question if current.card else None
-        if who == "gm" or request.preview or (who == "asked" and question and question.who == "gm"):
+        if who == "gm" or request.preview or request.seal or (who == "asked" and question and question.who == "gm"):
             raise Rejected("forbidden", say("Only a GM can override a ruling."))
         wielder = current.plan.wielder if current.plan and request.action in _DELIVERING else ""
         if not request.actor or request.actor not in (current.actor, wielder):

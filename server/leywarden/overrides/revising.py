@@ -15,12 +15,12 @@ from leywarden.overrides.lifecycle import first_position, status_of
 from leywarden.overrides.timeline import NEVER, Timeline
 from leywarden.protocol.requests import Amend
 from leywarden_rules import simulated
-from leywarden_rules.commands import Rest
+from leywarden_rules.commands import Enrol, Rest
 from leywarden_rules.dice import Face
 from leywarden_rules.engine import referee
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, unhurried
-from leywarden_rules.state import fold
+from leywarden_rules.state import Begun, Counted, Joined, fold
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Dice, Field, Outcome
@@ -49,6 +49,8 @@ def revise(request: Amend, action: Action, situation: Situation, *, face: Face, 
     """Changes none of its arguments. `face` rolls any new dice, and `at` is the wall clock."""
     current = record = situation.versions[-1]
     fields: tuple[Field, ...] = ()
+    if isinstance(current.command, Enrol) and isinstance(action.step, Cancel | Restore):
+        _check_nothing_rests_on(current, situation)
     match action.step:
         case Redecide() as step:
             # A cast that is settled has already happened offline, so no gate can stop it.
@@ -72,6 +74,7 @@ def revise(request: Amend, action: Action, situation: Situation, *, face: Face, 
         number=situation.present.head + 1,
         id=request.id,
         at=at,
+        first_at=situation.versions[0].at,
         # An actor that any version touched keeps a part, so that a search by actor finds the latest version.
         parts=tuple(_corrected(part, record, action, situation) for part in (*record.parts, *dropped)),
         card=record.card and replace(record.card, history=_history(current, request, action)),
@@ -103,6 +106,17 @@ def decided(record: Record, case: Case, decision: Decision, present: TableSnapsh
         reported=decision.reported,
         controls=actions.controls_for(case.command, decision),
     )
+
+
+def _check_nothing_rests_on(change: Record, situation: Situation) -> None:
+    """What a caster spent or gained under one system means nothing under another, so it must not be folded there."""
+    later = (e for part in change.parts for e in situation.timeline.events(part.actor, change.position, NEVER))
+    same_table = situation.rules.system == situation.present.document.get("system", "")
+    if not same_table or any(isinstance(event, Counted | Begun | Joined) for event in later):
+        message = say(
+            "Later rulings rest on this. Change the caster's system again instead: each system keeps what they had."
+        )
+        raise Rejected("invalid", message)
 
 
 def _emptied(part: Part) -> Part:
@@ -143,6 +157,8 @@ def _redecided(current: Record, request: Amend, step: Redecide, situation: Situa
     if step.rolls_on_apply and request.preview:
         return Revision(current, tuple(edit.form.fields))
     decision = referee.decide(case, face, edit.dice)
+    if request.action == "allow" and decision.outcome == "refused" and decision.card:
+        raise Rejected("invalid", say("This cannot be let through. {reason}", reason=decision.card.rows[-1].text))
     record = decided(current, case, decision, present)
     record = replace(
         record,

@@ -57,7 +57,7 @@ class Ruling(_Data, frozen=True):
     kind: str  # the command's kind, "configure", or "lost" for a ruling that damage destroyed
     actor: str
     by: User  # who gave the command
-    at: int  # wall clock, in milliseconds
+    at: int  # when its first version was made, in milliseconds of the wall clock
     outcome: Outcome
     visibility: Visibility = "public"
     card: Card | None = None  # safe for every client
@@ -184,7 +184,7 @@ class Rehearsed(_Answer, frozen=True):
 
 
 class Previewed(_Answer, frozen=True):
-    """What an amendment would do. Preview again whenever a value changes, then send it without `preview`."""
+    """What an amendment would do. Preview again whenever a value changes, then send it with `seal` and `faces`."""
 
     title: Words
     revision: int
@@ -193,6 +193,8 @@ class Previewed(_Answer, frozen=True):
     differences: tuple[Difference, ...] = ()
     later: tuple[Later, ...] = ()
     warnings: tuple[Words, ...] = ()  # what cannot be taken back
+    seal: str = ""  # stands for all of the above
+    faces: dict[int, list[int]] = {}  # the new dice that it rolled, by size
 
 
 class Suppress(_Answer, frozen=True):

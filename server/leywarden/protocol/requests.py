@@ -91,6 +91,8 @@ class Amend(_Asking, frozen=True):
     actor: Name = ""  # for a player: the actor whose ownership the GM's browser checked
     confirmed: Number = 0
     key: Name = ""  # Ruling.key, from a card that may be older than a restore
+    seal: Name = ""  # Previewed.seal. If the preview would now be another, that is the reply, and nothing changes.
+    faces: Annotated[dict[int, list[int]], Meta(max_length=1000)] = {}  # Previewed.faces, which a restart forgets
 
 
 class Rehearse(_Asking, frozen=True):
@@ -163,7 +165,7 @@ class Upload(_Asking, frozen=True):
 
 
 class Configure(_Asking, frozen=True):
-    """Replace the house rules with `document` or `toml`, or change only `system` or `turn_on`.
+    """Replace the house rules with `document` or `toml`, change only `system` or `turn_on`, or `restore` older ones.
 
     Reply: RulesPreview with `preview`, else Ruled.
     """
@@ -175,6 +177,7 @@ class Configure(_Asking, frozen=True):
     version: Number | None = None  # the RuleBook.version that was edited; a stale one is a conflict
     preview: bool = False
     turn_on: CastersSpell | None = None
+    restore: Number = 0  # an earlier RuleBook.version
     uploaded: Literal["document", "toml"] | None = None  # the field that was sent ahead in pieces
 
 

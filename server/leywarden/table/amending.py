@@ -39,17 +39,29 @@ async def amend(table: Table, request: Amend, *, has_lease: bool = False) -> Rul
         if action.name == "answer" and has_lapsed(situation):
             await _lapse(table, situation, request.by)
             raise Rejected("conflict", say("It is too late to answer that."))
-        situation, revision = await _revised(table, request, action, situation)
-        if request.preview:
-            if len(table.previewed) > _MOST_PREVIEWS:
-                del table.previewed[next(iter(table.previewed))]
-            return await previewing.preview(table, request.id, action=action, situation=situation, revision=revision)
+        if request.preview or request.seal:
+            shown = await _preview(table, request, action, situation)
+            if request.preview or shown.seal != request.seal:
+                return shown
+        _, revision = await _revised(table, request, action, situation)
         return await table.commit(replace(revision.record, confirmed=confirmed))
 
     result = await table.once(request.id, rule)
     if isinstance(result, Ruled) and table.memory.waiting and request.action != "answer":
         await lapse_questions(table, result.ruling.actor, request.by)
     return result
+
+
+async def _preview(table: Table, request: Amend, action: Action, situation: Situation) -> Previewed:
+    """It leaves out the reason, which a GM types after reading it."""
+    if len(table.previewed) > _MOST_PREVIEWS:
+        del table.previewed[next(iter(table.previewed))]
+    if any(not 1 <= face <= size for size, faces in request.faces.items() for face in faces):
+        raise Rejected("invalid", say("Those dice are not a preview's."))
+    if request.faces:
+        table.previewed[situation.versions[-1].number] = request.faces
+    situation, revision = await _revised(table, replace(request, preview=True, reason=""), action, situation)
+    return await previewing.preview(table, request.id, action=action, situation=situation, revision=revision)
 
 
 def _awaits_foundry(situation: Situation, confirmed: int) -> bool:

@@ -13,7 +13,7 @@ from leywarden.protocol.requests import Configure
 from leywarden.table.previewing import differences
 from leywarden.table.table import Table
 from leywarden_rules import house_rules, systems
-from leywarden_rules.commands import Enrol
+from leywarden_rules.commands import Enrol, Value
 from leywarden_rules.engine import panels, referee
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.house_rules import EVERY_SYSTEM, HouseRules
@@ -21,7 +21,7 @@ from leywarden_rules.house_rules.files import check_depth, from_toml, to_toml
 from leywarden_rules.state import NO_SYSTEM
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import Text, Words, english, say, slug
-from leywarden_rules.views import Card, Row
+from leywarden_rules.views import Button, Card, Row
 
 _MOST_ROWS = 30
 
@@ -38,19 +38,28 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
             raise Rejected("forbidden", say("Only a GM can change the house rules."))
         if request.version not in (None, table.memory.rules):
             raise Rejected("conflict", say("Someone else changed the house rules first. Reload them and try again."))
+        wanted = request
+        if request.restore:
+            wanted = replace(request, document=(await table.rules_of(request.restore)).document or None)
         try:
-            rules = await table.worker.aside(lambda _: _checked(table, request))
+            rules = await table.worker.aside(lambda _: _checked(table, wanted))
             parts, changed = await table.worker.aside(lambda _: _effect_on_party(table, rules))
         except FormulaError as error:
             raise Rejected("invalid", say("The house rules were not changed. {cause}", cause=str(error))) from error
         if request.preview:
             return RulesPreview(request.id, rules.document, tuple(changed))
         rows = await table.worker.aside(lambda _: _rows(table, rules))
-        card = Card(say("House rules changed"), "", "done", rows, minor=True)
+        card = Card(say("House rules changed"), "", "done", rows, _undo(table), minor=True)
         record = replace(table.blank_record(request, None), parts=tuple(parts), card=card)
         return await table.commit(replace(record, document=rules.document, rules=record.number), rules=rules)
 
     return await table.once(request.id, rule)
+
+
+def _undo(table: Table) -> tuple[Button, ...]:
+    """For the card of the next change. Its versions are text, since a button's numbers are small."""
+    versions: dict[str, Value] = {"restore": str(table.memory.rules), "version": str(table.memory.head + 1)}
+    return (Button("restore", "undo-rules", say("Undo"), "gm", versions),) if table.rules.system else ()
 
 
 def _checked(table: Table, request: Configure) -> HouseRules:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from leywarden.ledger import queries
 from leywarden.ledger.database import Handle
 from leywarden.ledger.records import Record
+from leywarden.overrides.lifecycle import IN_FORCE, status_of
 from leywarden.plain_text import card_lines, row_text
 from leywarden.secrecy import recap_card
 from leywarden_rules.text import english
@@ -17,7 +18,7 @@ from leywarden_rules.text import english
 STRETCH = 500  # records
 _COLUMNS = (
     "ruling", "time", "caster", "user", "kind", "title", "outcome", "cost", "dc", "level", "hit points",
-    "maximum hit points", "exhaustion", "visibility", "overrides", "details",
+    "maximum hit points", "exhaustion", "visibility", "overrides", "details", "time zone",
 )  # fmt: skip
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>{name}</title><style>
@@ -41,8 +42,10 @@ def stretch(db: Handle, table: int, first: int, kind: Format) -> str:
     return kind.render(queries.with_cards(db, table, first, first + STRETCH - 1, newest_first=False))
 
 
-def _when(record: Record) -> str:
-    return datetime.fromtimestamp(record.at / 1000, UTC).astimezone().strftime("%Y-%m-%d %H:%M")
+def _when(record: Record) -> tuple[str, str]:
+    """The time on the server's clock, and its zone."""
+    moment = datetime.fromtimestamp(record.ruled_at / 1000, UTC).astimezone()
+    return moment.strftime("%Y-%m-%d %H:%M"), "UTC" + moment.isoformat(timespec="minutes")[16:]
 
 
 def _recap(records: Iterable[Record], *, players: bool) -> str:
@@ -54,7 +57,7 @@ def _recap(records: Iterable[Record], *, players: bool) -> str:
         heading, *lines = card_lines(card)
         items = "".join(f"<li>{escape(line.removeprefix('- '))}</li>" for line in lines)
         articles.append(
-            f'<article class="{card.outcome}"><time>{_when(record)}</time><h2>{escape(heading)}</h2>'
+            f'<article class="{card.outcome}"><time>{" ".join(_when(record))}</time><h2>{escape(heading)}</h2>'
             f"<ul>{items}</ul></article>\n"
         )
     return "".join(articles)
@@ -75,11 +78,14 @@ def _cells(record: Record) -> list[object]:
     card, part = record.card, record.part(record.actor)
     assert card
     deltas = (part.deltas.hp, part.deltas.max_hp, part.deltas.exhaustion) if part else ("", "", "")
+    time, zone = _when(record)
+    cost = record.cost if status_of(record.outcome, record.position) in IN_FORCE else None
     return [
-        *(record.root, _when(record), card.caster, record.by.name, record.kind, english(card.title), record.outcome),
-        *(record.cost, record.reported.get("dc"), record.reported.get("level"), *deltas, record.visibility),
+        *(record.root, time, card.caster, record.by.name, record.kind, english(card.title), record.outcome),
+        *(cost, record.reported.get("dc"), record.reported.get("level"), *deltas, record.visibility),
         " | ".join(map(english, card.history)),
         " | ".join(map(row_text, card.rows)),
+        zone,
     ]
 
 

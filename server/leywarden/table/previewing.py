@@ -3,7 +3,9 @@
 from collections import ChainMap
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
+from hashlib import blake2b
 
+import msgspec
 from msgspec.structs import replace
 
 from leywarden.ledger import queries
@@ -66,8 +68,8 @@ def _preview(
         changed += differences(before, had, after, has)
         if old.position:
             later |= {each.root: each for each in _later(db, table, situation, part, rules_of)}
-    return Previewed(
-        id=request_id,
+    shown = Previewed(
+        id="",
         title=action.title,
         revision=old.number,
         fields=revision.fields,
@@ -76,6 +78,10 @@ def _preview(
         later=tuple(later.values()),
         warnings=tuple(_warnings(action, timeline, old, new)),
     )
+    done = new.plan, new.delivery, [part.sent for part in new.parts]
+    seal = blake2b(msgspec.json.encode((shown, done), order="deterministic"), digest_size=16).hexdigest()
+    faces = {size: list(fallen) for size, fallen in table.previewed.get(old.number, {}).items()}
+    return replace(shown, id=request_id, seal=seal, faces=faces)
 
 
 def differences(old: CasterSnapshot, had: Panel | None, new: CasterSnapshot, has: Panel | None) -> list[Difference]:

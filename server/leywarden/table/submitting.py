@@ -17,6 +17,7 @@ from leywarden_rules import simulated, systems
 from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Sync, Trigger
 from leywarden_rules.engine import forecast, panels, referee
 from leywarden_rules.engine.adjustments import FIRST_GAUGE
+from leywarden_rules.engine.reviving import actions_of
 from leywarden_rules.mechanics.pools import MAIN
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
 from leywarden_rules.sheet import Sheet
@@ -184,7 +185,7 @@ def _check_permission(table: Table, user: User, actor: str, caster: CasterSnapsh
         raise Rejected("forbidden", _GM_ONLY)
     if isinstance(command, Act):
         system = system_of(command.casting.system if command.casting else caster.state.system)
-        if any(action.id == command.action and action.who == "gm" for action in system.actions):
+        if any(action.id == command.action and action.who == "gm" for action in actions_of(system)):
             raise Rejected("forbidden", _GM_ONLY)
     elif isinstance(command, Trigger):
         _check_trigger(table, actor, caster, command)

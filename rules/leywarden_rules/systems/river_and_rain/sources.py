@@ -45,7 +45,7 @@ def meditate(r: Draft[Rules]) -> None:
     r.require(not fighting, say("Meditation takes {minutes} minute(s), which a fight does not leave.", minutes=minutes))
     put_to_gm(r, say("Is this a Place of Power, and are there {minutes} quiet minutes to spend?", minutes=minutes))
     roll = r.roll(rules.meditation_dice, rules.meditation_die, "meditation", colour=True)
-    r.note(say("{minutes} minutes of meditation", minutes=minutes), roll=roll)
+    r.note(say("{minutes} minute(s) of meditation", minutes=minutes), roll=roll)
     slots.gain_temporary(r, roll.value, say("Meditating at a Place of Power gives temporary slots."))
 
 
