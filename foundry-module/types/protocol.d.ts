@@ -47,6 +47,8 @@ export interface Amend {
   actor?: string;
   confirmed?: number;
   key?: string;
+  seal?: string;
+  faces?: { [key: string]: Array<number> };
 }
 
 export interface Applied {
@@ -87,7 +89,7 @@ export interface Browsers {
 }
 
 export interface Button {
-  kind: "act" | "amend" | "rule";
+  kind: "act" | "amend" | "restore" | "rule";
   action: string;
   label: string | Text;
   who?: "anyone" | "gm" | "owner";
@@ -213,6 +215,7 @@ export interface Configure {
   version?: number | null;
   preview?: boolean;
   turn_on?: CastersSpell | null;
+  restore?: number;
   uploaded?: "document" | "toml" | null;
 }
 
@@ -584,6 +587,8 @@ export interface Previewed {
   differences?: Array<Difference>;
   later?: Array<Later>;
   warnings?: Array<string | Text>;
+  seal?: string;
+  faces?: { [key: string]: Array<number> };
 }
 
 export interface Probe {

@@ -46,6 +46,7 @@ test("casts and rests made with the server away settle in order, with one summar
   assert.deepEqual([summaries(gm).length, summaries(ann).length], [1, 0]);
 
   await gm.click('.lw-summary [data-action="undo"]');
+  await gm.find(".lw-window-override .lw-form:not([aria-busy])");
   await gm.click('.lw-window-override [data-action="apply"]');
   await table.closed(gm, "override");
   await table.quiet();
