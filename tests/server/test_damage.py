@@ -13,8 +13,8 @@ from contextlib import closing
 import pytest
 
 from leywarden import limits
-from leywarden.cli.sound_copies import faults_of
 from leywarden.ledger import checksums, database, folder, pages
+from leywarden.ledger.checks import faults_of
 from leywarden.table import memory, mending, verifying
 from support.command_line import FIXTURE_TOKEN, FORMAT_1, lay_fixture, leywarden
 from support.sockets import cast, pool, until, words
