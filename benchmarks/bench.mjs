@@ -2,6 +2,7 @@
 
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
+import { labRuns } from "./lab.mjs";
 import { joinEcho, joinTable, median, timed } from "./players.mjs";
 import { prepare, startEcho, startServer } from "./processes.mjs";
 import { stalls } from "./stall.mjs";
@@ -164,6 +165,13 @@ if (wanted("stall")) {
   const [worst] = rows.toSorted((a, b) => b.otherWaits - a.otherWaits);
   report("stall", worst.otherWaits, cast, "ms", "cast");
   Object.assign(results, { stall_worst: worst.request, stall_megabytes: Math.round(megabytes) });
+}
+
+if (wanted("lab")) {
+  const rows = await labRuns(flags.quick ? 1 : 3);
+  const slowest = (key) => Math.max(...rows.map((row) => row[key]));
+  console.table(rows);
+  Object.assign(results, { lab_seconds: slowest("final"), lab_first_seconds: slowest("first") });
 }
 
 console.log(JSON.stringify({ ...results, quick: Boolean(flags.quick), cpu: cpus()[0].model, cores: cpus().length }));

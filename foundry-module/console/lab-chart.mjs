@@ -57,43 +57,117 @@ function ticks(most) {
   return Array.from({ length: Math.ceil(most / step - 1e-9) + 1 }, (_, nth) => nth * step);
 }
 
-/**
- * @param {Measure} measure
- * @param {Line[]} lines At least one.
- */
-export function renderChart(measure, lines) {
-  const title = words(measure.label);
-  const valuesOf = (/** @type {Line} */ line) => line.series.points.map((point) => point.values[measure.key]);
-  const most = Math.max(...lines.flatMap(valuesOf));
-  const node = el(
-    "figure",
-    { class: "lw-box lw-chart", "data-measure": measure.key },
-    el("figcaption", { class: "lw-eyebrow" }, title),
-  );
-  if (!most) {
-    node.append(hint(t("None, on any day.")));
-    return node;
+/** It can be drawn again under the pointer or the focus, and keeps reading out the same level. */
+export class Chart {
+  /** @type {Line[]} */
+  #lines = [];
+  /** The index of the level that is read out, or -1 for none. */
+  #current = -1;
+  #measure;
+  #drawing;
+  #cursor = svg("path", { class: "lw-cursor" });
+  #readout = el("div", { class: "lw-readout", "aria-live": "polite" });
+  #nothing = hint(t("None, on any day."));
+
+  /** @param {Measure} measure */
+  constructor(measure) {
+    const title = words(measure.label);
+    const description = t("{title}, by level. The arrow keys read out each level.", { title });
+    const viewBox = `0 0 ${SIZE.width} ${SIZE.height}`;
+    const drawing = svg("svg", { viewBox, role: "img", "aria-label": description, tabindex: 0 });
+    this.#measure = measure;
+    this.#drawing = drawing;
+    this.node = el(
+      "figure",
+      { class: "lw-box lw-chart", "data-measure": measure.key },
+      el("figcaption", { class: "lw-eyebrow" }, title),
+      this.#nothing,
+    );
+
+    const within = (/** @type {number} */ nth) => Math.max(0, Math.min(nth, this.#levels.length - 1));
+    const move = (/** @type {number} */ nth) => nth !== this.#current && this.#readOut(nth);
+    drawing.addEventListener("focus", () => move(within(this.#current)));
+    for (const leaving of ["blur", "pointerleave"]) drawing.addEventListener(leaving, () => move(-1));
+    drawing.addEventListener("pointermove", ({ clientX }) => {
+      const { left, width } = drawing.getBoundingClientRect();
+      const x = ((clientX - left) * SIZE.width) / width;
+      move(within(Math.floor(((x - PLOT.left) * this.#levels.length) / (PLOT.right - PLOT.left))));
+    });
+    drawing.addEventListener("keydown", (event) => {
+      const steps = { ArrowRight: this.#current + 1, ArrowLeft: this.#current - 1, Home: 0, End: Infinity };
+      const next = steps[/** @type {keyof typeof steps} */ (event.key)];
+      if (next === undefined) return;
+      event.preventDefault();
+      event.stopPropagation();
+      move(within(next));
+    });
   }
 
-  const levels = lines[0].series.points.map((point) => point.level);
+  get #levels() {
+    return this.#lines[0].series.points.map((point) => point.level);
+  }
+
+  /** @param {Line[]} lines */
+  draw(lines) {
+    this.#lines = lines;
+    this.node.hidden = !lines.length;
+    const most = Math.max(0, ...lines.flatMap((line) => valuesOf(line, this.#measure)));
+    if (!most) {
+      this.#drawing.replaceWith(this.#nothing);
+      this.#readout.remove();
+      this.#current = -1;
+      return;
+    }
+    this.#nothing.replaceWith(this.#drawing, this.#readout);
+    this.#drawing.replaceChildren(this.#cursor, ...plot(this.#measure, lines, this.#levels, most));
+    this.#readOut(this.#current);
+  }
+
+  /** @param {number} nth */
+  #readOut(nth) {
+    const [levels, measure] = [this.#levels, this.#measure];
+    this.#current = nth;
+    const isLine = nth >= 0 && levels.length > 1;
+    this.#cursor.setAttribute("d", isLine ? `M${across(nth, levels.length)} ${PLOT.top}V${PLOT.bottom}` : "");
+    this.#readout.dataset.side = nth < levels.length / 2 ? "right" : "left";
+    const row = (/** @type {Line} */ line) =>
+      el(
+        "p",
+        null,
+        swatch(line.look),
+        words(line.series.label),
+        " ",
+        el("b", null, figure(measure, valuesOf(line, measure)[nth])),
+      );
+    fill(this.#readout, nth >= 0 && [el("b", null, t("Level {level}", { level: levels[nth] })), this.#lines.map(row)]);
+  }
+}
+
+/** @type {(line: Line, measure: Measure) => number[]} */
+const valuesOf = (line, measure) => line.series.points.map((point) => point.values[measure.key]);
+
+/** @type {(nth: number, of: number) => number} */
+const across = (nth, of) => PLOT.left + ((PLOT.right - PLOT.left) * (nth + 0.5)) / of;
+
+/** @type {(measure: Measure, lines: Line[], levels: number[], most: number) => SVGElement[]} */
+function plot(measure, lines, levels, most) {
   const scale = ticks(most);
   const y = (/** @type {number} */ value) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * value) / scale[scale.length - 1];
-  const x = (/** @type {number} */ nth, of = levels.length) =>
-    PLOT.left + ((PLOT.right - PLOT.left) * (nth + 0.5)) / of;
+  const x = (/** @type {number} */ nth) => across(nth, levels.length);
   const tickText = (/** @type {number} */ value) =>
     measure.share ? `${Number((value * 100).toPrecision(3))}%` : Number(value.toPrecision(3));
 
   /** @param {Line} line */
   function curve(line) {
-    const places = valuesOf(line).map((value, nth) => [x(nth), y(value)]);
+    const places = valuesOf(line, measure).map((value, nth) => [x(nth), y(value)]);
     const path = svg("path", { class: "lw-curve", d: `M${places.join("L")}` });
-    return styled(line.look, path, ...places.map(([across, down]) => dot(line.look, across, down)));
+    return styled(line.look, path, ...places.map((place) => dot(line.look, place[0], place[1])));
   }
 
   /** @type {(line: Line, nth: number) => SVGElement} */
   function bar(line, nth) {
-    const [value] = valuesOf(line);
-    const [middle, width] = [x(nth, lines.length), Math.min(44, 220 / lines.length)];
+    const [value] = valuesOf(line, measure);
+    const [middle, width] = [across(nth, lines.length), Math.min(44, 220 / lines.length)];
     return styled(
       line.look,
       svg("rect", { class: "lw-bar-fill", x: middle - width / 2, y: y(value), width, height: PLOT.bottom - y(value) }),
@@ -103,11 +177,7 @@ export function renderChart(measure, lines) {
   }
 
   const single = levels.length === 1;
-  const cursor = svg("path", { class: "lw-cursor" });
-  const description = t("{title}, by level. The arrow keys read out each level.", { title });
-  const drawing = svg(
-    "svg",
-    { viewBox: `0 0 ${SIZE.width} ${SIZE.height}`, role: "img", "aria-label": description, tabindex: 0 },
+  return [
     ...scale.flatMap((value) => [
       svg("path", { class: "lw-grid", d: `M${PLOT.left} ${y(value)}H${PLOT.right}` }),
       label(tickText(value), PLOT.left - 6, y(value) + 4, "end"),
@@ -115,45 +185,7 @@ export function renderChart(measure, lines) {
     ...(single ? [] : levels).flatMap((level, nth) =>
       levels.length > 12 && nth % 2 ? [] : label(level, x(nth), PLOT.bottom + 16),
     ),
-    label(single ? t("Level {level}", { level: levels[0] }) : t("Level"), x(0, 1), SIZE.height - 4),
-    cursor,
+    label(single ? t("Level {level}", { level: levels[0] }) : t("Level"), across(0, 1), SIZE.height - 4),
     ...lines.map(single ? bar : curve),
-  );
-
-  const readout = el("div", { class: "lw-readout", "aria-live": "polite" });
-  let current = -1;
-  /** @param {number} nth The index of a level, or -1 for none. */
-  function point(nth) {
-    if (nth === current) return;
-    current = nth;
-    cursor.setAttribute("d", nth < 0 || single ? "" : `M${x(nth)} ${PLOT.top}V${PLOT.bottom}`);
-    readout.dataset.side = nth < levels.length / 2 ? "right" : "left";
-    const row = (/** @type {Line} */ line) =>
-      el(
-        "p",
-        null,
-        swatch(line.look),
-        words(line.series.label),
-        " ",
-        el("b", null, figure(measure, valuesOf(line)[nth])),
-      );
-    fill(readout, nth >= 0 && [el("b", null, t("Level {level}", { level: levels[nth] })), lines.map(row)]);
-  }
-  const within = (/** @type {number} */ nth) => Math.max(0, Math.min(nth, levels.length - 1));
-  drawing.addEventListener("focus", () => point(within(current)));
-  for (const leaving of ["blur", "pointerleave"]) drawing.addEventListener(leaving, () => point(-1));
-  drawing.addEventListener("pointermove", ({ clientX }) => {
-    const { left, width } = drawing.getBoundingClientRect();
-    const across = ((clientX - left) * SIZE.width) / width;
-    point(within(Math.floor(((across - PLOT.left) * levels.length) / (PLOT.right - PLOT.left))));
-  });
-  drawing.addEventListener("keydown", (event) => {
-    const next = { ArrowRight: current + 1, ArrowLeft: current - 1, Home: 0, End: levels.length }[event.key];
-    if (next === undefined) return;
-    event.preventDefault();
-    event.stopPropagation();
-    point(within(next));
-  });
-  node.append(drawing, readout);
-  return node;
+  ];
 }

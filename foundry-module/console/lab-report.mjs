@@ -4,45 +4,64 @@
 
 import { button, div, el, fill, hint } from "../views/dom.mjs";
 import { t, words } from "../views/text.mjs";
-import { figure, renderChart, swatch } from "./lab-chart.mjs";
+import { Chart, figure, swatch } from "./lab-chart.mjs";
 import { box } from "./parts.mjs";
 
-/** @param {Report} report */
-export function renderReport(report) {
-  const systems = [...new Set(report.series.map((series) => series.system))];
-  const both = report.experiment.rules === "both";
-  const lines = report.series.map((series) => ({
-    series,
-    look: { index: systems.indexOf(series.system), dashed: both && series.defaults },
-    shown: true,
-  }));
-  const charts = div("lw-lab-charts");
-  const charted = report.measures.filter((measure) => measure.charted);
-  function drawCharts() {
-    const shown = lines.filter((line) => line.shown);
-    fill(charts, shown.length > 0 && charted.map((measure) => renderChart(measure, shown)));
+export class ReportView {
+  #title = el("h2", { class: "lw-title" });
+  #method = hint("");
+  #table = el("div", { class: "lw-lab-table", role: "region", "aria-label": t("Every figure"), tabindex: 0 });
+  #report;
+  #lines;
+  #charts;
+
+  /** @param {Report} report */
+  constructor(report) {
+    const systems = [...new Set(report.series.map((series) => series.system))];
+    const both = report.experiment.rules === "both";
+    this.#report = report;
+    this.#lines = report.series.map((series) => ({
+      look: { index: systems.indexOf(series.system), dashed: both && series.defaults },
+      shown: true,
+    }));
+    this.#charts = report.measures.filter((measure) => measure.charted).map((measure) => new Chart(measure));
+    const keys = this.#lines.map((line, nth) => {
+      const toggle = () => {
+        line.shown = !line.shown;
+        key.setAttribute("aria-pressed", String(line.shown));
+        this.#drawCharts();
+      };
+      const label = [swatch(line.look), words(report.series[nth].label)];
+      const key = button(label, "series", toggle, { "aria-pressed": true });
+      return key;
+    });
+    const legend = el("div", { class: "lw-buttons lw-lab-legend", role: "group", "aria-label": t("Legend") }, keys);
+    this.nodes = [
+      el("header", { class: "lw-box" }, this.#title, this.#method, legend),
+      div(
+        "lw-lab-charts",
+        this.#charts.map((chart) => chart.node),
+      ),
+      box(t("Every figure"), this.#table),
+    ];
+    this.show(report);
   }
-  const keys = lines.map((line) => {
-    const toggle = () => {
-      line.shown = !line.shown;
-      key.setAttribute("aria-pressed", String(line.shown));
-      drawCharts();
-    };
-    const key = button([swatch(line.look), words(line.series.label)], "series", toggle, { "aria-pressed": true });
-    return key;
-  });
-  drawCharts();
-  return [
-    el(
-      "header",
-      { class: "lw-box" },
-      el("h2", { class: "lw-title" }, words(report.title)),
-      hint(report.method.map(words).join(" ")),
-      el("div", { class: "lw-buttons lw-lab-legend", role: "group", "aria-label": t("Legend") }, keys),
-    ),
-    charts,
-    box(t("Every figure"), dataTable(report)),
-  ];
+
+  /** @param {Report} report Later figures of the same experiment. Focus, hidden lines and scrolling stay as they are. */
+  show(report) {
+    this.#report = report;
+    this.#title.textContent = words(report.title);
+    this.#method.textContent = report.method.map(words).join(" ");
+    this.#drawCharts();
+    fill(this.#table, dataTable(report));
+  }
+
+  #drawCharts() {
+    const shown = this.#lines.flatMap(({ look, shown }, nth) =>
+      shown ? { look, series: this.#report.series[nth] } : [],
+    );
+    for (const chart of this.#charts) chart.draw(shown);
+  }
 }
 
 /** @param {Report} report */
@@ -82,9 +101,5 @@ function dataTable({ measures, series }) {
       ),
     );
   const heads = labels.map((label) => el("th", { scope: "col" }, label));
-  return el(
-    "div",
-    { class: "lw-lab-table", role: "region", "aria-label": t("Every figure"), tabindex: 0 },
-    el("table", null, el("thead", null, el("tr", null, heads)), series.map(group)),
-  );
+  return el("table", null, el("thead", null, el("tr", null, heads)), series.map(group));
 }

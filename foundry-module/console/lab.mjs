@@ -1,12 +1,12 @@
 /** The Balance lab tab: adventuring days played through the table's rules. */
 
-/** @import { Progress, Simulated } from "../types/protocol.js" */
+/** @import { Progress, Report, Simulated } from "../types/protocol.js" */
 /** @import { Tab } from "./tab.mjs" */
 
 import { button, div, el, fill, problemLine } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
 import { experimentForm } from "./lab-form.mjs";
-import { renderReport } from "./lab-report.mjs";
+import { ReportView } from "./lab-report.mjs";
 import { emptyState } from "./parts.mjs";
 
 /** @type {Tab} */
@@ -39,22 +39,37 @@ export const labTab = {
       if (!busy && running.contains(running.ownerDocument.activeElement)) start.focus();
       running.hidden = !busy;
       results.setAttribute("aria-busy", String(busy));
+      results.classList.toggle("lw-lab-outdated", busy);
     }
 
     async function run() {
       const turn = ++latest;
       problem.show();
       status.textContent = "";
+      /** @type {ReportView | undefined} */
+      let view;
+      /** @param {Report} report */
+      const showReport = (report) => {
+        if (view) return view.show(report);
+        fill(results, (view = new ReportView(report)).nodes);
+        results.classList.remove("lw-lab-outdated");
+        results.firstElementChild?.scrollIntoView({ block: "nearest" });
+      };
+      /** @param {Progress} part */
+      const onPart = (part) => {
+        if (turn !== latest) return;
+        showProgress(part);
+        if (part.report) showReport(part.report);
+      };
       try {
         const asking = form.read();
         showProgress({ done: 0, total: 0 });
         showBusy(true);
         /** @type {Simulated} */
-        const { report } = await table.request(asking, { onPart: (part) => turn === latest && showProgress(part) });
+        const { report } = await table.request(asking, { onPart });
         if (turn !== latest) return;
-        fill(results, renderReport(report));
+        showReport(report);
         status.textContent = t("The results are ready.");
-        results.firstElementChild?.scrollIntoView({ block: "nearest" });
       } catch (error) {
         if (turn !== latest) return;
         problem.show(error);

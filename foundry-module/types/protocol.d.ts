@@ -600,6 +600,7 @@ export interface Progress {
   id: string;
   done: number;
   total: number;
+  report?: Report | null;
 }
 
 export interface Question {

@@ -215,8 +215,10 @@ class Draft(Generic[S]):
     def overreach(self) -> None:
         """Mark a cast as over the limit, which a table may choose to hold."""
         self.context.overreach = True
+        reason = say("It is over the caster's limit.")
+        self.require(self.context.case.playstyle != "cautious", reason)
         if self.rules.hold_overreach:
-            self.hold(say("It is over the caster's limit."))
+            self.hold(reason)
 
     def price(self, cost: int, unit: Words) -> int:
         """Name the cost, and get back what to charge: a GM may have changed it."""
@@ -251,7 +253,7 @@ class Draft(Generic[S]):
         answer = context.case.tweaks.answers.get(key)
         if answer is not None and answer in choices:
             return answer
-        if context.forecast or context.case.unsettled:
+        if context.forecast or context.case.unsettled or context.case.playstyle == "cautious":
             return default
         context.question = Question(key, text, listed(choices), default, "gm" if gm else "owner", least_hp)
         raise Asking
@@ -283,7 +285,7 @@ class Draft(Generic[S]):
         self, text: Words, *, roll: Roll[int] | None = None, rule: Words = "", tone: Tone = "plain", gm: bool = False
     ) -> None:
         """Add a row. Every roll belongs on one, which shows its total, so the text need not."""
-        if not self.context.forecast:
+        if self.context.fills_card:
             dice, bonus, total = (roll.dice, roll.bonus, roll.value) if roll else ((), 0, None)
             self.context.rows.append(Row(text, dice, bonus, total, rule, tone, gm))
 

@@ -15,7 +15,8 @@ LOOP_SECONDS = 0.002  # work that takes longer moves from the event loop to its 
 LOOP_ITEMS = 40  # and work on more casters or records than this starts there
 SWITCH_SECONDS = 0.0002  # how long such a thread keeps the interpreter once the event loop wants it
 SLOW_REQUESTS = 16  # history pages, exports and the like under way for one connection
-LAB_PROCESSES = 2 if (os.cpu_count() or 1) > 2 else 1  # experiments at once, leaving a core free; others wait
+LAB_WORKERS = min(os.cpu_count() or 1, 8)  # processes for one experiment
+LAB_EXPERIMENTS = 2 if LAB_WORKERS > 2 else 1  # at once; others wait
 LAB_SECONDS = 15 * 60  # for one experiment
 
 CONNECTIONS = 4000

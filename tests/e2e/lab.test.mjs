@@ -79,6 +79,29 @@ test("bad input is named, and a long run shows progress and can be stopped", asy
   assert.equal((await column(gm, "casts")).length, 10);
 });
 
+test("figures are refined while they are read, and Stop keeps them", async (t) => {
+  const { gm } = await sit(t);
+  await ask(gm, { systems: ["candlebre", "mana-check"], highest_level: 5, days: 100_000 });
+  const header = gm.panel.locator(".lw-lab-results header");
+  await shows(header, /So far each figure averages \d+ or more of its 100000 days/);
+  const chart = gm.panel.locator("figure[data-measure=casts]");
+  await gm.panel.getByRole("button", { name: "Candle'Bre" }).click();
+  await chart.getByRole("img").focus();
+  await gm.page.keyboard.press("ArrowRight");
+
+  const before = await header.innerText();
+  await until(async () => assert.notEqual(await header.innerText(), before));
+  assert.equal(await gm.panel.locator(".lw-lab-results").evaluate((node) => getComputedStyle(node).opacity), "1");
+  assert.equal(await chart.getByRole("img").locator(".lw-curve").count(), 1);
+  await gm.page.keyboard.press("ArrowRight");
+  await shows(chart.locator(".lw-readout"), /^Level 3\s+Mana Check\s+[\d.]+$/);
+
+  await gm.press("stop");
+  await shows(gm.panel.locator("[role=status]"), /stopped/);
+  await shows(header, /So far/);
+  assert.equal((await column(gm, "casts")).length, 10);
+});
+
 test("the cast dialog's odds follow its options", async (t) => {
   const { gm } = await sit(t);
   await gm.useSystem("candlebre");

@@ -8,13 +8,15 @@ import pytest
 from msgspec.structs import replace
 
 from leywarden_rules import house_rules, srd, systems
+from leywarden_rules.engine import referee
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.lab import casters
 from leywarden_rules.lab.days import Adventure
 from leywarden_rules.lab.experiment import MEASURES, Experiment, LabError
 from leywarden_rules.lab.player import Player
-from leywarden_rules.lab.running import run
-from leywarden_rules.ruling.case import CasterSnapshot
+from leywarden_rules.lab.running import Study, run
+from leywarden_rules.lab.tallies import Totals
+from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.sheet import KnownSpell
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import State
@@ -114,6 +116,24 @@ def test_remembering_rulings_changes_no_day(system, style):
     assert days() == days(remembered=0)
 
 
+@pytest.mark.parametrize("system", ["londolon", "candlebre", "mana-check"])
+def test_faces_that_are_alike_give_the_ruling_that_a_table_would_get(system):
+    subject = casters.made(Experiment(()), 5)
+    player = Player(subject, system, HouseRules({}), "cautious")
+    cast = player.cast(srd.spells("2014")["fireball"])
+    start = player.enrol([cast.spell])
+    case = Case(cast, subject.actor, start.snapshot, {subject.actor: start.snapshot}, player.rules, number=1)
+    shared = 0
+    for face in range(1, 21):
+        played = player.play(start, cast, lambda size, face=face: min(face, size))
+        for other in played.alike:
+            ruled = referee.decide(case, lambda _, other=other: other)
+            assert ruled.changes[0].after == played.after.snapshot
+            assert (ruled.provisional_outcome or ruled.outcome) == played.decision.outcome
+            shared += other != face
+    assert shared > 20
+
+
 @pytest.mark.parametrize("edition", ["2014", "2024"])
 @pytest.mark.parametrize("caster_class", casters.CLASSES)
 def test_every_class_casts_in_every_system(caster_class, edition):
@@ -126,15 +146,43 @@ def test_every_class_casts_in_every_system(caster_class, edition):
 
 def test_a_seed_gives_the_same_figures_whatever_else_is_compared():
     asked = Experiment(("londolon", "mana-check"), "both", lowest_level=2, highest_level=3, days=30)
-    seen = []
-    report = run(asked, house_rules.check({"londolon": {"check_dc": "30"}}), None, lambda *both: seen.append(both))
+    report = run(asked, house_rules.check({"londolon": {"check_dc": "30"}}))
     harder, usual, untouched, default = report.series
     assert [english(series.label) for series in (harder, usual)] == ["Londolon, house rules", "Londolon, defaults"]
     assert harder.points[0].values["failures"] == harder.points[0].values["casts"] > usual.points[0].values["failures"]
     assert untouched.points == default.points
     assert default.points[1] == point("mana-check", level=3, days=30) != point("mana-check", level=3, days=30, seed=2)
-    assert seen == sorted(seen)
-    assert (seen[0], seen[-1]) == ((0, 240), (240, 240))
+
+
+@pytest.mark.parametrize("workers", [2, 3, 8])
+def test_workers_share_the_days_and_find_what_one_would(workers):
+    asked = Experiment(("londolon", "mana-check"), lowest_level=1, highest_level=2, most_casts=5, days=1100)
+    study = Study(asked, HouseRules({}))
+    totals = Totals(study.outline)
+    shares = [list(study.play(worker, workers)) for worker in range(workers)]
+    for share in reversed(shares):
+        for tally in share:
+            totals.add(tally)
+    assert totals.done == totals.total == 4400
+    assert totals.report() == run(asked, HouseRules({}))
+    assert sum(map(bool, shares)) == min(workers, asked.most_workers(own_caster=False))
+
+
+def test_every_point_has_figures_after_a_few_days():
+    study = Study(Experiment(("londolon", "veylantia")), HouseRules({}))
+    totals, tallies = Totals(study.outline), study.play()
+    while not totals.has_figures:
+        totals.add(next(tallies))
+    assert totals.done <= 40
+    assert "So far each figure averages 2 or more of its 500 days." in map(english, totals.report().method)
+
+
+def test_the_margin_is_that_of_the_days_played():
+    """Each day has one cast or two, so their variance follows from the average."""
+    found = point("mana-check", spell="fireball", most_casts=2, days=200)
+    twos = found.values["casts"] - 1
+    assert 0 < twos < 1
+    assert found.casts_margin == pytest.approx(1.96 * (twos * (1 - twos) / 200) ** 0.5)
 
 
 def test_a_tables_own_caster_is_rested_and_keeps_their_spells_and_house_rules():

@@ -74,9 +74,25 @@ async def test_bad_input_is_named(gm, request_, code, cause):
 async def test_the_table_plays_on_beside_a_process_of_low_priority(gm, processes):
     assert (await under_way(gm))["total"] == 1_000_000
     assert (await gm.play(cast()))["outcome"] == "success"
-    assert processes[0].returncode is None
+    assert [process.returncode for process in processes] == [None] * limits.LAB_WORKERS
     if sys.platform != "win32":
-        assert os.getpriority(os.PRIO_PROCESS, processes[0].pid) == min(19, os.nice(0) + 10)
+        low = min(19, os.nice(0) + 10)
+        await until(lambda: all(os.getpriority(os.PRIO_PROCESS, process.pid) == low for process in processes))
+
+
+async def test_figures_come_early_and_end_the_same_on_any_number_of_cores(gm, processes, monkeypatch):
+    experiment = {"systems": ["londolon"], "lowest_level": 1, "highest_level": 2, "days": 700}
+    reports = []
+    for cores in (1, 3):
+        monkeypatch.setattr(limits, "LAB_WORKERS", cores)
+        reports.append((await gm.ask("simulate", experiment=experiment))["report"])
+    assert (reports[0], len(processes)) == (reports[1], 1 + 3)
+
+    await gm.send("simulate", id="long", experiment=experiment | {"days": 100_000})
+    early = await gm.hears(lambda message: message.get("id") == "long" and "report" in message)
+    assert early["done"] < early["total"]
+    assert [point["level"] for point in early["report"]["series"][0]["points"]] == [1, 2]
+    assert any(words(line).startswith("So far") for line in early["report"]["method"])
 
 
 @pytest.mark.parametrize("ending", ["stop", "another", "leaving", "shutdown"])
@@ -102,13 +118,13 @@ async def test_the_process_does_not_outlive_a_killed_server(unstarted):
 
 
 async def test_experiments_beyond_the_limit_wait_their_turn(unstarted, processes, monkeypatch):
-    monkeypatch.setattr(limits, "LAB_PROCESSES", 1)
+    monkeypatch.setattr(limits, "LAB_EXPERIMENTS", 1)
     site = await unstarted.start()
     first, second = await site.table(), await site.table()
     await under_way(first)
     waiting = asyncio.create_task(second.ask("simulate", experiment=QUICK))
     await until(lambda: len(second.all("progress")) > 2)
-    assert len(processes) == 1
+    assert len(processes) == limits.LAB_WORKERS
     await first.ask("simulate")
     assert (await waiting)["type"] == "simulated"
 
@@ -117,8 +133,21 @@ async def test_a_process_that_dies_or_overruns_is_an_error(gm, processes, monkey
     await under_way(gm)
     processes[0].kill()
     assert (await gm.hears(lambda m: m["type"] == "error"))["code"] == "internal"
+    assert None not in [process.returncode for process in processes]
     monkeypatch.setattr(limits, "LAB_SECONDS", 0.1)
     assert (await gm.ask("simulate", experiment=ENDLESS))["code"] == "limit"
+
+
+def test_a_terminal_shows_the_figures_so_far():
+    command = [sys.executable, "-m", "leywarden", "simulate", "candlebre", "--levels", "10", "--days", "100000"]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, encoding="utf-8", env=os.environ | {"TTY_COMPATIBLE": "1", "TERM": "xterm"}
+    ) as process:
+        assert any("Casts per day" in line for line in process.stderr)
+        assert process.poll() is None
+        process.terminate()
+        # This ends only when the workers, which share it, have gone too.
+        assert "Traceback" not in process.stderr.read()
 
 
 def test_the_command_compares_a_house_rule_with_its_default(tmp_path):

@@ -24,7 +24,10 @@ _WITHDRAW = Button("amend", "withdraw", say("Withdraw"))
 
 def decide(case: Case, face: Face, kept: Mapping[str, Dice] = {}) -> Decision:
     """`kept` holds the dice of an earlier version of this ruling; `face` rolls any others."""
-    cup = DiceCup(face, kept)
+    return decide_with(case, DiceCup(face, kept))
+
+
+def decide_with(case: Case, cup: DiceCup) -> Decision:
     context = RulingContext(case, cup)
     decision = _conclude(context, cup)
     context.close()

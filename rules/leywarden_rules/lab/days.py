@@ -1,7 +1,7 @@
 """Adventuring days for one caster under one set of rules.
 
 The rules are pure, so a situation and the faces rolled in it always give the same ruling. Each is decided once and
-remembered, and most of a long run only rolls dice and follows them.
+remembered, for every face that the rules cannot tell apart, and most of a long run only rolls dice and follows them.
 """
 
 from collections.abc import Sequence
@@ -55,10 +55,11 @@ class _Die(NamedTuple):
 
 
 class _Situation:
-    __slots__ = ("choice", "corruption", "moment", "next", "standing")
+    __slots__ = ("choice", "corruption", "moment", "next", "sheet", "standing")
 
-    def __init__(self, moment: Moment) -> None:
+    def __init__(self, moment: Moment, sheet: int) -> None:
         self.moment = moment
+        self.sheet = sheet
         self.standing = moment.snapshot.sheet.hp > 0
         self.choice: Choice | None = None
         self.corruption: int | None = None
@@ -73,8 +74,13 @@ class Adventure:
         self._start = start
         self._casts = casts
         self._remembered = remembered
-        self._situations: dict[bytes, _Situation] = {}
+        self._situations: dict[tuple[int, bytes], _Situation] = {}
+        self._sheets: dict[bytes, int] = {}  # numbers them, since a sheet is large and most steps leave it as it is
         self._dawn = self._situation(start)
+
+    @property
+    def remembered(self) -> int:
+        return len(self._situations)
 
     def track(self, moment: Moment) -> Gauge | None:
         r = panels.reading(self._player.actor, moment.snapshot, self._player.rules, moment.time)
@@ -111,6 +117,7 @@ class Adventure:
         for situation in self._situations.values():
             situation.next.clear()
         self._situations.clear()
+        self._sheets.clear()
         self._dawn = self._situation(self._start)
 
     def _corruption(self, situation: _Situation) -> int:
@@ -119,10 +126,15 @@ class Adventure:
             situation.corruption = gauge.value if gauge else 0
         return situation.corruption
 
-    def _situation(self, moment: Moment) -> _Situation:
-        key = _fingerprint(moment)
+    def _situation(self, moment: Moment, earlier: _Situation | None = None) -> _Situation:
+        snapshot = moment.snapshot
+        if earlier and earlier.moment.snapshot.sheet is snapshot.sheet:
+            sheet = earlier.sheet
+        else:
+            sheet = self._sheets.setdefault(_fingerprint(snapshot.sheet), len(self._sheets))
+        key = (sheet, _fingerprint((snapshot.state, moment.time, moment.passed)))
         if (found := self._situations.get(key)) is None:
-            found = self._situations[key] = _Situation(moment)
+            found = self._situations[key] = _Situation(moment, sheet)
         return found
 
     def _step(self, now: _Situation, choice: Choice, face: Face) -> _Step:
@@ -144,19 +156,23 @@ class Adventure:
                 rolled.append(face(size))
             return rolled[len(sizes) - 1]
 
-        step = self._decide(now.moment, choice, replay)
+        step, alike = self._decide(now, choice, replay)
         if self._remembered and len(sizes) <= _MOST_FACES:
             branches: dict[int, Any] = now.next
             key = int(resting)
             for size, number in zip(sizes, rolled, strict=True):
                 branches, key = branches.setdefault(key, _Die(size, {})).faces, number
             branches[key] = step
+            branches.update(dict.fromkeys(alike, step))
         return step
 
-    def _decide(self, moment: Moment, choice: Choice, face: Face) -> _Step:
-        command = choice.command
+    def _decide(self, now: _Situation, choice: Choice, face: Face) -> tuple[_Step, Sequence[int]]:
+        """Also gives the faces of the last die that lead to the same step."""
+        moment, command = now.moment, choice.command
         assert command
-        after, decision = self._player.play(moment, command, face)
+        after, decision, alike = self._player.play(moment, command, face)
+        if isinstance(command, Cast) and decision.outcome == "refused":
+            return _Step(self._situation(moment._replace(passed=choice.passed + 1), now), 0, 0, 0, 0), alike
         # A random table can bring anything back, so the player then starts from the best spell again.
         after = Moment(after.snapshot, after.time, 0 if decision.random_tables else choice.passed)
         old, new = moment.snapshot.sheet, after.snapshot.sheet
@@ -165,7 +181,7 @@ class Adventure:
         if new.hp and any(entry.seconds is not None or entry.turn for entry in after.snapshot.state.entries):
             later = Moment(after.snapshot, after.time + (HOUR if choice is _SHORT_REST else BETWEEN_CASTS))
             actor = self._player.actor
-            after = self._player.play(later, Clock(ended=actor, started=actor), face)[0]
-        cast = isinstance(command, Cast) and decision.outcome != "refused"
+            after, alike = self._player.play(later, Clock(ended=actor, started=actor), face).after, ()
+        cast = isinstance(command, Cast)
         levels = decision.plan.level if decision.plan else 0
-        return _Step(self._situation(after), cast, cast and decision.outcome == "failure", levels, lost)
+        return _Step(self._situation(after, now), cast, cast and decision.outcome == "failure", levels, lost), alike

@@ -8,6 +8,7 @@ from leywarden_rules.sheet import Edition, Name, Sheet
 from leywarden_rules.text import Words, english, say
 
 MOST_DAYS = 1_000_000  # of one experiment, over all its levels and series
+RUN_DAYS = 500  # a point's days come in runs of this many, each with its own dice, so that any worker can play one
 
 Level = Annotated[int, Meta(ge=1, le=20)]
 Score = Annotated[int, Meta(ge=1, le=30)]
@@ -40,6 +41,12 @@ class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
     most_casts: Annotated[int, Meta(ge=1, le=500)] = 60
     days: Annotated[int, Meta(ge=1, le=100_000)] = 500  # for each level of each series
     seed: Annotated[int, Meta(ge=0, le=2**53)] = 1
+
+    def most_workers(self, *, own_caster: bool) -> int:
+        """How many workers it can keep busy."""
+        levels = 1 if own_caster else self.highest_level - self.lowest_level + 1
+        points = len(self.systems) * (2 if self.rules == "both" else 1) * levels
+        return max(1, points + (self.days - 1) // RUN_DAYS)
 
 
 class Subject(Struct, frozen=True):

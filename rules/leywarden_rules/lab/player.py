@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from leywarden_rules.engine import forecast, referee
 from leywarden_rules.engine.casting import FREE, REPEAT
 from leywarden_rules.engine.rituals import RITUAL
 from leywarden_rules.house_rules import HouseRules
+from leywarden_rules.lab.alike import WatchedCup
 from leywarden_rules.lab.experiment import Style, Subject
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, Tweaks
 from leywarden_rules.sheet import KnownSpell, Spell
@@ -36,12 +37,19 @@ class Choice(NamedTuple):
     passed: int
 
 
+class Played(NamedTuple):
+    after: Moment
+    decision: Decision
+    alike: Sequence[int]  # faces of its last die that would have changed nothing
+
+
 class Player:
     def __init__(self, subject: Subject, system: str, rules: HouseRules, style: Style) -> None:
         self.actor = subject.actor
         self.rules = rules
         self._sheet = subject.sheet
         self._system = system
+        self._style = style
         self._reckless = style == "reckless"
 
     def enrol(self, spells: Sequence[Spell]) -> Moment:
@@ -49,7 +57,7 @@ class Player:
         sheet, had = self._sheet, {known.id for known in self._sheet.spells}
         added = tuple(KnownSpell(spell.id, spell.name, spell.level) for spell in spells if spell.id not in had)
         start = Moment(CasterSnapshot(replace(sheet, spells=sheet.spells + added), State()))
-        return self.play(start, Enrol(self._system), _middling)[0]
+        return self.play(start, Enrol(self._system), _middling).after
 
     def cast(self, spell: Spell) -> Cast:
         return Cast(spell, caster_class=self._sheet.main_class)
@@ -59,13 +67,15 @@ class Player:
 
     def choose(self, moment: Moment, casts: Sequence[Cast]) -> Choice:
         """The first of these casts that the player can and will make, or a remedy that leads towards it."""
+        if not self._reckless:  # they simply try it, and give it up if it is refused
+            return Choice(casts[moment.passed] if moment.passed < len(casts) else None, moment.passed)
         for index, cast in enumerate(casts[moment.passed :], moment.passed):
             case = self._case(moment, cast)
-            trial = referee.decide(case, _middling)
+            trial = referee.decide(replace(case, playstyle=self._style), _middling)
             if trial.outcome != "refused":
-                if not trial.overreach or (self._reckless and _bearable(case)):
+                if not trial.overreach or _bearable(case):
                     return Choice(cast, index)
-            elif self._reckless and (way := self._way_round(moment, case, cast)):
+            elif way := self._way_round(moment, case, cast):
                 return Choice(way, index)
         return Choice(None, len(casts))
 
@@ -87,23 +97,23 @@ class Player:
         for _ in range(MOST_REMEDIES):
             if not _bearable(self._case(moment, remedy)):
                 break
-            moment = self.play(moment, remedy, _middling)[0]
+            moment = self.play(moment, remedy, _middling).after
             if any(_bearable(self._case(moment, cast)) for cast in casts):
                 return True
         return False
 
-    def play(self, moment: Moment, command: Command, face: Face) -> tuple[Moment, Decision]:
+    def play(self, moment: Moment, command: Command, face: Face) -> Played:
         """Rule on a command, with every hold approved and every question answered."""
-        case = self._case(moment, command)
-        decision = referee.decide(case, face)
+        case, cup = self._case(moment, command, self._style), WatchedCup(face)
+        decision, alike = referee.decide_with(case, cup), cup.alike
         while decision.card and (question := decision.card.question):
             case = _answered(case, question, self._answer(case, decision, question))
-            decision = referee.decide(case, face, decision.dice)
-        return moment._replace(snapshot=self._snapshot_after(case, decision)), decision
+            decision, alike = referee.decide(case, face, decision.dice), ()
+        return Played(Moment(self._snapshot_after(case, decision), moment.time, moment.passed), decision, alike)
 
     def _answer(self, case: Case, asking: Decision, question: Question) -> str:
-        """The default, unless a reckless caster can save a failed spell and stay standing."""
-        if self._reckless and question.who == "owner" and asking.provisional_outcome == "failure":
+        """Only a reckless caster is asked. They take the default, unless they can save a failed spell and stand."""
+        if question.who == "owner" and asking.provisional_outcome == "failure":
             for choice in question.choices:
                 trial = referee.decide(_answered(case, question, choice.value), _middling, asking.dice)
                 saved = (trial.provisional_outcome or trial.outcome) == "success"
@@ -111,13 +121,13 @@ class Player:
                     return choice.value
         return question.default
 
-    def _case(self, moment: Moment, command: Command) -> Case:
+    def _case(self, moment: Moment, command: Command, style: Style | Literal[""] = "") -> Case:
         snapshot = moment.snapshot
         if (sheet := simulated.before(snapshot.sheet, command)) is not snapshot.sheet:
             snapshot = CasterSnapshot(sheet, snapshot.state)
         actor, own = ("", None) if isinstance(command, Clock) else (self.actor, snapshot)
-        number = _unused_number(snapshot.state)
-        return Case(command, actor, own, {self.actor: snapshot}, self.rules, moment.time, number, tweaks=_APPROVED)
+        party, number = {self.actor: snapshot}, _unused_number(snapshot.state)
+        return Case(command, actor, own, party, self.rules, moment.time, number, tweaks=_APPROVED, playstyle=style)
 
     def _snapshot_after(self, case: Case, decision: Decision) -> CasterSnapshot:
         return decision.changes[0].after if decision.changes else case.party[self.actor]

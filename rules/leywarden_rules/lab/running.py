@@ -1,56 +1,117 @@
-"""Run an experiment, and sum its days up."""
+"""Plays an experiment's days: all of them, or one worker's share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from random import Random
-from statistics import fmean, pstdev
 
-from leywarden_rules import systems
 from leywarden_rules.commands import Cast
+from leywarden_rules.dice import Face
 from leywarden_rules.house_rules import HouseRules, RuleError, system_id
 from leywarden_rules.lab import casters
 from leywarden_rules.lab.days import Adventure, Day
-from leywarden_rules.lab.experiment import MEASURES, MOST_DAYS, Experiment, LabError, Point, Report, Series, Subject
+from leywarden_rules.lab.experiment import MOST_DAYS, RUN_DAYS, Experiment, LabError, Report, Series, Subject
 from leywarden_rules.lab.player import Player
+from leywarden_rules.lab.tallies import Outline, Tally, Totals
 from leywarden_rules.sheet import Spell
 from leywarden_rules.text import Words, say
 
-Progress = Callable[[int, int], object]  # days played, and days in all
-
-_DAYS_PER_REPORT = 20
+_FIRST_ROUND = 2  # days at each point
+_ROUND_GROWTH = 3
+_DAYS_PER_TALLY = 20
+_MOST_REMEMBERED = 60_000  # situations, at all points together
 _SPELLS_TRIED = 4  # of one level, to find one that the system does not bar
-_OFTEN = 0.25  # of days
-_Z_95 = 1.96
 
 
-def run(
-    experiment: Experiment, rules: HouseRules, own: Subject | None = None, progress: Progress = lambda *_: None
-) -> Report:
-    """`own` takes the place of the experiment's class and levels. Raises LabError."""
-    if not own and experiment.lowest_level > experiment.highest_level:
-        raise LabError(say("The lowest level is above the highest."))
-    levels = range(experiment.lowest_level, experiment.highest_level + 1)
-    subjects = [own] if own else [casters.made(experiment, level) for level in levels]
-    variants = {"house": [False], "defaults": [True], "both": [False, True]}[experiment.rules]
-    compared = [(system, defaults) for system in _systems(experiment) for defaults in variants]
-    total, done = len(compared) * len(subjects) * experiment.days, 0
-    if total > MOST_DAYS:
-        raise LabError(say("That is {total} days in all, and the limit is {most}.", total=total, most=MOST_DAYS))
+def run(experiment: Experiment, rules: HouseRules, own: Subject | None = None) -> Report:
+    study = Study(experiment, rules, own)
+    totals = Totals(study.outline)
+    for tally in study.play():
+        totals.add(tally)
+    return totals.report()
 
-    def played(days: int) -> None:
-        nonlocal done
-        done += days
-        progress(done, total)
 
-    played(0)
-    series = []
-    for system, defaults in compared:
-        in_force = HouseRules({}) if defaults else rules
-        results = [_point(experiment, Player(s, system, in_force, experiment.style), s, played) for s in subjects]
-        label = _label(systems.get(system).name, defaults, experiment)
-        series.append(Series(system, label, defaults, results[0][1], tuple(point for point, _ in results)))
-    return Report(
-        experiment, _title(experiment, subjects[0], own), tuple(_method(experiment, series)), MEASURES, tuple(series)
-    )
+class Study:
+    def __init__(self, experiment: Experiment, rules: HouseRules, own: Subject | None = None) -> None:
+        """`own` takes the place of the experiment's class and levels. Raises LabError."""
+        if not own and experiment.lowest_level > experiment.highest_level:
+            raise LabError(say("The lowest level is above the highest."))
+        levels = range(experiment.lowest_level, experiment.highest_level + 1)
+        subjects = [own] if own else [casters.made(experiment, level) for level in levels]
+        variants = {"house": [False], "defaults": [True], "both": [False, True]}[experiment.rules]
+        series = tuple(
+            Series(system, _label(rules.system_named(system).name, defaults, experiment), defaults, "", ())
+            for system in _systems(experiment)
+            for defaults in variants
+        )
+        if (total := len(series) * len(subjects) * experiment.days) > MOST_DAYS:
+            raise LabError(say("That is {total} days in all, and the limit is {most}.", total=total, most=MOST_DAYS))
+        title = _title(experiment, subjects[0], own)
+        self.outline = Outline(experiment, title, series, tuple(subject.sheet.level for subject in subjects))
+        without_house_rules = HouseRules({})
+        self._points = [
+            (Player(subject, each.system, without_house_rules if each.defaults else rules, experiment.style), subject)
+            for each in series
+            for subject in subjects
+        ]
+
+    def play(self, worker: int = 0, workers: int = 1) -> Iterator[Tally]:
+        """Goes round this worker's points with ever more days, so that all figures come early and improve together."""
+        experiment, lanes = self.outline.experiment, []
+        for point, (player, subject) in enumerate(self._points):
+            runs = range(-(-experiment.days // RUN_DAYS))
+            if mine := [run for run in runs if _dealt(len(self._points) - 1 - point + run, workers) == worker]:
+                lanes.append(_Lane(experiment, point, player, subject, mine))
+        days = _FIRST_ROUND
+        while lanes := [lane for lane in lanes if lane.left]:
+            for lane in lanes:
+                if sum(each.adventure.remembered for each in lanes) > _MOST_REMEMBERED:
+                    for other in lanes:
+                        if other is not lane:
+                            other.adventure.forget()
+                yield from lane.play(days)
+            days *= _ROUND_GROWTH
+
+
+def _dealt(nth: int, workers: int) -> int:
+    """Deals there and back again, which evens out the work where each level takes longer than the one below."""
+    place = nth % (2 * workers)
+    return min(place, 2 * workers - 1 - place)
+
+
+class _Lane:
+    """One worker's days at one point."""
+
+    def __init__(self, experiment: Experiment, point: int, player: Player, subject: Subject, runs: list[int]) -> None:
+        spells = [_allowed(player, group) for group in casters.repertoire(experiment, subject.sheet)]
+        start, casts = player.enrol(spells), [player.cast(spell) for spell in spells]
+        self.adventure = adventure = Adventure(player, start, casts)
+        track = adventure.track(start)
+        self._point = point
+        self._about = (tuple(spell.name for spell in spells), track.label if track else "", _why_idle(player, casts))
+        lengths = {run: min(RUN_DAYS, experiment.days - run * RUN_DAYS) for run in runs}
+        self.left = sum(lengths.values())
+
+        def days() -> Iterator[Day]:
+            for run, length in lengths.items():
+                face = _dice(experiment.seed, subject.sheet.level, run)
+                for _ in range(length):
+                    yield adventure.day(face, experiment.most_casts, experiment.short_rests)
+
+        self._days = days()
+
+    def play(self, most: int) -> Iterator[Tally]:
+        while days := list(islice(self._days, min(most, _DAYS_PER_TALLY))):
+            most, self.left = most - len(days), self.left - len(days)
+            sums = tuple(map(sum, zip(*days, strict=True)))
+            yield Tally(self._point, len(days), sums, sum([day.casts**2 for day in days]), *self._about)
+        if not self.left:
+            self.adventure.forget()
+
+
+def _dice(seed: int, level: int, run: int) -> Face:
+    """Every series gets the same dice, so any difference between two of them comes from their rules."""
+    random = Random(f"{seed}/{level}/{run}" if run else f"{seed}/{level}").random
+    return lambda size: int(random() * size) + 1
 
 
 def _systems(experiment: Experiment) -> list[str]:
@@ -58,33 +119,6 @@ def _systems(experiment: Experiment) -> list[str]:
         return list(dict.fromkeys(map(system_id, experiment.systems)))
     except RuleError as error:
         raise LabError(say("{cause}.", cause=str(error))) from error
-
-
-def _point(
-    experiment: Experiment, player: Player, subject: Subject, played: Callable[[int], None]
-) -> tuple[Point, Words]:
-    """Returns the average day, and the name of what the system counts corruption in."""
-    spells = [_allowed(player, group) for group in casters.repertoire(experiment, subject.sheet)]
-    start, casts = player.enrol(spells), [player.cast(spell) for spell in spells]
-    adventure = Adventure(player, start, casts)
-    # Every series gets the same dice, so any difference between two of them comes from their rules.
-    random = Random(f"{experiment.seed}/{subject.sheet.level}").random
-
-    def face(size: int) -> int:
-        return int(random() * size) + 1
-
-    days: list[Day] = []
-    while batch := min(_DAYS_PER_REPORT, experiment.days - len(days)):
-        days.extend(adventure.day(face, experiment.most_casts, experiment.short_rests) for _ in range(batch))
-        played(batch)
-    adventure.forget()
-
-    columns = dict(zip(Day._fields, zip(*days, strict=True), strict=True))
-    values = {key: fmean(column) for key, column in columns.items()}
-    margin = _Z_95 * pstdev(columns["casts"]) / len(days) ** 0.5
-    note = "" if values["casts"] else _why_idle(player, casts)
-    track = adventure.track(start)
-    return Point(subject.sheet.level, values, margin, tuple(s.name for s in spells), note), track.label if track else ""
 
 
 def _allowed(player: Player, spells: Sequence[Spell]) -> Spell:
@@ -118,34 +152,3 @@ def _title(experiment: Experiment, first: Subject, own: Subject | None) -> Words
         constitution=experiment.constitution,
         spell=spell,
     )
-
-
-def _method(experiment: Experiment, series: Sequence[Series]) -> Iterator[Words]:
-    yield say(
-        "A day starts fully rested and unmarked, and has {rests} short rest(s). It ends when the caster cannot or will "
-        "not cast or falls to 0 hit points, and is cut short after {most} casts, since some systems set no limit.",
-        rests=experiment.short_rests,
-        most=experiment.most_casts,
-    )
-    if experiment.style == "cautious":
-        yield say("A cautious caster stays within the system's limits and takes every question's default.")
-    else:
-        yield say(
-            "A reckless caster goes past the system's limits and pays with their body, unless the chance of falling "
-            "to 0 hit points is one in two or worse."
-        )
-    if not experiment.spell:
-        yield (
-            say("The best spell is the highest that can still be cast, from the top slot level down to level 1.")
-            if experiment.style == "cautious"
-            else say("The best spell is the highest that can still be cast, from one level above the top slot down.")
-        )
-    yield say("Casts count failures too. Nobody attacks or heals the caster, and the GM approves everything.")
-    yield say(
-        "Each figure is the average of {days} days, with seed {seed}.", days=experiment.days, seed=experiment.seed
-    )
-    for each in series:
-        if any(point.values["capped"] > _OFTEN for point in each.points):
-            yield say(
-                "Many days of {series} were cut short, so longer days would raise its figures.", series=each.label
-            )

@@ -126,7 +126,7 @@ def check(
         result.force(forced == "success")
     if decides:
         r.conclude(result.success)
-    if roll and not context.forecast:
+    if roll and context.fills_card:
         text = say("{label} against DC {dc}", label=label, dc=dc)
         result.row = Row(text, roll.dice, bonus.flat, result.total, rule, "good" if result.success else "bad")
         context.rows.append(result.row)

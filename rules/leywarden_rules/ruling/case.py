@@ -61,6 +61,9 @@ class Case(Struct, frozen=True, gc=False):
     unsettled: bool = False
     tweaks: Tweaks = NO_TWEAKS
     pace: Callable[[], None] = unhurried  # called often while odds are counted, before any roll; it may raise to stop
+    # Who plays it in the balance lab, where nobody reads the card. A cautious caster is refused whatever is over the
+    # limit, and takes the default of each question.
+    playstyle: Literal["", "cautious", "reckless"] = ""
 
 
 class Change(Struct, frozen=True, gc=False):

@@ -51,6 +51,7 @@ class RulingContext:
         self.case = case
         self.dice = dice
         self.forecast = forecast
+        self.fills_card = not (forecast or case.playstyle)
         self.drafts: dict[str, Any] = {}  # by actor
         self.refusals: list[Words] = []
         given = command.options if isinstance(command, Cast | Act) else {}

@@ -18,7 +18,7 @@ def show(report: Report, console: Console) -> None:
     console.print(" ".join(map(english, report.method)), style="dim")
     nothing = []
     for measure in report.measures:
-        if most := max(point.values[measure.key] for series in report.series for point in series.points):
+        if most := _most(report, measure):
             console.print()
             console.print(_chart(report, measure, most))
         else:
@@ -33,6 +33,14 @@ def show(report: Report, console: Console) -> None:
         for point in series.points:
             if point.note:
                 console.print(f"No casts in {english(series.label)} at level {point.level}: {english(point.note)}")
+
+
+def first_chart(report: Report) -> Table:
+    return _chart(report, report.measures[0], _most(report, report.measures[0]) or 1)
+
+
+def _most(report: Report, measure: Measure) -> float:
+    return max(point.values[measure.key] for series in report.series for point in series.points)
 
 
 def _chart(report: Report, measure: Measure, most: float) -> Table:

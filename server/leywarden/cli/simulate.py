@@ -1,3 +1,4 @@
+import asyncio
 import re
 import sys
 from pathlib import Path
@@ -5,19 +6,21 @@ from typing import Annotated, Any
 
 import msgspec
 from cyclopts import Parameter
-from rich.console import Console
+from rich.console import Console, Group
+from rich.live import Live
 from rich.progress import MofNCompleteColumn, Progress
 
 from leywarden.cli import lab_charts
 from leywarden.cli.common import DataOption, find_table, ledger_file
 from leywarden.ledger import database
+from leywarden.live.lab_workers import Workers
+from leywarden.protocol.lab import Job
 from leywarden.table import memory
 from leywarden_rules import house_rules, systems
 from leywarden_rules.house_rules import HouseRules, RuleError
 from leywarden_rules.house_rules.files import from_toml
 from leywarden_rules.lab import casters
 from leywarden_rules.lab.experiment import Compared, Experiment, LabError, Report, Style, Subject
-from leywarden_rules.lab.running import run
 from leywarden_rules.sheet import Edition
 from leywarden_rules.text import Text, english
 
@@ -104,22 +107,34 @@ def simulate(
         days=days,
         seed=seed,
     )
-    report = _run(_checked(experiment), in_force, own)
+    try:
+        report = asyncio.run(_run(Job(_checked(experiment), in_force.document, own)))
+    except LabError as error:
+        raise SystemExit(str(error)) from error
     if json:
         sys.stdout.buffer.write(msgspec.json.encode(_in_english(report)) + b"\n")
     else:
         lab_charts.show(report, Console(markup=False, emoji=False, highlight=False))
 
 
-def _run(experiment: Experiment, rules: HouseRules, own: Subject | None) -> Report:
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    try:
-        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task("Playing days", total=None)
-            return run(experiment, rules, own, lambda done, total: bar.update(task, completed=done, total=total))
-    except LabError as error:
-        raise SystemExit(str(error)) from error
+async def _run(job: Job) -> Report:
+    """A terminal shows the first chart as it takes shape."""
+    workers, console = Workers(job, "nice"), Console(stderr=True, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        return await workers.run()
+    bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console)
+    task = bar.add_task("Playing days", total=None)
+    with Live(bar, console=console, transient=True, auto_refresh=False) as live:
+
+        def show(done: int, total: int, report: Report | None) -> None:
+            bar.update(task, completed=done, total=total or None)
+            live.update(Group(bar, lab_charts.first_chart(report)) if report else live.renderable, refresh=True)
+
+        following = asyncio.create_task(workers.follow(show))
+        try:
+            return await workers.run()
+        finally:
+            following.cancel()
 
 
 def _levels(written: str) -> tuple[int, int]:

@@ -37,7 +37,7 @@ class Hub:
         self.clients: set[Client] = set()
         self.strangers: Counter[str] = Counter()  # connections that have not signed in, by origin
         self.rooms: dict[int, Room] = {}
-        self.labs = asyncio.Semaphore(limits.LAB_PROCESSES)
+        self.labs = asyncio.Semaphore(limits.LAB_EXPERIMENTS)
         self._face = face
         self._loading: dict[int, asyncio.Task[None]] = {}
 

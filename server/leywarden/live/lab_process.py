@@ -1,5 +1,9 @@
-"""The balance lab's process: a job on a line of standard input, and replies on lines of standard output."""
+"""One of the balance lab's workers: a job on a line of standard input, and findings on lines of standard output.
 
+Its arguments are its own number, the number of workers, and "idle" or "nice".
+"""
+
+import gc
 import os
 import signal
 import sys
@@ -7,51 +11,54 @@ import time
 from contextlib import suppress
 
 NICENESS = 10
-_PROGRESS_SECONDS = 0.2
+_REPORT_SECONDS = 0.05
 
 
-def _lower_priority() -> None:
-    """On Windows the server sets the priority as it starts the process."""
+def _lower_priority(*, idle: bool) -> None:
+    """On Windows the priority is set as the process is started."""
     if sys.platform != "win32":
         os.nice(NICENESS)
-    if sys.platform == "linux":
+    if sys.platform == "linux" and idle:
         # A process that is only nice may finish its time slice before the server wakes. An idle one yields at once.
         with suppress(OSError):  # some sandboxes have no such policy
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def main() -> None:
-    _lower_priority()
+    worker, workers, priority = sys.argv[1:]
+    _lower_priority(idle=priority == "idle")
     if sys.platform != "win32":
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # if the server is killed, the next report ends this process
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server too, which then ends it
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # if its parent is killed, the next report ends this process
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which then ends it
+    gc.set_threshold(50_000, 10, 10)  # the lab keeps many objects, and cuts its own cycles
 
     # These are imported only now, so that loading the rules also runs at the low priority.
     import msgspec
 
-    from leywarden.protocol.lab import Job
-    from leywarden.protocol.replies import Error, Progress, Reply, Simulated
+    from leywarden.protocol.lab import Finding, Impossible, Job
     from leywarden_rules.house_rules import HouseRules
     from leywarden_rules.lab.experiment import LabError
-    from leywarden_rules.lab.running import run
+    from leywarden_rules.lab.running import Study
+    from leywarden_rules.lab.tallies import Tally
 
-    job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Job)
-    due = 0.0
-
-    def send(reply: Reply) -> None:
-        sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
+    def send(finding: Finding) -> None:
+        sys.stdout.buffer.write(msgspec.json.encode(finding) + b"\n")
         sys.stdout.buffer.flush()
 
-    def progress(done: int, total: int) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + _PROGRESS_SECONDS
-            send(Progress(job.id, done, total))
-
+    job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Job)
     try:
-        send(Simulated(job.id, run(job.experiment, HouseRules(job.house_rules), job.own, progress)))
+        study = Study(job.experiment, HouseRules(job.house_rules), job.own)
     except LabError as error:
-        send(Error(job.id, "invalid", error.message))
+        return send(Impossible(error.message))
+    send(study.outline)
+    unsent: dict[int, Tally] = {}
+    due = 0.0
+    for tally in study.play(int(worker), int(workers)):
+        unsent[tally.point] = unsent[tally.point].plus(tally) if tally.point in unsent else tally
+        if time.monotonic() >= due:
+            send(list(unsent.values()))
+            unsent, due = {}, time.monotonic() + _REPORT_SECONDS
+    return send(list(unsent.values()))
 
 
 if __name__ == "__main__":

@@ -258,6 +258,7 @@ class Spells(_Answer, frozen=True):
 class Progress(_Answer, frozen=True):
     done: int
     total: int  # 0 until the work has begun
+    report: Report | None = None  # on the days played so far, whenever there are more
 
 
 class Simulated(_Answer, frozen=True):

@@ -1,6 +1,6 @@
 """Time a live table's casts with the balance lab idle and at its limit, in turns.
 
-Run it as `PYTHONPATH=tests .venv/bin/python benchmarks/lab.py`.
+Run it as `PYTHONPATH=tests .venv/bin/python benchmarks/beside_lab.py`.
 """
 
 import asyncio
@@ -37,7 +37,7 @@ async def main(data: Path) -> None:
     site = await Site(data).spawn()
     try:
         gm = await site.table()
-        consoles = [await site.join(gm.token, "console") for _ in range(limits.LAB_PROCESSES)]
+        consoles = [await site.join(gm.token, "console") for _ in range(limits.LAB_EXPERIMENTS)]
         times: dict[str, list[float]] = {"lab idle": [], "lab busy": []}
         for _ in range(TURNS):
             times["lab idle"] += await timed_casts(gm)
