@@ -21,11 +21,16 @@ function heavyRequests(player, workload, signIn) {
     const { ruling } = await ask({ type: "submit", by: GM, actor, command, confirmed: player.head, ...more });
     player.head = ruling?.number ?? player.head;
   };
-  const configure = async (document) => {
-    const text = JSON.stringify(document);
-    for (let piece = 0; piece * PIECE < text.length; piece++) {
-      await ask({ type: "upload", piece, text: text.slice(piece * PIECE, (piece + 1) * PIECE) });
+  const upload = async (text) => {
+    const bytes = Buffer.from(text);
+    for (let piece = 0; piece * PIECE < bytes.length; piece++) {
+      await ask({ type: "upload", piece, data: bytes.toString("base64", piece * PIECE, (piece + 1) * PIECE) });
     }
+    return bytes.length;
+  };
+  const readTable = async (text) => ask({ type: "readtable", sizes: [await upload(text)] });
+  const configure = async (document) => {
+    await upload(JSON.stringify(document));
     player.head = (await ask({ type: "configure", by: GM, uploaded: "document" })).ruling.number;
   };
   const actors = player.script.actors;
@@ -46,9 +51,10 @@ function heavyRequests(player, workload, signIn) {
     "a preview of the first cast's undo": () => player.amend("undo", first),
     "a search": () => ask({ type: "history", search: "tarrasque" }),
     "a recap": () => ask({ type: "export", format: "recap" }),
-    "a CSV of 20,000 columns": () => refused({ type: "readtable", csv: `roll,text${",x".repeat(20_000)}\n1,Goose` }),
-    "a CSV of 10,000 rows": () => ask({ type: "readtable", csv: numbers(ROWS).join(",A goose\n") + ",A goose" }),
-    "a message of 300,000 lists": () => refused({ type: "readtable", roll_table: { a: Array(300_000).fill([]) } }),
+    "a CSV of 20,000 columns": () => readTable(`roll,text${",x".repeat(20_000)}\n1,Goose`),
+    "a CSV of 10,000 rows": () => readTable(numbers(ROWS).join(",A goose\n") + ",A goose"),
+    "a message of 300,000 lists": () =>
+      refused({ type: "configure", by: GM, document: { a: Array(300_000).fill([]) } }),
     "a rehearsal with 500 items": () => ask({ type: "rehearse", steps }),
     "a house rule for every caster": () => configure({ veylantia: { pool_size: `${player.head % 97} + mod` } }),
     "8 MB of house rules": () => configure({ londolon: { surge_table: surges("word ".repeat(145)) } }),

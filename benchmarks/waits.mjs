@@ -39,7 +39,10 @@ for (const [size, [casters, rulings]] of Object.entries(SIZES)) {
   const document = { veylantia: { pool_size: "4 + mod" } };
   await measure(size, "preview a house rule", ask({ type: "configure", by: GM, document, preview: true }));
   const csv = Array.from({ length: casters * 5 }, (_, n) => `${n + 1},Row ${n + 1}`).join("\n");
-  await measure(size, "read a random table of 25 or 1,000 rows", ask({ type: "readtable", csv }));
+  await measure(size, "read a random table of 25 or 1,000 rows", async () => {
+    await player.browser.request({ type: "upload", piece: 0, data: btoa(csv) });
+    return player.browser.request({ type: "readtable", sizes: [csv.length] });
+  });
   await measure(size, "recap", ask({ type: "export", format: "recap" }), 1);
   await player.close();
   await server.stop();

@@ -16,6 +16,7 @@ ROOT = Path(__file__).parent.parent
 SCALARS = {
     inspect.AnyType: "any",
     inspect.BoolType: "boolean",
+    inspect.BytesType: "string",  # in base64
     inspect.FloatType: "number",
     inspect.IntType: "number",
     inspect.NoneType: "null",

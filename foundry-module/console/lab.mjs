@@ -8,6 +8,7 @@ import { t } from "../views/text.mjs";
 import { experimentForm } from "./lab-form.mjs";
 import { ReportView } from "./lab-report.mjs";
 import { emptyState } from "./parts.mjs";
+import { unsavedEdits } from "./rules/unsaved.mjs";
 
 /** @type {Tab} */
 export const labTab = {
@@ -24,7 +25,12 @@ export const labTab = {
     const running = el("div", { class: "lw-lab-running", hidden: true }, bar, count, button(t("Stop"), "stop", stop));
     const advice = t("Pick a caster and see what a day of magic costs them, in each system or under your house rules.");
     const results = div("lw-lab-results", emptyState(t("Nothing played yet"), advice));
-    const form = experimentForm(table, run, [start, running, problem.node, status]);
+    const unsaved = el(
+      "p",
+      { class: "lw-warning" },
+      t("The lab plays the saved house rules, not your unsaved changes."),
+    );
+    const form = experimentForm(table, run, [unsaved, start, running, problem.node, status]);
 
     /** @param {Pick<Progress, "done" | "total">} progress */
     function showProgress({ done, total }) {
@@ -85,5 +91,6 @@ export const labTab = {
     }
 
     container.append(div("lw-lab", form.node, results));
+    return { onShow: () => void (unsaved.hidden = !unsavedEdits(table).size) };
   },
 };

@@ -3,7 +3,10 @@
 /** @import { IconName } from "./icons.mjs" */
 /** @import { Table } from "./table.mjs" */
 
-/** @typedef {() => Array<{name: string, data: Record<string, any>}>} ReadRollTables */
+/**
+ * The host's RollTables. `read` gives one's data, and that of all the tables that it leads to.
+ * @typedef {() => Array<{name: string, read: () => Promise<object[]>}>} ReadRollTables
+ */
 /** @typedef {{table: Table, readRollTables?: ReadRollTables}} Context */
 /**
  * @typedef {object} Tab

@@ -631,14 +631,15 @@ export interface Quoted {
 export interface RandomTableRead {
   type: "tableread";
   id: string;
-  table: { [key: string]: any };
+  preview: TablePreview;
 }
 
 export interface ReadRandomTable {
   type: "readtable";
   id: string;
-  csv?: string | null;
-  roll_table?: { [key: string]: any } | null;
+  sizes: Array<number>;
+  layout?: TableLayout;
+  effects?: Array<string>;
 }
 
 export interface Rehearse {
@@ -692,6 +693,9 @@ export interface RuleBook {
   document: { [key: string]: any };
   schemas: { [key: string]: { [key: string]: any } };
   class_defaults: { [key: string]: { [key: string]: { [key: string]: any } } };
+  classes: Array<string>;
+  spells: { [key: string]: string };
+  renamed: { [key: string]: string };
 }
 
 export interface Ruled {
@@ -710,6 +714,7 @@ export interface RulesPreview {
   type: "rulespreview";
   id: string;
   document: { [key: string]: any };
+  rules: Array<Difference>;
   differences: Array<Difference>;
 }
 
@@ -883,6 +888,26 @@ export interface SystemInfo {
   summary: string | Text;
 }
 
+export interface TableLayout {
+  separator?: "bar" | "comma" | "none" | "number" | "semicolon" | "tab" | null;
+  headings?: Array<number> | null;
+  columns?: Array<"condition" | "damage" | "damage_type" | "disadvantage" | "effect" | "exhaustion" | "healing" | "high" | "low" | "name" | "nearby_feet" | "nearby_healing" | "points" | "range" | "rounds" | "shape" | "temp_hp" | "text" | "until" | "unused" | "weight"> | null;
+  dice?: string | null;
+  roll_again?: boolean;
+  names_only?: boolean;
+}
+
+export type TableLine = [number: number, cells: Array<string>];
+
+export interface TablePreview {
+  layout: TableLayout;
+  lines?: Array<TableLine>;
+  table?: { [key: string]: any } | null;
+  problems?: Array<string>;
+  notes?: Array<string>;
+  remedy?: "names_only" | "roll_again" | null;
+}
+
 export interface Target {
   actor: string;
   name: string;
@@ -915,7 +940,7 @@ export interface Upload {
   type: "upload";
   id: string;
   piece: number;
-  text: string;
+  data: string;
 }
 
 export interface User {

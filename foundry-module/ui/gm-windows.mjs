@@ -5,6 +5,7 @@
 import { mountOverride } from "../views/override.mjs";
 import { t } from "../views/text.mjs";
 import { asUser } from "../world/state.mjs";
+import { readRollTables } from "./roll-tables.mjs";
 import { openWindow } from "./window.mjs";
 
 /**
@@ -39,8 +40,4 @@ export async function openConsole(app) {
     app.closeConsole = () => close();
     return mountConsole(container, { connection, by: asUser(game.user), readRollTables }).close;
   });
-}
-
-function readRollTables() {
-  return game.tables.contents.map((/** @type {any} */ table) => ({ name: table.name, data: table.toObject() }));
 }

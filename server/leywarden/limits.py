@@ -6,6 +6,7 @@ from leywarden_rules.house_rules import files as rule_files
 
 MESSAGE_BYTES = 1 << 20
 HOUSE_RULES_BYTES = 8 << 20  # as an exported file
+UPLOAD_BYTES = 24 << 20  # Foundry's export of a RollTable takes most of a kilobyte for each row
 NESTING = rule_files.DEEPEST  # of the free-form data in a message; the rest has a fixed shape
 MESSAGES_PER_SECOND = 1000  # for each connection, once it has used up MESSAGE_BURST
 MESSAGE_BURST = 5000

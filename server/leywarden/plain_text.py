@@ -1,9 +1,26 @@
-"""A card as lines of English, for the terminal, search and exports."""
+"""Plain text: a user's file as text, and a card as lines of English for the terminal, search and exports."""
 
 from collections.abc import Iterator
+from math import inf
 
 from leywarden_rules.text import english
 from leywarden_rules.views import Card, Dice, Row
+
+
+class NotText(ValueError):
+    pass
+
+
+def decoded(data: bytes) -> str:
+    """The text of any file that a user gives us, however their editor or spreadsheet saved it."""
+    from charset_normalizer import from_bytes
+
+    # No text is too odd to read, and almost any bytes are Windows-1252, so that comes last.
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
+    if match is None or "\0" in (text := str(match)):
+        raise NotText("the file is not plain text; save it as UTF-8, or from a spreadsheet as CSV")
+    return text
 
 
 def card_lines(card: Card) -> Iterator[str]:

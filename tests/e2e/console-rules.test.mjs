@@ -31,7 +31,7 @@ test("a formula is previewed on the party, saved and reset; a bad one is refused
   await shows(setting(gm, "spell_cost"), /Author's/);
   await input(gm, "pool_size").fill("2 + mood");
   await gm.press("preview");
-  await shows(gm.panel.locator(".lw-savebar .lw-problem"), /pool_size.*mood/);
+  await shows(gm.panel.locator(".lw-savebar .lw-problem"), /not changed\. [A-Z][\w ]+: .*mood/);
   assert.equal(await input(gm, "pool_size").getAttribute("aria-invalid"), "true");
   assert.deepEqual((await gm.request({ type: "rules" })).document, { system: "veylantia" });
 
@@ -92,7 +92,14 @@ test("lists, maps and nested objects are edited, and edits survive another GM's 
 
 test("every setting of every system gets a labelled control that shows its default", async (t) => {
   const { gm } = await openRules(t);
-  for (const [section, { properties }] of Object.entries((await gm.request({ type: "rules" })).schemas)) {
+  const { schemas, class_defaults } = await gm.request({ type: "rules" });
+  for (const [section, { properties }] of Object.entries(schemas)) {
+    // A flag whose default differs by class or system shows as neither on nor off.
+    const varies = (key, usual) =>
+      typeof usual === "boolean" &&
+      (section === "all"
+        ? Object.values(schemas).some((each) => each.properties[key].default !== usual)
+        : Object.values(class_defaults[section]).some((own) => own[key] === !usual));
     await gm.press("section", section);
     const controls = await gm.panel
       .locator(".lw-setting-control :is(input:not([hidden]), select)")
@@ -103,68 +110,127 @@ test("every setting of every system gets a labelled control that shows its defau
     assert.ok(controls.every(([, label]) => label));
     for (const [key, schema] of Object.entries(properties))
       if (typeof schema.default !== "object")
-        assert.equal(String(controls.find(([name]) => name === key)[2]), String(schema.default), key);
+        assert.equal(
+          String(controls.find(([name]) => name === key)[2]),
+          varies(key, schema.default) ? "" : String(schema.default),
+          key,
+        );
   }
 });
 
-test("a random table comes from CSV, names its gaps, is edited and is rolled on", async (t) => {
-  const { gm, server } = await openRules(t);
-  await gm.press("section", "londolon");
-  const surges = setting(gm, "surge_table");
-  const upload = (...details) => surges.locator("[type=file]").setInputFiles(file(...details));
-  await upload("gaps.csv", "range,text\n1-2,Frogs\n4,Bells\n");
-  await shows(surges.locator(".lw-problem"), /gap.*3/);
-  await upload("table.json", JSON.stringify({ formula: "1d2", results: [{ range: [1, 2], description: "Moths" }] }));
-  await shows(surges, /d2, 1 row(?!s)/);
-  await upload("surges.csv", '\ufeffrange,text\r\n1-3,"Frogs, everywhere"\r\n4,Bells\r\n');
-  await shows(surges, /d4, 2 rows/);
-  await surges.locator(".lw-table-row summary").first().click();
-  await input(gm, "surge_table.0.damage").fill("3");
-  await save(gm);
-
-  await gm.tab("play");
-  await gm.useSystem("londolon");
-  server.nextDice({ 20: [1], 4: [2] });
-  await shows(await gm.cast("shield"), /Frogs, everywhere/);
-  await gm.reads("hp", 29);
-});
-
-test("a table of 10,000 rows is edited a page at a time and saved whole", async (t) => {
-  const { gm } = await openRules(t);
-  await gm.press("section", "londolon");
-  const surges = setting(gm, "surge_table");
-  const texts = Array.from({ length: 10_000 }, (_, n) => `Surge ${n + 1}`);
-  const csv = texts.map((text, n) => `${n + 1},${text}`).join("\n");
-  await surges.locator("[type=file]").setInputFiles(file("surges.csv", csv));
-  await shows(surges, /d10,?000, 10,?000 rows/);
-  assert.equal(await surges.locator(".lw-table-row").count(), 100);
-  await gm.press("later-rows");
-  await input(gm, "surge_table.100.text").fill("Moths");
-  const { rows } = (await save(gm)).londolon.surge_table;
-  assert.deepEqual(
-    rows.map((row) => row.text),
-    texts.with(100, "Moths"),
-  );
-});
-
-test("a host's RollTables can be picked, and closing the console leaves its connection open", async (t) => {
+test("closing the console keeps its unsaved edits, and leaves its connection open", async (t) => {
   const { gm } = await sitDown(t);
   await gm.page.evaluate(async (by) => {
     const { Connection } = await import("./module/client/connection.mjs");
     const { mountConsole } = await import("./module/console/console.mjs");
     const [{ token }] = (await import("./module/console/saved-tables.mjs")).savedTables();
     const connection = new Connection({ url: `ws://${location.host}/ws`, token, role: "console" });
-    const data = { formula: "1d6", results: [{ range: [1, 6], description: "<p>Omens &amp; portents</p>" }] };
-    const readRollTables = () => [{ name: "Omens", data }];
-    window.host = { connection, ...mountConsole(document.querySelector("main"), { connection, by, readRollTables }) };
+    const open = () => Object.assign(window.host, mountConsole(document.querySelector("main"), { connection, by }));
+    (window.host = { connection, open }).open();
   }, by);
   await gm.tab("house-rules");
-  await gm.press("section", "londolon");
-  await gm.press("roll-table");
-  await gm.finish("submit");
-  assert.equal((await save(gm)).londolon.surge_table.rows[0].text, "Omens & portents");
+  await input(gm, "pool_size").fill("20");
   const left = await gm.page.evaluate(() => (window.host.close(), window.host.connection.status));
   assert.deepEqual([left, await gm.page.locator(".lw-console").count()], ["connected", 0]);
+
+  await gm.page.evaluate(() => void window.host.open());
+  await gm.tab("house-rules");
+  assert.equal(await input(gm, "pool_size").inputValue(), "20");
+});
+
+test("the forms say what is in force, and what a change will do", async (t) => {
+  const { gm } = await openRules(t);
+  const refusal = gm.panel.locator(".lw-savebar .lw-problem");
+  const importRules = async (text) => {
+    await input(gm, "import-rules").setInputFiles(file("rules.toml", text));
+    await shows(gm.dialog, /replaces all/);
+  };
+
+  await t.test("a change that moves nobody's numbers is listed", async () => {
+    await input(gm, "spell_cost").fill("7");
+    await save(gm, /its default\s+7/);
+    await importRules(Buffer.from("\ufeff[all]\r\nhold_all = true\r\n", "utf16le"));
+    await shows(gm.dialog, /\t7\tback at its default[^]*Hold every cast\tits default\ton/);
+    await gm.finish("confirm");
+  });
+
+  await t.test("an import, the lab and a reload warn of unsaved edits", async () => {
+    await input(gm, "spell_cost").fill("8");
+    await importRules("");
+    await shows(gm.dialog, /1 unsaved change will be dropped/);
+    await gm.finish("cancel");
+    await gm.tab("lab");
+    await shows(gm.panel, /not your unsaved changes/);
+    await gm.tab("house-rules");
+    const asked = gm.page.waitForEvent("dialog").then(async (dialog) => (await dialog.dismiss(), dialog.type()));
+    await gm.page.evaluate(() => location.reload());
+    assert.equal(await asked, "beforeunload");
+    await gm.press("discard");
+    await gm.tab("lab");
+    assert.doesNotMatch(await gm.panel.innerText(), /unsaved/);
+  });
+
+  await t.test("after a switch, the new system is in play and on show", async () => {
+    await gm.tab("play");
+    await gm.useSystem("candlebre");
+    await gm.tab("house-rules");
+    await shows(gm.panel.locator("[data-action=section][aria-pressed=true]"), /Candle'Bre\s+in play/);
+    assert.equal(await gm.panel.getByText("in play", { exact: true }).count(), 1);
+  });
+
+  await t.test("a default that classes or systems differ on can be set for all", async () => {
+    await shows(setting(gm, "may_burn"), /Warlock \(on\)/);
+    assert.equal(await input(gm, "may_burn").inputValue(), "");
+    await input(gm, "may_burn").selectOption("false");
+    await gm.press("section", "all");
+    await input(gm, "free_rituals").selectOption("true");
+    const { candlebre, all } = await save(gm, /May Spell Burn\tits default\toff/);
+    assert.deepEqual([candlebre.may_burn, all.free_rituals], [false, true]);
+    await gm.press("section", "candlebre");
+  });
+
+  await t.test("an empty number is refused in plain words, on the page that holds it", async () => {
+    await input(gm, "burn_exhaustion").fill("");
+    await gm.press("section", "all");
+    await gm.press("preview");
+    await shows(refusal, /Exhaustion from burning: it must be a whole number from 0 to 6, not empty/);
+    assert.equal(await input(gm, "burn_exhaustion").getAttribute("aria-invalid"), "true");
+    await gm.press("discard");
+  });
+
+  await t.test(
+    "a spell or caster has one entry under any name, and a name that matches nothing gets a hint",
+    async () => {
+      const lines = ['spell."Melf\'s Acid Arrow"', "spell.Firebolt", "caster.ilsabet", "caster.Nobody"];
+      await importRules(`[candlebre]\n${lines.map((line) => `${line}.hold_all = true\n`).join("")}`);
+      await shows(
+        gm.dialog,
+        /spell "firebolt".*Did you mean Fire Bolt\?[^]*No caster is named "Nobody"|"Nobody"[^]*Fire Bolt\?/,
+      );
+      assert.equal(await gm.dialog.locator(".lw-warning").count(), 3);
+      await gm.finish("confirm");
+
+      await input(gm, "scope").selectOption("caster");
+      const casters = await input(gm, "scope-name").locator("option").allInnerTexts();
+      assert.equal(casters.filter((name) => /ilsabet/i.test(name)).length, 1);
+      await input(gm, "scope-name").selectOption({ label: "Ilsabet" });
+      assert.ok(await input(gm, "hold_all").isChecked());
+
+      await input(gm, "scope").selectOption("spell");
+      for (const [typed, id] of [
+        ["Firebolt", "firebolt"],
+        ["Melf’s Acid Arrow", "acid-arrow"],
+      ]) {
+        await input(gm, "scope-name").fill(typed);
+        await input(gm, "scope-name").blur();
+        await gm.panel.locator(`[data-value="candlebre/spell/${id}"][aria-pressed=true]`).waitFor();
+        assert.ok(await input(gm, "hold_all").isChecked());
+      }
+      await gm.press("scope", "candlebre/spell/firebolt");
+      await gm.press("use-name");
+      assert.deepEqual(Object.keys((await save(gm)).candlebre.spell), ["acid-arrow", "fire-bolt"]);
+    },
+  );
 });
 
 test("a house-rules file is previewed, imported and exported", async (t) => {

@@ -9,6 +9,7 @@ import { test } from "node:test";
 import { chromiumSkip, launch, shows, until } from "../support/browser.mjs";
 import { Server } from "../support/server.mjs";
 import { withEffect } from "./playing.mjs";
+import { spellUuid } from "./standin/fixtures/spells.mjs";
 import { caster, createWorld, feature, npcCaster, realSkip, spell } from "./standin/index.mjs";
 
 const LAPTOP = { width: 1366, height: 650 };
@@ -226,6 +227,29 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
   await t.test("the console", async () => {
     await gm.locator(action("status")).click();
     await look("console", windowOf(gm, "console"), "[role=tab]");
+  });
+
+  await t.test("the console's import of a RollTable, with the table that it leads to", async () => {
+    const result = (low, high, more) => ({ range: [low, high], ...more });
+    const grave = await world.add("RollTable", {
+      name: "Grave",
+      formula: "1d2",
+      results: [result(1, 2, { description: `<p>You cast @UUID[${spellUuid("Wish")}].</p>` })],
+    });
+    const link = { type: "document", name: "Worse", documentUuid: `RollTable.${grave}` };
+    const results = [result(1, 1, link), result(2, 4, { description: "Moths" })];
+    await world.add("RollTable", { name: "Severity", formula: "1d5", results });
+    await gm.waitForFunction(() => game.tables.getName("Severity"));
+    const console = windowOf(gm, "console");
+    await console.locator("[role=tab][data-value=house-rules]").click();
+    await console.locator("[data-action=section][data-value=londolon]").click();
+    await console.locator(action("import-table")).click();
+    await gm.locator("[name=roll-table]").selectOption({ label: "Severity" });
+    await shows(gm.locator(".lw-rolled"), /25%\s+Worse[^]*25%\s+You cast Wish\.[^]*75%\s+Moths/);
+    await look("table-import", gm.locator(".lw-import"), action("use-table"));
+    await gm.locator(action("use-table")).click();
+    await shows(console.locator("[data-key=surge_table]"), /d4, 2 rows/);
+    await console.locator(action("discard")).click();
   });
 
   await t.test("the window that waits for a slow server", async () => {

@@ -15,7 +15,7 @@ from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.sheet import Defence, KnownSpell
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import Entry, State
-from leywarden_rules.table_import import from_csv
+from leywarden_rules.table_import import read
 
 IMMUNE = dict.fromkeys(("", "fire", "force"), Defence(immune=True))
 
@@ -91,4 +91,4 @@ def test_shipped_rows_keep_the_promises_of_their_text(system):
 def test_a_spreadsheet_can_set_these_keys():
     text = "Roll,Text,Damage,Damage type,Disadvantage,Nearby healing,Nearby feet\n1-2,Ash,2,Fire,Sleight of Hand,d4,30"
     keys = {"damage_type": "fire", "disadvantage": "sleight-of-hand", "nearby_healing": "1d4", "nearby_feet": 30}
-    assert from_csv(text).rows == (TableRow(1, 2, "Ash", damage="2", **keys),)
+    assert read([text]).table == {"rows": ({"low": 1, "high": 2, "text": "Ash", "damage": "2", **keys},)}

@@ -69,6 +69,8 @@ def test_a_file_is_read_as_people_type_it(typed, meant):
     ("typed", "cause"),
     [
         ("[londolon]\ncost = rank + 1", "not valid TOML: Invalid value (at line 2"),
+        ("[londolon]\rcost = \u201crank\u201d\r", "line 2, column 8). That line has curly quotes"),
+        ("[londolon]\ncost =\xa01", "That line has a no-break space"),
         ("hold_all = true", "settings belong under a system's heading"),
         ("[londolin]\ncost = 1", 'did you mean "londolon"'),
         ("[londolon]\ncots = 1", 'londolon: there is no setting "cots" (did you mean "cost"'),

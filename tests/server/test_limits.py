@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+from base64 import b64encode
 from types import SimpleNamespace
 
 import pytest
@@ -25,11 +26,9 @@ async def test_a_message_may_fill_the_size_limit_and_one_byte_more_closes(gm):
     assert str(limits.MESSAGE_BYTES) in gm.socket.close_reason
 
 
-@pytest.mark.parametrize(
-    "field", ['"type":"readtable","roll_table"', f'"type":"configure","by":{json.dumps(GM)},"document"']
-)
 @pytest.mark.parametrize("depth", [limits.NESTING + 1, 500, 100_000])
-async def test_nesting_past_the_limit_is_refused_by_name(gm, field, depth):
+async def test_nesting_past_the_limit_is_refused_by_name(gm, depth):
+    field = f'"type":"configure","by":{json.dumps(GM)},"document"'
     await gm.socket.send(f'{{"id":"deep",{field}:' + '{"a":' * depth + "1" + "}" * (depth + 1))
 
     error = await gm.hears(lambda message: message["type"] == "error")
@@ -229,7 +228,9 @@ async def test_a_queue_of_one_browsers_messages_lets_others_take_turns(site, gm,
 async def test_house_rules_in_pieces_must_be_whole_and_small_enough_to_import_again(gm, monkeypatch):
     async def send(*pieces, field="toml"):
         for piece, text in pieces:
-            if (reply := await gm.ask("upload", piece=piece, text=text))["type"] == "error":
+            if (reply := await gm.ask("upload", piece=piece, data=b64encode(text.encode()).decode()))[
+                "type"
+            ] == "error":
                 return words(reply["message"])
         reply = await gm.ask("configure", by=GM, uploaded=field)
         return words(reply["message"]) if reply["type"] == "error" else (await gm.ask("rules"))["document"]["veylantia"]
@@ -241,6 +242,8 @@ async def test_house_rules_in_pieces_must_be_whole_and_small_enough_to_import_ag
     assert "nested" in await send((0, '{"a":' * 40 + "1" + "}" * 40), field="document")
 
     monkeypatch.setattr(limits, "HOUSE_RULES_BYTES", 40)
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", 70)
+    assert "A file may take up" in await send((0, "#" * 40), (1, "#" * 40))
     assert "may take up" in await send((0, "#" * 30), (1, "#" * 30))
     assert "may take up" in await send((0, 'veylantia.pool_size="21"'))  # its export is longer
     assert await gm.export("rules") == 'system = "veylantia"\n\n[veylantia]\npool_size = "20"\n'

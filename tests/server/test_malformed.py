@@ -91,8 +91,8 @@ class Bench:
             {"type": "overlap", "effects": [effect, effect | {"id": "f"}]},
             {"type": "history", "before": 9, "search": "fire", "actor": "ilsa", "limit": 5},
             {"type": "fetch", "rulings": [1]},
-            {"type": "readtable", "csv": "1-2,Frogs\n3-4,Rain"},
-            {"type": "readtable", "roll_table": {"formula": "1d2", "results": [{"range": [1, 2], "text": "Frogs"}]}},
+            {"type": "upload", "piece": 0, "data": "MS0yLEZyb2dz"},
+            {"type": "readtable", "sizes": [9], "layout": {"headings": [], "columns": ["range", "text"]}},
             {"type": "browsers", "revoke": "nobody"},
             {"type": "spellbook", "actor": "ilsa"},
         ]

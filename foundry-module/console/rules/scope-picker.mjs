@@ -1,39 +1,58 @@
 /** Chooses whom the shown house rules are for: the table, a class, a caster or a spell. */
 
 /** @import { Options } from "../../views/controls.mjs" */
-/** @import { Table } from "../table.mjs" */
 /** @import { Draft, Scope } from "./draft.mjs" */
 
 import { labelled, optionNodes, select } from "../../views/controls.mjs";
 import { button, el, uniqueId } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
-import { titleCase } from "../parts.mjs";
+
+/** @type {(options: Iterable<[string, string]>) => Options} */
+const byLabel = (options) => [...options].sort((a, b) => a[1].localeCompare(b[1]));
 
 /**
- * @param {Table} table
  * @param {Draft} draft
  * @param {string} section
  * @param {string} kind
  * @returns {Options} What the party has, and whatever already has rules.
  */
-function candidates(table, draft, section, kind) {
-  const sheets = table.party.map(({ sheet }) => sheet);
+function candidates(draft, section, kind) {
+  const { names } = draft;
+  const found = names.inParty(kind);
+  const ruled = Object.keys(draft.document[section]?.[kind] ?? {});
   const shipped = kind === "class" ? Object.keys(draft.book.class_defaults[section] ?? {}) : [];
-  const classes = kind === "class" ? sheets.flatMap((sheet) => (sheet.classes ?? []).map(({ id }) => id)) : [];
-  const ids = [...classes, ...shipped, ...Object.keys(draft.document[section]?.[kind] ?? {})];
-  const found = new Map(ids.map((id) => [id, kind === "caster" ? id : titleCase(id)]));
-  if (kind === "spell") for (const [id, name] of sheets.flatMap((sheet) => sheet.spells ?? [])) found.set(id, name);
-  if (kind === "caster") for (const { actor, sheet } of table.party) found.set(actor, sheet.name);
-  return [...found].sort((a, b) => a[1].localeCompare(b[1]));
+  for (const key of [...ruled, ...shipped]) {
+    if (found.has(key)) continue;
+    // A caster whose rules go by their name is listed once, under that name.
+    const [caster, ...others] = kind === "caster" ? names.casters(key) : [];
+    if (caster && !others.length && !ruled.includes(caster.actor)) found.delete(caster.actor);
+    found.set(key, whom(draft, [section, kind, key]));
+  }
+  return byLabel(found);
 }
 
 /**
- * @param {Table} table
+ * @param {Draft} draft
+ * @param {Scope} scope
+ * @returns {string}
+ */
+function whom(draft, [section, kind, key, , spell]) {
+  const { names } = draft;
+  if (!kind) return t("The whole table");
+  if (spell) return `${whom(draft, [section, kind, key])}: ${names.label("spell", spell)}`;
+  const [caster, ...others] = kind === "caster" ? names.casters(key) : [];
+  if (!caster || caster.actor === key) return names.label(kind, key);
+  const alone = !others.length && !draft.document[section]?.caster?.[caster.actor];
+  return alone ? caster.sheet.name : t("Anyone named {name}", { name: caster.sheet.name });
+}
+
+/**
  * @param {Draft} draft
  * @param {Scope} scope
  * @param {(scope: Scope) => void} onPick
  */
-export function scopePicker(table, draft, [section, kind = "", name = "", , spell = ""], onPick) {
+export function scopePicker(draft, [section, kind = "", name = "", , spell = ""], onPick) {
+  const { names } = draft;
   /** @type {Options} */
   const kinds = [
     ["", t("The whole table")],
@@ -42,18 +61,18 @@ export function scopePicker(table, draft, [section, kind = "", name = "", , spel
     ["spell", t("One spell")],
   ];
   const pickKind = (/** @type {string} */ chosen) =>
-    onPick(chosen ? [section, chosen, candidates(table, draft, section, chosen)[0]?.[0] ?? ""] : [section]);
+    onPick(chosen ? [section, chosen, candidates(draft, section, chosen)[0]?.[0] ?? ""] : [section]);
   const controls = [labelled(t("Rules for"), select("scope", kinds, kind, pickKind))];
   if (!kind) return controls;
-  const options = candidates(table, draft, section, kind);
+  const options = candidates(draft, section, kind);
   const pick = (/** @type {string} */ chosen) => onPick([section, kind, chosen]);
   if (kind === "caster") {
-    const known = table.casters.get(name)?.sheet.spells ?? [];
+    if (name && !options.some(([key]) => key === name)) options.push([name, names.label(kind, name)]);
+    const spells = names.spellsOf(name);
     const ruled = Object.keys(draft.document[section]?.caster?.[name]?.spell ?? {});
-    const spells = new Map([...ruled, spell].filter(Boolean).map((id) => [id, titleCase(id)]));
-    for (const [id, label] of known) spells.set(id, label);
+    for (const id of [...ruled, spell]) if (id && !spells.has(id)) spells.set(id, names.label("spell", id));
     /** @type {Options} */
-    const choices = [["", t("All their spells")], ...[...spells].sort((a, b) => a[1].localeCompare(b[1]))];
+    const choices = [["", t("All their spells")], ...byLabel(spells)];
     const pickSpell = (/** @type {string} */ id) => onPick([section, kind, name, ...(id ? ["spell", id] : [])]);
     return [
       ...controls,
@@ -63,36 +82,43 @@ export function scopePicker(table, draft, [section, kind = "", name = "", , spel
   }
 
   // A class or spell that nobody has yet can be typed.
-  const list = el("datalist", { id: uniqueId() }, optionNodes(options));
+  const list = el("datalist", { id: uniqueId() }, optionNodes(byLabel(new Map([...names.known(kind), ...options]))));
   const onchange = () => {
-    const id = input.value
-      .trim()
-      .toLowerCase()
-      .replace(/['’]/g, "")
-      .replace(/[\s/]+/g, "-");
+    const id = names.id(kind, input.value);
     // Lets focus reach its next control before the page is redrawn.
     if (id !== name) setTimeout(() => pick(id));
+    else input.value = id;
   };
   const input = el("input", { type: "text", name: "scope-name", value: name, list: list.id, onchange });
   return [...controls, labelled(kind === "class" ? t("Class") : t("Spell"), [input, list])];
 }
 
 /**
+ * Says so if the scope's name matches nothing, and offers the one that was probably meant.
+ * @param {Draft} draft
+ * @param {Scope} scope
+ * @param {(scope: Scope) => void} onPick
+ */
+export function unmatchedName(draft, scope, onPick) {
+  const { warning, meant } = draft.names.unmatched(scope) ?? {};
+  if (!warning) return null;
+  const corrected = scope.with(-1, meant ?? "");
+  const use = () => (draft.move(scope, corrected), onPick(corrected));
+  return el("p", { class: "lw-warning" }, warning, " ", meant && button(t("Yes, use that"), "use-name", use));
+}
+
+/**
  * Shortcuts to the scopes of a section that differ from the defaults.
- * @param {Table} table
  * @param {Draft} draft
  * @param {Scope} current
  * @param {(scope: Scope) => void} onPick
  */
-export function changedScopes(table, draft, current, onPick) {
+export function changedScopes(draft, current, onPick) {
   const changes = draft.changes(current[0]);
   if (!changes.some(({ scope }) => scope.length > 1)) return null;
   const shortcuts = changes.map(({ scope, count }) => {
-    const [, kind, name, , spell] = scope;
-    const whom = kind === "caster" ? (table.casters.get(name)?.sheet.name ?? name) : kind && titleCase(name);
-    const label = spell ? `${whom}: ${titleCase(spell)}` : whom || t("The whole table");
     const attrs = { "data-value": scope.join("/"), "aria-pressed": scope.join("/") === current.join("/") };
-    return button([label, el("span", { class: "lw-badge" }, count)], "scope", () => onPick(scope), attrs);
+    return button([whom(draft, scope), el("span", { class: "lw-badge" }, count)], "scope", () => onPick(scope), attrs);
   });
   return [el("small", null, t("Changed for")), shortcuts];
 }

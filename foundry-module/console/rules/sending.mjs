@@ -1,20 +1,58 @@
-/** Sends house rules to the server, in pieces if one message might not hold them. */
+/** Sends house rules and files to the server, in pieces that fit its messages. */
 
-/** @import { Configure } from "../../types/protocol.js" */
-/** @import { Context } from "../tab.mjs" */
+/** @import { Asking } from "../../client/connection.mjs" */
+/** @import { Configure, ReadRandomTable, TablePreview } from "../../types/protocol.js" */
+/** @import { Table } from "../table.mjs" */
 
-/** A message holds 1 MiB, and JSON may need six bytes for a character. No character is cut in two. */
-const PIECE = /[^]{1,150000}/gu;
-const LARGE_RULES_MS = 60_000;
+/** A message holds 1 MiB, and base64 takes four characters for three bytes. */
+const PIECE_BYTES = 600_000;
+const LARGE_FILE_MS = 60_000;
 
 /**
- * @param {Context["table"]} table
- * @param {Omit<Configure, "id" | "type" | "by">} change It has a `document` or a `toml`.
+ * The server keeps one upload for each connection, so they take turns.
+ * @type {WeakMap<Table, Promise<unknown>>}
  */
-export async function sendRules(table, { document, toml, ...details }) {
+const lastUpload = new WeakMap();
+
+/**
+ * @param {Table} table
+ * @param {Omit<Configure, "id" | "type" | "by" | "toml"> & {file?: Blob}} change It has a `document` or a TOML `file`.
+ */
+export function sendRules(table, { document, file, ...details }) {
   const message = /** @type {const} */ ({ type: "configure", by: table.by, ...details });
-  const pieces = (toml ?? JSON.stringify(document)).match(PIECE) ?? [];
-  if (pieces.length <= 1) return table.request({ ...message, document, toml });
-  for (const [piece, text] of pieces.entries()) await table.request({ type: "upload", piece, text });
-  return table.request({ ...message, uploaded: toml == null ? "document" : "toml" }, { timeout: LARGE_RULES_MS });
+  if (file) return afterUpload(table, file, { ...message, uploaded: "toml" });
+  const json = new Blob([JSON.stringify(document)]);
+  if (json.size <= PIECE_BYTES) return table.request({ ...message, document });
+  return afterUpload(table, json, { ...message, uploaded: "document" });
+}
+
+/**
+ * Files go as bytes, since only the server works out how they were saved.
+ * @param {Table} table
+ * @param {Blob[]} files
+ * @param {Pick<ReadRandomTable, "layout" | "effects">} how
+ * @returns {Promise<TablePreview>}
+ */
+export async function previewTable(table, files, how) {
+  const sizes = files.map((file) => file.size);
+  return (await afterUpload(table, new Blob(files), { type: "readtable", sizes, ...how })).preview;
+}
+
+/**
+ * @param {Table} table
+ * @param {Blob} whole
+ * @param {Asking} message
+ */
+function afterUpload(table, whole, message) {
+  const send = async () => {
+    for (let piece = 0; !piece || piece * PIECE_BYTES < whole.size; piece++) {
+      const bytes = new Uint8Array(await whole.slice(piece * PIECE_BYTES, (piece + 1) * PIECE_BYTES).arrayBuffer());
+      const data = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+      await table.request({ type: "upload", piece, data });
+    }
+    return table.request(message, { timeout: LARGE_FILE_MS });
+  };
+  const sent = (lastUpload.get(table) ?? Promise.resolve()).then(send, send);
+  lastUpload.set(table, sent);
+  return sent;
 }

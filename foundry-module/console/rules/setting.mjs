@@ -1,8 +1,11 @@
 /** One house rule: what it means, whose default it is, and its control. */
 
+/** @import { Options } from "../../views/controls.mjs" */
 /** @import { Context } from "../tab.mjs" */
 /** @import { Draft, Scope } from "./draft.mjs" */
+/** @import { Slot } from "./editors.mjs" */
 
+import { select } from "../../views/controls.mjs";
 import { button, div, el, fill, hint } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { titleCase } from "../parts.mjs";
@@ -25,6 +28,7 @@ export function renderSetting(draft, scope, key, context, onEdit) {
   const schema = resolve(properties[key], defs);
   // The server's titles are English templates like any other, so a language file may hold them.
   const [label, description] = [schema.title ?? titleCase(key), schema.description ?? ""].map((text) => t(text));
+  const others = draft.otherDefaults(scope, key);
   const control = div("lw-setting-control");
   const change = div("lw-change");
   const node = el(
@@ -34,7 +38,7 @@ export function renderSetting(draft, scope, key, context, onEdit) {
       "div",
       null,
       el("h3", null, label, " ", origin(schema.origin)),
-      hint(withCode(description), " ", classDefaults(draft, scope, key)),
+      hint(withCode(description), " ", replacedDefaults(others, context)),
     ),
     control,
     change,
@@ -55,19 +59,26 @@ export function renderSetting(draft, scope, key, context, onEdit) {
 
   function showChange() {
     const changed = draft.own(scope, key) !== undefined;
-    if (changed === node.hasAttribute("data-changed")) return;
+    if (change.hasChildNodes() && changed === node.hasAttribute("data-changed")) return;
     node.toggleAttribute("data-changed", changed);
-    const usual = brief(draft.inherited(scope, key));
+    const usual = !others.length && brief(draft.inherited(scope, key));
     const attrs = { class: "lw-quiet", "aria-label": t("Reset {setting}", { setting: label }) };
     const note = usual ? t("Changed from {usual}", { usual }) : t("Changed");
-    fill(change, changed && [el("small", null, note), button(t("Reset"), "reset", reset, attrs)]);
+    const pin = () => onChange(draft.inherited(scope, key));
+    const forAll =
+      others.length > 0 &&
+      schema.type !== "boolean" &&
+      button(t("Use this for all"), "pin", pin, { class: "lw-quiet" });
+    fill(change, changed ? [el("small", null, note), button(t("Reset"), "reset", reset, attrs)] : forAll);
   }
 
   function drawControl() {
     const value = draft.own(scope, key) ?? draft.inherited(scope, key);
     const slot = { defs, name: key, label, onChange };
-    const input =
-      schema.widget === "table" ? randomTableEditor(schema, value, slot, context) : editor(schema, value, slot);
+    let input;
+    if (schema.widget === "table") input = randomTableEditor(schema, value, slot, context);
+    else if (schema.type === "boolean" && others.length) input = threeWay(draft.own(scope, key), slot);
+    else input = editor(schema, value, slot);
     fill(control, input, schema.variables && ownVariables(draft, schema.variables, input));
     node.toggleAttribute(
       "data-wide",
@@ -96,15 +107,32 @@ function origin(whose) {
 }
 
 /**
- * @param {Draft} draft
- * @param {Scope} scope
- * @param {string} key
+ * @param {ReturnType<Draft["otherDefaults"]>} others
+ * @param {Context} context
  */
-function classDefaults(draft, [section, kind], key) {
-  const differing = Object.entries(draft.book.class_defaults[section] ?? {}).filter(([, own]) => key in own);
-  if (kind || !differing.length) return "";
-  const classes = differing.map(([name]) => titleCase(name)).join(", ");
-  return t("A change here also replaces the different default of: {classes}.", { classes });
+function replacedDefaults(others, { table }) {
+  const named = others.map(({ id, value }) => {
+    const name = table.welcome.systems.find((system) => system.id === id)?.name ?? titleCase(id);
+    return brief(value) ? `${name} (${brief(value)})` : name;
+  });
+  const whom = [...new Set(named)].join(", ");
+  return whom && t("A value here also replaces the different default of: {whom}.", { whom });
+}
+
+/**
+ * A tick box cannot show that a setting is on for some and off for others.
+ * @param {unknown} value
+ * @param {Slot} slot
+ */
+function threeWay(value, { name, label, onChange }) {
+  /** @type {Options} */
+  const options = [
+    ["", t("Each by its default")],
+    ["true", t("On for all")],
+    ["false", t("Off for all")],
+  ];
+  const choose = (/** @type {string} */ chosen) => onChange(chosen ? chosen === "true" : undefined);
+  return select(name, options, String(value ?? ""), choose, { "aria-label": label });
 }
 
 /** @param {unknown} value */

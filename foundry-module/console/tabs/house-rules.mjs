@@ -1,6 +1,6 @@
 /** The House rules tab: every setting as a form, previewed on the party before it is saved. */
 
-/** @import { Configure, RulesPreview, Sheet } from "../../types/protocol.js" */
+/** @import { RulesPreview } from "../../types/protocol.js" */
 /** @import { Context, Tab } from "../tab.mjs" */
 /** @import { Scope } from "../rules/draft.mjs" */
 
@@ -12,9 +12,10 @@ import { download } from "../download.mjs";
 import { fileButton, searchBox } from "../parts.mjs";
 import { Draft, EVERY_SYSTEM } from "../rules/draft.mjs";
 import { formulaHelp } from "../rules/formula-help.mjs";
-import { changedScopes, scopePicker } from "../rules/scope-picker.mjs";
+import { changedScopes, scopePicker, unmatchedName } from "../rules/scope-picker.mjs";
 import { sendRules } from "../rules/sending.mjs";
 import { renderSetting } from "../rules/setting.mjs";
+import { unsavedEdits } from "../rules/unsaved.mjs";
 
 /** @type {Tab} */
 export const houseRulesTab = {
@@ -30,7 +31,7 @@ export const houseRulesTab = {
       problem.attempt(async () => {
         const book = await table.request({ type: "rules" });
         if (page) return page.rebase(book);
-        page = new RulesPage(new Draft(book, (actor) => mainClass(table.casters.get(actor)?.sheet)), context);
+        page = new RulesPage(new Draft(book, table, unsavedEdits(table)), context);
         container.append(page.node);
       });
     container.append(problem.node);
@@ -40,16 +41,11 @@ export const houseRulesTab = {
   },
 };
 
-/** The casting class with the most levels. @param {Sheet} [sheet] */
-function mainClass(sheet) {
-  const casting = (sheet?.classes ?? []).filter(({ progression = "none" }) => progression !== "none");
-  return casting.sort((a, b) => b.level - a.level)[0]?.id ?? "";
-}
-
 class RulesPage {
   #problem = problemLine();
   #sections = el("nav", { class: "lw-sections", "aria-label": t("Magic system") });
   #scopeControls = div("lw-scope");
+  #unmatched = div("lw-unmatched");
   #shortcuts = div("lw-buttons lw-shortcuts");
   #settings = el("ul", { class: "lw-settings" });
   #nothing = hint();
@@ -71,9 +67,9 @@ class RulesPage {
     const { attempt } = this.#problem;
     this.#draft = draft;
     this.#context = context;
-    this.#scope = [table.system in draft.book.schemas ? table.system : EVERY_SYSTEM];
+    this.#scope = [this.#inPlay];
     const search = searchBox("search", t("Find a setting"), (text) => ((this.#wanted = text), this.#narrow()));
-    const importFile = (/** @type {File} */ file) => attempt(async () => this.#propose({ toml: await file.text() }));
+    const importFile = (/** @type {File} */ file) => attempt(() => this.#propose({ file }));
     const files = buttonRow(
       fileButton(t("Import file…"), "import-rules", ".toml", importFile),
       button(t("Export file"), "export-rules", () => attempt(() => download(table, "rules"))),
@@ -85,6 +81,7 @@ class RulesPage {
       div(
         "lw-rules-main",
         div("lw-toolbar", this.#scopeControls, search),
+        this.#unmatched,
         this.#shortcuts,
         formulaHelp(draft),
         this.#settings,
@@ -98,8 +95,15 @@ class RulesPage {
   /** @param {Draft["book"]} book */
   rebase(book) {
     if (book.version === this.#draft.book.version) return;
+    const before = this.#inPlay;
     this.#draft.book = book;
+    if (this.#inPlay !== before) this.#scope = [this.#inPlay];
     this.#draw();
+  }
+
+  get #inPlay() {
+    const { document, schemas } = this.#draft.book;
+    return document.system in schemas ? document.system : EVERY_SYSTEM;
   }
 
   /** @param {Scope} scope */
@@ -117,7 +121,8 @@ class RulesPage {
       .filter(([, schema]) => (kind !== "spell" && !scope[4]) || schema.per_spell !== false)
       .sort(([a], [b]) => shared(a) - shared(b))
       .map(([key]) => renderSetting(this.#draft, scope, key, this.#context, () => this.#edited()));
-    fill(this.#scopeControls, scopePicker(this.#context.table, this.#draft, scope, this.#go));
+    fill(this.#scopeControls, scopePicker(this.#draft, scope, this.#go));
+    fill(this.#unmatched, unmatchedName(this.#draft, scope, this.#go));
     fill(this.#settings, settings);
     this.#narrow();
     this.#edited();
@@ -140,7 +145,7 @@ class RulesPage {
     const sections = [{ id: EVERY_SYSTEM, name: t("Every system") }, ...table.welcome.systems].map(({ id, name }) => {
       const count = this.#draft.changes(id).reduce((sum, change) => sum + change.count, 0);
       const label = [
-        el("span", null, name, id === table.system && el("small", null, " ", t("in play"))),
+        el("span", null, name, id === book.document.system && el("small", null, " ", t("in play"))),
         count > 0 && el("span", { class: "lw-badge", title: t("Changed settings") }, count),
       ];
       return button(label, "section", () => this.#go([id]), {
@@ -149,7 +154,7 @@ class RulesPage {
       });
     });
     fill(this.#sections, sections);
-    fill(this.#shortcuts, changedScopes(table, this.#draft, this.#scope, this.#go));
+    fill(this.#shortcuts, changedScopes(this.#draft, this.#scope, this.#go));
     this.#status.textContent = unsaved
       ? t("Unsaved changes: {count}", { count: unsaved })
       : t("Saved, version {version}", { version: book.version });
@@ -161,8 +166,14 @@ class RulesPage {
     await this.#problem.attempt(() => this.#propose({ document: this.#draft.document }));
     // A refusal names its setting as in "system.class.wizard.setting: cause".
     const refusal = this.#problem.node.textContent ?? "";
-    const items = /** @type {HTMLElement[]} */ ([...this.#settings.children]);
-    const blamed = items.find((item) => refusal.includes(`${[...this.#scope, item.dataset.key].join(".")}:`));
+    const path = this.#draft.edited.find((each) => refusal.includes(` ${each.join(".")}: `));
+    if (!path) return;
+    const [scope, key] = [path.slice(0, -1), path[path.length - 1]];
+    if (scope.join() !== this.#scope.join()) this.#go(scope);
+    const blamed = this.#settings.querySelector(`:scope > [data-key="${key}"]`);
+    this.#problem.show(
+      refusal.replace(path.join("."), () => blamed?.querySelector("h3")?.firstChild?.textContent ?? key),
+    );
     const input = /** @type {HTMLElement | null} */ (blamed?.querySelector(".lw-setting-control > input"));
     blamed?.scrollIntoView({ block: "nearest" });
     input?.setAttribute("aria-invalid", "true");
@@ -170,24 +181,36 @@ class RulesPage {
     input?.focus();
   }
 
-  /** @param {Pick<Configure, "document" | "toml">} rules */
+  /** @param {{document?: Record<string, any>, file?: Blob}} rules */
   async #propose(rules) {
     const { table } = this.#context;
-    const change = { ...rules, version: this.#draft.book.version };
+    const draft = this.#draft;
+    const change = { ...rules, version: draft.book.version };
     /** @type {RulesPreview} */
-    const { differences } = await sendRules(table, { ...change, preview: true });
+    const preview = await sendRules(table, { ...change, preview: true });
+    const scopes = Object.keys(draft.book.schemas).flatMap((section) => draft.changes(section, preview.document));
+    // One spell of one caster has two names that may match nothing.
+    const named = scopes.flatMap(({ scope }) => [scope.slice(0, 3), scope]);
+    const warnings = new Set([
+      rules.file && t("The file replaces all of this table's house rules."),
+      rules.file && draft.unsaved > 0 && t("Your {count} unsaved change(s) will be dropped.", { count: draft.unsaved }),
+      ...named.map((scope) => draft.names.unmatched(scope)?.warning),
+    ]);
+    const heading = (/** @type {string} */ text) => el("h4", { class: "lw-eyebrow" }, text);
     confirmDialog(this.node, {
-      title: t("What this does to the party"),
+      title: t("Change the house rules"),
       body: [
-        rules.toml != null && el("p", { class: "lw-warning" }, t("The file replaces all of this table's house rules.")),
-        differences.length ? renderDifferences(differences) : el("p", null, t("Nobody's numbers change right now.")),
+        [...warnings].map((warning) => warning && el("p", { class: "lw-warning" }, warning)),
+        heading(t("Rules")),
+        preview.rules.length ? renderDifferences(preview.rules) : el("p", null, t("No rule changes.")),
+        preview.differences.length > 0 && [heading(t("The party, right now")), renderDifferences(preview.differences)],
         hint(t("It applies from the next ruling. Earlier ones keep their rules.")),
       ],
       confirm: t("Save"),
       onConfirm: async () => {
         await sendRules(table, change);
         this.#draft.discard();
-        this.#draft.book = await table.request({ type: "rules" });
+        this.rebase(await table.request({ type: "rules" }));
         this.#draw();
       },
     });

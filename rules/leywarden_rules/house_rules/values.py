@@ -9,7 +9,7 @@ import msgspec
 from msgspec import inspect
 
 from leywarden_rules import formulas
-from leywarden_rules.mechanics.tables import AMOUNT_PATTERN, RandomTable
+from leywarden_rules.mechanics.tables import AMOUNT_PATTERN, RandomTable, TableRow
 from leywarden_rules.text import slug
 
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -37,11 +37,15 @@ def check_effects(table: RandomTable, known: Collection[str]) -> None:
         try:
             if row.table:
                 check_effects(row.table, known)
-            elif row.effect and row.effect not in known:
-                hint = suggestion(row.effect, known) if known else "; it has none, so put what happens in the text"
-                raise Mistake(f'"{row.effect}" is not an effect of this table{hint}')
+            check_effect(row, known)
         except Mistake as error:
             raise Mistake(f"row {number}: {error}") from error
+
+
+def check_effect(row: TableRow, known: Collection[str]) -> None:
+    if row.effect and row.effect not in known:
+        hint = suggestion(row.effect, known) if known else "; it has none, so put what happens in the text"
+        raise Mistake(f'"{row.effect}" is not an effect of this table{hint}')
 
 
 def suggestion(wanted: str, known: Collection[str]) -> str:
@@ -123,8 +127,8 @@ def _choice(value: object, info: inspect.LiteralType) -> object:
 def _number(value: object, info: inspect.IntType | inspect.FloatType) -> float:
     whole = isinstance(info, inspect.IntType)
     written = re.sub("[\u2212\u2013]", "-", str(value).strip())
-    if re.fullmatch(r"[+-]?\d{1,15}(\.0{1,2})?" if whole else r"[+-]?(\d{1,15}(\.\d+)?|\.\d+)", written):
-        number = int(float(written)) if whole else float(written)
+    if re.fullmatch(r"[+-]?\d{1,15}([.,]0{1,2})?" if whole else r"[+-]?(\d{1,15}(\.\d+)?|\.\d+)", written):
+        number = int(re.split("[.,]", written)[0]) if whole else float(written)
         if (info.ge is None or number >= info.ge) and (info.le is None or number <= info.le):
             return number
     ends = [(word, end) for word, end in (("from", info.ge), ("to", info.le)) if end is not None]

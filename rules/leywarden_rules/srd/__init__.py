@@ -27,7 +27,7 @@ def spells(edition: Edition) -> dict[str, Spell]:
 
 
 @cache
-def _renamed() -> dict[str, str]:
+def renamed() -> dict[str, str]:
     return msgspec.json.decode((_FOLDER / "renamed.json").read_bytes(), type=dict[str, str])
 
 
@@ -38,7 +38,7 @@ def _by_source() -> dict[str, Spell]:
 
 def usual_id(spell_id: str) -> str:
     """One id for a spell whichever book names it: melfs-acid-arrow is acid-arrow."""
-    return _renamed().get(spell_id, spell_id)
+    return renamed().get(spell_id, spell_id)
 
 
 def find(spell_id: str, edition: Edition) -> Spell | None:
@@ -47,7 +47,7 @@ def find(spell_id: str, edition: Edition) -> Spell | None:
         listed = spells(each)
         if found := listed.get(spell_id) or listed.get(usual_id(spell_id)):
             return found
-    return next((spells("2024").get(old) for old, new in _renamed().items() if new == spell_id), None)
+    return next((spells("2024").get(old) for old, new in renamed().items() if new == spell_id), None)
 
 
 def price_in(material: str) -> int:

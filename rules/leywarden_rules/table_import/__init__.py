@@ -1,5 +1,5 @@
-"""Random tables from CSV files and Foundry RollTables."""
+"""Random tables from spreadsheets, pasted text and Foundry RollTables, as a preview that a GM can correct."""
 
-from leywarden_rules.table_import.rows import from_csv, from_roll_table
+from leywarden_rules.table_import.reading import read
 
-__all__ = ["from_csv", "from_roll_table"]
+__all__ = ["read"]

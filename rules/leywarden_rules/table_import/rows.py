@@ -1,209 +1,169 @@
-"""Reading a random table from CSV text or from a Foundry RollTable."""
+"""Reads a table's rows from a spreadsheet's text or from notes, by the layout that the GM has seen."""
 
-import difflib
-import html
 import re
-from collections import Counter
-from typing import Any, NamedTuple, get_args
+from collections.abc import Collection, Sequence
+from functools import cache
 
 import msgspec
+from msgspec import inspect
 from msgspec.structs import replace
 
-from leywarden_rules.dice import add_die
-from leywarden_rules.house_rules import RuleError
-from leywarden_rules.mechanics.harm import DamageType
-from leywarden_rules.mechanics.tables import MOST_FACES, Condition, Hindered, RandomTable, TableRow, coverage_problems
-from leywarden_rules.table_import.layout import faces_in, looks_like_date, read_layout
-from leywarden_rules.text import slug
+from leywarden_rules.house_rules import RuleError, values
+from leywarden_rules.mechanics.tables import LONGEST_NAME, MOST_FACES, TableRow, coverage_problems
+from leywarden_rules.table_import import faces, suggesting
+from leywarden_rules.table_import.faces import Placed
+from leywarden_rules.table_import.splitting import DELIMITERS, split
+from leywarden_rules.table_preview import MOST_COLUMNS, Role, Separator, TableLayout, TableLine, TablePreview
 
 _MOST_PROBLEMS = 10
-_LONGEST_NAME = 100
+_LONGEST_SHOWN = 300
+_NOTHING = ("", "0", "-", "\u2013", "\u2014", "none", "n/a")
+_FACE_ROLES = ("range", "low", "high", "weight")
 
 
-class _Placed(NamedTuple):
-    """A row's faces as they were written, and where, for messages."""
+class _Grid:
+    """The text in lines and columns, with whatever the GM has not said of it suggested."""
 
-    where: str
-    low: int
-    high: int
-    row: TableRow
+    def __init__(self, text: str, layout: TableLayout, effects: Collection[str]) -> None:
+        separator: Separator = layout.separator or suggesting.separator(text)
+        lines = split(text, separator)
+        self.headings = set(suggesting.headings(lines) if layout.headings is None else layout.headings)
+        self.rows = [line for line in lines if line.number not in self.headings]
+        above = [line for line in lines if not self.rows or line.number < self.rows[0].number]
+        header = next((line for line in reversed(above) if sum(bool(cell.strip()) for cell in line.cells) > 1), None)
+        # A comma is also part of sentences, so the cells past the header's, or past the shortest row's, are one text.
+        self.glue = DELIMITERS[separator] if separator in ("comma", "semicolon") else ""
+        widths = [len(line.cells) for line in self.rows or lines] or [1]
+        self.width = max(widths) if not self.glue else len(header.cells) if header else max(2, min(widths))
+        if self.width > MOST_COLUMNS:
+            raise RuleError(f"the table has more than {MOST_COLUMNS} columns")
+        self.headed, self.lines = header is not None, lines
+        columns = layout.columns
+        if columns is None:
+            names = self.cells(header) if header else [""] * self.width
+            cells = list(zip(*map(self.cells, self.rows), strict=True)) or [()] * self.width
+            columns = suggesting.columns(names, cells, effects)
+        self.columns: tuple[Role, ...] = tuple(columns[n] if n < len(columns) else "unused" for n in range(self.width))
+        self.dice = layout.dice
+        if self.dice is None:
+            self.dice = suggesting.dice(above) if {"range", "low"} & set(columns) else ""
+        self.layout = replace(
+            layout, separator=separator, headings=tuple(sorted(self.headings)), columns=self.columns, dice=self.dice
+        )
 
+    def cells(self, line: TableLine) -> list[str]:
+        last = self.width - 1
+        rest = self.glue.join(line.cells[last:]).rstrip(f"{self.glue} ") if len(line.cells) > self.width else None
+        cells = line.cells if rest is None else [*line.cells[:last], rest]
+        return [cell.strip() for cell in cells] + [""] * (self.width - len(cells))
 
-def from_csv(text: str) -> RandomTable:
-    layout = read_layout(text)
-    placed: list[_Placed] = []
-    for line, cells in layout.rows:
-        where = f"line {line}"
-        if "range" in cells:
-            low, high = _range(cells["range"], where)
-        elif "low" in cells:
-            low, high = _range(cells["low"], where)[0], _range(cells.get("high") or cells["low"], where)[1]
-        else:
-            low = placed[-1].high + 1 if placed else 1
-            high = low + _whole(cells.get("weight") or "1", "weight", where) - 1
-        placed.append(_Placed(where, low, high, _row(cells, where)))
-    numbered = not layout.rows[0][1].keys() & {"range", "low"}
-    return _table(_with_zero_on_top(placed), "" if numbered else layout.formula)
-
-
-def from_roll_table(data: dict[str, Any]) -> RandomTable:
-    results = data.get("results") if isinstance(data, dict) else None
-    if not isinstance(results, list) or not results:
-        raise RuleError("this is not a RollTable with results; in Foundry, right-click one and choose Export Data")
-    placed = []
-    for number, result in enumerate(results, 1):
-        where = f"result {number}"
-        faces = result.get("range") if isinstance(result, dict) else None
-        if not (isinstance(faces, list) and len(faces) == 2 and all(type(face) is int for face in faces)):
-            raise RuleError(f"{where}: it has no range of two whole numbers; normalise the table's results in Foundry")
-        name, text = _plain(result.get("name")), _plain(result.get("description") or result.get("text"))
-        cells = {"name": "" if name == text else name, "text": text}
-        placed.append(_Placed(where, faces[0], faces[1], _row(cells, where)))
-    return _table(placed, str(data.get("formula") or "").strip())
-
-
-# Cells
-
-_NOTHING = ("", "-", "\u2013", "\u2014", "none", "n/a")
-_CHOICES = {
-    "condition": get_args(Condition)[1:],
-    "until": ("short-rest", "long-rest", "ended"),
-    "damage_type": get_args(DamageType)[1:],
-    "disadvantage": get_args(Hindered)[1:],
-}
+    def by_role(self, line: TableLine) -> dict[str, str]:
+        if self.columns[-1] != "text" and any(cell.strip() for cell in line.cells[self.width :]):
+            raise RuleError("it has more cells than there are columns; put quotes around its text")
+        pairs = list(zip(self.columns, self.cells(line), strict=True))
+        glue = f"{self.glue} " if not self.headed else " "
+        text = glue.join(cell for role, cell in pairs if role == "text" and cell)
+        return {role: cell for role, cell in pairs if role != "unused"} | {"text": text}
 
 
-def _range(cell: str, where: str) -> tuple[int, int]:
-    if looks_like_date(cell):
+def preview(text: str, layout: TableLayout, effects: Collection[str]) -> TablePreview:
+    text = re.sub(r"\r\n?", "\n", text).replace("\xa0", " ")
+    try:
+        grid = _Grid(re.sub(r"\Asep=.(?=\n)", "", text), layout, effects)
+    except RuleError as error:
+        return TablePreview(layout, problems=(str(error),))
+    lines = tuple(TableLine(line.number, [cell[:_LONGEST_SHOWN] for cell in grid.cells(line)]) for line in grid.lines)
+    shown = TablePreview(grid.layout, lines)
+    try:
+        return _with_table(shown, grid, effects)
+    except (RuleError, values.Mistake) as error:
+        return replace(shown, problems=(str(error),))
+
+
+def _with_table(shown: TablePreview, grid: _Grid, effects: Collection[str]) -> TablePreview:
+    if not grid.rows:
+        raise RuleError("there are no table rows")
+    _check_columns(grid.columns)
+    placed: list[Placed] = []
+    problems: list[str] = []
+    for line in grid.rows:
+        try:
+            cells = grid.by_role(line)
+            low, high = _faces(cells, placed[-1].high + 1 if placed else 1)
+            placed.append(Placed(f"line {line.number}", low, high, _row(cells, effects)))
+        except (RuleError, values.Mistake) as error:
+            problems.append(f"line {line.number}: {error}")
+            if len(problems) == _MOST_PROBLEMS:
+                break
+    if problems:
+        return replace(shown, problems=tuple(problems))
+
+    dice = (grid.dice or "").strip()
+    ways = faces.ways_to_roll(dice) if dice else None
+    placed = sorted(placed if ways and 0 in ways else _with_zero_on_top(placed), key=lambda each: each[1:3])
+    if (last := max(placed, key=lambda each: each.high)).high > MOST_FACES:
+        raise RuleError(f"{last.where}: it ends on {last.high:,}, and the largest die has {MOST_FACES:,} faces")
+    ways = ways or dict.fromkeys(range(1, last.high + 1), 1)
+    spans = [each[:3] for each in placed]
+    strict, lenient = (coverage_problems(spans, min(ways), max(ways), dice or "a die", gaps=g) for g in (False, True))
+    shown = replace(shown, remedy="roll_again" if strict != lenient else None)
+    if problems := lenient if grid.layout.roll_again else strict:
+        return replace(shown, problems=tuple(problems[:_MOST_PROBLEMS]))
+    table = faces.on_one_die(placed, ways, dice)
+    return replace(shown, table=msgspec.to_builtins(table), notes=tuple(faces.notes_on(table, placed, ways, dice)))
+
+
+def _check_columns(columns: Sequence[Role]) -> None:
+    for role in columns:
+        if role not in ("unused", "text") and columns.count(role) > 1:
+            raise RuleError(f"two columns hold {role.replace('_', ' ')}; leave one out")
+    if not {"text", "name"} & set(columns):
+        raise RuleError("no column holds the text")
+    if "high" in columns and "low" not in columns:
+        raise RuleError("a column holds the highest face, but none the lowest")
+
+
+def _faces(cells: dict[str, str], next_face: int) -> tuple[int, int]:
+    if "range" in cells:
+        return _range(cells["range"])
+    if "low" in cells:
+        return _range(cells["low"])[0], _range(cells.get("high") or cells["low"])[1]
+    weight = re.fullmatch(r"0*([1-9]\d{0,4})(?:[.,]0{1,2})?", cells.get("weight") or "1")
+    if not weight:
+        raise RuleError(f'the weight must be a whole number from 1 up, not "{cells["weight"]}"')
+    return next_face, next_face + int(weight[1]) - 1
+
+
+def _range(cell: str) -> tuple[int, int]:
+    if faces.looks_like_date(cell):
         raise RuleError(
-            f'{where}: "{cell}" looks like a range that the spreadsheet turned into a date; '
+            f'"{cell}" looks like a range that the spreadsheet turned into a date; '
             "format the column as text and type it again, or use two columns named low and high"
         )
-    if faces := faces_in(cell):
-        return faces
-    found = f'"{cell}" is not a range' if cell else "the range is missing"
-    raise RuleError(f"{where}: {found}; write one such as 5, 1-4 or 97-00")
+    if ends := faces.faces_in(cell):
+        return ends
+    found = f'"{cell[:40]}" is not a range' if cell else "the range is missing"
+    raise RuleError(f"{found}; write one such as 5, 1-4 or 97-00, or mark the line as a heading")
 
 
-def _with_zero_on_top(placed: list[_Placed]) -> list[_Placed]:
+def _with_zero_on_top(placed: list[Placed]) -> list[Placed]:
     """A d10 shows 0 for 10, and a spreadsheet saves a d100's 00 as 0."""
-    top = 10 if all(max(each.low, each.high) < 10 for each in placed) else 100
+    top = 10 ** len(str(max(max(each.low, each.high) for each in placed)))
     return [each._replace(low=each.low or top, high=top) if each.high == 0 else each for each in placed]
 
 
-def _row(cells: dict[str, str], where: str) -> TableRow:
-    name, text = cells.get("name", ""), f"{cells.get('text', '')} {cells.get('more', '')}".strip()
-    if not text or len(name) > _LONGEST_NAME:
+def _row(cells: dict[str, str], effects: Collection[str]) -> TableRow:
+    name, text = cells.pop("name", ""), cells.pop("text")
+    if not text or len(name) > LONGEST_NAME:
         name, text = "", f"{name} {text}".strip()
     if not text:
-        raise RuleError(f"{where}: the row has no text")
-    values: dict[str, object] = {"low": 1, "high": 1, "name": name, "text": text}
-    for column, cell in cells.items():
-        if cell.casefold() in _NOTHING:
-            continue
-        if column in ("damage", "healing", "temp_hp", "nearby_healing"):
-            values[column] = _amount(cell, column, where)
-        elif column in ("points", "exhaustion", "rounds", "nearby_feet"):
-            values[column] = _whole(cell, column, where)
-        elif column in _CHOICES:
-            values[column] = _choice(cell, column, where)
-        elif column == "effect":
-            values[column] = cell
-    try:
-        return msgspec.convert(values, TableRow)
-    except msgspec.ValidationError as error:
-        cause, _, column = str(error).replace("`", "").partition(" - at $.")
-        raise RuleError(f"{where}: {column} is too long or out of bounds ({cause.lower()})") from error
+        raise RuleError("the row has no text")
+    keys = {role: cell for role, cell in cells.items() if role not in _FACE_ROLES and cell.casefold() not in _NOTHING}
+    row: TableRow = values.read({"low": 1, "high": 1, "name": name, "text": text, **keys}, TableRow, _row_type())
+    values.check_effect(row, effects)
+    return row
 
 
-def _whole(cell: str, column: str, where: str) -> int:
-    if number := re.fullmatch(r"([+-]?\d{1,9})(?:[.,]0{1,2})?", re.sub("[\u2212\u2013]", "-", cell)):
-        return int(number[1])
-    raise RuleError(f'{where}: {column} must be a whole number, not "{cell}"')
-
-
-def _amount(cell: str, column: str, where: str) -> str:
-    if dice := re.fullmatch(r"([1-9]\d?)?\s*d\s*([1-9]\d{0,2})", cell.casefold()):
-        return f"{dice[1] or 1}d{dice[2]}"
-    if number := re.fullmatch(r"\+?(\d{1,4})(?:[.,]0{1,2})?", cell):
-        return str(int(number[1]) or "")
-    raise RuleError(f'{where}: {column} must be a number or plain dice such as 2d6, not "{cell}"')
-
-
-def _choice(cell: str, column: str, where: str) -> str:
-    choices = _CHOICES[column]
-    if slug(cell) in choices:
-        return slug(cell)
-    close = difflib.get_close_matches(slug(cell), choices, 1)
-    hint = f'did you mean "{close[0]}"?' if close else f"there are {', '.join(choices)}"
-    raise RuleError(f'{where}: "{cell}" is not a choice for {column}; {hint}')
-
-
-# Foundry's rich text
-
-_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|tr|h[1-6])\b[^<>]*>", re.IGNORECASE)
-_LABELLED_LINK = re.compile(r"(?:[@&]\w+\[[^\[\]]*\]|\[\[[^\[\]]*\]\])\{([^{}]*)\}")
-_BARE_LINK = re.compile(r"&reference\[(?:\w+=)?([^\[\]=]*?)(?: \w+=[^\[\]]*)?\]|\[\[([^\[\]]*)\]\]", re.IGNORECASE)
-_UNLABELLED_LINK = re.compile(r"@\w+\[[^\[\]]*\]")
-_LONGEST_MARKUP = 20_000
-
-
-def _plain(markup: object) -> str:
-    """What a GM would read out: no tags, and links and inline rolls as their words."""
-    text = _BLOCK_TAG.sub("\n", markup[:_LONGEST_MARKUP]) if isinstance(markup, str) else ""
-    text = html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", re.sub(r"</t[dh]>", " ", text)).replace("&R", "&amp;R"))
-    text = _BARE_LINK.sub(lambda link: link[1] or _inline_roll(link[2] or ""), _LABELLED_LINK.sub(r"\1", text))
-    text = _UNLABELLED_LINK.sub("(link)", text)  # only Foundry could look its name up
-    return "\n".join(line for line in (" ".join(line.split()) for line in text.splitlines()) if line)
-
-
-def _inline_roll(source: str) -> str:
-    """Turn "/damage 2d6 type=fire" into "2d6 fire", and "/save dex dc=15" into "dex DC 15 save"."""
-    command, words = "", source.partition("#")[0].split()
-    if words and words[0].startswith("/"):
-        command = words.pop(0)[1:]
-    kept = [word for word in words if not word.startswith(("average", "format=", "extended"))]
-    shown = [re.sub(r"^\w+=", "", re.sub(r"^dc=", "DC ", word)) for word in kept]
-    return " ".join([*shown, command] if command in ("save", "check") else shown)
-
-
-# Faces and odds
-
-
-def _table(placed: list[_Placed], formula: str) -> RandomTable:
-    """Tables are rolled on one die, so each total of several dice gets as many faces as it has ways to come up."""
-    if len(placed) > MOST_FACES:
-        raise RuleError(f"the table has more than {MOST_FACES} rows")
-    placed = sorted(placed, key=lambda each: (each.low, each.high))
-    last = max(placed, key=lambda each: each.high)
-    if last.high > MOST_FACES:
-        raise RuleError(f"{last.where}: {last.high} is past {MOST_FACES}, the largest die that a table can have")
-    ways = _ways(formula) if formula else Counter(range(1, max(1, last.high) + 1))
-    if problems := coverage_problems([each[:3] for each in placed], min(ways), max(ways), formula or "a die"):
-        raise RuleError("; ".join(problems[:_MOST_PROBLEMS]))
-    rows, reached = [], 0
-    for each in placed:
-        faces = sum(ways[total] for total in range(each.low, each.high + 1))
-        rows.append(replace(each.row, low=reached + 1, high=reached + faces))
-        reached += faces
-    return RandomTable(tuple(rows))
-
-
-def _ways(formula: str) -> Counter[int]:
-    """For each total, the number of ways to roll it."""
-    source = "".join(formula.casefold().split()).replace("d%", "d100")
-    term = r"(?:(?:[1-9]\d?)?d[1-9]\d{0,4}|\d{1,4})"
-    if not re.fullmatch(rf"{term}(?:[+-]{term}){{0,9}}", source):
-        raise RuleError(f'the odds of the formula "{formula}" cannot be kept; use plain dice such as 1d100 or 2d6')
-    ways, lowest = [1], 0
-    for sign, number, size in re.findall(r"([+-]?)(\d*)(?:d(\d+))?", source)[:-1]:
-        if not size:
-            lowest += int(sign + number)
-        for _ in range(int(number or 1) if size else 0):
-            if sum(ways) * int(size) > MOST_FACES:
-                raise RuleError(
-                    f'the odds of the formula "{formula}" cannot be kept: its dice fall in more than {MOST_FACES} '
-                    "ways; use fewer or smaller dice"
-                )
-            ways, lowest = add_die(ways, int(size)), lowest + (-int(size) if sign == "-" else 1)
-    return Counter(dict(enumerate(ways, lowest)))
+@cache
+def _row_type() -> inspect.Type:
+    return inspect.type_info(TableRow)

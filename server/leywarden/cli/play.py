@@ -2,6 +2,7 @@ import asyncio
 import sys
 from pathlib import Path
 
+from leywarden.plain_text import NotText, decoded
 from leywarden.scenario import format as scenario_format
 from leywarden.scenario.format import ScenarioError
 from leywarden.scenario.stage import Stage
@@ -31,12 +32,10 @@ async def _passes(path: Path, quiet: bool) -> bool:
     show = (lambda _: None) if quiet else print
     show(f"== {path}")
     try:
-        scenario = scenario_format.read(await asyncio.to_thread(path.read_text, "utf-8-sig"))
+        scenario = scenario_format.read(decoded(await asyncio.to_thread(path.read_bytes)))
         async with Stage.open() as stage:
             await Player(scenario, stage, show).play()
-    except UnicodeDecodeError:
-        print(f"FAILED {path}: the file is not saved as UTF-8")
-    except (ScenarioError, OSError) as error:
+    except (ScenarioError, NotText, OSError) as error:
         print(f"FAILED {path}: {error}")
     else:
         return True

@@ -14,6 +14,7 @@ from leywarden.cli import lab_charts
 from leywarden.cli.common import DataOption, find_table, ledger_file
 from leywarden.ledger import database
 from leywarden.live.lab_workers import Workers
+from leywarden.plain_text import NotText, decoded
 from leywarden.protocol.lab import Job
 from leywarden.table import memory
 from leywarden_rules import house_rules, systems
@@ -156,8 +157,8 @@ def _checked(experiment: Experiment) -> Experiment:
 
 def _from_file(path: Path) -> HouseRules:
     try:
-        return house_rules.check(from_toml(path.read_text("utf-8")))
-    except (RuleError, UnicodeDecodeError) as error:
+        return house_rules.check(from_toml(decoded(path.read_bytes())))
+    except (RuleError, NotText) as error:
         raise SystemExit(f"{path}: {error}") from error
 
 

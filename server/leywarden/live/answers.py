@@ -4,13 +4,13 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable
 
-import msgspec
 from websockets import CloseCode
 
 from leywarden import __version__, limits, pairing, piecewise
 from leywarden.errors import Rejected
 from leywarden.ledger import access, queries
 from leywarden.ledger.database import Handle
+from leywarden.live import uploads
 from leywarden.live.client import Client
 from leywarden.live.hub import Hub
 from leywarden.live.room import Room
@@ -61,11 +61,10 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
             client.uploads.add(request)
             return replies.Done(request.id)
         case requests.Configure():
-            await _check_depth(table, request.document)
-            return await configuring.configure(table, client.uploads.filled_in(request))
+            return await _configure(table, client, request)
         case requests.ReadRandomTable():
-            await _check_depth(table, request.roll_table)
-            return await table.worker.aside(lambda _: _read_random_table(request))
+            data = client.uploads.take()
+            return await table.worker.aside(lambda _: _read_random_table(request, data))
         case requests.Export():
             return await _export(table, client, request)
         case requests.Browsers():
@@ -114,11 +113,15 @@ def _page(db: Handle, table: Table, request_id: str, roots: Iterable[int]) -> Re
     return piecewise.encoded(replies.Page(request_id, tuple(map(viewing.ruling, records))))
 
 
-async def _check_depth(table: Table, free_form: object) -> None:
+async def _configure(table: Table, client: Client, request: requests.Configure) -> Reply:
+    if request.uploaded:
+        data = client.uploads.take()
+        return await configuring.configure(table, await table.worker.aside(lambda _: uploads.filled_in(request, data)))
     try:
-        await table.worker.aside(lambda _: rule_files.check_depth(free_form))
+        await table.worker.aside(lambda _: rule_files.check_depth(request.document))
     except RuleError as error:
         raise Rejected("limit", TOO_DEEP) from error
+    return await configuring.configure(table, request)
 
 
 def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:
@@ -134,17 +137,11 @@ def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:
                 break
 
 
-def _read_random_table(request: requests.ReadRandomTable) -> Reply:
+def _read_random_table(request: requests.ReadRandomTable, data: bytes) -> Reply:
     from leywarden_rules import table_import
 
-    try:
-        if request.roll_table is None:
-            read = table_import.from_csv(request.csv or "")
-        else:
-            read = table_import.from_roll_table(request.roll_table)
-    except RuleError as error:
-        raise Rejected("invalid", say("The table cannot be read. {cause}", cause=str(error))) from error
-    return replies.RandomTableRead(request.id, msgspec.to_builtins(read))
+    preview = table_import.read(uploads.texts(data, request.sizes), request.layout, request.effects)
+    return piecewise.encoded(replies.RandomTableRead(request.id, preview))
 
 
 async def _export(table: Table, client: Client, request: requests.Export) -> Reply:

@@ -1,11 +1,13 @@
-"""House rules that are too large for one message arrive in pieces, so that whatever was exported can be imported."""
+"""Files arrive as bytes, in pieces, so that they may be larger than a message."""
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from leywarden import limits
+from leywarden import limits, plain_text
 from leywarden.errors import Rejected
 from leywarden.protocol.requests import Configure, Upload
 from leywarden_rules.text import say
@@ -15,36 +17,47 @@ class Uploads:
     """One connection's pieces. They are used once."""
 
     def __init__(self) -> None:
-        self._text = bytearray()
-        self._pieces = 0
+        self._pieces: list[bytes] = []
+        self._size = 0
 
     def add(self, upload: Upload) -> None:
         if not upload.piece:
-            self._take()
-        if upload.piece != self._pieces:
+            self._pieces, self._size = [], 0
+        if upload.piece != len(self._pieces) or (upload.piece and not upload.data):
             raise _interrupted()
-        self._text += upload.text.encode()
-        self._pieces += 1
-        if len(self._text) > limits.HOUSE_RULES_BYTES:
-            self._take()
-            raise Rejected("invalid", say("House rules may take up {most} MB.", most=limits.HOUSE_RULES_BYTES >> 20))
+        self._pieces.append(upload.data)
+        self._size += len(upload.data)
+        if self._size > limits.UPLOAD_BYTES:
+            self.take()
+            raise Rejected("invalid", say("A file may take up {most} MB.", most=limits.UPLOAD_BYTES >> 20))
 
-    def filled_in(self, request: Configure) -> Configure:
-        if not request.uploaded:
-            return request
-        if not (text := self._take()):
+    def take(self) -> bytes:
+        pieces, self._pieces, self._size = self._pieces, [], 0
+        if not pieces:
             raise _interrupted()
-        if request.uploaded == "toml":
-            return replace(request, toml=text.decode())
-        try:
-            return replace(request, toml=None, document=msgspec.json.decode(text, type=dict[str, Any]))
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise Rejected("malformed", say("The message cannot be read: {cause}", cause=str(error))) from error
+        return b"".join(pieces)
 
-    def _take(self) -> bytearray:
-        text, self._text, self._pieces = self._text, bytearray(), 0
-        return text
+
+def texts(data: bytes, sizes: Sequence[int]) -> list[str]:
+    """Of files that were uploaded end to end."""
+    if sum(sizes) != len(data):
+        raise _interrupted()
+    try:
+        return [plain_text.decoded(data[start:end]) for start, end in pairwise((0, *accumulate(sizes)))]
+    except plain_text.NotText as error:
+        raise Rejected("invalid", say("It cannot be read: {cause}.", cause=str(error))) from error
+
+
+def filled_in(request: Configure, data: bytes) -> Configure:
+    if len(data) > limits.HOUSE_RULES_BYTES:
+        raise Rejected("invalid", say("House rules may take up {most} MB.", most=limits.HOUSE_RULES_BYTES >> 20))
+    if request.uploaded == "toml":
+        return replace(request, toml=texts(data, [len(data)])[0])
+    try:
+        return replace(request, toml=None, document=msgspec.json.decode(data, type=dict[str, Any]))
+    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        raise Rejected("malformed", say("The message cannot be read: {cause}", cause=str(error))) from error
 
 
 def _interrupted() -> Rejected:
-    return Rejected("invalid", say("Not all of the house rules arrived. Try again."))
+    return Rejected("invalid", say("Not all of the file arrived. Try again."))

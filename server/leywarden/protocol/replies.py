@@ -8,6 +8,7 @@ from leywarden.protocol.requests import User
 from leywarden_rules.commands import Visibility
 from leywarden_rules.lab.experiment import Report
 from leywarden_rules.sheet import Sheet, Spell
+from leywarden_rules.table_preview import TablePreview
 from leywarden_rules.text import Words
 from leywarden_rules.views import Card, Concealment, Deltas, Effect, Field, Form, Outcome, Panel, Plan
 
@@ -220,15 +221,19 @@ class RuleBook(_Answer, frozen=True):
     document: dict[str, Any]  # only what differs from the defaults, shaped like the TOML file
     schemas: dict[str, dict[str, Any]]  # a JSON Schema of the settings of each system, and of "all"
     class_defaults: dict[str, dict[str, dict[str, Any]]]  # by system, then class
+    classes: tuple[str, ...]  # the SRD's
+    spells: dict[str, str]  # the SRD's, by id, with their names
+    renamed: dict[str, str]  # a spell's other ids, with the one that house rules use
 
 
 class RulesPreview(_Answer, frozen=True):
     document: dict[str, Any]
-    differences: tuple[Difference, ...]
+    rules: tuple[Difference, ...]  # the settings that change
+    differences: tuple[Difference, ...]  # what that does to the party now
 
 
 class RandomTableRead(_Answer, frozen=True, tag="tableread"):
-    table: dict[str, Any]  # the value for a random-table setting
+    preview: TablePreview
 
 
 class Chunk(_Answer, frozen=True):

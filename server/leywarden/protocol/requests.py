@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from leywarden_rules.commands import Act, Cast, Command, Values, Visibility
 from leywarden_rules.lab.experiment import Experiment
 from leywarden_rules.sheet import Name, Sheet
+from leywarden_rules.table_preview import TableLayout
 from leywarden_rules.views import Deltas, SpellEffect
 
 Id = Annotated[str, Meta(min_length=1, max_length=64)]
@@ -158,10 +159,10 @@ class CastersSpell(Struct, frozen=True, gc=False):
 
 
 class Upload(_Asking, frozen=True):
-    """One piece of the house rules for the next Configure with `uploaded`. Reply: Done."""
+    """One piece of the files for the next ReadRandomTable, or Configure with `uploaded`. Reply: Done."""
 
     piece: Number  # 0 starts afresh
-    text: str
+    data: bytes
 
 
 class Configure(_Asking, frozen=True):
@@ -182,10 +183,11 @@ class Configure(_Asking, frozen=True):
 
 
 class ReadRandomTable(_Asking, frozen=True, tag="readtable"):
-    """Read one from a CSV file's text or a Foundry RollTable's data. Reply: RandomTableRead."""
+    """Preview one from the uploaded text, or from a RollTable and those that it leads to. Reply: RandomTableRead."""
 
-    csv: str | None = None
-    roll_table: dict[str, Any] | None = None
+    sizes: Annotated[tuple[Number, ...], Meta(min_length=1, max_length=500)]  # the files were uploaded end to end
+    layout: TableLayout = TableLayout()
+    effects: Annotated[tuple[Name, ...], Meta(max_length=200)] = ()  # those that a row may name
 
 
 class Export(_Asking, frozen=True):

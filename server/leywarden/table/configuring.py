@@ -1,35 +1,40 @@
 """Changing a table's house rules. Each change is a record, whose number is the rules' version."""
 
 from copy import deepcopy
-from typing import Any
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from leywarden import limits
+from leywarden import limits, piecewise
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Part
 from leywarden.protocol.replies import Difference, RuleBook, Ruled, RulesPreview
 from leywarden.protocol.requests import Configure
 from leywarden.table.previewing import differences
 from leywarden.table.table import Table
-from leywarden_rules import house_rules, systems
+from leywarden_rules import house_rules, srd, systems
 from leywarden_rules.commands import Enrol, Value
 from leywarden_rules.engine import panels, referee
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.house_rules import EVERY_SYSTEM, HouseRules
 from leywarden_rules.house_rules.files import check_depth, from_toml, to_toml
+from leywarden_rules.sheet import Edition
+from leywarden_rules.srd.classes import CLASSES
 from leywarden_rules.state import NO_SYSTEM
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import Text, Words, english, say, slug
 from leywarden_rules.views import Button, Card, Row
 
 _MOST_ROWS = 30
+_LONGEST_LIST = 200  # characters
 
 
 def rule_book(table: Table, request_id: str) -> RuleBook:
     defaults = {name: {key: dict(v) for key, v in systems.get(name).class_defaults.items()} for name in systems.ids()}
     schemas = {name: house_rules.schema(name) for name in (EVERY_SYSTEM, *systems.ids())}
-    return RuleBook(request_id, table.memory.rules, table.rules.document, schemas, defaults)
+    spells = {srd.usual_id(key): spell.name for each in get_args(Edition) for key, spell in srd.spells(each).items()}
+    version, document = table.memory.rules, table.rules.document
+    return RuleBook(request_id, version, document, schemas, defaults, tuple(CLASSES), spells, srd.renamed())
 
 
 async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
@@ -46,9 +51,12 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
             parts, changed = await table.worker.aside(lambda _: _effect_on_party(table, rules))
         except FormulaError as error:
             raise Rejected("invalid", say("The house rules were not changed. {cause}", cause=str(error))) from error
+        settings = await table.worker.aside(lambda _: _changed_settings(table, rules))
         if request.preview:
-            return RulesPreview(request.id, rules.document, tuple(changed))
-        rows = await table.worker.aside(lambda _: _rows(table, rules))
+            preview = RulesPreview(request.id, rules.document, tuple(settings), tuple(changed))
+            return await table.worker.aside(lambda _: piecewise.encoded(preview))
+        lines = (say("{setting}: {value}", setting=each.label, value=each.after) for each in settings[:_MOST_ROWS])
+        rows = tuple(Row(line, gm=True) for line in lines)
         card = Card(say("House rules changed"), "", "done", rows, _undo(table), minor=True)
         record = replace(table.blank_record(request, None), parts=tuple(parts), card=card)
         return await table.commit(replace(record, document=rules.document, rules=record.number), rules=rules)
@@ -109,9 +117,11 @@ def _effect_on_party(table: Table, rules: HouseRules) -> tuple[list[Part], list[
     return parts, changed
 
 
-def _rows(table: Table, new: HouseRules) -> tuple[Row, ...]:
+def _changed_settings(table: Table, new: HouseRules) -> list[Difference]:
     old = table.rules
-    lines = [say("Magic system: {name}", name=system_of(new.system).name)] if old.system != new.system else []
+    changes = []
+    if old.system != new.system:
+        changes.append(Difference("", say("Magic system"), system_of(old.system).name, system_of(new.system).name))
     was, now_is = _settings(old), _settings(new)
     for place in (place for place in was | now_is if was.get(place) != now_is.get(place)):
         (section, *scopes), key = place
@@ -122,8 +132,10 @@ def _rows(table: Table, new: HouseRules) -> tuple[Row, ...]:
             name = say("{setting}, for {whom}", setting=name, whom=caster.sheet.name if caster else scope)
         if section not in (EVERY_SYSTEM, new.system):
             name = say("{setting}, in {system}", setting=name, system=system_of(section).name)
-        lines.append(say("{setting}: {value}", setting=name, value=_shown(now_is.get(place))))
-    return tuple(Row(line, gm=True) for line in lines[:_MOST_ROWS])
+        before = _shown(was[place]) if place in was else say("its default")
+        after = _shown(now_is[place]) if place in now_is else say("back at its default")
+        changes.append(Difference("", name, before, say("changed") if after == before else after))
+    return changes
 
 
 def _settings(rules: HouseRules) -> dict[tuple[tuple[str, ...], str], Any]:
@@ -131,8 +143,11 @@ def _settings(rules: HouseRules) -> dict[tuple[tuple[str, ...], str], Any]:
 
 
 def _shown(value: object) -> Words:
-    if value is None:
-        return say("back at its default")
+    if isinstance(value, dict) and "rows" in value:
+        return say("{count} row(s)", count=len(value["rows"]))
+    if isinstance(value, list | dict):
+        listed = ", ".join(str(each) for each in value if not isinstance(each, list | dict))
+        return listed if 0 < len(listed) <= _LONGEST_LIST else say("a list of {count}", count=len(value))
     if isinstance(value, bool):
         return say("on") if value else say("off")
-    return str(value) if isinstance(value, int | str) else say("changed")
+    return str(value)

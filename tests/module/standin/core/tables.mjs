@@ -7,7 +7,7 @@ export class TableResult extends Document {
 
   static defineFields() {
     const numbers = { weight: new NumberField({ initial: 1 }), range: new ArrayField(new NumberField()) };
-    return { type: text("text"), name: text(), description: text(), ...numbers };
+    return { type: text("text"), name: text(), description: text(), documentUuid: text(), ...numbers };
   }
 }
 
