@@ -3,6 +3,7 @@
 import { once } from "node:events";
 import WebSocket from "ws";
 import { PROTOCOL } from "../foundry-module/client/connection.mjs";
+import { SentSections } from "../foundry-module/client/sections.mjs";
 
 export const GM = { id: "0123456789abcdef", name: "Gamemaster", gm: true };
 let sent = 0;
@@ -43,21 +44,26 @@ class Browser {
   }
 }
 
-/** One table's commands as text, cut where the numbers go. */
+/** One table's commands as text, cut where the numbers go. The echo gets whole sheets, so that it has 1 KB to answer. */
 class Script {
-  constructor(workload, table) {
+  constructor(workload, table, sent) {
     const rest = { kind: "rest", length: "long" };
     const day = Array.from({ length: workload.castsPerRest }, (_, n) => workload.casts[n % workload.casts.length]);
     this.actors = Object.keys(table.sheets);
     this.sheets = table.sheets;
-    this.lines = [...day, rest].flatMap((command) =>
-      this.actors.map((actor) => ({
-        actor,
-        command,
-        text: JSON.stringify({ by: GM, actor, command, time: 0, sheet: table.sheets[actor] }).slice(1, -2),
-      })),
-    );
+    this.lines = [...day, rest].flatMap((command) => this.actors.map((actor) => ({ actor, command })));
     this.next = 0;
+    this.sent = sent;
+  }
+
+  /** As in the module, a sheet's sections go in full only the first time. */
+  text(line) {
+    if (line.text) return line.text;
+    const { actor, command } = line;
+    const sheet = this.sent?.shorten(this.sheets[actor]) ?? this.sheets[actor];
+    const text = JSON.stringify({ by: GM, actor, command, time: 0, sheet }).slice(1, -2);
+    if (!this.sent || Object.keys(sheet.sections).every((field) => !sheet[field])) line.text = text;
+    return text;
   }
 
   take() {
@@ -70,7 +76,8 @@ class Player {
     Object.assign(this, { browsers, browser: browsers[0], script, head: 0, applied: {} });
   }
 
-  message(type, { actor, text }) {
+  message(type, line) {
+    const [{ actor }, text] = [line, this.script.text(line)];
     const confirmed = type === "submit" ? `"confirmed":${this.head},` : "";
     return `{"type":"${type}","id":"${newId()}",${confirmed}${text},"applied":${this.applied[actor] ?? 0}}}`;
   }
@@ -137,7 +144,8 @@ export async function joinConsole({ port }, table) {
 
 export async function joinTable({ port }, workload, index, listeners) {
   const table = workload.tables[index];
-  const player = new TablePlayer([await new Browser().open(port, "/ws")], new Script(workload, table));
+  const script = new Script(workload, table, new SentSections());
+  const player = new TablePlayer([await new Browser().open(port, "/ws")], script);
   const hello = { type: "hello", protocol: PROTOCOL, token: table.token };
   let welcome;
   await player.browser.exchange(JSON.stringify({ ...hello, id: "hello", role: "foundry" }), (data) => {

@@ -15,8 +15,9 @@ from msgspec.structs import replace
 
 from leywarden import pairing, practice
 from leywarden.ledger import queries
-from leywarden.ledger.records import Record
+from leywarden.ledger.sections import Bodies
 from leywarden.ledger.store import Ledger
+from leywarden.ledger.writer import RulingRow
 from leywarden.protocol.requests import Configure, Confirm, Pair, Submit, User
 from leywarden.table import configuring, submitting
 from leywarden.table.table import Table
@@ -32,10 +33,11 @@ _SPELLS = "fireball magic-missile fire-bolt invisibility shield acid-arrow mage-
 class HastyLedger(Ledger):
     """Does not wait for each commit, so that a million real rulings take minutes."""
 
-    def append(self, table: int, record: Record) -> "asyncio.Future[None]":
-        stored = super().append(table, record)
-        # These end open questions, which the table then reads back.
-        if record.number % 100 == 0 or record.amendment or isinstance(record.command, Rest):
+    def append(self, row: RulingRow, sections: Bodies) -> "asyncio.Future[None]":
+        stored = super().append(row, sections)
+        _, number, _, root, _, _, body, _ = row
+        # Amendments and rests end open questions, which the table then reads back.
+        if number % 100 == 0 or root or b'"kind":"rest"' in body:
             return stored
         done = asyncio.get_running_loop().create_future()
         done.set_result(None)

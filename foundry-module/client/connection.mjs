@@ -5,6 +5,7 @@
 import { t, words } from "../views/text.mjs";
 import { Emitter } from "./emitter.mjs";
 import { whyUnreachable } from "./reach.mjs";
+import { SentSections, fillSheets } from "./sections.mjs";
 import { encode } from "./sizes.mjs";
 
 export const PROTOCOL = 2;
@@ -75,6 +76,7 @@ export class Connection extends Emitter {
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
   #credentials;
+  #sections = new SentSections();
 
   /** @param {{url: string, token: string, role: "foundry" | "console"}} options */
   constructor({ url, token, role }) {
@@ -93,7 +95,8 @@ export class Connection extends Emitter {
   request(request, { timeout = ANSWER_MS, onPart } = {}) {
     const id = request.id ?? newId();
     return new Promise((resolve, reject) => {
-      if (!this.send(/** @type {Request} */ ({ ...request, id }))) return reject(offline());
+      const send = () => this.send(/** @type {Request} */ ({ ...request, id }));
+      if (!send()) return reject(offline());
       const wait = () =>
         setTimeout(() => waiter.fail(new ServerError("timeout", t("The server did not answer in time."))), timeout);
       let timer = wait();
@@ -108,6 +111,7 @@ export class Connection extends Emitter {
         fail: (error) => (forget(), reject(error)),
         /** @param {Reply} reply */
         receive: (reply) => {
+          if (reply.type === "error" && reply.code === "resend") return this.#resend(send, waiter.fail);
           if (reply.type === "error") return waiter.fail(new ServerError(reply.code, words(reply.message)));
           if (reply.type !== "chunk" && reply.type !== "progress") return (forget(), resolve(reply));
           clearTimeout(timer);
@@ -127,8 +131,22 @@ export class Connection extends Emitter {
   send(message) {
     const signedIn = this.status === "connected" || message.type === "hello";
     if (!signedIn || this.#socket?.readyState !== WebSocket.OPEN) return false;
-    this.#socket.send(encode(message));
+    const sheet = "sheet" in message && message.sheet && { sheet: this.#sections.shorten(message.sheet) };
+    this.#socket.send(encode({ ...message, ...sheet }));
     return true;
+  }
+
+  /**
+   * @param {() => boolean} send
+   * @param {(error: any) => void} fail
+   */
+  #resend(send, fail) {
+    this.#sections.forget();
+    try {
+      if (!send()) fail(offline());
+    } catch (error) {
+      fail(error);
+    }
   }
 
   close() {
@@ -137,6 +155,7 @@ export class Connection extends Emitter {
 
   #open() {
     const socket = (this.#socket = new WebSocket(this.url));
+    this.#sections.forget();
     this.#timer = setTimeout(() => this.#lost(), ANSWER_MS);
     socket.onerror = socket.onclose = () => socket === this.#socket && this.#lost();
     socket.onmessage = (event) => socket === this.#socket && this.#receive(JSON.parse(event.data));
@@ -149,6 +168,7 @@ export class Connection extends Emitter {
       this.problem = words(message.message);
       return this.#drop(message.code);
     }
+    if (message.type === "welcome" || message.type === "casters") fillSheets(message.casters);
     if (message.type === "welcome") {
       this.welcome = message;
       this.#retryMs = RETRY_MS.first;

@@ -310,7 +310,7 @@ export interface Enrol {
 export interface Error {
   type: "error";
   id: string;
-  code: "behind" | "conflict" | "forbidden" | "internal" | "invalid" | "limit" | "malformed" | "no-lease" | "not-enrolled" | "not-paired" | "stale" | "storage" | "version";
+  code: "behind" | "conflict" | "forbidden" | "internal" | "invalid" | "limit" | "malformed" | "no-lease" | "not-enrolled" | "not-paired" | "resend" | "stale" | "storage" | "version";
   message: string | Text;
 }
 
@@ -781,6 +781,7 @@ export interface Sheet {
   granted?: Array<KnownSpell>;
   shape_hp?: boolean;
   hidden?: boolean;
+  sections?: { [key: string]: string };
 }
 
 export interface Simulate {

@@ -1,6 +1,6 @@
 """What Foundry tells the rules about a creature and a spell. Every number is derived, with effects applied."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 
@@ -100,6 +100,10 @@ class Uses(Struct, frozen=True, gc=False, array_like=True):
     max: Count
 
 
+# The fields of a sheet that are long and seldom change, with their empty values. Each is sent and stored only once.
+SECTIONS: dict[str, Any] = {"spells": (), "gear": (), "rolls": {}, "granted": (), "classes": ()}
+
+
 class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     name: Name
     edition: Edition
@@ -132,6 +136,7 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     granted: Annotated[tuple[KnownSpell, ...], Meta(max_length=200)] = ()  # that its features cast: atwill or innate
     shape_hp: bool = False  # the hit points are those of another shape, which ends at 0
     hidden: bool = False  # its token is hidden from the players
+    sections: Annotated[dict[Name, Name], Meta(max_length=10)] = {}  # by field, what stands for one that is left out
 
     def modifier(self, ability: Ability | None = None) -> int:
         return self.abilities[ability or self.ability] // 2 - 5

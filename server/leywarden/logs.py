@@ -3,6 +3,7 @@
 import atexit
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -31,9 +32,22 @@ with _hidden("rich"):
 log = structlog.get_logger()
 _MOST_UNWRITTEN = 50_000  # lines; beyond that the oldest are dropped
 _GATHER_SECONDS = 0.02
+_encode = msgspec.json.Encoder(enc_hook=repr).encode
+_json_lines: "_Lines | None" = None
+
+
+def routine(fields: dict[str, Any]) -> None:
+    """`log.info` for the line that every ruling makes. structlog's steps would be a twentieth of a cast's cost."""
+    if _json_lines:
+        fields["level"], fields["timestamp"] = "info", time.time()
+        _json_lines.info(_encode(fields))
+    else:
+        log.info(**fields)
 
 
 def set_up() -> None:
+    global _json_lines
+    lines = _Lines()
     steps: list[Any] = [structlog.processors.add_log_level]
     if sys.stdout.isatty():
         steps += [
@@ -43,9 +57,8 @@ def set_up() -> None:
             lambda *a: a[2].encode(),
         ]
     else:
-        encode = msgspec.json.Encoder(enc_hook=repr).encode
-        steps += [structlog.processors.TimeStamper(), structlog.processors.format_exc_info, lambda *a: encode(a[2])]
-    lines = _Lines()
+        _json_lines = lines
+        steps += [structlog.processors.TimeStamper(), structlog.processors.format_exc_info, lambda *a: _encode(a[2])]
     structlog.configure(
         steps,
         structlog.make_filtering_bound_logger("info"),

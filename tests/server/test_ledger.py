@@ -36,6 +36,15 @@ async def test_rulings_from_many_browsers_form_one_sequence_that_all_hear_in_ord
     assert (await gm.casters())[0]["sheet"]["temp_hp"] == 40
 
 
+async def test_a_watching_console_gets_a_burst_of_rulings_without_asking(site, gm):
+    console = await site.join(gm.token, "console")
+
+    for _ in range(10):
+        await gm.submit(cast("fire-bolt"))
+
+    await until(lambda: console.numbers() == list(range(3, 13)))
+
+
 async def test_nobody_hears_of_a_ruling_before_it_is_durable(site, gm):
     console = await site.join(gm.token, "console")
     before = await console.casters()

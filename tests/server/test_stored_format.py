@@ -33,11 +33,11 @@ async def ruling(gm, root):
 def dump(path):
     """Its format, and by SQL table its columns and its rows."""
     with closing(sqlite3.connect(path)) as db:
-        names = ("tables", "rulings", "applied", "snapshots", "browsers", "codes")
+        names = ("tables", "rulings", "sections", "applied", "snapshots", "browsers", "codes")
         return (
             db.execute("PRAGMA user_version").fetchone()[0],
             {name: db.execute(f"PRAGMA table_info({name})").fetchall() for name in names},
-            {name: db.execute(f"SELECT * FROM {name}").fetchall() for name in names},
+            {name: db.execute(f"SELECT * FROM {name}").fetchall() for name in names if name != "sections"},
         )
 
 

@@ -21,7 +21,13 @@ def as_stored(db, table, first):
     for number, actor, deltas in db.execute(f"SELECT number, actor, deltas FROM applied {since}", (table, first)):
         applied.setdefault(number, {})[actor] = msgspec.Raw(deltas)
     bodies = db.execute(f"SELECT body FROM rulings {since}", (table, first))
-    return {"records": [msgspec.Raw(body) for (body,) in bodies], "applied": applied}
+    records = [json.loads(body) for (body,) in bodies]
+    parts = [part for record in records for part in record["parts"]]
+    for sheet in (each["sheet"] for part in parts for each in (part, part.get("correction")) if each):
+        for name, key in sheet.pop("sections", {}).items():
+            (body,) = db.execute("SELECT body FROM sections WHERE tbl = ? AND hash = ?", (table, key)).fetchone()
+            sheet[name] = msgspec.Raw(body)
+    return {"records": records, "applied": applied}
 
 
 def stretch(db, table_id, first, at_once):

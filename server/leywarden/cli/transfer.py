@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
-import msgspec
 from cyclopts import Parameter
 
 from leywarden import files
@@ -84,7 +83,7 @@ def import_table(file: Path, /, *, table: str = "", data: DataOption = None) -> 
         with sole_use(ledger.parent):
             folder.prepare(ledger)
             with database.writing(ledger) as target:
-                copies.copy_table(source.db, chosen, target, msgspec.json.encode(loaded))
+                copies.copy_table(source.db, chosen, target, loaded)
     print(f'Imported "{chosen.name}". Rulings: {loaded.head}.')
     source.report([chosen])
     print(f"No browser is paired with it yet. For a code, run: leywarden pair --table {chosen.id}")

@@ -5,12 +5,18 @@ from itertools import islice
 from pathlib import Path
 from sqlite3 import Connection
 
-from leywarden.ledger import checksums, database, formats, queries
+from leywarden.ledger import checksums, database, formats, queries, sections
 from leywarden.ledger.database import Damaged
 from leywarden.ledger.records import TableInfo
 
 _MOST_FAULTS = 20  # for each table
 _STRETCH = 100  # rulings
+_SMALL_ROWS = {
+    "tables": "its name or id",
+    "sections": "a section of a sheet",
+    "snapshots": "its snapshot",
+    "browsers": "a paired browser",
+}
 
 
 def whole(db: Connection, further: Callable[[Connection, int], Iterable[str]] = lambda *_: ()) -> Iterator[str]:
@@ -60,6 +66,18 @@ def stretch(db: Connection, after: int) -> tuple[int | None, list[str]]:
     ]
 
 
+def stretch_of_sections(db: Connection, after: int) -> tuple[int | None, list[str]]:
+    """The same for the sections of sheets."""
+    sql = """SELECT s.rowid, name, tbl, hash, CAST(body AS BLOB), s.crc FROM sections s LEFT JOIN tables ON key = tbl
+        WHERE s.rowid > ? ORDER BY s.rowid LIMIT ?"""
+    rows = db.execute(sql, (after, _STRETCH)).fetchall()
+    return rows[-1][0] if rows else None, [
+        f"{name}: a section of a sheet does not match its checksum."
+        for _, name, *row in rows
+        if name is None or not sections.is_sound(*row)
+    ]
+
+
 def _guarded(faults: Iterable[str]) -> Iterator[str]:
     """Damage that stops one check is a fault too, and the other checks go on."""
     try:
@@ -74,7 +92,7 @@ def _about(table: TableInfo, fault: str) -> str:
 
 
 def _rulings(db: Connection, table: TableInfo) -> Iterator[str]:
-    head = 0
+    head, sound = 0, sections.sound_hashes(db, table.key)
     sql = """SELECT tbl, number, command, root, actor, card, CAST(body AS BLOB), crc FROM rulings
         WHERE tbl = ? ORDER BY number"""
     for *columns, body, crc in db.execute(sql, (table.key,)):
@@ -83,8 +101,13 @@ def _rulings(db: Connection, table: TableInfo) -> Iterator[str]:
             yield f"the numbering jumps from {head} to {number}."
         head = number if isinstance(number, int) else head + 1
         try:
-            if queries.columns(table.key, queries.checked(table.key, number, body, crc)) != tuple(columns):
+            record = queries.checked(table.key, number, body, crc)
+            if queries.columns(table.key, record) != tuple(columns):
                 yield f"ruling {number} does not match the columns that it is found by."
+            for sheet in sections.sheets_of(record):
+                if broken := sorted(name for name, key in sheet.sections.items() if key not in sound):
+                    sound.update(sheet.sections.values())  # thousands of rulings may share this one fault
+                    yield f"the {' and '.join(broken)} on {sheet.name}'s sheet in ruling {number} cannot be read."
         except Damaged as error:
             yield str(error)
     if table.confirmed > head:
@@ -100,7 +123,7 @@ def _applied(db: Connection, table: TableInfo) -> Iterator[str]:
 
 
 def _small_rows(db: Connection, table: TableInfo) -> Iterator[str]:
-    for name, what in {"tables": "its name or id", "snapshots": "its snapshot", "browsers": "a paired browser"}.items():
+    for name, what in _SMALL_ROWS.items():
         sql = f"SELECT crc, {formats.CHECKED[name]} FROM {name} WHERE {'key' if name == 'tables' else 'tbl'} = ?"
         for crc, *fields in db.execute(sql, (table.key,)):
             if checksums.of_fields(*fields) != crc:

@@ -8,7 +8,7 @@ from typing import Any
 
 from leywarden.ledger import checks, checksums, database, formats, queries
 from leywarden.ledger.database import Damaged, LedgerError
-from leywarden.ledger.records import TableInfo
+from leywarden.ledger.records import TableInfo, TableSnapshot
 
 _STRETCH = 50  # rows, so that a running server can write them between rulings
 
@@ -25,7 +25,7 @@ def check_same(source: Connection, path: Path) -> None:
     with database.as_stored(path) as copy:
         if fault := next(checks.of_file(copy), None):
             raise Damaged(fault)
-        for name in formats.CHECKED:
+        for name in formats.checked_tables(source):
             if any(a != b for a, b in zip_longest(*(db.execute(f"SELECT * FROM {name}") for db in (source, copy)))):
                 raise LedgerError(f"the copy's {name} differ from the original's")
 
@@ -36,7 +36,7 @@ def export_table(source: Connection, table: TableInfo, path: Path) -> None:
         copy_table(source, table, copy)
 
 
-def copy_table(source: Connection, table: TableInfo, target: Connection, snapshot: bytes | None = None) -> None:
+def copy_table(source: Connection, table: TableInfo, target: Connection, snapshot: TableSnapshot | None = None) -> None:
     """Copies all of the table or, on a failure, none of it."""
     with target:
         target.execute("BEGIN IMMEDIATE")
@@ -50,12 +50,16 @@ def copy_table(source: Connection, table: TableInfo, target: Connection, snapsho
             target.executemany(statement, rows)
         queries.confirm(target, key, table.confirmed, ())
         if snapshot:
-            queries.save_snapshot(target, key, snapshot)
+            queries.add_snapshot(target, key, snapshot)
 
 
 def moved_rows(source: Connection, table: TableInfo, key: int) -> Iterator[tuple[str, list[Any]]]:
     """Statements, each with a few rows, that write a table's history under another key."""
     # A checksum depends on the table's key. Moving it by the difference keeps a damaged row failing its own.
+    sections = source.execute("SELECT hash, CAST(body AS BLOB), crc FROM sections WHERE tbl = ?", (table.key,))
+    while rows := sections.fetchmany(_STRETCH):
+        moved = [(key, *row, _moved(crc, table.key, key, row[-1])) for *row, crc in rows]
+        yield "INSERT INTO sections VALUES (?, ?, ?, ?)", moved
     rulings = source.execute(
         "SELECT number, command, root, actor, card, CAST(body AS BLOB), crc FROM rulings WHERE tbl = ? ORDER BY number",
         (table.key,),

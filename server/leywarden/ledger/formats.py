@@ -7,6 +7,13 @@ from leywarden.ledger import checksums
 FORMAT = 2
 APPLICATION = int.from_bytes(b"LeyW", "big")
 _CRC = "crc INTEGER NOT NULL DEFAULT 0"
+_SECTIONS = f"""CREATE TABLE sections (
+    tbl INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    body BLOB NOT NULL,     -- a sheet's spells, gear or the like, as JSON
+    {_CRC},
+    UNIQUE (tbl, hash)
+)"""
 
 SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -31,6 +38,7 @@ CREATE TABLE rulings (
     UNIQUE (command, tbl)
 );
 CREATE INDEX amendments ON rulings (tbl, root, number) WHERE root IS NOT NULL;
+{_SECTIONS};
 -- Only where the sheet's bounds changed a ruling's deltas.
 CREATE TABLE applied (
     tbl INTEGER NOT NULL,
@@ -65,6 +73,7 @@ COMMIT;
 CHECKED = {
     "tables": "key, id, name, practice",
     "rulings": "tbl, CAST(body AS BLOB)",
+    "sections": "tbl, CAST(body AS BLOB)",
     "applied": "tbl, number, actor, deltas",
     "snapshots": "tbl, CAST(body AS BLOB)",
     "browsers": "tbl, id, origin, label, paired_at, hash",
@@ -75,15 +84,21 @@ def version(db: Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
+def checked_tables(db: Connection) -> list[str]:
+    """Those that this file's format has. Format 1 has no sections, and its sheets stay whole when it is upgraded."""
+    return [name for name in CHECKED if name != "sections" or version(db) > 1]
+
+
 def upgrade(db: Connection) -> None:
     """One transaction, so that a kill leaves either format whole."""
     db.create_function("checksum", -1, checksums.of_fields)
     with db:
         db.execute("BEGIN IMMEDIATE")
         if version(db) == 1:
-            for name, columns in CHECKED.items():
+            for name in checked_tables(db):
                 db.execute(f"ALTER TABLE {name} ADD COLUMN {_CRC}")
-                db.execute(f"UPDATE {name} SET crc = checksum({columns})")
+                db.execute(f"UPDATE {name} SET crc = checksum({CHECKED[name]})")
+            db.execute(_SECTIONS)
             db.execute("ALTER TABLE codes ADD COLUMN made_by TEXT")
             db.execute("DELETE FROM codes WHERE tbl IS NOT NULL")  # a revoked browser may have made them
         db.execute(f"PRAGMA user_version = {FORMAT}")

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from leywarden import piecewise
-from leywarden.ledger import checksums
+from leywarden.ledger import checksums, sections
 from leywarden.ledger.database import Damaged
 from leywarden.ledger.records import Part, Record, TableInfo, TableSnapshot
 from leywarden.ledger.writer import RulingRow
@@ -68,8 +68,9 @@ def checked(table: int, number: int, body: bytes | None, crc: int) -> Record:
     return record
 
 
-def _records(db: Connection, sql: str, *values: Any) -> Iterator[Record]:
-    return (checked(*stored) for stored in db.execute(sql, values))
+def _records(db: Connection, sql: str, table: int, *values: Any) -> Iterator[Record]:
+    filled = sections.Unpacker(db, table).filled
+    return (filled(checked(*stored)) for stored in db.execute(sql, (table, *values)))
 
 
 def tables(db: Connection) -> list[TableInfo]:
@@ -105,11 +106,14 @@ def add_table(db: Connection, table_id: str, name: str, practice: bool, key: int
 
 def snapshot(db: Connection, table: int) -> TableSnapshot:
     """It is only a cache, so in place of a damaged one the table is rebuilt from its records."""
-    with suppress(DatabaseError, *UNREADABLE):
+    with suppress(DatabaseError, Damaged, *UNREADABLE):
         for body, crc in db.execute("SELECT CAST(body AS BLOB), crc FROM snapshots WHERE tbl = ?", (table,)).fetchall():
             if body and checksums.of_body(table, body) == crc:
                 raw = msgspec.json.decode(body, type=_RawSnapshot)
                 casters = {actor: msgspec.json.decode(each, type=CasterSnapshot) for actor, each in raw.casters.items()}
+                unpacker = sections.Unpacker(db, table)
+                for caster in casters.values():
+                    unpacker.fill(caster.sheet)
                 fields: dict[str, Any] = asdict(raw) | {"casters": casters}
                 return TableSnapshot(**fields)
     return TableSnapshot()
@@ -119,17 +123,29 @@ def save_snapshot(db: Connection, table: int, body: bytes) -> None:
     db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)", (table, body, checksums.of_body(table, body)))
 
 
+def add_snapshot(db: Connection, table: int, memory: TableSnapshot) -> None:
+    """All in one go, for when no server is running."""
+    packer = sections.Packer({})
+    save_snapshot(db, table, _encode(packer.snapshot(memory)))
+    sections.add(db, table, packer.bodies)
+
+
 def head(db: Connection, table: int) -> int:
     return int(db.execute("SELECT coalesce(max(number), 0) FROM rulings WHERE tbl = ?", (table,)).fetchone()[0])
 
 
 def standing(db: Connection, table: int) -> Iterator[Record]:
-    """What `timeline.standing` gives for a whole table, without holding it in memory."""
+    """What `timeline.standing` gives for a whole table, without holding it in memory. Sheets lack their sections."""
     sql = """SELECT number, json_extract(CAST(body AS TEXT), '$.position') AS position FROM rulings
         WHERE tbl = ?1 AND position
             AND number IN (SELECT max(number) FROM rulings WHERE tbl = ?1 GROUP BY coalesce(root, number))
         ORDER BY position"""
-    return (record for number, _ in db.execute(sql, (table,)) if (record := by_number(db, table, number)))
+    return (record for number, _ in db.execute(sql, (table,)) for record in _bare(db, table, number))
+
+
+def _bare(db: Connection, table: int, number: int) -> Iterator[Record]:
+    sql = f"SELECT {_STORED} FROM rulings v WHERE tbl = ? AND number = ?"
+    return (checked(*stored) for stored in db.execute(sql, (table, number)))
 
 
 def since(db: Connection, table: int, first: int) -> Iterator[Record]:
@@ -152,7 +168,7 @@ def by_number(db: Connection, table: int, number: int) -> Record | None:
 
 
 def by_command(db: Connection, table: int, command: str) -> Record | None:
-    return next(_records(db, f"SELECT {_STORED} FROM rulings v WHERE command = ? AND tbl = ?", command, table), None)
+    return next(_records(db, f"SELECT {_STORED} FROM rulings v WHERE tbl = ? AND command = ?", table, command), None)
 
 
 def stand_ins(db: Connection, table: int) -> Iterator[Record]:
@@ -170,14 +186,15 @@ def versions(db: Connection, table: int, root: int) -> list[Record]:
 
 
 def latest(db: Connection, table: int, roots: Iterable[int]) -> list[Record]:
+    """These are for showing, so their sheets lack their sections."""
     sql = f"SELECT {_STORED} FROM {_LATEST} WHERE r.tbl = ? AND r.number = ? AND r.root IS NULL"
-    return [record for root in roots for record in _records(db, sql, table, root)]
+    return [checked(*stored) for root in roots for stored in db.execute(sql, (table, root))]
 
 
 def with_cards(
     db: Connection, table: int, first: int, last: int, *, newest_first: bool, actor: str = "", words: Iterable[str] = ()
 ) -> Iterator[Record]:
-    """The latest version of each ruling with a card. The caller must filter again by `actor` and `words`."""
+    """As `latest`, for each ruling with a card. The caller must filter again by `actor` and `words`."""
     # LIKE folds the case of ASCII only, and JSON escapes some characters, so it looks for the plain runs of each word.
     # Other letters may fold into ASCII, as ß does into ss, so a card that has any is always a candidate.
     runs = [f"%{run}%" for word in words for run in re.findall("[a-z]{2,}", word)][:8]
@@ -208,7 +225,13 @@ def limit_confirmed(db: Connection, table: int, head: int) -> None:
 
 
 def add_record(db: Connection, table: int, record: Record) -> None:
-    db.execute("INSERT INTO rulings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row(table, record))
+    packer = sections.Packer({})
+    add_row(db, row(table, packer.record(record)), packer.bodies)
+
+
+def add_row(db: Connection, ruling: RulingRow, bodies: sections.Bodies) -> None:
+    sections.add(db, ruling[0], bodies)
+    db.execute("INSERT INTO rulings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ruling)
 
 
 def add_applied(db: Connection, rows: Iterable[tuple[int, int, str, bytes]]) -> None:

@@ -146,6 +146,7 @@ class TableSnapshot(Struct):
     casters: dict[str, CasterSnapshot] = field(default_factory=dict, name="seats")
     last: dict[str, int] = {}  # by actor, the last record that touched it; those that left stay here
     waiting: set[int] = set()  # roots that are held or asking
+    asked: dict[int, str] = {}  # of those, each question's actor
 
     def has_left(self, actor: str) -> bool:
         return actor in self.last and actor not in self.casters

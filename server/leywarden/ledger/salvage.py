@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
-from leywarden.ledger import access, checksums, database, pages, queries
+from leywarden.ledger import access, checksums, database, pages, queries, sections
 from leywarden.ledger.database import Damaged
 from leywarden.ledger.records import PairedBrowser, Record
 
@@ -46,6 +46,8 @@ class _Salvage:
             self._table(*row)
         for row in self._rows("rulings"):
             self._ruling(*row)
+        for row in self._rows("sections"):
+            self._section(*row)
         for row in self._rows("snapshots"):
             self._snapshot(*row)
         # A damaged page can also hide rows without any error, so the pages are always searched too.
@@ -58,6 +60,7 @@ class _Salvage:
         for row in self._rows("browsers"):
             self._browser(*row)
         for table in queries.tables(self._target):
+            self._mark_lost_sections(table.key)
             if "rulings" in self._unfinished:
                 head = queries.head(self._target, table.key)
                 self.damage[table.key].notes.append(f"If it had rulings after {head}, they could not be read.")
@@ -88,6 +91,8 @@ class _Salvage:
                 match row:
                     case [int(), int(), str(), int() | None, str(), int(), bytes(), int() | None]:
                         self._ruling(*row)
+                    case [int(), str(), bytes(), int()]:
+                        self._section(*row)
                     case [None, str(), str(), int(), int(), int() | None]:
                         self._table(rowid, *row[1:])
                     case [None, bytes(), int() | None] if "snapshots" in self._unfinished:
@@ -132,6 +137,29 @@ class _Salvage:
             if body and (record := queries.decode(body)) and (crc is not None or record.number == number):
                 return key, record, body
         return None
+
+    def _section(self, key: Any, stored_hash: Any, body: Any, crc: Any) -> None:
+        """Either its hash or its checksum can vouch for it, so it survives damage to the other."""
+        body = body.encode() if isinstance(body, str) else body
+        if not (isinstance(body, bytes) and body):
+            return
+        keys = (each for (each,) in self._target.execute("SELECT key FROM tables"))
+        key = next((each for each in keys if checksums.of_body(each, body) == crc), _whole(key))
+        if body := body if sections.hash_of(body) == stored_hash else checksums.mended(key, body, _whole(crc)):
+            sections.add(self._target, key, {sections.hash_of(body): body})
+
+    def _mark_lost_sections(self, key: int) -> None:
+        sound, whose = sections.sound_hashes(self._target, key), set()
+        for (body,) in self._target.execute("SELECT body FROM rulings WHERE tbl = ?", (key,)):
+            for sheet in sections.sheets_of(queries.decode(body)):
+                if lost := set(sheet.sections.values()) - sound:
+                    sections.add(self._target, key, dict.fromkeys(lost, sections.LOST))
+                    whose.add(sheet.name)
+        if whose:
+            self.damage[key].notes.append(
+                f"Part of an old sheet was lost for: {', '.join(sorted(whose))}. Rulings that were made on it stand "
+                "and can be undone, but cannot be decided again until Foundry has sent the same part once more."
+            )
 
     def _snapshot(self, key: int, body: Any, crc: Any) -> None:
         if isinstance(body, bytes) and (body := body if crc is None else checksums.mended(key, body, _whole(crc))):

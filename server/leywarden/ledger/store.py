@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from leywarden.ledger import database, folder, queries
-from leywarden.ledger.records import Record
-from leywarden.ledger.writer import Writer
+from leywarden.ledger.sections import Bodies
+from leywarden.ledger.writer import RulingRow, Writer
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -34,9 +34,9 @@ class Ledger:
         self._scanners = ThreadPoolExecutor(_SCANNERS, "ledger-scanner")
         self._idle: list[sqlite3.Connection] = []
 
-    def append(self, table: int, record: Record) -> "asyncio.Future[None]":
-        """Resolves once the record and its command id are durable."""
-        return self.writer.write(queries.row(table, record))
+    def append(self, row: RulingRow, sections: Bodies) -> "asyncio.Future[None]":
+        """Resolves once the record, its command id and its new sections are durable."""
+        return self.write(queries.add_row, row, sections) if sections else self.writer.write(row)
 
     def write(
         self, statement: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs

@@ -1,4 +1,4 @@
-"""Group commit: one thread commits whatever has queued up, so many tables share each fsync."""
+"""Group commit: what the event loop asks for in one turn is one batch, so many tables share each fsync."""
 
 import asyncio
 import sqlite3
@@ -25,14 +25,18 @@ class Writer:
         self._refusal = ""
         self._committing = threading.Lock()
         self._loop = asyncio.get_running_loop()
-        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._gathered: list[_Job] = []
+        self._handed_over: SimpleQueue[list[_Job] | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="ledger-writer", daemon=True)
         self._thread.start()
 
     def write(self, work: Work) -> "asyncio.Future[Any]":
         """Resolves once the work is durable, to what a function returned. Raises LedgerError if it is not stored."""
+        # Woken by the first of a batch, the thread would commit it alone and take the interpreter from the rest.
+        if not self._gathered:
+            self._loop.call_soon(self._hand_over)
         done = self._loop.create_future()
-        self._jobs.put((work, done))
+        self._gathered.append((work, done))
         return done
 
     def refuse(self, cause: str) -> sqlite3.Connection:
@@ -43,21 +47,28 @@ class Writer:
 
     def close(self) -> None:
         """Blocks until all that is queued has been committed."""
-        self._jobs.put(None)
+        self._hand_over()
+        self._handed_over.put(None)
         self._thread.join()
         self._connection.close()
 
+    def _hand_over(self) -> None:
+        jobs, self._gathered = self._gathered, []
+        self._handed_over.put(jobs)
+
     def _run(self) -> None:
-        while first := self._jobs.get():
-            batch = [first]
-            while len(batch) < _LARGEST_BATCH and not self._jobs.empty():
-                if (job := self._jobs.get()) is None:
-                    self._jobs.put(None)
-                    break
-                batch.append(job)
-            with self._committing:
-                results = self._commit([work for work, _ in batch])
-            self._loop.call_soon_threadsafe(_resolve, batch, results)
+        closing = False
+        while not closing:
+            waiting = [self._handed_over.get()]
+            while not self._handed_over.empty():
+                waiting.append(self._handed_over.get())
+            closing = None in waiting
+            jobs = [job for each in waiting for job in each or ()]
+            for first in range(0, len(jobs), _LARGEST_BATCH):
+                batch = jobs[first : first + _LARGEST_BATCH]
+                with self._committing:
+                    results = self._commit([work for work, _ in batch])
+                self._loop.call_soon_threadsafe(_resolve, batch, results)
 
     def _commit(self, batch: list[Work]) -> list[Any]:
         if self._refusal:

@@ -95,7 +95,7 @@ def welcome(table: Table, request_id: str) -> replies.Welcome:
         head=memory.head,
         confirmed=table.confirmed,
         time=memory.time,
-        casters=table.casters(),
+        casters=viewing.listed(table.casters()),
         systems=known,
     )
 

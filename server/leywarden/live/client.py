@@ -1,20 +1,22 @@
 """One browser's connection: sending to it, and the limits on it."""
 
 import asyncio
+import struct
 import time
 
 import msgspec
 from websockets.asyncio.server import ServerConnection
-from websockets.frames import Frame, Opcode
 from websockets.protocol import State
 
 from leywarden import limits
 from leywarden.ledger.records import PairedBrowser
+from leywarden.live.sections import NamedSections
 from leywarden.live.uploads import Uploads
 from leywarden.logs import log
 from leywarden.protocol.replies import Reply
 
 encode = msgspec.json.Encoder().encode
+_FINAL_TEXT = 0x81
 
 
 class Client:
@@ -27,18 +29,34 @@ class Client:
         self.may_confirm = -1  # after it loses the lease, the last ruling that it may have applied
         self.most_backlog = limits.BACKLOG_BYTES
         self.uploads = Uploads()
+        self.sections = NamedSections()
+        self.held: list[bytes] = []  # rulings that a console is yet to be sent; see `Room`
         self._allowance: float = limits.MESSAGE_BURST
         self._counted_at = time.monotonic()
 
     def send(self, reply: Reply) -> None:
-        send_to([self], encode(reply))
+        self.write(framed(encode(reply)))
 
     def send_opening(self, reply: Reply) -> None:
         """Sends a welcome or a missed ruling. These raise the backlog limit, or no browser could join a large table."""
         message = encode(reply)
         buffered = self.socket.transport.get_write_buffer_size() if not self.socket.transport.is_closing() else 0
         self.most_backlog = max(self.most_backlog, limits.BACKLOG_BYTES + buffered + len(message))
-        send_to([self], message)
+        self.write(framed(message))
+
+    def write(self, frames: bytes = b"") -> None:
+        """Never waits, so that one browser cannot hold up a table. One that has stopped reading is cut off."""
+        if self.held:
+            frames = b"".join((*self.held, frames))
+            self.held.clear()
+        transport = self.socket.transport
+        if self.socket.protocol.state is not State.OPEN or transport.is_closing():
+            return
+        if transport.get_write_buffer_size() > self.most_backlog:
+            log.warning("slow reader dropped", origin=self.origin)
+            transport.abort()
+        else:
+            transport.write(frames)
 
     async def send_paced(self, reply: Reply) -> None:
         """Sends part of an export, waiting while the browser has not read the earlier parts."""
@@ -59,16 +77,11 @@ class Client:
         return within
 
 
-def send_to(clients: list[Client], message: bytes) -> None:
-    """Never waits, so that one browser cannot hold up a table. One that has stopped reading is cut off."""
-    # Without compression every connection takes the same bytes, which `websockets.broadcast` would frame anew for each.
-    frame = Frame(Opcode.TEXT, message).serialize(mask=False)
-    for client in clients:
-        transport = client.socket.transport
-        if client.socket.protocol.state is not State.OPEN or transport.is_closing():
-            continue
-        if transport.get_write_buffer_size() > client.most_backlog:
-            log.warning("slow reader dropped", origin=client.origin)
-            transport.abort()
-        else:
-            transport.write(frame)
+def framed(message: bytes) -> bytes:
+    """A whole text frame (RFC 6455, 5.2). Without compression it is the same for every connection."""
+    size = len(message)
+    if size < 126:
+        return struct.pack("!BB", _FINAL_TEXT, size) + message
+    if size < 1 << 16:
+        return struct.pack("!BBH", _FINAL_TEXT, 126, size) + message
+    return struct.pack("!BBQ", _FINAL_TEXT, 127, size) + message

@@ -3,10 +3,10 @@
 import asyncio
 from time import monotonic
 
-from leywarden import limits
+from leywarden import limits, logs
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Record
-from leywarden.live.client import Client, encode, send_to
+from leywarden.live.client import Client, encode, framed
 from leywarden.logs import log
 from leywarden.metrics import Counts
 from leywarden.protocol.replies import Lease, Probe, Ruled
@@ -27,19 +27,44 @@ class Room:
         self._counts = counts
         self._probed_at: float | None = None  # while a probe is unanswered
         self._unconfirmed_since = (0, 0.0)  # the last confirmed ruling, and since when later ones have been waiting
+        self._joining = False
         table.publish = self._publish
 
     def _publish(self, ruled: Ruled, record: Record) -> None:
-        send_to(self.clients, encode(ruled))
+        frame, has_console = framed(encode(ruled)), False
+        for client in self.clients:
+            if client.foundry or client.kept_waiting:
+                client.write(frame)
+            elif self._joining:
+                client.held.append(frame)
+            else:
+                client.write(frame)
+                has_console = True
+        if has_console:
+            self._join_for_a_while()
         self._counts.rulings += 1
-        log.info(
-            "ruling",
-            table=self.table.info.id,
-            number=record.number,
-            kind=record.amendment or record.kind,
-            actor=record.actor,
-            outcome=record.outcome,
+        logs.routine(
+            {
+                "event": "ruling",
+                "table": self.table.info.id,
+                "number": record.number,
+                "kind": record.amendment or ruled.ruling.kind,
+                "actor": record.actor,
+                "outcome": record.outcome,
+            }
         )
+
+    def _join_for_a_while(self) -> None:
+        """A console that only watches gets a burst of rulings in a few writes, and the first of them at once."""
+        self._joining = True
+        asyncio.get_running_loop().call_later(limits.JOIN_SECONDS, self._send_joined)
+
+    def _send_joined(self) -> None:
+        self._joining = False
+        if behind := [client for client in self.clients if client.held]:
+            for client in behind:
+                client.write()
+            self._join_for_a_while()
 
     def enter(self, client: Client) -> None:
         """Call with the table's lock held, so that no ruling falls between the welcome and the first broadcast."""

@@ -158,6 +158,9 @@ class Session:
     def _read(self, message: bytes) -> Request | None:
         try:
             request: Request = _decode(message)
+            self.client.sections.fill(request)
+        except Rejected as error:
+            rejected = error
         except RecursionError:
             rejected = Rejected("limit", answers.TOO_DEEP)
         except _UNREADABLE as error:

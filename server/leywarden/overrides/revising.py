@@ -37,6 +37,7 @@ class Situation(NamedTuple):
     rules: HouseRules  # those of the ruling's time, or the present ones if it was never in force
     present: TableSnapshot
     practice: bool
+    stood: Decision | None = None  # the latest version's, if nothing has happened since it was made
     pace: Callable[[], None] = unhurried  # see Case.pace
 
 
@@ -187,7 +188,9 @@ def _as_it_stands(record: Record, situation: Situation) -> tuple[Case, Decision]
     case = replace(record.case(party.get(record.actor), party, situation.rules), pace=situation.pace)
     if case.snapshot and (fault := system_of(case.snapshot.state.system).fault):
         raise Rejected("invalid", fault)
-    old = referee.decide(case, lambda _: 1, record.dice)
+    if case.snapshot and case.snapshot.sheet.sections:
+        raise Rejected("invalid", say("Part of this ruling's sheet was lost to damage. Undo it, or adjust the caster."))
+    old = situation.stood or referee.decide(case, lambda _: 1, record.dice)
     if old.outcome == "refused" and record.position and record.outcome != "refused":
         # An override of an earlier ruling has made this one illegal, but it keeps its outcome.
         case = replace(case, tweaks=replace(case.tweaks, allowed=True))

@@ -25,6 +25,7 @@ ErrorCode = Literal[
     "forbidden",
     "no-lease",  # only the lease holder may send this
     "behind",  # apply the rulings that are on their way, read the sheet again and retry with the same id
+    "resend",  # a sheet names a section that the server does not have: send it whole, with the same id
     "stale",  # the world and the ledger disagree: ask the GM
     "not-enrolled",
     "conflict",  # someone else changed it first
@@ -77,7 +78,7 @@ class Ruling(_Data, frozen=True):
 
 class Caster(_Data, frozen=True):
     actor: str
-    sheet: Sheet  # as last seen
+    sheet: Sheet  # as last seen; its `sections` name the earlier casters in the list who have the same ones
     system: str  # "none" when it plays plain dnd5e
     own_system: bool  # chosen for this caster, not taken from the table
     update: Update  # `previous` is the last ruling that touched it

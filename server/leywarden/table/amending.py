@@ -47,7 +47,7 @@ async def amend(table: Table, request: Amend, *, has_lease: bool = False) -> Rul
         return await table.commit(replace(revision.record, confirmed=confirmed))
 
     result = await table.once(request.id, rule)
-    if isinstance(result, Ruled) and table.memory.waiting and request.action != "answer":
+    if isinstance(result, Ruled) and table.memory.asked and request.action != "answer":
         await lapse_questions(table, result.ruling.actor, request.by)
     return result
 
@@ -73,15 +73,13 @@ def _awaits_foundry(situation: Situation, confirmed: int) -> bool:
 async def lapse_questions(table: Table, actor: str, by: User) -> None:
     """Closes the actor's questions that have lost their point. Any that it cannot close is caught when answered."""
     async with table.lock:
-        for record in await table.ledger.read(queries.latest, table.info.key, sorted(table.memory.waiting)):
-            if record.actor != actor or record.outcome != "asking":
-                continue
+        for root in sorted(root for root, asked in table.memory.asked.items() if asked == actor):
             with suppress(Rejected, LedgerError):
-                situation = await _situation(table, record.root)
-                # The default may lead to a further question.
-                while has_lapsed(situation) and not _awaits_foundry(situation, table.confirmed):
+                while root in table.memory.asked:  # the default may lead to a further question
+                    situation = await _situation(table, root)
+                    if not has_lapsed(situation) or _awaits_foundry(situation, table.confirmed):
+                        break
                     await _lapse(table, situation, by)
-                    situation = await _situation(table, record.root)
 
 
 async def _lapse(table: Table, situation: Situation, by: User) -> None:
@@ -116,11 +114,11 @@ def check_key(versions: list[Record], key: str) -> None:
 
 
 async def _situation(table: Table, root: int, key: str = "") -> Situation:
-    newest = table.newest
-    applied: AppliedDeltas = {}
-    # A question is usually answered at once. With nothing after it and no deltas, the ledger has nothing to add.
-    if newest and newest.root == root == table.memory.head and all(part.sent == NO_DELTAS for part in newest.parts):
-        versions, timeline = [newest], Timeline([newest] if newest.position else [], _sole_actor(newest))
+    applied: AppliedDeltas
+    stood = None
+    if table.asked and table.asked.record.root == root == table.memory.head:
+        record, stood, applied = table.asked
+        versions, timeline = [record], Timeline([record], _sole_actor(record))
         check_key(versions, key)
     else:
         versions, timeline, applied = await table.read(
@@ -133,6 +131,7 @@ async def _situation(table: Table, root: int, key: str = "") -> Situation:
         rules=await table.rules_of(versions[-1].rules) if versions[-1].position else table.rules,
         present=await roster.present_with(table, (part.actor for part in versions[-1].parts)),
         practice=table.info.practice,
+        stood=stood,
     )
 
 

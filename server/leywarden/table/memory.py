@@ -3,7 +3,7 @@
 from leywarden.ledger import queries
 from leywarden.ledger.database import Handle, LedgerError
 from leywarden.ledger.records import Record, TableSnapshot
-from leywarden.overrides.lifecycle import WAITING, status_of
+from leywarden.overrides.lifecycle import WAITING
 from leywarden_rules.commands import Leave
 from leywarden_rules.ruling.case import CasterSnapshot
 
@@ -24,15 +24,21 @@ def take_in(memory: TableSnapshot, record: Record, casters: list[CasterSnapshot]
     if isinstance(record.command, Leave):
         for actor in record.command.actors:
             memory.casters.pop(actor, None)
-    if status_of(record.outcome, record.position) in WAITING:
-        memory.waiting.add(record.root)
-    elif record.amendment:
+    if record.amendment:
         memory.waiting.discard(record.root)
+        memory.asked.pop(record.root, None)
+    if record.outcome in WAITING:
+        memory.waiting.add(record.root)
+        if record.outcome == "asking":
+            memory.asked[record.root] = record.actor
 
 
 def load(db: Handle, table: int, snapshot: TableSnapshot | None = None) -> TableSnapshot:
     """`snapshot` is the stored one, if the caller has read it already."""
     memory = snapshot or queries.snapshot(db, table)
+    for record in queries.latest(db, table, memory.waiting - memory.asked.keys()):  # format 1 did not list them
+        if record.outcome == "asking":
+            memory.asked[record.root] = record.actor
     for record in queries.since(db, table, memory.head + 1):
         take_in(memory, record)
     memory.confirmed = max(memory.confirmed, queries.table(db, table).confirmed)

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from leywarden.ledger import database, queries, salvage
@@ -49,7 +48,7 @@ class _Mender:
         self._replay()
         yield from self._report()
         queries.limit_confirmed(self._db, self._table.key, self._memory.head)
-        queries.save_snapshot(self._db, self._table.key, msgspec.json.encode(self._memory))
+        queries.add_snapshot(self._db, self._table.key, self._memory)
 
     def _survey(self) -> None:
         head, last = 0, dict[str, int]()

@@ -9,7 +9,7 @@ from leywarden.ledger.database import Handle
 from leywarden.ledger.records import TableSnapshot
 from leywarden.protocol.replies import Casters, Done, Ruled
 from leywarden.protocol.requests import Roster, Submit
-from leywarden.table import memory
+from leywarden.table import memory, viewing
 from leywarden.table.table import Table
 from leywarden_rules.commands import Leave
 from leywarden_rules.engine import panels
@@ -28,7 +28,7 @@ def listing(table: Table, request: Roster) -> Casters:
         system=table.rules.system,
         time=table.memory.time,
         head=table.memory.head,
-        casters=table.casters(request.actors),
+        casters=viewing.listed(table.casters(request.actors)),
         departed=tuple(actor for actor in request.actors or () if table.memory.has_left(actor)),
         newcomer=panels.describe("", newcomer, table.rules, table.memory.time),
     )

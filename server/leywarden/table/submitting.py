@@ -11,7 +11,7 @@ from leywarden.overrides.revising import decided
 from leywarden.protocol.replies import Done, Quoted, Ruled
 from leywarden.protocol.requests import Quote, Submit, User
 from leywarden.table import amending, roster
-from leywarden.table.table import Table
+from leywarden.table.table import Asked, Table
 from leywarden.table.worker import Pace
 from leywarden_rules import simulated, systems
 from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Sync, Trigger
@@ -40,7 +40,7 @@ async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> R
         return result
     if request.unsettled and isinstance(result, Ruled) and result.repeat:
         return await amending.charge_offline_cast(table, request, result, has_lease=has_lease)
-    if table.memory.waiting and request.actor and _could_end_a_question(request.command, result):
+    if table.memory.asked and request.actor and _could_end_a_question(request.command, result):
         await amending.lapse_questions(table, request.actor, request.by)
     return result
 
@@ -112,7 +112,10 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done 
     record, casters = await table.worker.run(recorded, size=len(decision.changes))
     if request.unsettled and isinstance(command, Cast):
         record = replace(record, would_be=await _live_outcome(table, case))
-    return await table.commit(record, casters)
+    ruled = await table.commit(record, casters)
+    if record.outcome == "asking" and table.acknowledged < record.number:  # so it has missed no report
+        table.asked = Asked(record, decision, {})
+    return ruled
 
 
 async def _decide(table: Table, case: Case) -> Decision:

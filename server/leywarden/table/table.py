@@ -4,17 +4,18 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from leywarden import limits, piecewise
 from leywarden.errors import Rejected
-from leywarden.ledger import queries
+from leywarden.ledger import queries, sections
 from leywarden.ledger.database import Handle, LedgerError
 from leywarden.ledger.records import Record, TableInfo, TableSnapshot
 from leywarden.ledger.store import Ledger
+from leywarden.ledger.writer import RulingRow
 from leywarden.protocol.replies import Caster, Done, Quoted, Ruled, Ruling
 from leywarden.protocol.requests import Applied, Configure, Confirm, Submit
 from leywarden.table import memory, viewing
@@ -22,11 +23,20 @@ from leywarden.table.worker import Pace, Worker
 from leywarden_rules.commands import Command
 from leywarden_rules.dice import Face
 from leywarden_rules.house_rules import HouseRules
-from leywarden_rules.ruling.case import Case, CasterSnapshot, unhurried
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, unhurried
 from leywarden_rules.text import say
+from leywarden_rules.views import Deltas
 
 T = TypeVar("T")
 _SNAPSHOT_EVERY = 500  # records; more on a table with many casters, so that the cost per record stays flat
+
+
+class Asked(NamedTuple):
+    """The table's last ruling, if it asks a question. That is usually answered at once, and then needs no reading."""
+
+    record: Record
+    decision: Decision
+    applied: dict[tuple[int, str], Deltas]  # what Foundry has reported of it
 
 
 class Table:
@@ -41,7 +51,8 @@ class Table:
         self.publish: Callable[[Ruled, Record], None] = lambda _ruled, _record: None
         # Faces that a preview had to roll, by revision and die size, so that applying it gives what the GM saw.
         self.previewed: dict[int, dict[int, list[int]]] = {}
-        self.newest: Record | None = None
+        self.asked: Asked | None = None
+        self._stored_sections: sections.Known = {}
         self._since_snapshot = 0
         self._in_doubt = False
         # A browser confirms a ruling only once, so a confirmation that could not be stored is kept for another try.
@@ -94,17 +105,21 @@ class Table:
 
         A record that sets the house rules comes with its `rules`.
         """
-        rules = rules or self.rules
-        size = len(record.parts)
-        casters = casters or await self.worker.run(lambda _: [part.after for part in record.parts], size=size)
-        # The reply is built first, so a record that cannot be shown is never stored.
-        ruled = sent = Ruled(record.id, await self.worker.run(lambda _: self._view(record, casters, rules), size=size))
+        rules, packer = rules or self.rules, sections.Packer(self._stored_sections)
+
+        def prepare(_: Pace = unhurried) -> tuple[list[CasterSnapshot], Ruled, RulingRow]:
+            after = casters or [part.after for part in record.parts]
+            # The reply is built first, so a record that cannot be shown is never stored.
+            ruled = Ruled(record.id, self._view(record, after, rules))
+            return after, ruled, queries.row(self.info.key, packer.record(record))
+
         try:
+            casters, ruled, row = await self.worker.aside(prepare) if record.is_large else prepare()
+            sent, new_sections = ruled, packer.bodies
             if record.is_large:
-                sent = await self.worker.aside(lambda _: piecewise.encoded(ruled))
-                await self.ledger.writer.write(await self.worker.aside(lambda _: queries.row(self.info.key, record)))
-            else:
-                await self.ledger.append(self.info.key, record)
+                sent, new_sections = await self.worker.aside(lambda _: piecewise.encoded(ruled)), {}
+                await self._store_sections(packer.bodies)
+            await self.ledger.append(row, new_sections)
         except msgspec.ValidationError as error:
             raise Rejected("invalid", say("A number would leave its range: {cause}", cause=str(error))) from error
         except LedgerError:
@@ -114,12 +129,21 @@ class Table:
                     return ruled
             raise
         memory.take_in(self.memory, record, casters)
-        self.rules, self.newest = rules, record
+        self.rules, self.asked = rules, None
         self.publish(sent, record)
+        if packer.met:
+            if len(self._stored_sections) > 100 + 10 * len(self.memory.casters):  # most are on no sheet any more
+                self._stored_sections = {}
+            self._stored_sections |= packer.met
         self._since_snapshot += 1
         if self._since_snapshot >= _SNAPSHOT_EVERY + 10 * len(self.memory.casters):
             self.save_snapshot()
         return ruled
+
+    async def _store_sections(self, bodies: sections.Bodies) -> None:
+        """For more than one commit should hold. A section that nothing comes to name does no harm."""
+        for chunk in sections.chunks(bodies):
+            await self.ledger.write(sections.add, self.info.key, chunk)
 
     async def catch_up(self) -> list[Record]:
         """Call with the lock held. After a failed write, takes in and returns any records that were stored."""
@@ -128,6 +152,7 @@ class Table:
         landed = await self.ledger.read(lambda db: list(queries.since(db, self.info.key, self.memory.head + 1)))
         for record in landed:
             memory.take_in(self.memory, record)
+            self.asked = None
             if record.document is not None:
                 self.rules = HouseRules(record.document)
             self.publish(Ruled(record.id, self.replayed(record)), record)
@@ -138,10 +163,14 @@ class Table:
     def save_snapshot(self) -> "asyncio.Future[None]":
         self._since_snapshot = 0
         now = self.memory
-        copy = replace(now, casters=dict(now.casters), last=dict(now.last), waiting=set(now.waiting))
+        copy = replace(
+            now, casters=dict(now.casters), last=dict(now.last), waiting=set(now.waiting), asked=dict(now.asked)
+        )
 
         async def save() -> None:
-            body = await asyncio.to_thread(lambda: msgspec.json.encode(piecewise.encoded(copy)))
+            packer = sections.Packer({})
+            body = await asyncio.to_thread(lambda: msgspec.json.encode(piecewise.encoded(packer.snapshot(copy))))
+            await self._store_sections(packer.bodies)
             await self.ledger.write(queries.save_snapshot, self.info.key, body)
 
         saved = asyncio.create_task(save())
@@ -167,6 +196,9 @@ class Table:
             self._in_doubt = True
             raise
         self.memory.confirmed = max(self.memory.confirmed, through)
+        if self.asked:
+            for key, each in applied.items():
+                self.asked.applied.setdefault(key, each.deltas)
         self._applied = {key: each for key, each in self._applied.items() if key not in applied}
 
     async def unconfirmed(self) -> list[Ruled]:
@@ -244,7 +276,7 @@ class Table:
     def caster(self, actor: str) -> Caster:
         caster, last = self.memory.casters[actor], self.memory.last[actor]
         update = viewing.update(actor, caster, self.rules, previous=last, time=self.memory.time)
-        sheet, state = replace(caster.sheet, applied=last), caster.state
+        sheet, state = replace(caster.sheet, applied=last, sections={}), caster.state
         return Caster(actor=actor, sheet=sheet, system=state.system, own_system=state.own_system, update=update)
 
     def casters(self, only: tuple[str, ...] | None = None) -> tuple[Caster, ...]:

@@ -1,13 +1,17 @@
 """Turns records into the messages that browsers get. `secrecy` fills each field that may reach players."""
 
-from leywarden import secrecy
+from msgspec.structs import replace
+
+from leywarden import limits, secrecy
+from leywarden.ledger import sections
 from leywarden.ledger.records import Record
 from leywarden.overrides import actions
-from leywarden.protocol.replies import Ruling, Update
+from leywarden.protocol.replies import Caster, Ruling, Update
 from leywarden_rules.commands import Leave
 from leywarden_rules.engine import panels
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.ruling.case import CasterSnapshot
+from leywarden_rules.sheet import SECTIONS
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.views import Deltas
 
@@ -37,6 +41,20 @@ def ruling(record: Record, updates: tuple[Update, ...] = ()) -> Ruling:
         updates=updates,
         left=record.command.actors if isinstance(record.command, Leave) else (),
     )
+
+
+def listed(casters: tuple[Caster, ...]) -> tuple[Caster, ...]:
+    """A crowd is mostly tokens with the same spells, so there a sheet names the first caster who has its section."""
+    if len(casters) <= limits.LOOP_ITEMS:
+        return casters
+    packer, first = sections.Packer({}), dict[tuple[str, str], str]()
+
+    def shortened(caster: Caster) -> Caster:
+        owners = {key[0]: first.setdefault(key, caster.actor) for key in packer.sheet(caster.sheet).sections.items()}
+        shared = {name: actor for name, actor in owners.items() if actor != caster.actor}
+        return replace(caster, sheet=replace(caster.sheet, sections=shared, **{n: SECTIONS[n] for n in shared}))
+
+    return tuple(map(shortened, casters))
 
 
 def update(
