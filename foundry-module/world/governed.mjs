@@ -65,5 +65,9 @@ export function ignoresSlots(actor) {
 
 /** @param {Actor} actor */
 function likelyPanel(actor) {
-  return panelOf(baseOf(actor)) ?? terms.value?.newcomer ?? null;
+  const newcomer = terms.value?.newcomer;
+  // Its `nameless` is that of a typical monster.
+  return (
+    panelOf(baseOf(actor)) ?? (newcomer ? { ...newcomer, nameless: newcomer.nameless && actor.type === "npc" } : null)
+  );
 }

@@ -65,13 +65,20 @@ def _bare_history(card: Card) -> tuple[Words, ...]:
     return _OVERRIDDEN if any(line != LAPSED for line in card.history) else ()
 
 
+def _has_secret_dice(record: Record) -> bool:
+    """A hidden monster's card is whispered to the GMs, but Foundry sends a whisper to every browser."""
+    if record.visibility != "public":
+        return True
+    return not record.revealed and any(p.sheet.hidden and p.sheet.npc for p in record.parts if p.actor == record.actor)
+
+
 def _without_secret_rolls(record: Record, card: Card) -> Card:
     if card.secret_title:
         card = replace(card, title=_HIDDEN, secret_title=False, veiled=True)
     if record.cover:
         card = replace(card, rows=record.cover.rows, buttons=record.cover.buttons, veiled=True)
     rows = tuple([row for row in card.rows if not row.gm])
-    if record.visibility == "public":
+    if not _has_secret_dice(record):
         return card if len(rows) == len(card.rows) else replace(card, rows=rows, veiled=True)
     # Players could guess the roll from a question to the GM, or from how and why the GM overrode it.
     for_gm = card.question is not None and card.question.who == "gm"
@@ -101,7 +108,7 @@ def public_plan(record: Record) -> Plan | None:
 def casters_plan(record: Record) -> Plan | None:
     """For the browser that casts the spell."""
     plan = record.plan
-    if plan and plan.attack_roll and record.visibility != "public":
+    if plan and plan.attack_roll and _has_secret_dice(record):
         return replace(plan, attack="skip", attack_roll=None)
     return plan
 

@@ -186,6 +186,27 @@ test("who sees a Londolon cast, and who learns its spell", async (t) => {
     assert.doesNotMatch(readable(), NAMES);
   });
 
+  await step("so does that of a monster that first appears while the server is away", async () => {
+    await table.stopServer();
+    const token = await table.world.addToken(await table.world.addActor(npcCaster({ name: "Hag", spells: known })));
+    assert.ok(await useFromSheet(table, gm, gm.fromUuidSync(token).actor.uuid, "Fireball", { away: "anyway" }));
+    assert.doesNotMatch(readable(), NAMES);
+    await table.startServer();
+    assert.doesNotMatch(readable(), NAMES);
+    await gm.fromUuidSync(token).delete();
+    await table.quiet();
+  });
+
+  await step("a hidden monster's dice reach no player's browser, and the GM sees them", async () => {
+    await table.houseRules({ londolon: { monsters_unidentified: false } });
+    await gm.actor(mage).token.update({ hidden: true });
+    await cast("Fireball", [17]);
+    assert.doesNotMatch(readable(), /faces|rolled 17/);
+    assert.match(table.lastCard().text, /Spellcasting check.*17/s);
+    await gm.actor(mage).token.update({ hidden: false });
+    await table.houseRules({});
+  });
+
   await step("a spell has its own subtlety modifier and kind of effect", async () => {
     await table.houseRules({ londolon: { spell: { fireball: { subtle_modifier: "5", sensory_effect: "faint" } } } });
     await cast("Fireball", [15, 10], { subtle: true });

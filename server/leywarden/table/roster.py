@@ -17,12 +17,12 @@ from leywarden_rules.ruling.case import CasterSnapshot
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import NO_SYSTEM, State
 from leywarden_rules.text import say
+from leywarden_rules.views import Panel
 
 _TYPICAL_CASTER = new_sheet("", "wizard", 5)
 
 
 def listing(table: Table, request: Roster) -> Casters:
-    newcomer = CasterSnapshot(_TYPICAL_CASTER, State(system=table.rules.system or NO_SYSTEM))
     return Casters(
         id=request.id,
         system=table.rules.system,
@@ -30,8 +30,18 @@ def listing(table: Table, request: Roster) -> Casters:
         head=table.memory.head,
         casters=viewing.listed(table.casters(request.actors)),
         departed=tuple(actor for actor in request.actors or () if table.memory.has_left(actor)),
-        newcomer=panels.describe("", newcomer, table.rules, table.memory.time),
+        newcomer=_newcomers_panel(table),
     )
+
+
+def _newcomers_panel(table: Table) -> Panel | None:
+    """A typical character's, which also says whether a monster's spells are nameless."""
+    state = State(system=table.rules.system or NO_SYSTEM)
+    character, monster = (
+        panels.describe("", CasterSnapshot(replace(_TYPICAL_CASTER, npc=npc), state), table.rules, table.memory.time)
+        for npc in (False, True)
+    )
+    return character and monster and replace(character, nameless=monster.nameless)
 
 
 async def leave(table: Table, request: Submit, command: Leave, confirmed: int) -> Ruled | Done:
