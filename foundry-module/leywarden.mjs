@@ -3,6 +3,7 @@
 import { createApi } from "./api.mjs";
 import { keepScratchPrivate } from "./check/rehearsal.mjs";
 import { MODULE } from "./core/ids.mjs";
+import { leaveBloodiedToFirstWriter } from "./dnd5e/bloodied.mjs";
 import { repairCrossedWrites } from "./dnd5e/crossings.mjs";
 import { offerReactionsWithoutSlots, watchMidiUses } from "./dnd5e/midi.mjs";
 import { followPlans } from "./dnd5e/rolls.mjs";
@@ -11,12 +12,13 @@ import { shareLongRests } from "./dnd5e/shapes.mjs";
 import { rememberSpellsOnScrolls } from "./dnd5e/spell.mjs";
 import { watchArrivals } from "./gm/arrivals.mjs";
 import { watchClock } from "./gm/clock.mjs";
-import { keepProgressOfDeletedCards } from "./gm/mismatch.mjs";
+import { keepProgressOfDeletedCards, witnessRulings } from "./gm/mismatch.mjs";
 import { watchOverlaps } from "./gm/overlap.mjs";
 import { clearOldPlaces } from "./gm/tracker.mjs";
 import { watchUnruledCasts } from "./gm/unruled-casts.mjs";
 import { watchSheets } from "./gm/watch.mjs";
 import { registerPendingCasts, reportInterruptedCasts } from "./offline/pending-cast.mjs";
+import { finishOwnRests } from "./offline/rests.mjs";
 import { listenForCasts } from "./player/cast.mjs";
 import { concealCasts } from "./player/concealing.mjs";
 import { listenForEvents } from "./player/events.mjs";
@@ -48,6 +50,7 @@ Hooks.once("init", () => {
   repairCrossedWrites(({ name }) =>
     app.notices.info(t("Two changes to {name} crossed, and both now count.", { name })),
   );
+  leaveBloodiedToFirstWriter();
   watchMidiUses();
   offerReactionsWithoutSlots(ignoresSlots);
   followPlans((card, item) => app.player.castings.planBehind(card, item));
@@ -89,12 +92,14 @@ Hooks.once("ready", () => {
     watchUnruledCasts(app.session);
     clearOldPlaces(app.notices);
     keepProgressOfDeletedCards();
+    witnessRulings();
     app.session.on("connection", () => app.closeConsole());
     app.session.start();
     greetGM(app);
   }
   Hooks.on("createChatMessage", (message) => announceRuling(message));
   Hooks.on("updateChatMessage", (message, changes) => "content" in changes && announceRuling(message));
+  finishOwnRests().catch(app.notices.failure);
   reportInterruptedCasts().catch(app.notices.failure);
   Hooks.callAll(`${MODULE}.ready`, api);
 });

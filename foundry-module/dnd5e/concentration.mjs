@@ -52,3 +52,30 @@ export async function restoreConcentration(actor, spells, ruling) {
       await actor.createEmbeddedDocuments("ActiveEffect", [data], { keepId: true });
   }
 }
+
+/** @type {WeakSet<object>} */
+const forgiving = new WeakSet();
+
+/**
+ * dnd5e picks the spell to drop at the click. While the cast waited, a ruling or another owner may have ended or replaced
+ * it, and dnd5e would give up on a cast that is paid for.
+ * @param {Actor} actor
+ * @param {{end?: string}} choice From the use's configuration.
+ */
+export function makeRoomToConcentrate(actor, choice) {
+  const running = [...actor.concentration.effects].map(({ id }) => id);
+  if (!running.includes(choice.end))
+    choice.end = running.length >= actor.system.attributes.concentration.limit ? running[0] : undefined;
+
+  // They may also end it in the very moment that dnd5e does, which then throws before it has posted its card.
+  const prototype = Object.getPrototypeOf(actor);
+  if (!choice.end || forgiving.has(prototype)) return;
+  forgiving.add(prototype);
+  const end = prototype.endConcentration;
+  prototype.endConcentration = function (/** @type {any} */ target, /** @type {any[]} */ ...rest) {
+    return end.call(this, target, ...rest).catch((/** @type {unknown} */ error) => {
+      if (!target || this.effects.has(target.id ?? target)) throw error;
+      return [];
+    });
+  };
+}

@@ -1,78 +1,78 @@
 /**
- * Foundry stores whole values, so of two writes that cross, the later wipes out the earlier. The browser that sent the
- * later one knows it, having seen the other land while its own was on the way. If either was Leywarden's, it adds
- * back what it wiped out. An edit made after a ruling has arrived crosses nothing, whatever value it sets.
+ * Foundry stores whole values, so of two writes that cross, the later wipes out the earlier. Each write says what it
+ * was based on, and every browser works out from that what a number is due to be with both in it. If either write was
+ * Leywarden's, the sender of the later one stores that. Any other owner does if the sender has not, and storing it twice
+ * does no harm. An edit made after a ruling has arrived crosses nothing, whatever value it sets.
  */
 
 import { MODULE } from "../core/ids.mjs";
-import { pause, until } from "../core/timing.mjs";
+import { until } from "../core/timing.mjs";
 import { OWN_WRITE, updateDocument } from "./deltas.mjs";
 import { whole } from "./fields.mjs";
+import { WriteOrder } from "./write-order.mjs";
 
 /**
- * @typedef {object} Field One number in a write that is on its way.
- * @property {number} saw Its value when the write was sent.
- * @property {number} sent
- * @property {number} found Its value after the writes that have landed since.
- * @property {boolean} [crossed] One of those, or this write, is Leywarden's.
- * @property {boolean} [refilled] One of those is a rest that restored it.
+ * @typedef {object} Basis What a write says of itself.
+ * @property {string} id
+ * @property {string} after The latest write that its sender had seen.
+ * @property {Array<[document: string, path: string, saw: number, sent: number]>} numbers
  */
-/** @typedef {{id: string, fields: Map<string, Field>}} Sending */
+/**
+ * @typedef {object} Field One number on a sheet. The places are those of the latest such writes to it.
+ * @property {number} due
+ * @property {boolean} isOwed The sheet has something else, and awaits a repair.
+ * @property {number} writtenAt
+ * @property {number} ownAt
+ * @property {number} refilledAt
+ */
 
 const [HP, TEMP, TEMP_MAX] = ["value", "temp", "tempmax"].map((name) => `attributes.hp.${name}`);
 const [EXHAUSTION, FAILURES] = ["attributes.exhaustion", "attributes.death.failure"];
 /** With those, every number under `system` that a ruling writes. */
 const COUNTED = /^(quantity|(spells|resources)\.\w+\.(value|spent)|(activities\.\w+\.)?uses\.spent)$/;
 /** Update options, which Foundry passes on to every browser. */
-const [WRITE_ID, REFILLS] = [`${MODULE}Write`, `${MODULE}Refills`];
-/** A write that is vetoed or changes nothing never lands, so only the latest are remembered. */
-const KEPT = 20;
+const [BASIS, REPAIR] = [`${MODULE}Basis`, `${MODULE}Repair`];
+/** How long the others leave a repair to the sender. */
+const SENDERS_TURN_MS = { gm: 250, player: 500 };
 
-/** @param {(actor: Actor) => void} onRepair */
+/** @type {WeakMap<Actor | Item, Map<string, Field>>} */
+const fieldsOf = new WeakMap();
+/** The documents that await a repair which this user may make. @type {Map<Actor | Item, Promise<void> | undefined>} */
+const unrepaired = new Map();
+/** @type {(actor: Actor) => void} */
+let announce = () => {};
+
+/** @param {typeof announce} onRepair */
 export function repairCrossedWrites(onRepair) {
-  /** @type {WeakMap<object, Sending[]>} */
-  const onTheirWay = new WeakMap();
+  const order = new WriteOrder();
+  order.start();
+  announce = onRepair;
 
   /** @type {(document: Actor | Item, changes: any, options: any) => void} */
   function sending(document, changes, options) {
     const numbers = numbersIn(changes);
     if (!numbers.length || document.pack) return;
-    /** @type {Sending} */
-    const write = { id: (options[WRITE_ID] ??= foundry.utils.randomID()), fields: new Map() };
-    for (const [path, sent] of numbers) {
-      const saw = read(document, path);
-      write.fields.set(path, { saw, sent, found: saw });
-      if (options.isRest && isRefill(path, sent)) (options[REFILLS] ??= []).push(`${document.id} ${path}`);
-    }
-    onTheirWay.set(document, [...(onTheirWay.get(document) ?? []), write].slice(-KEPT));
+    // The documents of one call share its options, and a caller may use them again.
+    if (options[BASIS]?.after !== order.latest)
+      options[BASIS] = { id: foundry.utils.randomID(), after: order.latest, numbers: [] };
+    options[BASIS].numbers.push(...numbers.map(([path, sent]) => [document.id, path, read(document, path), sent]));
   }
 
-  /** @type {(document: Actor | Item, changes: any, options: any) => void} */
-  function landed(document, changes, options) {
-    const writes = onTheirWay.get(document);
-    if (!writes?.length) return;
-    const own = writes.find(({ id }) => id === options[WRITE_ID]);
-    const others = writes.filter((write) => write !== own);
-    const written = new Set(numbersIn(changes).map(([path]) => path));
-    const refills = (/** @type {string} */ path) => Boolean(options[REFILLS]?.includes?.(`${document.id} ${path}`));
-    onTheirWay.set(document, others);
-    for (const [path, field] of others.flatMap(({ fields }) => [...fields])) {
-      field.found = read(document, path);
-      field.crossed ||= written.has(path) && Boolean(options[OWN_WRITE]);
-      field.refilled ||= refills(path);
-    }
+  /** @type {(document: Actor | Item, changes: any, options: any, userId: string) => void} */
+  function landed(document, changes, options, userId) {
+    const [written, stated] = [new Map(numbersIn(changes)), statedFor(document, options[BASIS])];
+    if (document.pack || !(written.size || stated.size)) return;
+    const seen = stated.size ? order.placeOf(String(options[BASIS].after), userId) : order.place;
+    order.landed(stated.size ? String(options[BASIS].id) : order.latest);
+    const fields = fieldsOf.get(document) ?? new Map();
+    fieldsOf.set(document, fields);
+    follow(document, fields, { written, stated, options, seen, place: order.place });
 
-    /** @type {Map<string, number>} */
-    const owed = new Map();
-    for (const [path, field] of own?.fields ?? []) {
-      if (!field.crossed && !options[OWN_WRITE]) continue;
-      const now = read(document, path);
-      // Foundry leaves out a value that seemed unchanged, and then nothing was wiped out.
-      const overwrote = written.has(path) || now === field.sent;
-      const due = refills(path) ? field.sent : overwrote ? merged(path, field, now) : now;
-      if (due !== now) owed.set(path, due - now);
-    }
-    if (owed.size) repair(document, owed).then(() => onRepair(document.actor ?? document), console.error);
+    if (!owedOn(document).length || !document.isOwner) return void unrepaired.delete(document);
+    unrepaired.set(document, undefined);
+    // Even the sender waits for dnd5e to write the effects, such as Bloodied, that go with what just landed.
+    const wait = userId === game.user.id ? 0 : SENDERS_TURN_MS[game.user.isGM ? "gm" : "player"];
+    setTimeout(() => repair(document), wait);
   }
 
   for (const type of ["Actor", "Item"]) {
@@ -81,11 +81,79 @@ export function repairCrossedWrites(onRepair) {
   }
 }
 
+/** Call before a sheet is read for a ruling, which must not start from a number that lacks an earlier change. */
+export async function finishRepairs() {
+  if (unrepaired.size) await Promise.all([...unrepaired.keys()].map(repair));
+}
+
+/**
+ * @param {Actor | Item} document
+ * @param {Map<string, Field>} fields
+ * @param {{written: Map<string, number>, stated: ReturnType<typeof statedFor>, options: any, seen: number,
+ *   place: number}} write One that has just landed. Its sender had seen the writes up to the place `seen`.
+ */
+function follow(document, fields, { written, stated, options, seen, place }) {
+  const isOwn = Boolean(options[OWN_WRITE]);
+  let unabsorbed = 0;
+  /** @type {(path: string, field: Omit<Field, "isOwed">) => void} */
+  const store = (path, field) => {
+    const due = field.due === read(document, path) ? field.due : bounded(document, path, field.due);
+    fields.set(path, { ...field, due, isOwed: due !== read(document, path) });
+  };
+
+  // Hit points come last, since they depend on the others.
+  const paths = [...new Set([...written.keys(), ...stated.keys()])].sort((a, b) => Number(a === HP) - Number(b === HP));
+  for (const path of paths) {
+    const now = read(document, path);
+    const field = fields.get(path) ?? { due: now, isOwed: false, writtenAt: 0, ownAt: 0, refilledAt: 0 };
+    const { saw = now, sent = now } = stated.get(path) ?? {};
+    const refills = Boolean(options.isRest) && isRefill(path, sent);
+    // Foundry leaves out a value that seemed unchanged, and then nothing was wiped out.
+    if (!refills && !written.has(path) && (sent === saw || sent !== now)) continue;
+
+    const crossed = (isOwn ? field.writtenAt : field.ownAt) > seen;
+    let due = now;
+    if (options[REPAIR]) due = crossed ? field.due : now;
+    else if (stated.has(path) && (crossed || field.isOwed)) {
+      // The ledger puts a rest after the ruling that it crossed.
+      due = refills ? sent : field.refilledAt > seen ? field.due : merged(path, field.due, { saw, sent });
+    }
+    if (path === TEMP) unabsorbed = Math.min(0, due);
+    if (path === HP) [due, unabsorbed] = [due + unabsorbed, 0];
+    const [ownAt, refilledAt] = [isOwn ? place : field.ownAt, refills ? place : field.refilledAt];
+    store(path, { due, writtenAt: place, ownAt, refilledAt });
+  }
+
+  // Both blows counted on the same temporary hit points.
+  if (!unabsorbed) return;
+  const hp = fields.get(HP) ?? { due: 0, isOwed: false, writtenAt: 0, ownAt: 0, refilledAt: 0 };
+  store(HP, { ...hp, due: (hp.isOwed ? hp.due : read(document, HP)) + unabsorbed });
+}
+
+/** @type {(path: string) => boolean} */
+function isCounted(path) {
+  return [HP, TEMP, TEMP_MAX, EXHAUSTION, FAILURES].includes(path) || COUNTED.test(path);
+}
+
 /** @type {(changes: any) => Array<[path: string, value: number]>} */
 function numbersIn({ system }) {
   return Object.entries(system ? foundry.utils.flattenObject(system) : {})
-    .filter(([path]) => [HP, TEMP, TEMP_MAX, EXHAUSTION, FAILURES].includes(path) || COUNTED.test(path))
+    .filter(([path]) => isCounted(path))
     .map(([path, value]) => [path, Number(value) || 0]);
+}
+
+/**
+ * An owner's macro can put anything in its options, which then bears only on that owner's document.
+ * @type {(document: Actor | Item, basis: Basis | undefined) => Map<string, {saw: number, sent: number}>}
+ */
+function statedFor(document, basis) {
+  const stated = new Map();
+  for (const number of Array.isArray(basis?.numbers) ? basis.numbers : []) {
+    const [id, path, saw, sent] = Array.isArray(number) ? number : [];
+    if (id === document.id && isCounted(String(path)) && Number.isFinite(saw) && Number.isFinite(sent))
+      stated.set(String(path), { saw, sent });
+  }
+  return stated;
 }
 
 /** @type {(document: Actor | Item, path: string) => number} Hit points count as shown, which may be less than stored. */
@@ -98,48 +166,62 @@ function isRefill(path, value) {
   return path.endsWith(".spent") ? !value : path !== EXHAUSTION && path !== "quantity";
 }
 
-/** @type {(path: string, field: Field, now: number) => number} The value with both writes in it, before its bounds. */
-function merged(path, { saw, found, refilled }, now) {
-  // The ledger puts a rest after the ruling that it crossed.
-  if (refilled) return found;
+/** @type {(path: string, found: number, write: {saw: number, sent: number}) => number} With both writes in it. */
+function merged(path, found, { saw, sent }) {
   // Temporary hit points do not add up.
-  if (path === TEMP && found > saw && now > saw) return Math.max(found, now);
-  return now + found - saw;
+  if (path === TEMP && found > saw && sent > saw) return Math.max(found, sent);
+  return found + sent - saw;
 }
 
-/**
- * It is a write of Leywarden's too, so it is repaired in turn if it crosses another.
- * @param {Actor | Item} document
- * @param {Map<string, number>} owed
- */
-async function repair(document, owed) {
-  // dnd5e first writes the effects, such as Bloodied, that go with the values that just landed.
-  await pause(0);
-  if (owed.has(EXHAUSTION))
-    await until(() => document.system.attributes.exhaustion === read(document, EXHAUSTION), 1000);
-  // Both blows counted on the same temporary hit points.
-  const unabsorbed = owed.has(TEMP) ? Math.min(0, read(document, TEMP) + Number(owed.get(TEMP))) : 0;
-  if (unabsorbed) owed.set(HP, (owed.get(HP) ?? 0) + unabsorbed);
-  const fields = [...owed].map(([path, by]) => {
-    const value = read(document, path) + by;
-    return [`system.${path}`, path === TEMP_MAX ? value : whole(value, 0, limit(document, path, owed))];
+/** @type {(document: Actor | Item) => Array<[path: string, field: Field]>} */
+function owedOn(document) {
+  return [...(fieldsOf.get(document) ?? [])].filter(([, { isOwed }]) => isOwed);
+}
+
+/** @type {(document: Actor | Item) => Promise<void> | undefined} */
+function repair(document) {
+  if (!unrepaired.has(document)) return undefined;
+  const repairing = unrepaired.get(document) ?? writeDue(document).catch(console.error);
+  unrepaired.set(document, repairing);
+  return repairing.then(() => {
+    // Nothing landed, as when another module vetoes the write, and trying again would never end.
+    if (unrepaired.get(document) !== repairing) return;
+    unrepaired.delete(document);
+    for (const [, field] of owedOn(document)) field.isOwed = false;
   });
-  await updateDocument(document, Object.fromEntries(fields));
 }
 
-/** @type {(document: Actor | Item, path: string, owed: Map<string, number>) => number | undefined} */
-function limit(document, path, owed) {
-  if (path === HP) return document.system.attributes.hp.effectiveMax + (owed.get(TEMP_MAX) ?? 0);
+/** @param {Actor | Item} document */
+async function writeDue(document) {
+  if (fieldsOf.get(document)?.get(EXHAUSTION)?.isOwed)
+    await until(() => document.system.attributes.exhaustion === read(document, EXHAUSTION), 1000);
+  const fields = owedOn(document).map(([path, { due }]) => [`system.${path}`, due]);
+  if (!fields.length) return;
+  await updateDocument(document, Object.fromEntries(fields), { [REPAIR]: true });
+  announce(document.actor ?? document);
+}
+
+/** @type {(document: Actor | Item, path: string, value: number) => number} */
+function bounded(document, path, value) {
+  return path === TEMP_MAX ? value : whole(value, 0, limit(document, path));
+}
+
+/** @type {(document: Actor | Item, path: string) => number | undefined} */
+function limit(document, path) {
+  const { system } = document;
+  if (path === HP) {
+    const raised = fieldsOf.get(document)?.get(TEMP_MAX);
+    return system.attributes?.hp?.effectiveMax + (raised?.isOwed ? raised.due - read(document, TEMP_MAX) : 0);
+  }
   if (path === EXHAUSTION) return CONFIG.DND5E.conditionTypes?.exhaustion?.levels ?? 6;
   if (path === FAILURES) return 3;
   if (path === TEMP || path === "quantity") return undefined;
   const [first, second] = path.split(".");
-  const { system } = document;
   const counter =
     first === "uses"
       ? system.uses
       : first === "activities"
-        ? system.activities.get(second)?.uses
-        : system[first][second];
+        ? system.activities?.get(second)?.uses
+        : system[first]?.[second];
   return counter?.max ? Math.max(counter.max, read(document, path)) : undefined;
 }

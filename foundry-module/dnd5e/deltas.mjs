@@ -191,12 +191,14 @@ async function revive(body) {
 /**
  * @param {Actor} actor
  * @param {Record<string, unknown>} changes
- * @param {{hurt?: boolean}} [options] `hurt`: it is damage that no ruling has seen, so dnd5e asks for the concentration save.
+ * @param {{hurt?: boolean}} [options] `hurt`: it is damage that no ruling has seen, so dnd5e asks for the concentration
+ *   save. Any others go to Foundry.
  */
-export async function updateActor(actor, changes, { hurt = false } = {}) {
+export async function updateActor(actor, changes, { hurt = false, ...options } = {}) {
   const tires = EXHAUSTION in changes;
   // The stored exhaustion can be out of step with the effect that dnd5e reads it from, so it must not be diffed away.
   await actor.update(changes, {
+    ...options,
     [OWN_WRITE]: true,
     dnd5e: { concentrationCheck: hurt },
     ...(tires && { diff: false }),
@@ -204,10 +206,10 @@ export async function updateActor(actor, changes, { hurt = false } = {}) {
   if (tires) await until(() => actor.system.attributes.exhaustion === changes[EXHAUSTION], 1000);
 }
 
-/** @type {(document: Actor | Item, changes: Record<string, unknown>) => Promise<unknown>} */
-export function updateDocument(document, changes) {
-  if (document.documentName === "Actor") return updateActor(document, changes);
-  return document.update(changes, { [OWN_WRITE]: true });
+/** @type {(document: Actor | Item, changes: Record<string, unknown>, options?: object) => Promise<unknown>} */
+export function updateDocument(document, changes, options) {
+  if (document.documentName === "Actor") return updateActor(document, changes, options);
+  return document.update(changes, { ...options, [OWN_WRITE]: true });
 }
 
 /**

@@ -29,3 +29,9 @@ export function aimMessage(message, targets) {
 export function aimDamage(activity, message, targets) {
   if (!(activity?.target?.template?.type && game.user.targets.size)) aimMessage(message, targets);
 }
+
+/** @type {(message: Message) => Actor[]} */
+export function targetsOf({ system, flags }) {
+  const targets = system?.targets ?? flags?.dnd5e?.targets;
+  return Array.isArray(targets) ? targets.flatMap((target) => find(target?.actor ?? target?.uuid) ?? []) : [];
+}

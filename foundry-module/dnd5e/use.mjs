@@ -8,6 +8,7 @@
 import { MODULE, find } from "../core/ids.mjs";
 import { t } from "../views/text.mjs";
 import { bodyOf, originalOf } from "./bodies.mjs";
+import { makeRoomToConcentrate } from "./concentration.mjs";
 import { leaveToRuling, spareMaterials, touchesSlots } from "./consumption.mjs";
 import { scalingFor } from "./features.mjs";
 import { identifierOf } from "./fields.mjs";
@@ -169,6 +170,7 @@ export class Use {
     if (plan.repeat) usage.consume = false;
     if (plan.materials === false) spareMaterials(this.activity, usage);
     if (plan.concentration === false && usage.concentration) usage.concentration.begin = false;
+    if (usage.concentration?.begin) makeRoomToConcentrate(this.actor, usage.concentration);
     if (plan.attack === "skip" && this.activity.type === "attack") usage.subsequentActions = false;
     this.#reshape(plan);
     this.castWith(plan.ability);

@@ -6,8 +6,10 @@
 
 import { codeOf, isAway, messageOf } from "../core/errors.mjs";
 import { bodyOf } from "../dnd5e/bodies.mjs";
+import { finishRepairs } from "../dnd5e/crossings.mjs";
 import { finishExhaustion, updateDocument } from "../dnd5e/deltas.mjs";
 import { removeUsedUp } from "../dnd5e/uses.mjs";
+import { finishRest } from "../offline/rests.mjs";
 import { t } from "../views/text.mjs";
 import { actorFor, boundedOf, stateOf } from "../world/state.mjs";
 import { writeCard } from "./chat.mjs";
@@ -44,6 +46,7 @@ export async function applyRuling(ruling, cause, { guard, notices, roster }) {
   for (const { share, update } of due) {
     const leave = () => leaveEndedShape(share.actor, update.effects ?? [], guard);
     const actor = (share.actor = (await withoutStalling(notices, leave)) ?? share.actor);
+    await withoutStalling(notices, () => finishRest(actor, guard));
     // Effects go first, because they can change the maximums that the deltas must keep within.
     const reconcile = () => reconcileEffects(actor, update.actor, update.effects ?? [], guard, { overridden });
     const enchants = (await withoutStalling(notices, reconcile)) ?? true;
@@ -83,6 +86,7 @@ export async function applyRuling(ruling, cause, { guard, notices, roster }) {
 export async function makeWrites(plan, guard) {
   for (const made = new Set(); ;) {
     await guard();
+    await finishRepairs();
     const [write, next] = plan().filter(({ id }) => !made.has(id));
     if (!write) return;
     const { id, document, fields = {}, step } = write;

@@ -8,6 +8,7 @@
 import { ServerError, newId } from "../client/connection.mjs";
 import { codeOf, isAway, messageOf } from "../core/errors.mjs";
 import { Serial, pause, until } from "../core/timing.mjs";
+import { finishRepairs } from "../dnd5e/crossings.mjs";
 import { t } from "../views/text.mjs";
 import { terms } from "../world/records.mjs";
 import { actorFor } from "../world/state.mjs";
@@ -96,6 +97,7 @@ export class Lease {
   async caughtUp() {
     await until(() => !this.open || this.#received >= this.#head, 10_000);
     await this.#writes.empty();
+    await finishRepairs();
     this.#check();
   }
 

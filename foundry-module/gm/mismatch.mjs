@@ -8,6 +8,7 @@
 
 import { MODULE } from "../core/ids.mjs";
 import { bodyOf, originalOf } from "../dnd5e/bodies.mjs";
+import { OWN_WRITE } from "../dnd5e/deltas.mjs";
 import { isScratch } from "../dnd5e/scratch.mjs";
 import { readSheet } from "../dnd5e/sheet.mjs";
 import { t } from "../views/text.mjs";
@@ -27,6 +28,24 @@ export class LedgerMismatch extends Error {
     super(t("This world and the server's ledger disagree, and the GM has to decide what to do."));
     this.names = names;
   }
+}
+
+/** By actor, the ruling's number that this browser last saw a GM's browser write. @type {WeakMap<Actor, number>} */
+const witnessed = new WeakMap();
+
+/** An owner may rewrite that number before the ruling is confirmed, which must neither skip nor repeat its deltas. */
+export function witnessRulings() {
+  Hooks.on("updateActor", (actor, changes, options, userId) => {
+    const byGM = game.users.get(userId)?.isGM ?? true;
+    if (!byGM || changes.flags?.[MODULE]?.state === undefined) return;
+    if (options[OWN_WRITE] || options[MODULE]) witnessed.set(actor, stateOf(actor)?.applied ?? 0);
+    else witnessed.delete(actor);
+  });
+}
+
+/** @param {Actor} actor */
+function appliedTo(actor) {
+  return witnessed.get(actor) ?? stateOf(actor)?.applied ?? 0;
 }
 
 /** @param {Message} message */
@@ -93,7 +112,7 @@ export async function compareWithLedger({ casters, head }, { confirmed, adopt, g
     last > confirmed && postedOn(game.messages.contents.find((/** @type {Message} */ m) => numberOn(m) === last));
   const agrees = card && (await latest(card.root))?.key === card.key && card.root === last;
   const mismatched = differing.filter(({ actor, update }) => {
-    const [applied, previous] = [stateOf(actor)?.applied ?? 0, update?.previous ?? 0];
+    const [applied, previous] = [appliedTo(actor), update?.previous ?? 0];
     if (last > head) return true;
     // A world that was last played with version 0.1.0 has only its cards and flags to go by.
     return applied < previous
@@ -130,7 +149,7 @@ async function clearReceipts(actor, guard) {
 function differingCasters(casters, confirmed) {
   return casters.flatMap(({ update }) => {
     const actor = actorFor(update.actor);
-    const applied = stateOf(actor)?.applied ?? 0;
+    const applied = actor ? appliedTo(actor) : 0;
     const differs = applied > update.previous || (applied < update.previous && update.previous <= confirmed);
     return actor && differs ? [{ actor, update }] : [];
   });
@@ -159,18 +178,18 @@ async function strangers(casters, departed) {
  * @throws {LedgerMismatch} If the world has missed an earlier ruling.
  */
 export function outstanding(actor, update, { ruling: { number, kind }, roster }) {
-  const applied = stateOf(actor)?.applied ?? 0;
+  const applied = appliedTo(actor);
   if (applied === number) return null;
   // It was made while this browser had the lease, so no other can have applied it.
   if (number > roster.head) return update;
-  if (applied > number) return null;
+  if (applied > number && applied <= roster.head) return null;
 
   const last = reached();
   const missedOne = applied < update.previous;
   if (missedOne && last < update.previous && kind !== "enrol" && kind !== "join")
     throw new LedgerMismatch([actor.name]);
   // The card is written first, so it leaves open whether a sheet that has lost its flags got the deltas.
-  const inDoubt = last === number && missedOne;
+  const inDoubt = last === number && applied !== update.previous;
   const had = inDoubt ? !lacksDeltas(readSheet(actor), update, roster.sheets.get(update.actor)) : last > number;
   return had ? { ...update, deltas: undefined } : update;
 }

@@ -6,7 +6,13 @@
 import { find } from "../core/ids.mjs";
 import { originalOf } from "../dnd5e/bodies.mjs";
 import { isOnSheet } from "../dnd5e/cross-check.mjs";
-import { casterId } from "../world/state.mjs";
+import { subjectOf } from "../dnd5e/messages.mjs";
+import { hasMidi } from "../dnd5e/midi.mjs";
+import { targetsOf } from "../dnd5e/targets.mjs";
+import { casterId, owns } from "../world/state.mjs";
+
+/** An attack that was made while the server was away may lie this far back. */
+const RECENT_MESSAGES = 300;
 
 /**
  * @param {Lease} lease
@@ -17,9 +23,23 @@ import { casterId } from "../world/state.mjs";
 export function vetted(lease, owned, { actor, command }) {
   // It is never refused for this, since another module may have cast from a changed copy of the item.
   if (command.kind === "cast") return isOnSheet(actor, command) ? command : { ...command, unverified: true };
-  if (command.kind !== "trigger" || actor === owned || command.event === "attacked") return command;
+  if (command.kind !== "trigger" || actor === owned) return command;
+  const isTrue =
+    command.event === "attacked" ? hasAttacked(owned, actor) : hasEnchantedItem(lease, owned, actor, command);
   // The server ignores a trigger on no effect, as it would one on an effect that has just ended.
-  return hasEnchantedItem(lease, owned, actor, command) ? command : { ...command, effect: "" };
+  return isTrue ? command : { ...command, effect: "" };
+}
+
+/** @type {(attacker: Actor, target: Actor) => boolean} Whether the chat shows it. */
+function hasAttacked(attacker, target) {
+  // midi-qol reports an attack before it has put the roll on its card.
+  if (hasMidi()) return true;
+  const showsIt = (/** @type {Message} */ message) =>
+    subjectOf(message).activity?.type === "attack" &&
+    message.author &&
+    owns(message.author, attacker) &&
+    targetsOf(message).map(originalOf).includes(target);
+  return game.messages.contents.slice(-RECENT_MESSAGES).some(showsIt);
 }
 
 /**

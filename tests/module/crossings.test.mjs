@@ -126,6 +126,11 @@ test("a ruling's write and an edit that cross both count", async (t) => {
     );
   }
 
+  async function hurt(client, name, amount) {
+    const { updateActor } = await client.import(moduleFile("dnd5e/deltas.mjs"));
+    return updateActor(client.actor(name), { [`${HP}.value`]: hp(client.actor(name)) - amount });
+  }
+
   /** A frozen tab hears nothing, so its write is sent without knowing of the first. */
   async function cross([, first], [late, second]) {
     late.freeze();
@@ -157,6 +162,26 @@ test("a ruling's write and an edit that cross both count", async (t) => {
     }
   }
 
+  await t.test("a ruling from a tab that has just opened still knows of a rest that it crossed", async () => {
+    const [, edited] = await add("Rested", { start: { temp: 1 } });
+    const fresh = await world.join("Co-GM", { gm: true });
+    await cross([ann, () => edited.longRest({ dialog: false, chat: false })], [fresh, () => hurt(fresh, "Rested", 10)]);
+    assert.equal(hp(edited), 32);
+
+    await fresh.reload();
+    await hurt(fresh, "Rested", 10);
+    await world.settle().then(() => sleep(600));
+    assert.equal(hp(edited), 22);
+    fresh.close();
+  });
+
+  await t.test("Bloodied is set once when both writes call for it", async () => {
+    const [ruled, edited] = await add("Bloodied", { start: { value: 18 } });
+    await Promise.all([rule(ruled, { hp: -3 }), edited.applyDamage(5)]);
+    await world.until(() => hp(ruled) === 10);
+    assert.deepEqual([ruled.statuses.has("bloodied"), world.errors], [true, []]);
+  });
+
   await t.test("an edit made after the ruling arrived stands, even one that puts the old value back", async () => {
     for (const value of [32, 27]) {
       const [ruled, edited] = await add(`Edited to ${value}`);
@@ -183,6 +208,47 @@ test("a ruling's write and an edit that cross both count", async (t) => {
     ann.onWrite = null;
     assert.equal(hp(ruled), 14);
   });
+
+  await t.test("a repair that comes late from a frozen tab does not count twice", async () => {
+    const [ruled, edited] = await add("Repaired twice");
+    ann.freeze();
+    await rule(ruled, { hp: -10 });
+    const sent = edited.applyDamage(5);
+    await world.until(() => hp(ruled) === 17);
+    await hurt(gm, "Repaired twice", 1);
+    ann.thaw();
+    await sent;
+    await world.settle().then(() => sleep(600));
+    assert.deepEqual([hp(ruled), hp(edited)], [16, 16]);
+  });
+
+  await t.test("the next ruling starts from the repaired value", async () => {
+    const [ruled, edited] = await add("Ruled again");
+    ann.freeze();
+    await hurt(gm, "Ruled again", 10);
+    const sent = edited.applyDamage(1);
+    await world.until(() => hp(ruled) === 31);
+    await rule(ruled, { hp: 5 });
+    ann.thaw();
+    await sent;
+    assert.equal(hp(ruled), 26);
+  });
+
+  for (const closing of ["player", "GM"]) {
+    await t.test(`another browser repairs it if the ${closing}'s tab closes as its write lands`, async () => {
+      const name = `Closed ${closing}`;
+      const [early, late] = closing === "GM" ? [ann, gm] : [gm, ann];
+      const write = (client) => (client === gm ? hurt(gm, name, 10) : ann.actor(name).applyDamage(5));
+      await add(name);
+      late.freeze();
+      await write(early);
+      late.closeAtWrite(1);
+      write(late);
+      await world.until(() => late.isClosed && hp(early.actor(name)) === 17);
+      await late.reload();
+      assert.equal(hp(late.actor(name)), 17);
+    });
+  }
 });
 
 test("at a table, 32 less 5 and 10 is 17, and Undo gives back the ruling's 10", async (t) => {
@@ -199,4 +265,43 @@ test("at a table, 32 less 5 and 10 is 17, and Undo gives back the ruling's 10", 
   assert.match(ann.notifications.at(-1).message, /Two changes to Mira crossed/);
   await table.override(table.lastCard(), "undo");
   assert.deepEqual(table.hp("Mira"), [27, 32]);
+});
+
+test("what dnd5e does in several writes survives a closing tab and a second browser", async (t) => {
+  const table = await openTable(t, { system: "londolon", party: { Ann: caster({ spells: ["Haste", "Moonbeam"] }) } });
+  const { GM: gm, Ann: ann } = table.users;
+  const exhaustion = () => gm.actor("Mira").system.attributes.exhaustion;
+  const concentration = () => plain([...gm.actor("Mira").concentration.items].map(({ name }) => name));
+
+  await t.test("a long rest lifts its level of exhaustion, whether or not the tab comes back", async () => {
+    await table.api().adjust(gm.actor("Mira"), { add: { exhaustion: 2 } });
+    for (const left of [1, 0]) {
+      await table.quiet();
+      ann.closeAtWrite(1);
+      ann.actor("Mira").longRest({ dialog: false, chat: false });
+      await table.world.until(() => ann.isClosed);
+      if (left) await table.world.until(() => exhaustion() === left, { timeout: 15_000 });
+      await ann.reload();
+      assert.equal(exhaustion(), left);
+    }
+  });
+
+  await t.test("a spell goes off if the one that it replaces ends while it waits", async () => {
+    table.dice({ 20: [15, 15] });
+    await table.cast(ann, "Mira", "Haste");
+    gm.Hooks.once("createChatMessage", () => gm.actor("Mira").endConcentration());
+    const { result } = await table.cast(ann, "Mira", "Moonbeam");
+    assert.deepEqual([Boolean(result?.message), concentration()], [true, ["Moonbeam"]]);
+  });
+
+  await t.test("or in the very moment that dnd5e ends it", async () => {
+    table.dice({ 20: [15] });
+    const [running] = gm.actor("Mira").concentration.effects;
+    ann.Hooks.once("dnd5e.preEndConcentration", () => {
+      const operation = { action: "delete", documentName: "ActiveEffect", parentUuid: running.parent.uuid };
+      table.world.database.write({ ...operation, entries: [running.id] });
+    });
+    const { result } = await table.cast(ann, "Mira", "Haste");
+    assert.deepEqual([Boolean(result?.message), concentration()], [true, ["Haste"]]);
+  });
 });

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { recordCommands } from "./playing.mjs";
-import { caster, feature, plain, scroll, wand } from "./standin/index.mjs";
+import { caster, feature, plain, scroll, sword, wand } from "./standin/index.mjs";
 import { moduleFile, openTable } from "./table.mjs";
 
 const REST = { kind: "rest", length: "short" };
@@ -101,6 +101,80 @@ test("a player cannot reach another actor", async (t) => {
       [""],
     );
     assert.equal(table.panel("Orin").entries.length, 1);
+  });
+});
+
+test("a rest or an attack that a player only reports", async (t) => {
+  const { table, gm, ann, bob, mira, queue, ask } = await openDuo(t, { system: "mana-check" });
+  const orin = gm.actor("Orin");
+
+  await t.test("a rest gives nothing back without a card that the GM sees", async () => {
+    const command = { kind: "rest", length: "long" };
+    for (const report of [
+      () => ask({ command, visibility: "blind" }),
+      () => queue({ command, visibility: "private" }),
+    ]) {
+      await table.api().adjust(gm.actor("Mira"), { set: { depleted_from: 2 } });
+      await report();
+      await table.quiet();
+      assert.deepEqual([table.points("Mira"), table.lastCard().kind], [10, "rest"]);
+      assert.match(table.lastCard().text, /Mira.*Every spell level is open/s);
+    }
+  });
+
+  await t.test("an attack ends an ally's blindness only if it is in the chat", async () => {
+    await table.houseRules({ "mana-check": { mishap_chooser: "dice" } });
+    table.dice({ 20: [1], 10: [5] });
+    await table.cast(bob, "Orin", "Shield");
+    const [{ key }] = table.panel("Orin").entries;
+    const attacked = { caster: orin.uuid, command: { kind: "trigger", event: "attacked", effect: key, hit: true } };
+    await ask(attacked);
+    await queue(attacked);
+    assert.ok(orin.statuses.has("blinded"));
+
+    const [weapon] = await mira().createEmbeddedDocuments("Item", [sword()]);
+    ann.game.user.targets.add(ann.fromUuidSync(await table.world.addToken(orin.id)));
+    await weapon.system.activities.contents[0].rollAttack();
+    await table.quiet();
+    assert.ok(!orin.statuses.has("blinded"));
+  });
+});
+
+test("a ruling number that is rewritten before the ruling is confirmed", async (t) => {
+  const { table, gm, state } = await openDuo(t, { gms: ["GM", "Co-GM"] });
+  const by = { id: gm.userId, name: gm.name, gm: true };
+  const hurt = (through) =>
+    table.request(
+      { type: "submit", by, actor: through.actor("Mira").uuid, command: { kind: "adjust", add: { hp: -5 } } },
+      through,
+    );
+  const rewrite = async (client, changes) => {
+    await client.actor("Mira").update({ "flags.leywarden.state": JSON.stringify({ ...state(), ...changes }) });
+    await table.world.settle();
+  };
+  const { Ann: ann, "Co-GM": other } = table.users;
+
+  await t.test("does not have its deltas applied twice", async () => {
+    const before = state();
+    table.freeze(other);
+    gm.closeAtWrite(2);
+    await hurt(gm);
+    await table.world.until(() => table.hp("Mira", ann)[0] === 27);
+    await rewrite(ann, before);
+    table.thaw(other);
+    table.gm = other;
+    await table.connected();
+    assert.deepEqual([table.hp("Mira")[0], state().applied], [27, table.lastCard().number]);
+  });
+
+  await t.test("does not keep them off the sheet", async () => {
+    other.closeAtWrite(1, { lands: false });
+    await hurt(other);
+    await table.world.until(() => other.isClosed);
+    await rewrite(ann, { applied: 999 });
+    table.gm = await gm.reload();
+    await table.connected();
+    assert.deepEqual([table.hp("Mira")[0], state().applied], [22, table.lastCard().number]);
   });
 });
 

@@ -163,7 +163,7 @@ export class Actor5e extends MakesD20Tests(TakesRests(TakesDamage(Transforms(Act
     const { value, effectiveMax } = this.system.attributes.hp;
     const effect = this.effects.get(BLOODIED);
     if (!effectiveMax || game.settings.get("dnd5e", "bloodied") === "none") return undefined;
-    if (value > effectiveMax / 2) return effect?.delete();
+    if (value > effectiveMax * CONFIG.DND5E.bloodied.threshold) return effect?.delete();
     const data = { _id: BLOODIED, name: "Bloodied", statuses: ["bloodied"] };
     return effect ?? ActiveEffect.create(data, { parent: this, keepId: true });
   }

@@ -16,6 +16,7 @@ const CONDITIONS =
 export const DND5E = {
   abilities: labelled("str dex con int wis cha"),
   skills: Object.assign({}, ...Object.entries(SKILLS).map(([ability, keys]) => labelled(keys, { ability }))),
+  bloodied: { threshold: 0.5 },
   armorTypes: {
     light: "Light Armor",
     medium: "Medium Armor",
