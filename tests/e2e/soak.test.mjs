@@ -32,11 +32,7 @@ const replacing = (file, sound, broken) => (copy) => {
 };
 
 test("a short soak of all five systems, with a restore, finds no fault", (t) => {
-  const play = () => soak(t, { tables: 5, rulings: 300, restores: 1 });
-  // Some runs meet a rare race that is not yet explained. It is printed, and a fault that comes twice fails the test.
-  const first = play();
-  if (first.status) t.diagnostic(first.printed);
-  const { status, rulings, kills, restores, printed, ...faults } = first.status ? play() : first;
+  const { status, rulings, kills, restores, printed, ...faults } = soak(t, { tables: 5, rulings: 300, restores: 1 });
   const { lost, duplicated, diverged, mispriced, leaked } = faults;
 
   assert.deepEqual([status, lost, duplicated, diverged, mispriced, leaked], [0, 0, 0, 0, 0, 0], printed);

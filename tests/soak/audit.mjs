@@ -8,17 +8,17 @@ import { SheetModel } from "./sheet-model.mjs";
 import { gist, parsed, sameVitals, vitalsOf } from "./witness.mjs";
 
 const CLICKED = ["cast", "act", "rest", "damage", "heal"];
-/** When two writes cross, dnd5e sets or lifts Bloodied in both tabs, and Foundry turns the second down. */
-const BLOODIED_TWICE = /unhandled rejection: .*dnd5ebloodied0+\W+(already exists|does not exist)/;
 const digest = (text) => createHash("sha1").update(text).digest("base64");
 
 export class Audit {
   /** The ledger has been checked up to this number. */
   head = 0;
   #gists = new Set();
-  /** By key: `{kind, played, wentOff, posted}`. */
+  /** By key: `{number, actor, played, hasSpell, wentOff, wentOffLive}`. */
   #rulings = new Map();
   #sheets = new Map();
+  /** The keys of the cards in the chat. */
+  #posted = new Set();
 
   /** `viewer` is a tab that is open whenever the table is audited. */
   constructor({ system, witness, secrets, viewer, fault }) {
@@ -50,18 +50,18 @@ export class Audit {
     this.#checkCards(latest);
     this.#checkWrites();
     for (const [actor, updates] of Object.entries(casters)) this.#checkCaster(actor, updates);
-    for (const { message } of this.witness.world.errors.splice(0)) {
-      if (!BLOODIED_TWICE.test(message)) this.fault("diverged", message);
-    }
+    for (const { message } of this.witness.world.errors.splice(0)) this.fault("diverged", message);
     this.head = head;
   }
 
-  /** A later version of a ruling whose card was deleted gets a new one. */
-  noteDeleted(messages) {
-    for (const { flags } of messages) {
-      const ruling = this.#rulings.get(parsed(flags?.leywarden?.ruling)?.key);
-      if (ruling) ruling.posted = 0;
-    }
+  /** Call after clearing or restoring the chat. A later version of a ruling whose card is no longer in the chat gets a new one. */
+  noteCards() {
+    this.#posted = new Set(this.#cards().keys());
+  }
+
+  #cards() {
+    const cards = this.witness.world.database.all("ChatMessage").map(({ flags }) => parsed(flags?.leywarden?.ruling));
+    return new Map(cards.map((card) => [card?.key, card]));
   }
 
   #takeIn(rulings) {
@@ -69,7 +69,7 @@ export class Audit {
       const { key, kind, number, root, amendment } = ruling;
       this.#gists.add(digest(gist(ruling)));
       if (number === root && this.#rulings.has(key)) this.fault("duplicated", `command ${key} was ruled on twice.`);
-      if (number === root) this.#rulings.set(key, { number, actor: ruling.actor, wentOff: 0, posted: 0 });
+      if (number === root) this.#rulings.set(key, { number, actor: ruling.actor, wentOff: 0 });
       this.#rulings.get(key).played ||= ruling.played;
       this.#rulings.get(key).hasSpell ||= Boolean(ruling.delivery);
       for (const actor of Object.keys(ruling.deltas)) this.#sheet(actor).due.push(ruling);
@@ -122,9 +122,11 @@ export class Audit {
       if (!wentOff || !charged.length) continue;
       this.witness.count("spells gone off");
       if ((charged[0].wentOff += wentOff) > 1) this.fault("duplicated", `${about} went off twice.`);
+      // A spell that was rightly refunded can still go off by its button, once a GM has charged it again.
+      charged[0].wentOffLive ||= kind !== "claim";
     }
     for (const { key, kind, number, root, amendment, outcome } of rulings) {
-      if (amendment === "abort" && outcome === "withdrawn" && this.#rulings.get(key).wentOff)
+      if (amendment === "abort" && outcome === "withdrawn" && this.#rulings.get(key).wentOffLive)
         this.fault("mispriced", `ruling ${number} gave back the cost of a spell that went off.`);
       if (number === root && CLICKED.includes(kind) && !asked.has(key))
         this.fault("duplicated", `nobody asked for the ${kind} of ruling ${number}.`);
@@ -139,12 +141,10 @@ export class Audit {
     for (const key of this.witness.posted.splice(0)) {
       const ruling = this.#rulings.get(key);
       if (!ruling) this.fault("lost", `the ledger lacks the ruling of card ${key}.`);
-      else if (++ruling.posted > 1) this.fault("duplicated", `the card of ruling ${ruling.number} was posted twice.`);
+      else if (this.#posted.has(key)) this.fault("duplicated", `the card of ruling ${ruling.number} was posted twice.`);
+      this.#posted.add(key);
     }
-    const messages = this.witness.world.database.all("ChatMessage");
-    const cards = new Map(
-      messages.map(({ flags }) => parsed(flags?.leywarden?.ruling)).map((card) => [card?.key, card]),
-    );
+    const cards = this.#cards();
     const face = ({ number, card, plan, delivery }) => plain({ number, card, plan, delivery });
     for (const ruling of latest.values()) {
       const posted = cards.get(ruling.key);
@@ -175,7 +175,7 @@ export class Audit {
     model.vitals ??= vitals;
     const expected = { ...model.vitals, hp: Math.min(model.vitals.hp, actor.system.attributes.hp.effectiveMax) };
     if (!sameVitals(vitals, expected)) {
-      differs("the sheet", vitals, expected);
+      differs("the sheet", vitals, { ...expected, ...model.story() });
       model.accept(vitals);
     }
 

@@ -15,8 +15,9 @@ export class Mishaps {
   /** For each GM tab, requests that the server has ruled on, which may turn up again much later. */
   #ruled = new Map();
 
-  constructor({ table, witness, secrets, random }) {
-    Object.assign(this, { table, witness, secrets, random });
+  /** `rough` multiplies the cuts and closings. */
+  constructor({ table, witness, secrets, random, rough }) {
+    Object.assign(this, { table, witness, secrets, random, rough });
   }
 
   /** Opens a tab whose traffic is witnessed, and may be repeated. */
@@ -39,9 +40,9 @@ export class Mishaps {
   }
 
   /** Now and then closes a player's tab in the middle of this move, and opens it again afterwards. */
-  async interrupting(player, move) {
+  async interrupting(player, move, share = PLAYER_CLOSINGS) {
     const { random } = this;
-    if (!random.chance(PLAYER_CLOSINGS)) return move();
+    if (!random.chance(share * this.rough)) return move();
     const timer = random.chance(0.5) && setTimeout(() => player.close(), random.between(0, 150));
     if (!timer) player.closeAtWrite(random.between(1, 2), { lands: random.chance(0.5) });
     await move();
@@ -61,8 +62,8 @@ export class Mishaps {
     const gm = random.pick(this.#gms);
     if (this.#reopening.has(gm)) return;
     const soon = (harm) => sleep(random.between(0, 60)).then(() => this.#active && !this.#reopening.has(gm) && harm());
-    if (random.chance(CUTS)) soon(() => (witness.count("connections cut"), gm.cutSockets()));
-    if (!random.chance(CLOSINGS)) return;
+    if (random.chance(CUTS * this.rough)) soon(() => (witness.count("connections cut"), gm.cutSockets()));
+    if (!random.chance(CLOSINGS * this.rough)) return;
     if (random.chance(0.3)) soon(() => gm.close());
     else gm.closeAtWrite(random.between(1, 6), { lands: random.chance(0.5) });
   }

@@ -19,6 +19,9 @@ const PLAYERS = {
   forge: 1,
 };
 const ROUNDS = { together: 42, race: 4, cross: 2, adjust: 7, override: 13, time: 3, turn: 4, monster: 4, move: 1 };
+const RACES = ["race", "cross", "tamper", "forge"];
+/** The share of crossings in which the player's tab closes. */
+const CLOSED_CROSSINGS = 0.05;
 const USAGE = { create: { measuredTemplate: false }, subsequentActions: false };
 const MODES = {
   13: { publicroll: 6, gmroll: 1, blindroll: 1 },
@@ -28,27 +31,28 @@ const CONTROLS_MS = 8;
 /** People slow down when nothing answers. */
 const AWAY_MS = 150;
 const RECENT_MESSAGES = 14;
+const MESSAGES_KEPT = 6;
 
 export class Moves {
-  /** `token` is the uuid of the monster's unlinked token. */
-  constructor({ table, seats, token, witness, mishaps, random }) {
+  /** `token` is the uuid of the monster's unlinked token. `rough` multiplies the races and the cheating. */
+  constructor({ table, seats, token, witness, mishaps, random, fault, rough }) {
     Object.assign(this, { table, seats, tokenUuid: token, witness, mishaps, random });
-    this.windows = new Windows(table.world, random);
+    this.windows = new Windows(table.world, random, fault);
+    const scaled = ([move, weight]) => [move, RACES.includes(move) ? weight * rough : weight];
+    [this.players, this.rounds] = [PLAYERS, ROUNDS].map((each) => Object.fromEntries(Object.entries(each).map(scaled)));
   }
 
   async playRound() {
     const { client, name } = this.random.pick(this.seats);
-    await this[this.random.weighted(ROUNDS)](client, client.actor(name));
+    await this[this.random.weighted(this.rounds)](client, client.actor(name));
     await this.table.world.settle();
     if (this.table.api(client).status() !== "connected") await sleep(AWAY_MS);
   }
 
   together() {
     const makeMove = ({ client, name }) => {
-      const [move, actor] = [this.random.weighted(PLAYERS), client.actor(name)];
-      const make = () => this[move](client, actor);
-      // dnd5e lifts a level of exhaustion in two writes, and itself leaves it half done if the tab closes between them.
-      return move === "rest" && actor.system.attributes.exhaustion ? make() : this.mishaps.interrupting(client, make);
+      const move = this.random.weighted(this.players);
+      return this.mishaps.interrupting(client, () => this[move](client, client.actor(name)));
     };
     return Promise.all(this.seats.map(makeMove));
   }
@@ -60,11 +64,12 @@ export class Moves {
     return Promise.all(this.seats.map(({ client }) => this[move](client, client.actor(name))));
   }
 
-  /** A player takes damage just as the GM's browser writes a ruling's change of hit points. */
+  /** A player is hurt, is healed or rests just as the GM's browser writes a ruling's change of hit points. */
   async cross(client, actor) {
     const adjusted = this.#adjust(actor, { hp: this.random.pick([-3, -1, 2, 4]) });
     await Promise.race([this.witness.nextHitPointWrite(), adjusted]);
-    await Promise.all([this.damage(client, actor), adjusted]);
+    const move = this.random.weighted({ damage: 4, heal: 1, rest: 1 });
+    await Promise.all([this.mishaps.interrupting(client, () => this[move](client, actor), CLOSED_CROSSINGS), adjusted]);
   }
 
   cast(client, actor) {
@@ -229,6 +234,13 @@ export class Moves {
     await table.quiet();
     await scene.createEmbeddedDocuments("Token", [data], { keepId: true });
     await table.quiet();
+  }
+
+  /** Between stretches, the GM clears all but the end of the chat. */
+  async clearChat() {
+    const { game, window } = this.table.gm;
+    const ids = game.messages.contents.slice(0, -MESSAGES_KEPT).map(({ id }) => id);
+    await window.ChatMessage.deleteDocuments(ids);
   }
 
   async override() {

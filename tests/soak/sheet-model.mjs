@@ -3,6 +3,7 @@
 import { keysOf, sameVitals } from "./witness.mjs";
 
 const MOST_EXHAUSTION = 6;
+const TRAIL = 8;
 const clamp = (value, most) => Math.max(0, Math.min(value, most));
 
 function withDeltas(vitals, { hp = 0, max_hp = 0, temp_hp = 0, exhaustion = 0, slots = {} }, bounds) {
@@ -16,6 +17,12 @@ function withDeltas(vitals, { hp = 0, max_hp = 0, temp_hp = 0, exhaustion = 0, s
     next[key] = clamp((vitals[key] ?? 0) + delta, Math.max(vitals[key] ?? 0, bounds.slots[key] ?? 0));
   }
   return next;
+}
+
+function difference(start, end) {
+  const moved = keysOf(start, end).map((key) => [key, (end[key] ?? 0) - (start[key] ?? 0)]);
+  const { hp, temp, tempmax, exhaustion, ...slots } = Object.fromEntries(moved);
+  return { hp, temp_hp: temp, max_hp: tempmax, exhaustion, slots };
 }
 
 /** A rest that the ledger puts after a ruling has already given back what that ruling took. */
@@ -34,8 +41,8 @@ export class SheetModel {
   #rests = [];
   /** Two writes crossed, and the sheet has not yet come to hold both. */
   #awaitsRepair = false;
-  /** Either of those two may count as the first, which changes the hit points by this much if one met a bound. */
-  #otherOrder = 0;
+  /** The latest writes, to explain a fault. */
+  #trail = [];
 
   constructor(actor, fault, count) {
     Object.assign(this, { actor, fault, count });
@@ -60,29 +67,32 @@ export class SheetModel {
     if (number > this.applied) twice = this.#applyThrough(number, event);
     else if (number < this.applied) this.fault("duplicated", `ruling ${number} was written after ${this.applied}.`);
     else if (!byModule) this.#followSystem(event);
-    if (seen.hp !== before.hp && event.written("hp") && !event.rest) {
-      this.count("hit point writes crossed");
-      this.#otherOrder = clamp(after.hp + before.hp - seen.hp, bounds.hp + after.tempmax) - this.vitals.hp;
-    }
+    if (seen.hp !== before.hp && event.written("hp") && !event.rest) this.count("hit point writes crossed");
+    const by = [event.user, number, event.rest, byModule && "module", unruledHarm && "unruled"].filter(Boolean);
+    const line = `${by.join(" ")}: saw ${seen.hp}, ${before.hp} to ${after.hp} of ${bounds.hp}, due ${this.vitals.hp}`;
+    this.#trail = [...this.#trail, line].slice(-TRAIL);
     if (unruledHarm) return;
 
     const shown = (vitals) => ({ ...vitals, hp: clamp(vitals.hp, bounds.hp + vitals.tempmax) });
-    const orders = [this.vitals, { ...this.vitals, hp: this.vitals.hp + this.#otherOrder }];
-    if (!orders.some((vitals) => sameVitals(shown(vitals), shown(after)))) {
+    if (!sameVitals(shown(this.vitals), shown(after))) {
       if (this.#awaitsRepair) return;
       const repeated = number && (!twice || sameVitals(twice, after));
-      const story = JSON.stringify({ earlier, expected: this.vitals, before, after, bounds: bounds.hp });
+      const story = JSON.stringify({ earlier, expected: this.vitals, before, after, ...this.story() });
       this.fault(repeated ? "duplicated" : "diverged", `at ruling ${this.applied}, ${story}`);
     }
     this.accept(after);
   }
 
   accept(vitals) {
-    [this.vitals, this.#awaitsRepair, this.#otherOrder] = [vitals, false, 0];
+    [this.vitals, this.#awaitsRepair] = [vitals, false];
+  }
+
+  story() {
+    return { hitPoints: this.#trail };
   }
 
   /** Gives what the sheet would be if the ruling landed twice. */
-  #applyThrough(number, { bounds }) {
+  #applyThrough(number, { bounds, seen, seenUnruled, isBehind }) {
     while (this.due[0]?.number < number) this.fault("lost", `ruling ${this.due.shift().number} was never applied.`);
     this.applied = number;
     if (this.due[0]?.number !== number) return void this.fault("lost", `the ledger lacks ruling ${number}.`);
@@ -90,7 +100,10 @@ export class SheetModel {
     if (ruling.kind === "rest" && ruling.root === number) this.#rests.shift();
     const deltas = outlasting(ruling.deltas[this.actor], this.#rests);
     if (Object.keys(ruling.deltas[this.actor]).length) this.count("rulings with deltas");
-    this.vitals = withDeltas(this.vitals, deltas, bounds);
+    // A ruling that crossed another write counts as the first of the two, so it meets the bounds of the sheet that it saw.
+    const start = isBehind ? { ...seen, hp: clamp(seen.hp - seenUnruled, bounds.hp + seen.tempmax) } : this.vitals;
+    const end = withDeltas(start, deltas, bounds);
+    this.vitals = isBehind ? withDeltas(this.vitals, difference(start, end), bounds) : end;
     return withDeltas(this.vitals, deltas, bounds);
   }
 

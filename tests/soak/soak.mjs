@@ -10,7 +10,7 @@ import { Launcher } from "./processes.mjs";
 import { Random } from "./random.mjs";
 
 const USAGE = `Usage: scripts/soak --seconds N [--seed N] [--rulings N --kills N] [--until FAULT] [--restores N]
-                    [--tables N] [--module DIR]`;
+                    [--tables N] [--rough N] [--module DIR]`;
 const FAULTS = ["lost", "duplicated", "diverged", "mispriced", "leaked"];
 const FAULTS_SHOWN = 40;
 const UPTIME_MS = { least: 200, most: 3000, ever: 10_000 };
@@ -26,7 +26,7 @@ const POLL_MS = 50;
 const PROGRESS_MS = 30_000;
 
 function readOptions() {
-  const numbers = ["seconds", "seed", "rulings", "kills", "restores", "tables"];
+  const numbers = ["seconds", "seed", "rulings", "kills", "restores", "tables", "rough"];
   try {
     const { values } = parseArgs({
       options: Object.fromEntries([...numbers, "until", "module"].map((name) => [name, { type: "string" }])),
@@ -41,6 +41,7 @@ function readOptions() {
       seed: Date.now() % 1e6,
       restores: 2,
       tables: 20,
+      rough: 1,
       ...values,
       module: values.module && resolve(values.module),
     };
@@ -67,7 +68,8 @@ function startPlaying(tables) {
   const child = fork(new URL("tables.mjs", import.meta.url), {
     execArgv: [...NODE_FLAGS, ...SPEED_FLAGS],
   });
-  child.send({ tables, data: server.data, port: server.port, seed: options.seed, module: options.module });
+  const { seed, module, rough } = options;
+  child.send({ tables, data: server.data, port: server.port, seed, module, rough });
   child.on("exit", (status) => {
     if (status === 0) return;
     console.error(`A process that played tables failed. The ledger is kept in ${server.data}`);

@@ -17,10 +17,9 @@ import { Witness } from "./witness.mjs";
 const SYSTEMS = ["veylantia", "londolon", "candlebre", "mana-check", "river-and-rain"];
 const ROUNDS_PER_STRETCH = { first: 20, most: 150 };
 const WORLDS_RESTORED = 0.25;
-const MESSAGES_KEPT = 6;
 const SETTLE_MS = 90_000;
 
-const [{ tables, data, port, seed, module }] = await once(process, "message");
+const [{ tables, data, port, seed, module, rough }] = await once(process, "message");
 const readLedger = ledgerReader(data);
 let [stopping, pausing] = [false, false];
 process.on("message", (message) => {
@@ -42,7 +41,7 @@ async function seat({ index, code }) {
   const witness = new Witness(world);
   const fault = (kind, text) => process.send({ fault: kind, text: `table ${index} (${system}): ${text}` });
   const secrets = new Secrets(world.database, fault, (name) => witness.count(name));
-  const mishaps = new Mishaps({ table, witness, secrets, random: new Random(`${seed}/${index}/mishaps`) });
+  const mishaps = new Mishaps({ table, witness, secrets, rough, random: new Random(`${seed}/${index}/mishaps`) });
 
   const { party, token } = await addParty(world, random, Math.floor(index / SYSTEMS.length));
   table.gm = await mishaps.join("GM", { gm: true });
@@ -53,7 +52,7 @@ async function seat({ index, code }) {
   const seats = [];
   for (const { player, name } of party) seats.push({ client: await mishaps.join(player), name });
 
-  const moves = new Moves({ table, seats, token, witness, mishaps, random });
+  const moves = new Moves({ table, seats, token, witness, mishaps, random, fault, rough });
   const audit = new Audit({ system, witness, secrets, viewer: seats[0].client, fault });
   return { id, table, world, witness, mishaps, moves, audit, random, fault, length: ROUNDS_PER_STRETCH.first };
 }
@@ -92,11 +91,8 @@ async function play(table) {
     audit.check(ledger);
     process.send({ rulings: ledger.rulings.length, counts: witness.takeCounts() });
 
-    // As a GM would clear the chat log.
-    const cleared = world.database.all("ChatMessage").slice(0, -MESSAGES_KEPT);
-    const entries = cleared.map(({ _id }) => _id);
-    audit.noteDeleted(cleared);
-    if (entries.length) world.database.write({ action: "delete", documentName: "ChatMessage", entries });
+    await moves.clearChat();
+    audit.noteCards();
     await world.settle();
   } while (!stopping && !pausing);
 }
@@ -113,6 +109,7 @@ async function goBack({ table, world, witness, mishaps, audit, random, backup })
   if (random.chance(WORLDS_RESTORED)) {
     witness.count("worlds restored");
     await world.restore(backup.world);
+    audit.noteCards();
     for (const tab of tabs) await mishaps.reload(tab);
   }
   const gms = tabs.filter(({ game }) => game.user.isGM);

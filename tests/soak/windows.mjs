@@ -7,8 +7,8 @@ const POLL_MS = 8;
 const STALL_MS = 60_000;
 
 export class Windows {
-  constructor(world, random) {
-    Object.assign(this, { world, random });
+  constructor(world, random, fault) {
+    Object.assign(this, { world, random, fault });
   }
 
   async pressed(button) {
@@ -31,8 +31,17 @@ export class Windows {
       const open = client.document.querySelector(".lw-window");
       if (open) this.#answer(open);
       else if (!working && !waitsForRuling()) return;
-      if (Date.now() > deadline)
-        throw new Error(`${client.name} is stuck: ${open?.textContent ?? "no window is open"}`);
+      if (Date.now() > deadline) {
+        const owed = client.game.settings.get("leywarden", "owed");
+        const story = JSON.stringify({
+          working,
+          window: open?.textContent,
+          owed,
+          told: client.notifications.slice(-2),
+        });
+        this.fault("diverged", `${client.name} is stuck: ${story}`);
+        return client.game.settings.set("leywarden", "owed", "");
+      }
       if (!working) await sleep(POLL_MS);
     }
   }

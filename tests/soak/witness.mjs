@@ -32,6 +32,12 @@ const stored = (actor) => ({
     .map(({ id }) => id)
     .join(),
 });
+/** What damage and healing without a ruling have done to the hit points since the last long rest. */
+function unruledHitPoints(actor) {
+  const entries = queueOf(actor).sort((a, b) => a.at - b.at);
+  const since = entries.slice(entries.findLastIndex(({ command }) => command?.length === "long") + 1);
+  return since.reduce((sum, { landed }) => sum + (landed?.hp ?? 0), 0);
+}
 export const keysOf = (...all) => Object.keys(Object.assign({}, ...all));
 export const sameVitals = (a, b) => keysOf(a, b).every((key) => (a[key] ?? 0) === (b[key] ?? 0));
 
@@ -150,7 +156,11 @@ export class Witness {
     const key = client.userId + JSON.stringify(entries);
     // The oldest are dropped, so one that is sent again must move to the end.
     this.#seenByWriter.delete(key);
-    this.#seenByWriter.set(key, { ...stored(actor._source), bounds: boundsOf(actor.system) });
+    this.#seenByWriter.set(key, {
+      ...stored(actor._source),
+      bounds: boundsOf(actor.system),
+      unruled: unruledHitPoints(actor._source),
+    });
     if (client.game.user.isGM && entries[0].system?.attributes?.hp) this.#onRulingSent?.();
   }
 
@@ -166,11 +176,13 @@ export class Witness {
     if (rest) rest.isOwed = true;
     this.sheetEvents.push({
       actor: uuidOf(changes._id, parentUuid),
+      user: user.name,
       byGM,
       rest: rest?.length,
       byModule: Boolean(flags || options.leywardenOwn) && !options.isRest,
       number: byGM ? parsed(flags?.state)?.applied : undefined,
       seen: seen.vitals,
+      seenUnruled: seen.unruled,
       before: before.vitals,
       after: vitalsOf(actor.system),
       written: (key) => isWritten(changes, key),

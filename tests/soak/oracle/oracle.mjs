@@ -1,7 +1,7 @@
 /** Holds each stored ruling to what it should have cost or returned. It shares no code with the server or the rules. */
 
 import { describeUse, priceOf, SYSTEMS } from "./prices.mjs";
-import { ceiling, emptyPurse, pointsLeft, withEvents } from "./purse.mjs";
+import { ceiling, emptyPurse, pointsLeft, slotsLent, slotsOffSheet, withEvents } from "./purse.mjs";
 
 const IN_FORCE = ["success", "failure", "done", "asking"];
 /** Amendments that leave a ruling's price as it was. */
@@ -66,16 +66,23 @@ export class Oracle {
   #checkPrice(record, { sheet, events, deltas = {} }, before, differs) {
     const maximum = this.system.pool?.(sheet) ?? 0;
     const pool = { left: pointsLeft(before, maximum), ceiling: ceiling(before, maximum) };
-    const expected = priceOf(this.system, { ...describeUse(record, sheet), ...pool });
+    const slots = { offSheet: slotsOffSheet(before), lent: slotsLent(before) };
+    const expected = priceOf(this.system, { ...describeUse(record, sheet), ...pool, ...slots });
     const after = withEvents(before, events);
-    const temporary = (after.counters.temp_slots ?? 0) - (before.counters.temp_slots ?? 0);
+    // Temporary slots vanish when an ordinary one comes back.
+    const offSheet = total(deltas.slots) > 0 ? 0 : slotsOffSheet(after) - slots.offSheet;
     if (this.system.pool) differs(`from ${pool.left}, the pool`, pointsLeft(after, maximum), expected.left);
     if (this.system.pool) differs("the change in hidden slots", total(deltas.slots), 0);
-    else differs("the change in slots", total(deltas.slots) || temporary, expected.slots);
+    else differs("the change in slots", total(deltas.slots) + offSheet, expected.slots);
     differs("the change in hit points", deltas.hp ?? 0, expected.hp);
     differs("the change in the hit point maximum", deltas.max_hp ?? 0, expected.max_hp);
     differs("the change in charges", total(deltas.uses), expected.charges);
-    this.count(Object.keys(expected).length ? "casts priced" : "casts with no fixed price");
+    differs(
+      "whether the oracle has a price for it",
+      Number.isInteger(expected[this.system.pool ? "left" : "slots"]),
+      true,
+    );
+    this.count("casts priced");
   }
 
   /** An override gives back what the sheet really lost and no rest has restored, and takes what is now ruled. */

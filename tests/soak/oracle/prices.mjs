@@ -10,6 +10,8 @@ const slotsWorth = ({ slots }, worth) => sum(slots.map(([, level, , most]) => mo
 const paying = ({ left }, cost) => Math.max(0, left - cost);
 
 const BASE_COSTS = [1, 2, 3, 5, 6, 7, 9, 10, 10, 10];
+/** Of the spells in play, those whose further darts need no new casting. */
+const REPEATING = ["magic-missile"];
 const PREPARING = ["wizard", "cleric", "paladin", "druid", "artificer"];
 const AUGMENTATIONS = {
   range: 1 / 2,
@@ -33,13 +35,22 @@ function veylantia(use) {
   return { left: paying(use, options.invest === "constitution" ? 0 : cost), max_hp: surges ? -harm : 0 };
 }
 
+/** The surges that give or take points, by their place in the table and their faces. */
+const POINT_SURGES = [
+  { row: 8, faces: [25, 26], points: 2 },
+  { row: 20, faces: [63, 64], points: -2 },
+  { row: 34, faces: [100], points: 5 },
+];
+
 function londolon(use) {
   const { spell, options, isFree } = use;
-  // A surge's row may give or take points.
-  if (use.faces(100).length) return {};
   const rank = spell.level && (options.level ?? spell.level);
   const extra = options.improvised ? (options.extra_cost ?? 0) : 0;
-  return { left: paying(use, use.cost ?? Math.max(0, (isFree ? 0 : rank) + extra)), hp: 0 };
+  const left = paying(use, use.cost ?? Math.max(0, (isFree ? 0 : rank) + extra));
+  const surge = use.drawn("surge", "Wild magic surge");
+  if (!surge) return { left, hp: 0 };
+  const { points = 0 } = POINT_SURGES.find(({ row, faces }) => row === surge.row || faces.includes(surge.face)) ?? {};
+  return { left: Math.max(0, Math.min(use.ceiling, left + points)) };
 }
 
 function candlebre(use) {
@@ -47,7 +58,8 @@ function candlebre(use) {
   const base = BASE_COSTS[spell.level];
   const isUnprepared = spell.level && PREPARING.includes(use.casterClass) && !use.prepared;
   const augmentations = sum((options.augment ?? []).map((name) => Math.ceil(base * AUGMENTATIONS[name])));
-  const scaling = base * (options.scaling ?? 0);
+  const levelsAsked = spell.scalable && spell.level && !use.pactSlot ? (options.level ?? spell.level) - spell.level : 0;
+  const scaling = base * (options.scaling ?? levelsAsked);
   const cost = use.cost ?? (isFree ? 0 : base * (isUnprepared ? 2 : 1)) + augmentations + scaling;
   const paid = Math.min(cost, use.left);
   const margin = succeeds && check ? check.total - use.dc : 0;
@@ -56,26 +68,30 @@ function candlebre(use) {
   return { left: Math.max(0, use.left - paid + Math.min(refund, paid) - retargeting) };
 }
 
+const [REOPENING_BOON, BLOWBACK] = [5, 1];
+
 /** Its pool is the number of spell levels still open. */
 function manaCheck(use) {
-  const { spell, options, check, left, answers } = use;
-  // A boon may reopen a level, and a mishap may hurt.
-  if ([1, 20].includes(check?.face)) return {};
+  const { spell, options, check, left, answers, succeeds } = use;
+  const rowOf = (...table) => use.drawn(...table)?.face ?? use.drawn(...table)?.row;
   const level = spell.level && (options.level ?? spell.level);
-  const missed = use.forced ? use.forced === "failure" : check?.total < 10 + level;
-  const rescued = missed && answers.rescue === "burnout";
+  const missed = use.forced ? use.forced === "failure" : check?.face !== 20 && check?.total < 10 + level;
+  const rescued = missed && succeeds && answers.rescue === "burnout";
   const burnouts = Number(level >= left && (options.burnout ?? use.unsettled)) + Number(rescued);
   const hp = burnouts && -Math.min(use.sheet.hp, use.cost ?? burnouts * (10 + level));
-  return { left: use.succeeds && !rescued ? left : Math.min(left, level), hp };
+  const reopened = Number(rowOf("critical", "Critical success") === REOPENING_BOON);
+  return {
+    left: succeeds && !rescued ? Math.min(use.ceiling, left + reopened) : Math.min(left, level),
+    ...(rowOf("mishap", "Mishap") !== BLOWBACK && { hp }),
+  };
 }
 
-function riverAndRain(use) {
-  const { spell, sheet, isFree } = use;
-  // The manual does not say which slots a GM's higher cost takes.
-  if (use.cost > 1) return {};
-  const hasSlot = sheet.slots.some(([, level, value]) => value && level >= spell.level);
-  return (use.cost ?? (spell.level && !isFree)) ? hasSlot && { slots: -1 } : { slots: 0 };
+/** A cost that a GM has raised, or that no fitting slot can pay, takes whichever slots there are. */
+function spendingSlots({ sheet, offSheet, cost }, usual) {
+  return { slots: -Math.min(cost ?? usual, offSheet + sum(sheet.slots.map(([, , value]) => value))) };
 }
+
+const riverAndRain = (use) => spendingSlots(use, Number(use.spell.level > 0 && !use.isFree));
 
 /** `pool` is the maximum for a sheet, and `worth` the points that a feature trades for a slot. */
 export const SYSTEMS = {
@@ -96,13 +112,15 @@ export const SYSTEMS = {
 
 /** A feature that spends or restores one slot. */
 function exchange({ worth, pool }, use) {
-  const { left, slotLevel, check, succeeds } = use;
+  const { left, slotLevel, succeeds, sheet, lent } = use;
   const spends = use.exchange.direction === "spend";
   // A feature that fails restores nothing.
   if (!spends && !succeeds) return { left, slots: 0 };
-  if (!slotLevel) return {};
-  if (!pool) return !use.waived && { slots: spends ? -1 : 1 };
-  if (!worth && spends) return ![1, 20].includes(check?.face) && succeeds && { left };
+  if (!pool && spends) return spendingSlots(use, 1);
+  const hasRoom = ([key, level, value, most]) =>
+    level === slotLevel && value + lent.filter((each) => each === key).length < most;
+  if (!pool) return { slots: Number(sheet.slots.some(hasRoom)) };
+  if (!worth && spends) return { left: succeeds ? left : Math.min(left, slotLevel) };
   if (!worth) return { left: left <= slotLevel ? left + 1 : left };
   if (spends) return { left: paying(use, use.cost ?? worth(slotLevel)) };
   return { left: Math.min(use.ceiling, left + worth(slotLevel)) };
@@ -111,32 +129,49 @@ function exchange({ worth, pool }, use) {
 export function priceOf(system, use) {
   if (use.isRepeat) return { left: use.left, hp: 0, slots: 0 };
   if (use.source === "item") return { left: use.left, hp: 0, slots: 0, charges: use.options.free ? 0 : -1 };
-  return (use.exchange ? exchange(system, use) : system.cast(use)) || {};
+  return use.exchange ? exchange(system, use) : system.cast(use);
 }
 
 /** What the player asked for and the GM decided, and what the dice showed. It leaves out all that was charged. */
-export function describeUse(
-  { command, tweaks = {}, card, outcome, leaning, unsettled = false, facts = {}, plan },
-  sheet,
-) {
+export function describeUse({ command, tweaks = {}, card, outcome, leaning, unsettled = false, facts = {} }, sheet) {
   const options = { ...command.options, ...tweaks.facts };
   const rolls = (card.rows ?? []).filter(({ dice }) => dice?.length);
   const faces = (size) => rolls.flatMap(({ dice }) => dice.flatMap((each) => (each.size === size ? each.faces : [])));
+  const rowSaying = (test) => card.rows?.find(({ text }) => Array.isArray(text) && test(...text));
+  /** The `face` rolled on a random table, or else the `row` that somebody picked. */
+  const drawn = (purpose, title) => {
+    const row = rowSaying((_, { table }) => table?.[0] === title);
+    if (row?.dice) return { face: row.dice[0].faces[0] };
+    return row && { row: Number(tweaks.rows?.[`${purpose} row`] ?? tweaks.answers?.[`${purpose} row`]) };
+  };
+  // A feature that is used without its form, or above the caster's highest slot, takes the slot that its card names.
+  const slotNamed = rowSaying((words) => words === "For a level {level} slot.")?.text[1].level;
   return {
-    ...{ sheet, options, faces, unsettled, spell: command.spell, source: command.source, exchange: command.exchange },
+    ...{
+      sheet,
+      options,
+      faces,
+      drawn,
+      unsettled,
+      spell: command.spell,
+      source: command.source,
+      exchange: command.exchange,
+    },
     known: options.known ?? command.known ?? true,
     prepared: options.prepared ?? command.prepared ?? true,
     casterClass: command.caster_class || sheet.classes?.[0]?.id,
-    isRepeat: Boolean(options.repeat && (command.running ?? "no") !== "no"),
+    isRepeat: Boolean(options.repeat && REPEATING.includes(command.spell.id) && (command.running ?? "no") !== "no"),
     isFree: Boolean(options.free),
+    pactSlot: command.pact_slot,
     cost: tweaks.cost,
     forced: tweaks.outcome,
-    waived: tweaks.allowed || unsettled,
     answers: tweaks.answers ?? {},
     succeeds: (leaning ?? outcome) !== "failure",
     check: rolls[0] && { face: keptFace(rolls[0].dice[0]), total: rolls[0].total },
     dc: facts.dc,
-    slotLevel: Number(options.slot_level ?? plan?.level),
+    slotLevel: sheet.slots.some(([, level]) => level >= Number(options.slot_level))
+      ? Number(options.slot_level)
+      : slotNamed,
   };
 }
 

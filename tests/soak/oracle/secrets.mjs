@@ -54,7 +54,7 @@ export class Secrets {
       for (const key of new Set(Array.from(text.matchAll(/"(?:key|id|hiddenWith)":"([\w-]+)"/g), ([, id]) => id))) {
         const { root, isBlind, isUnseen, spell } = this.#kept.get(key) ?? {};
         if (!root || at >= (this.#revealed.get(root) ?? Infinity)) continue;
-        if (isBlind && ROLLED.test(text)) leak(`the dice of ruling ${root}`);
+        if ((isBlind || isUnseen) && ROLLED.test(text)) leak(`the dice of ruling ${root}`);
         if (isUnseen && text.includes('"whisper":[]')) leak(`the card of a hidden token, ruling ${root}`);
         // Foundry sends every sheet to every browser, with any cast that waits on it.
         if (spell && isChat && text.includes(spell)) leak(`the spell of ruling ${root}`);
