@@ -11,7 +11,6 @@ import { MODULE } from "../core/ids.mjs";
 import { pause, until } from "../core/timing.mjs";
 import { differingBonuses, rollBonuses } from "../dnd5e/bonuses.mjs";
 import { effectAdding } from "../dnd5e/effects.mjs";
-import { SLOT_DISPLAYS, SPELLBOOKS } from "../dnd5e/sheets.mjs";
 import { readEverything } from "../dnd5e/support.mjs";
 import { act } from "../player/actions.mjs";
 import { t } from "../views/text.mjs";
@@ -19,6 +18,7 @@ import { cardId } from "../world/cards.mjs";
 import { tagOf } from "../world/effect-tags.mjs";
 import { panelOf } from "../world/state.mjs";
 import { isScratchMessage } from "./rehearsal.mjs";
+import { missingOnSheets } from "./sheets.mjs";
 
 /** @typedef {{actor: Actor, player: Player, rehearsal: Rehearsal}} Stage */
 /** @typedef {[check: string, label: string, play: (stage: Stage) => Promise<unknown>]} Scene */
@@ -153,18 +153,10 @@ async function bonuses({ actor }) {
 
 /** @param {Stage} stage */
 async function sheet({ actor }) {
-  await Promise.all([actor.sheet.render(true), ui.players.render()]);
-  const { element } = actor.sheet;
-  const seen = {
-    spellbook: Boolean(element?.querySelector(`:is(${SPELLBOOKS.join()}) > .lw-on-sheet .lw-gauge`)),
-    slots: Boolean(element?.matches(".lw-no-slots") && element.querySelector(SLOT_DISPLAYS.join())),
-    ".window-content": Boolean(element?.querySelector(".window-content")),
-    "#players": Boolean(document.querySelector("#players .lw-light")),
-  };
-  await actor.sheet.close({ animate: false });
-  // Tidy 5e draws a tab only once it is opened.
-  const ownSheet = element?.matches(".dnd5e2");
-  expect(seen, { ...(ownSheet && { spellbook: true, slots: true }), ".window-content": true, "#players": true });
+  await ui.players.render();
+  const missing = await missingOnSheets(actor);
+  if (!document.querySelector("#players .lw-light")) missing.push("#players");
+  if (missing.length) throw new Error(t("Not found: {selectors}", { selectors: missing.join("; ") }));
 }
 
 /** @param {Stage} stage */

@@ -4,23 +4,37 @@ import { MODULE } from "../core/ids.mjs";
 
 export const POOL_ATTRIBUTE = `${MODULE}.pool`;
 
-/** On dnd5e's sheets, then on Tidy's. */
-export const SPELLBOOKS = [
-  '[data-application-part="spells"]',
-  '.tab[data-tab="spells"]',
-  '[data-tab-contents-for="spellbook"]',
-  ".tidy-tab.spellbook",
+const TIDY_SPELLBOOK = ['[data-tab-contents-for="spellbook"]', ".tidy-tab.spellbook"];
+
+/**
+ * The selectors that we use on Tidy's classic and default sheets, and on dnd5e's own. The first `root` that matches
+ * tells them apart. `slots` are what `ui/foundry.css` hides for a caster whose system has none.
+ * @type {Array<{root: string, spellbook: string[], places?: string[], slots: string[]}>}
+ */
+export const LAYOUTS = [
+  { root: ".tidy5e-sheet.classic", spellbook: TIDY_SPELLBOOK, slots: [".spell-pips", ".spell-slots-detail"] },
+  {
+    root: ".tidy5e-sheet",
+    spellbook: TIDY_SPELLBOOK,
+    places: [".sheet-body"],
+    slots: [".spell-pips", ".spell-slot-tracker", '[data-favorite-type="slot"]', '.inline-uses[class*="spell-slots"]'],
+  },
+  {
+    root: ".dnd5e2",
+    spellbook: ['[data-application-part="spells"]', '.tab[data-tab="spells"]'],
+    places: [".sheet-body"],
+    slots: ['.pips[data-prop^="system.spells."]', ".favorites li.slots"],
+  },
 ];
-const PLACES = [...SPELLBOOKS, ".sheet-body", ".window-content"];
 
-/** What `ui/foundry.css` hides on dnd5e's own sheet, for a caster whose system has no slots. */
-export const SLOT_DISPLAYS = ['.pips[data-prop^="system.spells."]'];
+/** Each user of Tidy picks one of these ways to see slots, which is then part of a sheet's context. */
+export const SLOT_MODES = [{ spellSlotTrackerMode: "pips" }, { spellSlotTrackerMode: "value-max" }];
 
-/** @param {(actor: Actor, element: HTMLElement) => void} listener */
+const PLACES = [...new Set(LAYOUTS.flatMap(({ spellbook }) => spellbook)), ".sheet-body", ".window-content"];
+
+/** @param {(actor: Actor, element: HTMLElement) => void} listener Tidy's sheets fire this hook too. */
 export function onSheetRendered(listener) {
-  for (const hook of ["renderActorSheetV2", "tidy5e-sheet.renderActorSheet"]) {
-    Hooks.on(hook, (sheet, element) => listener(sheet.actor ?? sheet.document, element));
-  }
+  Hooks.on("renderActorSheetV2", (sheet, element) => listener(sheet.document, element));
 }
 
 /**

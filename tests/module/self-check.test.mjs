@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { Server } from "../support/server.mjs";
 import { AUTOMATIC, midiOf, openMidiTable } from "./midi.mjs";
-import { createWorld, plain } from "./standin/index.mjs";
+import { caster, createWorld, plain } from "./standin/index.mjs";
 import { moduleFile, openTable } from "./table.mjs";
 
 const told = (client) => client.notifications.map(({ message }) => message);
@@ -103,10 +103,9 @@ test("it knows every hook that the module listens to, and the slots that it hide
   };
   const [[gm, ours], [, theirs]] = [await hooksOf(), await hooksOf([])];
   const { PLAYED_HOOKS, unplayedHooks } = await gm.import(moduleFile("dnd5e/support.mjs"));
-  const { SLOT_DISPLAYS } = await gm.import(moduleFile("dnd5e/sheets.mjs"));
+  const { LAYOUTS } = await gm.import(moduleFile("dnd5e/sheets.mjs"));
   const known = [...PLAYED_HOOKS, ...Object.keys(unplayedHooks())];
-  const others =
-    /^(pre)?(create|update|delete)(Actor|Item|ActiveEffect|ChatMessage|Token|Scene|Combat)|^(leywarden|tidy5e)/i;
+  const others = /^(pre)?(create|update|delete)(Actor|Item|ActiveEffect|ChatMessage|Token|Scene|Combat)|^leywarden/i;
 
   const added = ours.filter(([hook, count]) => count > (new Map(theirs).get(hook) ?? 0)).map(([hook]) => hook);
 
@@ -115,8 +114,33 @@ test("it knows every hook that the module listens to, and the slots that it hide
     added.filter((hook) => !known.includes(hook) && !others.test(hook)),
     [],
   );
-  for (const selector of SLOT_DISPLAYS)
-    assert.ok(readFileSync(moduleFile("ui/foundry.css"), "utf8").includes(selector));
+  const rules = readFileSync(moduleFile("ui/foundry.css"), "utf8").matchAll(/^\.lw-no-slots :is\((.*)\)/gm);
+  const hidden = [...rules].flatMap(([, selectors]) => selectors.split(", "));
+  assert.deepEqual(new Set(hidden), new Set(LAYOUTS.flatMap(({ slots }) => slots)));
+});
+
+test("it looks for our selectors on each kind of sheet in use, and names those that are gone", async (t) => {
+  const on = (name, sheetClass) => ({ ...caster({ name }), flags: { core: { sheetClass } } });
+  const table = await openTable(t, { party: { Ann: on("Mira", "tidy"), Bob: on("Orin", "tidy-classic") } });
+  assert.deepEqual(await failures(table), {});
+
+  const renamed = ".spell-pips, .spell-slot-tracker, .spell-slots-detail, .inline-uses, .tidy-tab, li.slots";
+  table.gm.Hooks.on("renderActorSheetV2", (_sheet, element) => {
+    for (const node of element.querySelectorAll(renamed)) node.className = "renamed";
+    for (const node of element.querySelectorAll("[data-favorite-type]")) node.dataset.favoriteType = "renamed";
+  });
+  const { sheet, ...others } = await failures(table);
+
+  const found = sheet.replace(/Not found: |\.lw-no-slots | > \.lw-on-sheet \.lw-gauge/g, "").split("; ");
+  assert.deepEqual(
+    [others, ...found],
+    [
+      {},
+      "CharacterActorSheet: .favorites li.slots",
+      'Tidy5eCharacterSheetQuadrone: .tidy-tab.spellbook, .spell-pips, .spell-slot-tracker, [data-favorite-type="slot"], .inline-uses[class*="spell-slots"]',
+      "Tidy5eCharacterSheet: .tidy-tab.spellbook, .spell-pips, .spell-slots-detail",
+    ],
+  );
 });
 
 test("under midi-qol it passes, and names a hook or setting that midi-qol has dropped", async (t) => {
@@ -125,7 +149,7 @@ test("under midi-qol it passes, and names a hook or setting that midi-qol has dr
 
   Object.assign(midiOf(table.gm), { Workflow: class {}, configSettings: () => ({}) });
 
-  assert.match((await failures(table)).hooks, /midi-qol\.isDamaged.*singleConcentrationRoll/);
+  assert.match((await failures(table)).hooks, /midi-qol\.isDamaged.*setTargets.*singleConcentrationRoll/);
 });
 
 /** What breaks on dnd5e 6 in a module that was written for 5.3, and the check that must notice. */

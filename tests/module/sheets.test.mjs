@@ -6,7 +6,7 @@ import { moduleFile, openTable } from "./table.mjs";
 
 const sheetOf = async (client, actor) => (await client.actor(actor).sheet.render(true)).element;
 
-for (const sheet of ["dnd5e", "tidy"]) {
+for (const sheet of ["dnd5e", "tidy", "tidy-classic"]) {
   test(`the ${sheet} sheet shows one live panel and hides the slots`, async (t) => {
     const table = await openTable(t, { world: { sheet } });
     const { Ann: ann } = table.users;
@@ -149,9 +149,10 @@ test("the styles hide each way that Tidy 5e shows slots, and no other pips", asy
   const sheet = Object.assign(document.createElement("div"), { className: "lw-no-slots" });
   sheet.innerHTML = `<div class="spell-slot-tracker flexrow"></div><div class="spell-slots-detail"></div>
     <div class="pips spell-pips"></div><div data-favorite-type="slot"></div>
-    <div data-favorite-type="spell"></div><div class="pips"></div>`;
+    <span class="inline-uses spell-slots"></span><span class="inline-uses spell-slots-pact"></span>
+    <div data-favorite-type="spell"></div><div class="pips"></div><span class="inline-uses"></span>`;
 
   const hidden = [...sheet.children].map((child) => selectors.some((selector) => child.matches(selector)));
 
-  assert.deepEqual(hidden, [true, true, true, true, false, false]);
+  assert.deepEqual(hidden, [...Array(6).fill(true), false, false, false]);
 });

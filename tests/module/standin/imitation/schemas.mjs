@@ -97,8 +97,9 @@ function creature({ attributes, details, resources, hp }) {
 }
 
 export const ACTOR_SCHEMAS = {
-  character: () =>
-    creature({
+  character: () => ({
+    favorites: [{ type: "", id: "", sort: 0 }],
+    ...creature({
       hp: { bonuses: { level: formula(), overall: formula() } },
       details: { originalClass: "" },
       resources: each(["primary", "secondary", "tertiary"], () => ({
@@ -109,6 +110,7 @@ export const ACTOR_SCHEMAS = {
         label: "",
       })),
     }),
+  }),
   npc: () =>
     creature({
       hp: { formula: "" },

@@ -1,6 +1,5 @@
 // dnd5e's own actor sheets, opened at the spells tab. The tabs that hold nothing to use are not drawn.
-import { host } from "../core/host.mjs";
-import { createSheet as createOutline } from "../screens/sheets.mjs";
+import { createSheet as createOutline, tidySheetOf } from "../screens/sheets.mjs";
 
 const UNDRAWN_PARTS = ["details", "abilityScores", "effects", "biography", "bastion", "specialTraits"];
 
@@ -10,7 +9,7 @@ const SHEETS = { character: CharacterActorSheet, npc: NPCActorSheet };
 for (const { PARTS } of Object.values(SHEETS)) for (const name of UNDRAWN_PARTS) delete PARTS[name];
 
 export function createSheet(actor) {
-  if (host.sheet === "tidy" || !SHEETS[actor.type]) return createOutline(actor);
+  if (tidySheetOf(actor) || !SHEETS[actor.type]) return createOutline(actor);
   const sheet = new SHEETS[actor.type]({ document: actor });
   sheet.tabGroups.primary = "spells";
   return sheet;

@@ -33,6 +33,8 @@ function pips({ key, slot }) {
   return `<div class="pips" data-prop="system.spells.${key}.value">${Array.fromRange(slot.max, 1).map(pip).join("")}</div>`;
 }
 
+const favorites = ({ system }, draw) => (system.favorites ?? []).map(({ type }) => draw(type)).join("");
+
 function hitPoints({ system }) {
   const { value, effectiveMax } = system.attributes.hp;
   return `<div class="meter sectioned hit-points"><div class="progress hit-points" role="meter">
@@ -99,7 +101,8 @@ class CharacterActorSheet extends BaseActorSheet {
       <div class="sheet-body"><div class="main-content" data-container-id="main">
       <div class="sidebar" data-application-part="sidebar"><div class="card"><div class="portrait"></div>
         <div class="stats"><div class="meter-group">${hitPoints(this.actor)}</div></div></div>
-        <div class="favorites"></div></div>${tabBody(this.actor)}</div></div>`;
+        <div class="favorites"><ul>${favorites(this.actor, (type) => `<li class="${type}"></li>`)}</ul></div>
+        </div>${tabBody(this.actor)}</div></div>`;
   }
 }
 
@@ -116,17 +119,18 @@ class NPCActorSheet extends BaseActorSheet {
   }
 }
 
-class Tidy5eActorSheetQuadrone extends BaseActorSheet {
-  static DEFAULT_OPTIONS = { classes: ["tidy5e-sheet", "quadrone"], form: { submitOnChange: false } };
+/** Tidy draws every tab at once, whether or not it is open. */
+class TidySheet extends BaseActorSheet {
+  static DEFAULT_OPTIONS = { classes: ["tidy5e-sheet"], form: { submitOnChange: false } };
 
-  _renderHTML() {
+  /** @param numbers The class of the slots' display for a user who has not chosen pips. */
+  _spellbook({ spellSlotTrackerMode }, numbers, pins = "") {
+    const slots = `<div class="${spellSlotTrackerMode === "pips" ? "pips spell-pips" : numbers}"></div>`;
     const table = (entry) => `<section class="tidy-table" data-tidy-section-key="${entry.key}">
-      <header class="tidy-table-header-row">${entry.key}${pips(entry)}</header>
+      <header class="tidy-table-header-row">${entry.key}${entry.slot?.max ? slots : ""}</header>
       <ol>${entry.spells.map(itemRow).join("")}</ol></section>`;
-    return `<header class="sheet-header">${this.header}</header>
-      <div class="main-content"><div class="sidebar">${hitPoints(this.actor)}</div>
-      <div class="tidy-tab spellbook active" data-tab-contents-for="spellbook">
-      <div class="tidy-table-container">${spellbook(this.actor).map(table).join("")}</div></div></div>`;
+    return `<div class="tidy-tab spellbook active" data-tab-contents-for="spellbook">${pins}
+      <div class="tidy-table-container">${spellbook(this.actor).map(table).join("")}</div></div>`;
   }
 
   /** Tidy keeps its DOM between renders, and removes only those injected nodes that ask for it. */
@@ -136,7 +140,37 @@ class Tidy5eActorSheetQuadrone extends BaseActorSheet {
   }
 }
 
+class Tidy5eCharacterSheet extends TidySheet {
+  static DEFAULT_OPTIONS = { classes: ["classic"] };
+
+  _renderHTML(context) {
+    return `<header>${this.header}${hitPoints(this.actor)}</header>${this._spellbook(context, "spell-slots-detail")}`;
+  }
+}
+
+class Tidy5eCharacterSheetQuadrone extends TidySheet {
+  static DEFAULT_OPTIONS = { classes: ["quadrone"] };
+
+  _renderHTML(context) {
+    const { actor } = this;
+    const uses = context.spellSlotTrackerMode === "pips" ? "pips spell-pips" : "inline-uses spell-slots";
+    const pins = (actor.flags["tidy5e-sheet"]?.sheetPins ?? [])
+      .filter(({ id }) => fromUuidSync(id, { relative: actor })?.type === "spell")
+      .map(() => `<div class="sheet-pin"><span class="${uses}"></span></div>`);
+    const favorite = (type) => `<div data-favorite-type="${type === "slots" ? "slot" : type}"></div>`;
+    return `<header class="sheet-header">${this.header}</header>
+      <div class="sheet-body"><div class="main-content">
+      <div class="sidebar">${hitPoints(actor)}<div class="favorites list">${favorites(actor, favorite)}</div></div>
+      ${this._spellbook(context, "spell-slot-tracker flexrow", pins.join(""))}</div></div>`;
+  }
+}
+
+const TIDY_SHEETS = { tidy: Tidy5eCharacterSheetQuadrone, "tidy-classic": Tidy5eCharacterSheet };
+
+/** As in Foundry, an actor's flag picks another sheet than the default. */
+export const tidySheetOf = (actor) => TIDY_SHEETS[actor.flags.core?.sheetClass ?? host.sheet];
+
 export function createSheet(actor) {
   const standard = actor.type === "npc" ? NPCActorSheet : CharacterActorSheet;
-  return new (host.sheet === "tidy" ? Tidy5eActorSheetQuadrone : standard)({ document: actor });
+  return new (tidySheetOf(actor) ?? standard)({ document: actor });
 }
