@@ -1,10 +1,10 @@
 /** dnd5e's chat messages. 5.3 keeps their facts in flags, and 6 in `system`. */
 
-import { cardOfWorkflow } from "./midi.mjs";
+import { cardOfWorkflow, isWorkflowAttack } from "./midi.mjs";
 
 /**
  * @param {Message} message Or the data for one.
- * @returns {{activity?: {type: string}, item?: {type: string, uuid: string}}}
+ * @returns {{activity?: {type: string, id?: string}, item?: {type: string, uuid: string}}}
  */
 export function subjectOf(message) {
   const { flags, system } = message ?? {};
@@ -46,7 +46,7 @@ export function cardOfRoll(config, message) {
 
 /** @param {Message} card */
 export function hasAttackRoll(card) {
-  return card.getAssociatedRolls?.("attack").length > 0;
+  return card.getAssociatedRolls?.("attack").length > 0 || card.rolls.some(isWorkflowAttack);
 }
 
 /**

@@ -49,9 +49,26 @@ export class MidiCall {
   /** That of its latest use that went ahead. @type {any} */
   workflow;
 
-  /** @param {boolean} skipsDialogs Whether the caller said so, and not midi-qol's settings. */
-  constructor(skipsDialogs) {
-    this.skipsDialogs = skipsDialogs;
+  /**
+   * Notes what the caller asked for, before midi-qol's settings add to it.
+   * @param {any} usage
+   * @param {any} dialog
+   */
+  constructor({ midiOptions }, dialog) {
+    this.skipsDialogs = dialog.configure === false || midiOptions?.configureDialog === false;
+    this.namesTargets = Boolean(midiOptions?.targetsToUse?.size);
+  }
+
+  /**
+   * A workflow has taken the user's targets before the ruling, which may let them pick others.
+   * @param {any} usage
+   * @param {object[]} tokens
+   */
+  retarget({ workflow, midiOptions }, tokens) {
+    const { template, affects } = workflow?.activity.target ?? {};
+    if (this.namesTargets || template?.type || affects?.type === "self") return;
+    // Where midi-qol repeats the use for each target, this one has only the first.
+    workflow?.setTargets(new Set(midiOptions?.targetsToUse?.size ? tokens.slice(0, 1) : tokens));
   }
 
   /**
@@ -80,7 +97,7 @@ async function giveUp(workflow) {
 /** @type {Parameters<typeof wrapAroundMidi>[1]} */
 async function useAsOneCall(use, usage = {}, dialog = {}, ...rest) {
   if (dialog[MODULE]) return use(usage, dialog, ...rest);
-  const call = new MidiCall(dialog.configure === false || usage.midiOptions?.configureDialog === false);
+  const call = new MidiCall(usage, dialog);
   let results;
   try {
     return (results = await use(usage, { ...dialog, [MODULE]: call }, ...rest));
@@ -131,6 +148,16 @@ export function sequelOf(item, usage, dialog, message) {
 }
 
 /**
+ * Whether midi-qol can have posted a further card for one casting: for another target of an attack, or for an activity
+ * that the first one triggers.
+ * @param {{type: string, id?: string} | undefined} first The activity on the casting's first card.
+ * @param {{type: string, id?: string} | undefined} further
+ */
+export function mayBeSequel(first, further) {
+  return hasMidi() && (further?.type === "attack" || further?.id !== first?.id);
+}
+
+/**
  * A workflow would roll against whomever the user has targeted by now, and apply its damage there.
  * @type {(targets: Plan["targets"]) => object} What to add to the use's configuration.
  */
@@ -151,8 +178,14 @@ export function lendToMidi(lend) {
 /** @type {(config: any) => Message | null} The card of the workflow that a roll is made for. */
 export const cardOfWorkflow = (config) => find(config.workflow?.itemCardUuid);
 
-/** @param {(card: Message, item: Item) => Partial<Plan> | undefined} planFor */
-export function followPlansInWorkflows(planFor) {
+/** @type {(roll: any) => boolean} A workflow's rolls go on its card, and get no messages of their own. */
+export const isWorkflowAttack = (roll) => roll.options[MIDI]?.rollType === "attack";
+
+/**
+ * @param {(card: Message, item: Item) => Partial<Plan> | undefined} planFor
+ * @param {(card: Message, item: Item) => boolean} hindersSave
+ */
+export function followPlansInWorkflows(planFor, hindersSave) {
   const planOf = (/** @type {any} */ workflow) => planFor(find(workflow.itemCardUuid), workflow.item) ?? {};
   /** @type {WeakMap<object, () => void>} */
   const restorers = new WeakMap();
@@ -170,7 +203,7 @@ export function followPlansInWorkflows(planFor) {
 
   // The save may be rolled in another browser or by another module, and only this setting goes with every request.
   Hooks.on(`${MIDI}.preTargetSave`, (_target, workflow, save) => {
-    if (planOf(workflow).save_disadvantage) save.disadvantage = true;
+    if (hindersSave(find(workflow.itemCardUuid), workflow.item)) save.disadvantage = true;
   });
 }
 

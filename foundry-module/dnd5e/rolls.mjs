@@ -63,13 +63,17 @@ export function followPlans(castingFor) {
     }
   });
 
-  Hooks.on("dnd5e.preRollSavingThrowV2", (config, _dialog, message) => {
+  /** @type {(card: Message | undefined, item: Item | undefined) => boolean} */
+  const hindersSave = (card, item) => {
     // Some spells ask for their save through a creature that they summon.
-    const summoning = find(cardOfRoll(config, message)?.getAssociatedActor()?.flags.dnd5e?.summon?.origin);
-    const plans = [planFor(config, message), summoning && castingFor(undefined, summoning)?.plan];
-    if (plans.some((plan) => plan?.save_disadvantage)) config.disadvantage = true;
+    const summoning = find(card?.getAssociatedActor()?.flags.dnd5e?.summon?.origin);
+    const castings = [castingFor(card, item), summoning && castingFor(undefined, summoning)];
+    return castings.some((casting) => casting?.plan.save_disadvantage);
+  };
+  Hooks.on("dnd5e.preRollSavingThrowV2", (config, _dialog, message) => {
+    if (hindersSave(cardOfRoll(config, message), config.subject?.item)) config.disadvantage = true;
   });
-  followPlansInWorkflows((card, item) => castingFor(card, item)?.plan);
+  followPlansInWorkflows((card, item) => castingFor(card, item)?.plan, hindersSave);
 }
 
 /**

@@ -51,7 +51,9 @@ const midi = () => /** @type {any} */ (globalThis).MidiQOL;
 export function missingOfMidi() {
   if (!hasMidi()) return [];
   const settings = midi()?.configSettings?.() ?? {};
-  return [...("libWrapper" in globalThis ? [] : ["libWrapper"]), ...MIDI_SETTINGS.filter((key) => !(key in settings))];
+  const needed = { libWrapper: "libWrapper" in globalThis, setTargets: midi()?.Workflow?.prototype.setTargets };
+  const missing = Object.entries(needed).flatMap(([name, found]) => (found ? [] : name));
+  return [...missing, ...MIDI_SETTINGS.filter((key) => !(key in settings))];
 }
 
 /**

@@ -31,6 +31,7 @@ const watched = new WeakSet();
 export class Use {
   #chosen = false;
   #supplier;
+  #targeted = new Set(game.user.targets);
   /** @type {import("./midi.mjs").MidiCall | undefined} */
   #call;
 
@@ -174,12 +175,23 @@ export class Use {
     if (plan.attack === "skip" && this.activity.type === "attack") usage.subsequentActions = false;
     this.#reshape(plan);
     this.castWith(plan.ability);
-    aimMessage(this.message, plan.targets);
+    if (plan.targets?.length) aimMessage(this.message, plan.targets);
+    else this.#followNewTargets();
     watchConsumption(this.activity);
     approved.set(usage, (went) => {
       onOutcome(went);
       if (went) this.#call?.watch(usage, () => onOutcome(false));
     });
+  }
+
+  /** dnd5e and midi-qol note the user's targets at the click, and the user may have marked others since. */
+  #followNewTargets() {
+    const tokens = [...game.user.targets].filter(({ actor }) => actor);
+    const same = game.user.targets.size === this.#targeted.size && tokens.every((token) => this.#targeted.has(token));
+    if (same || !tokens.length) return;
+    const targets = tokens.map(({ actor, name }) => ({ actor: actor.uuid, name }));
+    aimMessage(this.message, targets);
+    this.#call?.retarget(this.usage, tokens);
   }
 
   /** @param {() => void} onFinished Called once dnd5e has posted its card, which is some writes after the outcome. */

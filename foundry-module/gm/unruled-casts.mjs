@@ -8,7 +8,7 @@ import { isAway } from "../core/errors.mjs";
 import { find } from "../core/ids.mjs";
 import { originalOf } from "../dnd5e/bodies.mjs";
 import { subjectOf } from "../dnd5e/messages.mjs";
-import { hasMidi } from "../dnd5e/midi.mjs";
+import { hasMidi, mayBeSequel } from "../dnd5e/midi.mjs";
 import { readCast, sourceOfUse } from "../dnd5e/sources.mjs";
 import { castingOn } from "../player/castings.mjs";
 import { t } from "../views/text.mjs";
@@ -40,12 +40,13 @@ function hasRuling(card) {
     const planned = posted.plan?.item === item || !find(posted.plan?.item);
     return planned && Boolean(posted.spent || posted.hidden || (posted.plan && posted.delivery !== "ready"));
   };
-  // midi-qol posts a card for each part of one casting.
+  if (casting && !casting.followUp) {
+    const first = earlier.find((/** @type {Message} */ message) => isCardOf(message, casting.id));
+    const inTurn = !first || mayBeSequel(subjectOf(first).activity, subjectOf(card).activity);
+    return inTurn && allows(postedFor(String(casting.id)));
+  }
+  // midi-qol uses a spell again whenever its area or effect acts.
   if (casting && hasMidi()) return allows(postedFor(String(casting.id)));
-  if (casting && !casting.followUp)
-    return (
-      allows(postedFor(String(casting.id))) && !earlier.some((/** @type {Message} */ m) => isCardOf(m, casting.id))
-    );
   const recent = game.messages.contents.slice(-RECENT_MESSAGES).map(postedOn);
   return recent.some((/** @type {Posted | null} */ posted) => posted?.plan?.repeat && allows(posted));
 }

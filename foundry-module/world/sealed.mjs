@@ -7,9 +7,11 @@ import { CHANNEL, MODULE, parseFlag } from "../core/ids.mjs";
 import { t } from "../views/text.mjs";
 import { gmIds } from "./cards.mjs";
 
-/** A card is a few kilobytes, and a browser gives all of Foundry five megabytes. */
-const MOST_KEPT = 150;
-const WHOLESALE = { recursive: false, diff: false };
+/** A browser gives all of Foundry five megabytes. A card is a few kilobytes, or more once another module adds to it. */
+const MOST_KEPT = { documents: 150, characters: 1_500_000 };
+const UNSEALING = { recursive: false, diff: false, [MODULE]: "unseal" };
+const CONTENTS = ["type", "system", "title", "flavor", "content", "rolls", "flags"];
+const THIS_TAB = Math.random();
 
 const owner = () => `${game.world.id}/${game.user.id}`;
 /** @returns {Record<string, {owner: string, data: any}>} By the token in the document's flags, oldest first. */
@@ -24,25 +26,31 @@ export function keepSealedContents() {
     if (!game.user.isGM) return;
     const kept = stored();
     for (const message of game.messages) open(message, kept);
-    game.socket.on(CHANNEL, (/** @type {any} */ { type, token, data } = {}, /** @type {string} */ sender) => {
-      if (type !== "sealed" || !game.users.get(sender)?.isGM) return;
+    game.socket.on(CHANNEL, (/** @type {any} */ { type, token, data, tab } = {}, /** @type {string} */ sender) => {
+      // The sender is one of the recipients, and may have newer contents by the time that its note arrives.
+      if (type !== "sealed" || tab === THIS_TAB || !game.users.get(sender)?.isGM) return;
       keep(token, data);
       game.messages.filter((/** @type {Message} */ message) => tokenOf(message) === token).forEach(redraw);
     });
     Hooks.on("createChatMessage", (message) => tokenOf(message) && redraw(message));
+    Hooks.on("preUpdateChatMessage", (message, changes, options) => {
+      if (tokenOf(message) && options[MODULE] !== UNSEALING[MODULE]) sealChanges(message, changes);
+    });
   });
 }
 
 /** @type {(token: string, data: object) => void} */
 function keep(token, data) {
-  const entries = [...Object.entries(stored()), [token, { owner: owner(), data }]];
-  game.settings.set(MODULE, "sealed", JSON.stringify(Object.fromEntries(entries.slice(-MOST_KEPT))));
+  const entries = Object.entries({ ...stored(), [token]: { owner: owner(), data } }).slice(-MOST_KEPT.documents);
+  let room = MOST_KEPT.characters;
+  const lastDropped = entries.findLastIndex((entry) => (room -= JSON.stringify(entry).length) < 0);
+  game.settings.set(MODULE, "sealed", JSON.stringify(Object.fromEntries(entries.slice(lastDropped + 1))));
 }
 
 /** @type {(token: string, data: object) => void} */
 function share(token, data) {
   keep(token, data);
-  game.socket.emit(CHANNEL, { type: "sealed", token, data }, { recipients: gmIds() });
+  game.socket.emit(CHANNEL, { type: "sealed", token, data, tab: THIS_TAB }, { recipients: gmIds() });
 }
 
 /** @type {(document: Message | ActiveEffect, kept?: ReturnType<typeof stored>) => any} Undefined if this browser lacks them. */
@@ -55,7 +63,7 @@ function contentsOf(document, kept = stored()) {
 function open(message, kept) {
   const data = message.author?.isGM && contentsOf(message, kept);
   if (!data) return false;
-  const flags = foundry.utils.mergeObject(data.flags, message._source.flags, { inplace: false });
+  const flags = { ...data.flags, [MODULE]: { ...data.flags[MODULE], ...message._source.flags[MODULE] } };
   message.updateSource({ ...data, flags, whisper: message._source.whisper }, { recursive: false });
   return true;
 }
@@ -80,6 +88,29 @@ export function sealMessage(message, flags) {
 }
 
 /**
+ * midi-qol writes a use's rolls and text on its card afterwards. Such changes join the kept contents, and are not stored.
+ * @param {Message} message
+ * @param {any} changes Only what gives nothing away is left in them.
+ */
+function sealChanges(message, changes) {
+  const kept = message.author?.isGM && contentsOf(message);
+  if (!kept) return;
+  const { [MODULE]: ours, ...theirs } = changes.flags ?? {};
+  /** @type {(data: any) => object} */
+  const contentsIn = (data) => Object.fromEntries(Object.entries(data).filter(([key]) => CONTENTS.includes(key)));
+  message.updateSource({ ...contentsIn(changes), flags: theirs });
+  const now = message.toObject();
+  share(String(tokenOf(message)), {
+    ...kept,
+    ...contentsIn(now),
+    flags: { ...now.flags, [MODULE]: kept.flags[MODULE] ?? {} },
+  });
+  ui.chat?.updateMessage(message);
+  for (const key of CONTENTS) delete changes[key];
+  if (ours) changes.flags = { [MODULE]: ours };
+}
+
+/**
  * @param {ActiveEffect} effect One that a GM is about to create.
  * @param {Record<string, unknown>} blank The fields to hide, with what to store in their place.
  * @param {object} flags Ours, which stay on it.
@@ -95,6 +126,6 @@ export function sealEffect(effect, blank, flags) {
 export async function unseal(document) {
   const data = tokenOf(document) && contentsOf(document);
   if (!data) return;
-  if (document.documentName === "ChatMessage") await document.update(data, WHOLESALE);
+  if (document.documentName === "ChatMessage") await document.update(data, { ...UNSEALING });
   else await document.update({ ...data, [`flags.${MODULE}.sealed`]: "" });
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { dropCreature, lastMessage, lastRoll, levelOf, target, targetsOn } from "../module/playing.mjs";
+import { dropCreature, lastRoll, lastRolled, levelOf, rollFirst, target, targetsOn } from "../module/playing.mjs";
 import { activities, caster, npcCaster, realSkip, spell } from "../module/standin/index.mjs";
 import { openCandlebre } from "./candlebre/playing.mjs";
 
@@ -36,7 +36,7 @@ test("Candle'Bre's extras and results", async (t) => {
     const options = { scaling: 1, augment: ["range", "damage-die", "disadvantage"] };
     const rolls = async (card) => {
       await table.press(ann, card, "rollDamage");
-      const { formula } = lastRoll(ann);
+      const { formula } = lastRoll(ann, card);
       await table.press(gm, card, "rollSave");
       return [formula, lastRoll(gm).hasDisadvantage];
     };
@@ -107,8 +107,9 @@ test("Candle'Bre's extras and results", async (t) => {
 
     target(ann, far);
     await table.attend(ann, used, { answers: ["retarget"] });
+    await rollFirst(table, ann, table.usages().at(-1));
     assert.deepEqual([table.points("Mira"), await range, lastRoll(ann).total], [83, 240, 22]);
-    assert.deepEqual(targetsOn(lastMessage(ann)), ["Far"]);
+    assert.deepEqual([table.usages().at(-1), lastRolled(ann)].map(targetsOn), [["Far"], ["Far"]]);
     target(ann);
   });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { dropCreature, lastRoll, target } from "../module/playing.mjs";
+import { dropCreature, lastRoll, rollFirst, target } from "../module/playing.mjs";
 import { caster, realSkip, srdActor, srdPacks, srdSkip, srdSpell } from "../module/standin/index.mjs";
 import { NO_CHART, openCandlebre } from "./candlebre/playing.mjs";
 
@@ -61,10 +61,10 @@ for (const edition of ["2014", "2024"]) {
       const [name, type] = modern ? ["Produce Flame", "utility"] : ["Plane Shift", "attack"];
       target(ann, await dropCreature(table, "Dummy"));
       table.dice({ 20: [16] });
-      await use(name, type);
+      const card = await use(name, type);
       assert.equal(/It hits Dummy/.test(table.lastCard().text), !modern);
       ann.dice.push(3);
-      if (modern) await use(name, "attack");
+      await rollFirst(table, ann, modern ? await use(name, "attack") : card);
       assert.equal(lastRoll(ann).d20.total, modern ? 3 : 16);
     });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { actFromSheet, dropCreature, lastMessage, lastRoll, levelOf, target } from "../module/playing.mjs";
+import { actFromSheet, dropCreature, lastMessage, lastRoll, levelOf, rollFirst, target } from "../module/playing.mjs";
 import { caster, spell } from "../module/standin/index.mjs";
 import { LADDER, NO_CHART, ladder, openCandlebre } from "./candlebre/playing.mjs";
 
@@ -120,6 +120,7 @@ test("Candle'Bre's points and checks", async (t) => {
     await gm.actor(dummy).update({ "system.abilities.dex.value": 20 });
     target(ann, dummy);
     const miss = await cast("Mira", "Fire Bolt", { 20: [8] });
+    await rollFirst(table, ann, miss.usage);
     assert.deepEqual([miss.outcome, lastRoll(ann).d20.total, lastRoll(ann).total], ["success", 8, 14]);
     assert.match(miss.text, /misses Dummy \(AC 15\)/);
     assert.match((await cast("Mira", "Fire Bolt", { 16: [9] }, { fast: true })).text, /hits Dummy/);
@@ -127,9 +128,10 @@ test("Candle'Bre's points and checks", async (t) => {
   });
 
   await t.test("20 or more on a d24 is a critical hit in every browser", async () => {
-    await cast("Mira", "Guiding Bolt", { 24: [19] }, { spirit_die: 1 });
+    await rollFirst(table, ann, (await cast("Mira", "Guiding Bolt", { 24: [19] }, { spirit_die: 1 })).usage);
     assert.equal(lastRoll(gm).isCritical, false);
     const { usage } = await cast("Mira", "Fire Bolt", { 24: [20] }, { spirit_die: 1 });
+    await rollFirst(table, ann, usage);
     assert.deepEqual([lastRoll(gm).isCritical, lastRoll(ann).isCritical], [true, true]);
     await table.press(ann, usage, "rollDamage");
     assert.equal(lastRoll(ann).isCritical, true);

@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { applyFromTray, dropCreature, lastMessage, levelOf, useFromSheet } from "../module/playing.mjs";
+import {
+  applyFromTray,
+  dropCreature,
+  lastMessage,
+  lastRolled,
+  levelOf,
+  rollFirst,
+  useFromSheet,
+} from "../module/playing.mjs";
 import { caster, npcCaster, plain, spell, wand } from "../module/standin/index.mjs";
 import { openTable } from "../module/table.mjs";
 
@@ -75,7 +83,7 @@ test("who sees a Londolon cast, and who learns its spell", async (t) => {
   });
 
   await step("nor do its attacks, its wand, its refusals or its concentration name a spell", async () => {
-    await cast("Fire Bolt", []);
+    await rollFirst(table, gm, await cast("Fire Bolt", []));
     assert.ok(lastMessage(gm).rolls.length, "the attack was rolled");
     await table.cast(gm, mage, "Wand of Magic Missile");
     await cast("Haste", [15]);
@@ -169,13 +177,15 @@ test("who sees a Londolon cast, and who learns its spell", async (t) => {
   await step("a player's subtle cast, with dnd5e's card and roll, shows only to those who noticed", async () => {
     await dropCreature(table, "Sentry", { x: 5000, abilities: { wis: 30 } });
     table.dice({ 20: [15, 13] });
-    await useFromSheet(table, ann, "Mira", "Cure Wounds", { options: { subtle: true } });
-    assert.deepEqual([onScreen(ann).length, onScreen(bob).length], [3, 0]);
+    const card = await useFromSheet(table, ann, "Mira", "Cure Wounds", { options: { subtle: true } });
+    await rollFirst(table, ann, card, "rollHealing");
+    const posted = new Set([table.lastCard().id, card.id, lastRolled(ann, card).id]).size;
+    assert.deepEqual([onScreen(ann).length, onScreen(bob).length], [posted, 0]);
     assert.doesNotMatch(table.lastCard(gm).text, /Sentry/);
     assert.doesNotMatch(JSON.stringify(overheard), /Cure/);
 
     await table.override(table.lastCard(), "die", { values: { "sleight of hand:1": 12 } });
-    assert.equal(onScreen(bob).length, 3);
+    assert.equal(onScreen(bob).length, posted);
   });
 
   await step("a monster's spell stays unnamed in the chat when the server is away", async () => {

@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { actFromSheet, applyEffect, lastRoll, levelOf, useFromSheet, withEffect } from "../module/playing.mjs";
+import {
+  actFromSheet,
+  applyEffect,
+  lastRoll,
+  levelOf,
+  rollFirst,
+  useFromSheet,
+  withEffect,
+} from "../module/playing.mjs";
 import { activities } from "../module/standin/fixtures/spells.mjs";
 import {
   armour,
@@ -61,6 +69,7 @@ test("a party plays Londolon from its sheets", async (t) => {
     assert.equal(await cast("Cure Wounds", { 20: [4] }, { level: 3 }), undefined);
     const card = await cast("Cure Wounds", { 20: [5] }, { level: 3 });
     assert.deepEqual([levelOf(card), table.points("Mira")], [3, 10]);
+    await rollFirst(table, ann, card, "rollHealing");
     assert.match(lastRoll(ann).formula, /^6d8/);
 
     const using = ann.actor("Mira").items.getName("Shield").use();

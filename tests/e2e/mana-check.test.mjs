@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { activityOf, applyFromTray, lastMessage, strike, useFromSheet } from "../module/playing.mjs";
+import { activityOf, applyFromTray, lastRolled, strike, useFromSheet } from "../module/playing.mjs";
 import { caster, srdActor, srdSkip, wand } from "../module/standin/index.mjs";
 import { openManaTable } from "./mana-check-table.mjs";
 
@@ -101,7 +101,7 @@ test("Mana Check: the check, depletion, corruption and Burnout", async (t) => {
     const card = table.usages(ann).at(-1);
     ann.dice.push(3, 3);
     await table.press(ann, card, "rollHealing");
-    await applyFromTray(table, lastMessage(gm), "Mira");
+    await applyFromTray(table, lastRolled(gm), "Mira");
     assert.equal(hp(), 14 + 4);
 
     await table.rest(ann, "Mira");

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { workflowOf } from "../module/midi.mjs";
 import {
   activityOf,
   applyEffect,
@@ -9,6 +10,7 @@ import {
   dropCreature,
   handOver,
   lastMessage,
+  lastRoll,
   levelOf,
   target,
   targetsOn,
@@ -57,6 +59,15 @@ test("spells stored in weapons", async (t) => {
   const buttons = (client, card) =>
     [...client.card(card.id).querySelectorAll(".lw-card > .lw-buttons button")].map(({ dataset }) => dataset.action);
   /** Sends a request over Foundry's socket, as a player's own code could. */
+  const { midi } = table.world.options;
+  /** Rolls ones for the spell's damage. Gives whom dnd5e's roll lists, or whom midi-qol's workflow has hit. */
+  const rollDamage = async (client) => {
+    client.dice.push(...Array(8).fill(1));
+    await table.press(client, spellCard(), "rollDamage");
+    client.dice.length = 0;
+    if (!midi) return targetsOn(lastMessage(client));
+    return plain([...workflowOf(client, spellCard()).hitTargets].map(({ name }) => name));
+  };
   const ask = async (client, request) => {
     const { app } = await client.import(new URL("../../foundry-module/leywarden.mjs", import.meta.url));
     return app.relay.ask({ id: client.foundry.utils.randomID(), ...request });
@@ -80,8 +91,8 @@ test("spells stored in weapons", async (t) => {
     assert.deepEqual([spellCard().getAssociatedItem().name, targetsOn(spellCard())], ["Fireball", ["Ogre"]]);
     assert.match(table.lastCard().text, /space of Ogre/);
     target(ann, troll);
-    await table.press(ann, spellCard(), "rollDamage");
-    assert.deepEqual(targetsOn(lastMessage(ann)), ["Troll"], "an area catches whomever the player then targets");
+    // An area catches whomever the player then targets. midi-qol has already picked them, with the template.
+    assert.deepEqual(await rollDamage(ann), [midi ? "Ogre" : "Troll"]);
   });
 
   await t.test("an area spell in an arrow that misses goes off where the GM says", async () => {
@@ -110,10 +121,9 @@ test("spells stored in weapons", async (t) => {
     assert.match(table.lastCard().text, /Refused.*more than a round ago/);
     await table.override(table.lastCard(), "allow");
     await table.press(ann, table.lastCard(), "claim");
-    await table.press(ann, spellCard(), "rollDamage");
 
-    assert.deepEqual([targetsOn(spellCard()), targetsOn(lastMessage(ann))], [["Ogre"], ["Ogre"]]);
-    if (!table.world.hasRealScreens) return;
+    assert.deepEqual([targetsOn(spellCard()), await rollDamage(ann)], [["Ogre"], ["Ogre"]]);
+    if (midi || !table.world.hasRealScreens) return;
     const tray = await gm.find(`[data-message-id="${lastMessage(gm).id}"] damage-application`);
     if (!tray.open) tray.querySelector("label").click();
     const listed = [...tray.querySelectorAll("[data-target-uuid]")].map(({ dataset }) => dataset.targetUuid);
@@ -175,11 +185,9 @@ test("spells stored in weapons", async (t) => {
 
       target(bob, troll);
       await table.press(bob, struck, "release");
-      bob.dice.push(...Array(6).fill(1));
-      await table.press(bob, spellCard(), "rollDamage");
 
       // 4d6, 2d6 more at 3rd level, and Mira's +3.
-      assert.deepEqual(plain([lastMessage(bob).rolls[0].total, targetsOn(lastMessage(bob))]), [9, ["Ogre"]]);
+      assert.deepEqual([await rollDamage(bob), lastRoll(bob).total], [["Ogre"], 9]);
       const { root, number } = table.lastCard();
       const undo = { type: "amend", actor: brak, ruling: root, revision: number, action: "undo" };
       await assert.rejects(ask(bob, undo), { code: "forbidden" });

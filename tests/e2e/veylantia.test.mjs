@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { actFromSheet, levelOf, useFromSheet } from "../module/playing.mjs";
+import { actFromSheet, lastRoll, levelOf, useFromSheet } from "../module/playing.mjs";
 import { armour, caster, plain, scroll, spell, trinket, wand } from "../module/standin/index.mjs";
 import { openTable } from "../module/table.mjs";
 
@@ -82,7 +82,7 @@ test("casting", async (t) => {
   await rule("an unprepared spell goes off, as if from a slot of half the caster's level", async () => {
     const { result } = await cast("Guiding Bolt");
     await table.press(ann, result.message, "rollDamage");
-    assert.deepEqual([levelOf(result.message), ann.game.messages.contents.at(-1).rolls[0].formula], [3, "6d6"]);
+    assert.deepEqual([levelOf(result.message), lastRoll(ann).formula], [3, "6d6"]);
   });
 
   await rule("concentration works as in dnd5e", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { levelOf } from "./playing.mjs";
+import { lastRoll, levelOf } from "./playing.mjs";
 import { armour, caster, plain, scroll, spell, wand } from "./standin/index.mjs";
 import { moduleFile, openTable } from "./table.mjs";
 
@@ -33,7 +33,7 @@ test("the plan's level scales dnd5e's damage", async (t) => {
   const { result } = await table.cast(ann, "Mira", "Fireball");
   await table.press(ann, result.message, "rollDamage");
 
-  assert.equal(ann.game.messages.contents.at(-1).rolls[0].formula, "10d6");
+  assert.equal(lastRoll(ann).formula, "10d6");
 });
 
 test("a refused cast leaves no spell card and keeps the old concentration", async (t) => {

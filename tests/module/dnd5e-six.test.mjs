@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { applyEffect, applyFromTray, lastMessage, lastRoll, recordCommands, withEffect } from "./playing.mjs";
+import { applyEffect, applyFromTray, lastRoll, lastRolled, recordCommands, rollFirst, withEffect } from "./playing.mjs";
 import { caster, plain, spell, sword } from "./standin/index.mjs";
 import { moduleFile, openTable } from "./table.mjs";
 
@@ -19,15 +19,15 @@ test("a table plays on an imitation of dnd5e 6", async (t) => {
 
   await t.test("rolls find their casting, and the tray's damage its attack", async () => {
     const card = await cast("Scorching Ray", { augment: ["damage-die"] });
-    const { type, system, flags } = lastMessage(ann);
-    assert.deepEqual([type, system.origin.id, flags.dnd5e, lastRoll(ann).total], ["attack", card.id, undefined, 18]);
+    await rollFirst(table, ann, card);
+    assert.deepEqual([lastRolled(ann, card).flags.dnd5e, lastRoll(ann, card).total], [undefined, 18]);
 
     await ann.reload();
     ann.dice.push(4, 5, 6);
     await table.press(ann, card, "rollAttack");
     assert.equal(lastRoll(ann).total, 10, "the server's die is used once");
     await table.press(ann, card, "rollDamage");
-    await applyFromTray(table, lastMessage(gm), "Orin");
+    await applyFromTray(table, lastRolled(gm), "Orin");
 
     const dice = [5, 6].map((face) => [8, face]);
     const { amount, attack, magical, dice: rolled } = sent.at(-1);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { activityOf, lastRoll, levelOf, useFromSheet } from "./playing.mjs";
+import { activityOf, lastRoll, lastRolled, levelOf, useFromSheet } from "./playing.mjs";
 import { activities, caster, plain, realSystem, scroll, spell, wand } from "./standin/index.mjs";
 import { openTable } from "./table.mjs";
 
@@ -50,7 +50,7 @@ test("a point caster's casts", async (t) => {
     await table.gm.game.time.advance(6);
     ann.dice.push(3, 3, 3);
     await ann.click(`[data-message-id="${result.message.id}"] [data-action="rollDamage"]`);
-    await table.world.until(() => lastRoll(ann).total === 9);
+    await table.world.until(() => lastRolled(ann, result.message) && lastRoll(ann, result.message).total === 9);
     assert.deepEqual([table.points("Mira"), table.usages().length, mira.effects.has(beam.id)], [3, cards + 4, true]);
 
     await table.cast(ann, "Mira", "Moonbeam");

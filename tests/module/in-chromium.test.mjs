@@ -142,7 +142,9 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
 
   await t.test("cards stand among dnd5e's roll and its trays", { skip: realSkip }, async () => {
     await gm.evaluate(() => (canvas.tokens.controlled = [{ name: "Orin", actor: game.actors.getName("Orin") }]));
-    await ann.locator(`#chat ${action("rollDamage")}`).click();
+    // midi-qol's button would put the roll on its card, whose tray is not imitated.
+    const rollAlone = () => void game.messages.contents.at(-1).getAssociatedActivity().rollDamage();
+    await (world.options.midi ? ann.evaluate(rollAlone) : ann.locator(`#chat ${action("rollDamage")}`).click());
     await shows(gm.locator("damage-application"), /Orin/);
     await gm.locator(action("applyDamage")).scrollIntoViewIfNeeded();
     await look("tray", gm.locator("#chat"), action("applyDamage"));

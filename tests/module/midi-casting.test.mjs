@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { aim, AUTOMATIC, LINES, midiOf, openMidiTable, setMidi, tokenFor, workflowOf } from "./midi.mjs";
-import { actFromSheet, attack, dropCreature, handOver, levelOf, recordCommands } from "./playing.mjs";
+import {
+  actFromSheet,
+  activityOf,
+  attack,
+  dropCreature,
+  handOver,
+  lastRoll,
+  levelOf,
+  recordCommands,
+} from "./playing.mjs";
 import { activities, caster, npcCaster, plain, scroll, spell, spellUuid, sword, wand } from "./standin/index.mjs";
 import { moduleFile } from "./table.mjs";
 
@@ -233,10 +242,19 @@ test("the uses that midi-qol starts by itself belong to the casting before them"
     assert.deepEqual([burning.cost, burning.rulings, burning.levels.length], [0, 0, 1]);
     assert.ok(mira.effects.has(concentration.id));
   });
+
+  await t.test("the GM is warned of none of them, but of a copied card", async () => {
+    const warnings = () => table.gm.game.messages.filter(({ content }) => content.includes("without a ruling")).length;
+    await effectsOf(() => table.cast(ann, "Mira", "Echo"));
+    assert.equal(warnings(), 0);
+    await ann.window.ChatMessage.create(plain({ ...table.usages().at(-2).toObject(), _id: undefined }));
+    await table.quiet();
+    assert.equal(warnings(), 1);
+  });
 });
 
 test("a plan holds in midi-qol's own rolls", async (t) => {
-  const spells = ["Scorching Ray", "Guiding Bolt", "Moonbeam"];
+  const spells = ["Scorching Ray", "Guiding Bolt", "Moonbeam", spell("Faithful Hound", { level: 3 })];
   const table = await openMidiTable(t, { system: "candlebre", party: { Ann: caster({ level: 9, spells }) } });
   const { GM: gm, Ann: ann } = table.users;
   const dummies = [await dropCreature(table, "One"), await dropCreature(table, "Two")];
@@ -264,6 +282,26 @@ test("a plan holds in midi-qol's own rolls", async (t) => {
     assert.equal(workflowOf(ann, result.message).attackRoll.dice[0].total, 7);
   });
 
+  await t.test("targets that are marked while our dialog is open replace the user's, but not a macro's", async () => {
+    const targetsToUse = new ann.window.Set([tokenFor(ann, dummies[0])]);
+    for (const [settings, usage, expected] of [
+      [{}, {}, ["Two", "One"]],
+      [{ line: "5.3", attackPerTarget: true }, {}, ["Two"]],
+      [{}, { midiOptions: { targetsToUse } }, ["One"]],
+    ]) {
+      await setMidi(table, settings);
+      await table.rest(ann, "Mira");
+      await pass(table, 60);
+      aim(ann, [dummies[0]]);
+      table.dice({ 20: [8] });
+      const used = activityOf(ann, "Mira", "Guiding Bolt").use(usage);
+      await ann.find(".lw-window-form .lw-form");
+      aim(ann, dummies.toReversed());
+      const { result } = await table.attend(ann, used);
+      assert.deepEqual(plain([...workflowOf(ann, result.message).targets].map(({ name }) => name)), expected);
+    }
+  });
+
   await t.test("a larger damage die, and a save at disadvantage in another browser", async () => {
     await setMidi(table, AUTOMATIC);
     aim(ann, [dummies[0]]);
@@ -274,6 +312,35 @@ test("a plan holds in midi-qol's own rolls", async (t) => {
     const save = gm.game.messages.contents.findLast(({ author, rolls }) => author.isGM && rolls.length);
     assert.equal(workflowOf(ann, result.message).damageRolls[0].formula, "2d12");
     assert.equal(save.rolls[0].hasDisadvantage, true);
+  });
+
+  await t.test("the save that a summoned creature asks for is at disadvantage if its summons bought that", async () => {
+    const bite = feature("Bite", { type: "save", save: { ability: ["dex"], dc: { formula: "14" } } });
+    const flags = { dnd5e: { summon: { origin: ann.actor("Mira").items.getName("Faithful Hound").uuid } } };
+    await table.world.addActor({ ...npcCaster({ name: "Hound", level: 0, spells: [], items: [bite] }), flags });
+    aim(ann);
+    aim(gm, ["Mira"]);
+    const hindered = [];
+    for (const augment of [["disadvantage"], []]) {
+      await table.rest(ann, "Mira");
+      table.dice({ 20: [12] });
+      await table.cast(ann, "Mira", "Faithful Hound", { options: { augment } });
+      await table.cast(gm, "Hound", "Bite");
+      hindered.push(lastRoll(ann).hasDisadvantage);
+    }
+    assert.deepEqual(hindered, [true, false]);
+  });
+
+  await t.test("a card's attack does not get the server's die again after a reload", async () => {
+    await setMidi(table, { autoRollAttack: true });
+    await table.rest(ann, "Mira");
+    table.dice({ 20: [9] });
+    const { result } = await table.cast(ann, "Mira", "Guiding Bolt");
+    assert.equal(lastRoll(ann).d20.total, 9);
+    await ann.reload();
+    ann.dice.push(3);
+    await table.press(ann, result.message, "rollAttack");
+    assert.equal(lastRoll(ann).d20.total, 3);
   });
 });
 
@@ -288,6 +355,47 @@ test("a damage multiplier reaches the hit points that midi-qol takes", async (t)
   await table.cast(ann, "Mira", "Magic Missile", { answers: ["1"] });
 
   assert.deepEqual(table.hp(dummy), [40 - 2 * (3 + 1), 40]);
+});
+
+test("what midi-qol writes on a nameless spell's card reaches only GMs, until it is revealed", async (t) => {
+  const table = await openMidiTable(t, { system: "londolon", gms: ["GM", "Co"], midi: AUTOMATIC });
+  const { GM: gm, Co: co, Ann: ann } = table.users;
+  const data = npcCaster({ name: "Mage", spells: ["Fireball"] });
+  const mage = gm.fromUuidSync(await table.world.addToken(await table.world.addActor(data))).actor.uuid;
+  table.dice({ 20: [15] });
+  const { result } = await table.cast(gm, mage, "Fireball");
+  const seenBy = (client) => {
+    const { rolls, flags } = client.game.messages.get(result.message.id);
+    return [rolls[0]?.formula, flags["midi-qol"]?.step];
+  };
+  const [ALL, NOTHING] = [
+    ["8d6", "Completed"],
+    [undefined, undefined],
+  ];
+
+  assert.deepEqual([gm, co, ann].map(seenBy), [ALL, ALL, NOTHING]);
+  await result.message.update({ "flags.midi-qol.step": "Start" });
+  await co.reload();
+  await co.game.messages.get(result.message.id).update({ "flags.midi-qol.step": "Completed" });
+  await table.connected();
+  assert.deepEqual([gm, co, ann].map(seenBy), [ALL, ALL, NOTHING]);
+
+  await table.override(table.lastCard(), "reveal");
+  assert.deepEqual(seenBy(ann), ALL);
+
+  await t.test("large cards push out the oldest, and do not fill the browser's storage", async () => {
+    const ids = [];
+    for (const letter of "abc") {
+      await table.rest(gm, mage);
+      table.dice({ 20: [15] });
+      const { message } = (await table.cast(gm, mage, "Fireball")).result;
+      await message.update({ "flags.midi-qol.notes": letter.repeat(600_000) });
+      ids.push(message.id);
+    }
+    await gm.reload();
+    const kept = ids.map((id) => gm.game.messages.get(id).flags["midi-qol"]?.notes[0]);
+    assert.deepEqual(kept, [undefined, "b", "c"]);
+  });
 });
 
 test("a stored spell rolls no second attack, and hits the creature that its weapon hit", async (t) => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { lastMessage, lastRoll } from "./playing.mjs";
-import { caster, plain, spell } from "./standin/index.mjs";
+import { lastMessage, lastRoll, rollFirst } from "./playing.mjs";
+import { caster, spell } from "./standin/index.mjs";
 import { openTable } from "./table.mjs";
 
 /** A natural 20 in Mana Check, with this row of its table chosen. */
@@ -19,7 +19,7 @@ test("a damage multiplier holds for a roll made after a reload", async (t) => {
   ann.dice.push(...Array(8).fill(3));
   await table.press(ann, card, "rollDamage");
 
-  assert.equal(lastMessage(ann).rolls[0].total, 48);
+  assert.equal(lastRoll(ann).total, 48);
 });
 
 test("range and target multipliers change the copy that is cast, and not the spell on the sheet", async (t) => {
@@ -45,18 +45,16 @@ test("range and target multipliers change the copy that is cast, and not the spe
 test("the server's die stands as the attack roll, once", async (t) => {
   const table = await openTable(t, { system: "candlebre", party: { Ann: caster({ spells: ["Scorching Ray"] }) } });
   const { Ann: ann } = table.users;
-  const attacks = () => ann.game.messages.filter(({ type, flags }) => (flags.dnd5e?.roll?.type ?? type) === "attack");
+  const attack = () => [lastRoll(ann).total, lastRoll(ann).isCritical];
   table.dice({ 20: [20] });
 
   const { result } = await table.cast(ann, "Mira", "Scorching Ray", { answers: ["decline"] });
+  await rollFirst(table, ann, result.message);
+  assert.deepEqual(attack(), [26, true]);
+
   ann.dice.push(4);
   await table.press(ann, result.message, "rollAttack");
-
-  const rolls = attacks().map(({ rolls: [roll] }) => [roll.total, roll.isCritical]);
-  assert.deepEqual(plain(rolls), [
-    [26, true],
-    [10, false],
-  ]);
+  assert.deepEqual(attack(), [10, false]);
 });
 
 test("a larger damage die, a save at disadvantage and bought-off concentration all reach dnd5e", async (t) => {
@@ -67,7 +65,7 @@ test("a larger damage die, a save at disadvantage and bought-off concentration a
 
   const first = await table.cast(ann, "Mira", "Moonbeam", { options: { augment: ["damage-die", "disadvantage"] } });
   await table.press(ann, first.result.message, "rollDamage");
-  assert.equal(lastMessage(ann).rolls[0].formula, "2d12");
+  assert.equal(lastRoll(ann).formula, "2d12");
   await table.press(gm, first.result.message, "rollSave");
   assert.equal(lastMessage(gm).rolls[0].hasDisadvantage, true);
 
@@ -108,6 +106,7 @@ test("the plan's ability sets attacks, save DCs and modifiers, at once and from 
     ["Cure Wounds", "rollHealing", 4],
   ]) {
     const { result } = await table.cast(ann, "Mira", name);
+    await rollFirst(table, ann, result.message, button);
     assert.equal(bonus(), expected);
     await table.press(ann, result.message, button);
     assert.equal(bonus(), expected);

@@ -46,7 +46,22 @@ export const activityOf = (client, actor, item) =>
 export const levelOf = ({ system }) => system.level ?? system.spellLevel;
 export const lastMessage = (client) => client.game.messages.contents.at(-1);
 
-export const lastRoll = (client) => client.game.messages.contents.findLast(({ rolls }) => rolls.length).rolls[0];
+/** The message with the latest roll for `card`, or with any. midi-qol puts a use's rolls on its card. */
+export function lastRolled(client, card) {
+  const belongs = (message) => !card || message.getOriginatingMessage().id === card.id;
+  return client.game.messages.contents.findLast((message) => message.rolls.length && belongs(message));
+}
+
+/** On a card of midi-qol's, the damage comes after the attack. */
+export function lastRoll(client, card) {
+  const { rolls } = lastRolled(client, card);
+  return rolls.find((roll) => !roll.d20) ?? rolls[0];
+}
+
+/** Sees that a spell's attack or healing is rolled. dnd5e does that by itself, and midi-qol waits for the button. */
+export async function rollFirst(table, client, card, button = "rollAttack") {
+  if (table.world.options.midi) await table.press(client, card, button);
+}
 
 /** Moves an item to another actor's sheet, as dragging it there does. */
 export async function handOver(table, from, itemName, to) {
@@ -87,15 +102,18 @@ async function pressTray(table, tray, victim) {
 
 const trayOn = ({ gm }, message, kind) => gm.find(`[data-message-id="${message.id}"] ${kind}-application`);
 
-/** The GM applies a damage or healing roll. The imitation has no tray, so there its calls are made directly. */
+/** The GM applies a damage or healing roll. The imitations have no tray, so there its calls are made directly. */
 export async function applyFromTray(table, message, victim) {
-  if (table.world.hasRealScreens) return pressTray(table, await trayOn(table, message, "damage"), victim);
+  if (table.world.hasRealScreens && message.type !== "usage")
+    return pressTray(table, await trayOn(table, message, "damage"), victim);
   const { gm } = table;
-  const damages = message.rolls.map(({ total, options }) => ({
-    value: total,
-    type: options.type,
-    properties: new gm.window.Set(options.properties),
-  }));
+  const damages = message.rolls
+    .filter((roll) => !roll.d20)
+    .map(({ total, options }) => ({
+      value: total,
+      type: options.type,
+      properties: new gm.window.Set(options.properties),
+    }));
   const options = () => ({ isDelta: true, multiplier: 1, originatingMessage: message });
   // The tray shows a preview first.
   gm.actor(victim).calculateDamage(damages, options());

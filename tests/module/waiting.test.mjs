@@ -52,7 +52,7 @@ test("a slow server or GM is waited for", async (t) => {
       table.dice({ 20: [face] });
       const { casting } = await castInto(table, stall);
       await ann.click(CANCEL);
-      assert.equal(await casting, undefined);
+      assert.ok(!(await casting));
       await table.world.settle();
       resume();
       await sleep(300);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { caster, createWorld, plain } from "../index.mjs";
 
-/** A world with no module, a GM, and a player called Ann who owns one actor. */
+/** A world of plain dnd5e with no module, a GM, and a player called Ann who owns one actor. */
 export async function seatTable(test, { actor: data = caster(), ...options } = {}) {
-  const world = createWorld({ test, modules: [], ...options });
+  const world = createWorld({ test, modules: [], midi: null, ...options });
   const id = await world.addActor(data, { owners: ["Ann"] });
   const gm = await world.join("GM", { gm: true });
   const ann = await world.join("Ann");

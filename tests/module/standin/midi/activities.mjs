@@ -18,6 +18,11 @@ function canPay(activity, usage) {
 /** The next line lets dnd5e begin a use, cancels it in the hook, and starts it again. */
 const isRestarted = () => settings().line === "next";
 
+function workflowOfButton({ event }) {
+  const card = game.messages.get(event?.target?.closest("[data-message-id]")?.dataset.messageId);
+  return card && Workflow.getWorkflow(card.uuid);
+}
+
 const withWorkflow = (Base) =>
   class extends Base {
     async use(usage = {}, dialog = {}, message = {}) {
@@ -61,6 +66,17 @@ const withWorkflow = (Base) =>
 
     /** The workflow makes the rolls, whatever `subsequentActions` says. */
     _triggerSubsequentActions() {}
+
+    /** Once its workflow has ended, a card's Attack button starts a new use. */
+    rollAttack(config = {}, ...rest) {
+      const workflow = workflowOfButton(config);
+      if (!workflow) return super.rollAttack(config, ...rest);
+      return workflow.step === "Completed" ? this.use({ event: config.event }) : workflow.pressAttack(this);
+    }
+
+    rollDamage(config = {}, ...rest) {
+      return workflowOfButton(config)?.pressDamage(this) ?? super.rollDamage(config, ...rest);
+    }
   };
 
 /** A Cast activity hands its configuration on to the spell, and a Forward activity to another activity. */

@@ -58,11 +58,8 @@ const STEPS = {
   async WaitForDamageRoll(flow) {
     const { activity } = flow;
     if (!activity.getDamageConfig?.().rolls.length) return "WaitForSaves";
-    if (settings().autoRollDamage === "none") return undefined;
-    const config = { workflow: flow, isCritical: flow.attackRoll?.isCritical };
-    flow.damageRolls = await activity.rollDamage(config, ...unasked());
-    await flow.showRolls();
-    return "WaitForSaves";
+    if (!flow.damageRolls && settings().autoRollDamage !== "none") await flow.makeDamageRolls();
+    return flow.damageRolls && "WaitForSaves";
   },
 
   async WaitForSaves(flow) {
@@ -78,7 +75,7 @@ const STEPS = {
   },
 
   async AllRollsComplete(flow) {
-    if (flow.damageRolls) await dealDamage(flow);
+    if (flow.damageRolls && flow.hitTargets.size) await dealDamage(flow);
     return "ApplyDynamicEffects";
   },
 
@@ -102,7 +99,16 @@ export class Workflow {
 
   /** By the uuid of its card. */
   static workflows = new Map();
-  static getWorkflow = (uuid) => Workflow.workflows.get(uuid);
+  static getWorkflow = (uuid) => Workflow.workflows.get(uuid) ?? Workflow.#restore(fromUuidSync(uuid));
+
+  /** After a reload, or in another browser, a workflow is read back from its card. Here it loses its targets. */
+  static #restore(card) {
+    const flow = new Workflow(card.getAssociatedActivity(), { targetsToUse: [], workflowOptions: {} });
+    flow.register(card);
+    flow.attackRoll = card.rolls.find(({ options }) => options["midi-qol"].rollType === "attack");
+    flow.step = card.flags["midi-qol"]?.step;
+    return flow;
+  }
 
   templates = [];
   hitTargets = new Set();
@@ -124,6 +130,10 @@ export class Workflow {
 
   get chatCard() {
     return fromUuidSync(this.itemCardUuid);
+  }
+
+  setTargets(targets) {
+    this.targets = new Set(targets);
   }
 
   register(card) {
@@ -152,12 +162,21 @@ export class Workflow {
       if (!aborting && (this.aborted || !allowed)) return this.run(this.aborted ? "Abort" : "RollFinished");
       this.step = next;
     }
+    await this.chatCard?.update({ "flags.midi-qol": { step: this.step, activityUuid: this.activity.uuid } });
   }
 
   async makeAttackRoll() {
     [this.attackRoll] = await this.activity.rollAttack({ workflow: this }, ...unasked());
+    this.attackRoll.options["midi-qol"] = { rollType: "attack" };
     await this.showRolls();
     return this.attackRoll;
+  }
+
+  async makeDamageRolls() {
+    const config = { workflow: this, isCritical: this.attackRoll?.isCritical };
+    this.damageRolls = await this.activity.rollDamage(config, ...unasked());
+    for (const { options } of this.damageRolls ?? []) options["midi-qol"] = { rollType: "defaultDamage" };
+    await this.showRolls();
   }
 
   /** Rolls go on the use's own card, and get no messages. */
@@ -166,11 +185,18 @@ export class Workflow {
     return this.chatCard.update({ rolls: rolls.map((roll) => JSON.stringify(roll)) });
   }
 
-  // The card's buttons
+  // The card's buttons. dnd5e hands them the sheet's activity, scaled as on the card.
 
-  async pressAttack() {
+  async pressAttack(activity = this.activity) {
+    this.activity = activity;
     await this.makeAttackRoll();
-    await this.run(this.step);
+    if (this.step === "WaitForAttackRoll") await this.run(this.step);
+  }
+
+  async pressDamage(activity) {
+    this.activity = activity;
+    await this.makeDamageRolls();
+    if (this.step === "WaitForDamageRoll") await this.run(this.step);
   }
 
   pressPlaceTemplate() {
