@@ -44,6 +44,7 @@ export class Rehearsal {
 
   /** @param {Ask} ask */
   async #play(ask) {
+    if (ask.type === "read") return {};
     const { type, id, actor } = ask;
     const details =
       ask.type === "amend"

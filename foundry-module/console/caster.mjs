@@ -8,6 +8,7 @@ import { renderGauges, renderPanel } from "../views/panel.mjs";
 import { t } from "../views/text.mjs";
 import { commandDialog } from "./dialogs.mjs";
 import { titleCase } from "./parts.mjs";
+import { openReading } from "./reading.mjs";
 
 /** @param {Caster} caster */
 export function panelOf({ update }) {
@@ -74,6 +75,7 @@ export function renderMagic(near, table, caster, visibility) {
     gm: !table.asPlayer,
     owner: true,
     onAdjust: (command) => table.adjust(caster.actor, command),
+    onRead: (page) => openReading(near, table, caster.actor, page),
     onAction: ({ action, values }) =>
       commandDialog(near, table, caster.actor, { kind: "act", action, options: values }, visibility?.()),
   });

@@ -3,9 +3,7 @@
 /** @import { Export } from "../types/protocol.js" */
 /** @import { Table } from "./table.mjs" */
 
-import { el } from "../views/dom.mjs";
-
-const KEEP_MS = 60_000;
+import { saveFile } from "../views/files.mjs";
 
 /**
  * @param {Table} table
@@ -16,9 +14,6 @@ export async function download(table, format) {
   /** @type {string[]} */
   const chunks = [];
   const file = await table.request({ type: "export", format }, { onPart: (chunk) => chunks.push(chunk.text) });
-  const href = URL.createObjectURL(new Blob(chunks, { type: file.mime }));
-  // The link is not added to the page, because Foundry would catch its click and open it in a new tab.
-  el("a", { href, download: file.name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
+  saveFile(file.name, new Blob(chunks, { type: file.mime }));
   return file.name;
 }

@@ -73,21 +73,6 @@ export function fileButton(label, action, accept, onFile) {
   return [button(label, action, () => input.click()), input];
 }
 
-/** @param {number} at Milliseconds since 1970. */
-export function moment(at) {
-  const date = new Date(at);
-  const today = date.toDateString() === new Date().toDateString();
-  return el(
-    "time",
-    { datetime: date.toISOString(), title: WITH_ZONE.format(date) },
-    (today ? TIME : DATE_AND_TIME).format(date),
-  );
-}
-
-const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
-const WITH_ZONE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
-const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-
 /** @param {string} id Such as `half_caster` or `mage-armor`. */
 export function titleCase(id) {
   const spaced = id.replace(/[-_]/g, " ");

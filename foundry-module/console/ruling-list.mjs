@@ -5,10 +5,10 @@
 /** @import { Table } from "./table.mjs" */
 
 import { renderCard, ruleRequest } from "../views/card.mjs";
+import { moment } from "../views/controls.mjs";
 import { el, fill } from "../views/dom.mjs";
 import { mountOverride } from "../views/override.mjs";
 import { commandDialog, openDialog, pickCaster } from "./dialogs.mjs";
-import { moment } from "./parts.mjs";
 
 /**
  * The card that Foundry's chat would show this actor's player, if any.

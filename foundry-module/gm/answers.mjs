@@ -72,6 +72,12 @@ async function answer(ask, { session, lease, user, stillWaiting }) {
   checkRequest(ask);
   const owned = ownedActor(user, ask.actor);
   const by = asUser(user);
+  // Reading changes nothing, so it waits for no turn. The server leaves out what this user may not see.
+  if (ask.type === "read") {
+    const reader = { by, actor: casterId(owned) };
+    if (ask.page === "guide") return { guide: (await lease.request({ type: "explain", ...reader })).guide };
+    return { casts: await lease.request({ type: "owncasts", ...reader, before: ask.before }) };
+  }
   // Checked on arrival, while a piece of ammunition that was just shot still exists.
   const order = ask.type === "amend" ? undefined : permitted(user, owned, ask.command, ask.caster);
   const { actor = owned, command } = /** @type {ReturnType<typeof permitted>} */ (order ?? {});

@@ -105,6 +105,10 @@ function plainRow(row) {
  */
 export function plainList(title, lines) {
   const list = lines.length > 0 && textList(lines);
-  // Foundry would turn [[…]] and @Name[…] in a user's text into rolls and links.
-  return el("div", null, el("p", null, el("strong", null, title)), list).outerHTML.replace(/\[(?=\[)|@/g, "$&\u200b");
+  return withoutEnrichers(el("div", null, el("p", null, el("strong", null, title)), list).outerHTML);
+}
+
+/** Foundry would turn [[…]] and @Name[…] in a user's text into rolls and links. @param {string} html */
+export function withoutEnrichers(html) {
+  return html.replace(/\[(?=\[)|@/g, "$&\u200b");
 }

@@ -42,7 +42,7 @@ export class Player {
 
   /**
    * Shows that a slow request is waiting, and lets the user cancel it.
-   * @type {(request: Ask, options?: {quietly?: boolean}) => Promise<Answer>}
+   * @type {(request: Exclude<Ask, {type: "read"}>, options?: {quietly?: boolean}) => Promise<Answer>}
    */
   #ask(request, { quietly = false } = {}) {
     const answer = this.relay.ask(request);
@@ -55,6 +55,11 @@ export class Player {
       if (!(await this.dialogs.showWaiting(title, over, isFree))) this.relay.cancel(request);
     }, SLOW_MS);
     return answer.finally(() => clearTimeout(timer));
+  }
+
+  /** @type {(actor: Actor, page: "guide" | "casts", before?: number) => Promise<Answer>} */
+  read(actor, page, before) {
+    return this.relay.ask({ type: "read", id: newId(), actor: casterId(actor), page, before });
   }
 
   /** @type {(actor: Actor, command: Cast | Act, options?: {quietly?: boolean}) => Promise<Form>} */

@@ -1,6 +1,6 @@
 /** Carries requests over Foundry's socket to the GM browser that has the lease, which may be this one. */
 
-/** @import { Amend, Form, Submit } from "../types/protocol.js" */
+/** @import { Amend, CastList, Form, Guide, Submit } from "../types/protocol.js" */
 /** @import { PublicRuling } from "../world/cards.mjs" */
 /** @import { Status } from "./presence.mjs" */
 
@@ -17,8 +17,9 @@ import { Presence, explain } from "./presence.mjs";
  *   form?: Submit["form"]}} CommandAsk
  *   `happened`: it reports an event, which is queued rather than kept waiting.
  * @typedef {{type: "amend", actor: string} & Pick<Amend, "id" | "ruling" | "key" | "action" | "revision" | "values" | "waiting">} AmendAsk
- * @typedef {CommandAsk | AmendAsk} Ask
- * @typedef {{form?: Form, ruling?: PublicRuling}} Answer Empty when nothing changed.
+ * @typedef {{type: "read", id: string, actor: string, page: "guide" | "casts", before?: number}} ReadAsk
+ * @typedef {CommandAsk | AmendAsk | ReadAsk} Ask
+ * @typedef {{form?: Form, ruling?: PublicRuling, guide?: Guide, casts?: CastList}} Answer Empty when nothing changed.
  * @typedef {(sender: FoundryUser, ask: Ask, reply: (message: {type: string} & Record<string, unknown>) => void) => unknown} Serve
  * @typedef {{status: Status, lease?: object, on: (event: "change", listener: () => void) => unknown}} OwnSession
  */

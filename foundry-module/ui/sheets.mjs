@@ -17,6 +17,7 @@ import { t, words } from "../views/text.mjs";
 import { treatmentOf } from "../world/governed.mjs";
 import { tableId } from "../world/pairing.mjs";
 import { baseOf, casterId, panelOf } from "../world/state.mjs";
+import { openReading } from "./reading.mjs";
 import { openWindow } from "./window.mjs";
 
 /** @param {App} app */
@@ -95,6 +96,7 @@ function panelFor(app, actor, panel) {
     owner: actor.isOwner,
     onAction: (pressed) => act(app.player, actor, pressed).catch(app.notices.failure),
     onAdjust: (/** @type {Adjust} */ command) => app.player.submit(actor, command).catch(app.notices.failure),
+    onRead: (page) => openReading(app, actor, page),
   });
 }
 

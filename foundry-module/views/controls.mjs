@@ -66,3 +66,18 @@ export const formHead = (title) => el("header", { class: "lw-form-head" }, el("h
 /** @type {(body: Child, footer: Child, label?: string) => HTMLElement} A dialog laid out like the server's forms. */
 export const dialogBody = (body, footer, label) =>
   el("div", { class: "leywarden lw-form", "aria-label": label }, body, el("footer", { class: "lw-footer" }, footer));
+
+/** @param {number} at Milliseconds since 1970. */
+export function moment(at) {
+  const date = new Date(at);
+  const today = date.toDateString() === new Date().toDateString();
+  return el(
+    "time",
+    { datetime: date.toISOString(), title: WITH_ZONE.format(date) },
+    (today ? TIME : DATE_AND_TIME).format(date),
+  );
+}
+
+const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const WITH_ZONE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
+const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });

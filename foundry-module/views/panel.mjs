@@ -7,12 +7,14 @@ import { button, buttonRow, div, el, problemLine } from "./dom.mjs";
 import { t, words } from "./text.mjs";
 
 /** @typedef {((command: Adjust) => unknown) | null} Adjuster Null for a viewer who may only read. */
+/** @typedef {"guide" | "casts"} Reading */
 /**
  * @typedef {object} PanelOptions
  * @property {boolean} [gm]
  * @property {boolean} [owner]
  * @property {(button: Button) => unknown} [onAction]
  * @property {(command: Adjust) => unknown} [onAdjust]
+ * @property {(page: Reading) => unknown} [onRead]
  */
 
 /**
@@ -21,7 +23,7 @@ import { t, words } from "./text.mjs";
  * @returns {HTMLElement}
  */
 export function renderPanel(panel, options = {}) {
-  const { gm, onAction, onAdjust } = options;
+  const { gm, owner, onAction, onAdjust, onRead } = options;
   const problem = problemLine();
   const adjust = gm && onAdjust ? (/** @type {Adjust} */ command) => problem.attempt(() => onAdjust(command)) : null;
   const actions = onAction ? (panel.actions ?? []).filter((action) => mayUse(action, options)) : [];
@@ -35,6 +37,13 @@ export function renderPanel(panel, options = {}) {
     actions.length > 0 &&
       buttonRow(
         actions.map((each) => button(words(each.label), each.action, () => problem.attempt(() => onAction?.(each)))),
+      ),
+    onRead &&
+      (gm || owner) &&
+      div(
+        "lw-readings",
+        button(t("How magic works here"), "guide", () => onRead("guide"), { class: "lw-quiet" }),
+        button(t("My casts"), "own-casts", () => onRead("casts"), { class: "lw-quiet" }),
       ),
     problem.node,
   );

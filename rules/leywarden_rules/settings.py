@@ -121,6 +121,14 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         bool,
         setting("Players see the odds", "The cast dialog gives players the exact odds. GMs always see them.", "ours"),
     ] = True
+    shown_tables: Annotated[
+        tuple[str, ...],
+        of_caster(
+            "Random tables that players may read",
+            "Their names. How magic works here, on a caster's panel, prints them, and gives you a tick box for each.",
+            "ours",
+        ),
+    ] = ()
     hold_all: Annotated[
         bool, setting("Hold every cast", "Casts wait for a GM's approval. Set it on one caster or spell.", "ours")
     ] = False

@@ -176,6 +176,26 @@ class Section(_View, frozen=True):
     grid: Grid | None = None
 
 
+class TableChoice(_View, frozen=True):
+    """A random table that a GM may show to players."""
+
+    key: str
+    title: Words
+    shown: bool
+
+
+class Guide(_View, frozen=True):
+    """How magic works here, for one caster."""
+
+    system: str
+    title: Words
+    summary: Words
+    caster: str
+    gauges: tuple[Gauge, ...] = ()
+    sections: tuple[Section, ...] = ()
+    tables: tuple[TableChoice, ...] = ()  # for GMs only
+
+
 class Deltas(_View, frozen=True):
     """Amounts to add to the sheet. Apply max_hp first, and keep each result within its bounds."""
 

@@ -1,4 +1,4 @@
-"""What players see of a card, plan, panel, effect, form or recap. No other module hides anything from them.
+"""What players see of a card, plan, panel, effect, form, guide or recap. No other module hides anything from them.
 
 The rules only declare what is secret: a row with `gm`, a counter change or an entry with `secret`, a card's
 `concealment` or `secret_title`, and a form's `secret_odds`. A ruling that is blind or private also hides its dice. What
@@ -8,12 +8,13 @@ a function named `public_` returns may reach every player.
 from msgspec.structs import replace
 
 from leywarden.ledger.records import Cover, Record
-from leywarden_rules.engine import forecast, panels, referee
+from leywarden.protocol.requests import User
+from leywarden_rules.engine import forecast, guides, panels, referee
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
 from leywarden_rules.state import Begun, Counted, Event, State
 from leywarden_rules.text import Words, say
-from leywarden_rules.views import Card, Concealment, Effect, Form, Panel, Plan
+from leywarden_rules.views import Card, Concealment, Effect, Form, Guide, Panel, Plan
 
 LAPSED = say("Its question was not answered in time.")  # the one line of a card's history that is no override
 _HIDDEN = say("Hidden effect")
@@ -98,6 +99,19 @@ def recap_card(record: Record) -> Card | None:
     card, concealed = public_card(record), concealment(record)
     whispered = record.visibility == "private" or (concealed is not None and concealed.seen_by is not None)
     return None if card is None or card.minor or whispered else card
+
+
+def owners_card(record: Record, user: User) -> Card | None:
+    """What a user who owns its actor was shown in the chat. A blind or private card went only to whoever asked."""
+    card = public_card(record)
+    for_another = record.visibility != "public" and not (user.gm or user.id == record.by.id)
+    return None if card is None or card.minor or for_another else card
+
+
+def public_guide(actor: str, caster: CasterSnapshot, rules: HouseRules, time: int, user: User) -> Guide:
+    """A GM reads the player's page, and also learns which random tables there are."""
+    guide = guides.describe(actor, replace(caster, state=public_state(caster.state)), rules, time)
+    return guide if user.gm else replace(guide, tables=())
 
 
 def public_plan(record: Record) -> Plan | None:

@@ -217,6 +217,51 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
     await look("monster", (await openSheet(gm, "Hedge Mage")).locator(".lw-on-sheet"), ".lw-gauge");
   });
 
+  await t.test("a player reads how magic works, with the tables that the GM shows", async () => {
+    await callApi(gm, "enrol", "londolon");
+    await shows(sheet.locator(".lw-panel"), /Londolon/i);
+    await sheet.locator(action("guide")).click();
+    const guide = windowOf(ann, "guide");
+    await shows(guide, /How magic works for Mira[^]*You have 16 spell points/);
+    await look("guide", guide, action("cancel"), "h2");
+    assert.doesNotMatch(await guide.innerHTML(), /Wild magic surges|Second opinion|handout/);
+    await press(guide, action("cancel"));
+
+    await (await openSheet(gm, "Mira")).locator(action("guide")).click();
+    const gmsGuide = windowOf(gm, "guide");
+    await gmsGuide.getByLabel("Wild magic surges").check();
+    await shows(gmsGuide, /Second opinion/);
+    await gmsGuide.locator(action("journal")).click();
+    const journal = () => ann.evaluate(() => game.journal.contents[0].pages.contents[0].text.content);
+    assert.match(await until(journal), /<h2>How magic works for Mira<.h2>[^]*16 spell points[^]*Second opinion/);
+    await look("guide-for-gm", gmsGuide, action("handout"), action("journal"));
+    await press(gmsGuide, action("cancel"));
+    await sheet.locator(action("guide")).click();
+    await shows(guide, /Second opinion/);
+  });
+
+  await t.test("My casts has no blind roll, and only an owner may ask", async () => {
+    await ann.evaluate(() => game.settings.set("core", "rollMode", "blindroll"));
+    server.nextDice({ 20: [1], 100: [1] });
+    await cast(sheet, "Shield");
+    await press(form, action("submit"));
+    await shows(lastCard(gm), /Second opinion/);
+    await ann.evaluate(() => game.settings.set("core", "rollMode", "publicroll"));
+    await sheet.locator(action("own-casts")).click();
+    const casts = windowOf(ann, "casts");
+    await shows(casts.locator(".lw-card").first(), /^Shield\s+failure\s+Mira\s+Blind\s+[\d:]+\s*\w*$/i);
+    await shows(casts.locator(".lw-card").last(), /Fireball[^]*DC 16/);
+    assert.doesNotMatch(await casts.innerHTML(), /Second opinion|lw-controls/);
+    await look("my-casts", casts, action("cancel"), ".lw-outcome");
+
+    const refusals = await ann.evaluate(async () => {
+      const { player } = (await import("/modules/leywarden/leywarden.mjs")).app;
+      const read = (page) => player.read(game.actors.getName("Hedge Mage"), page).catch((error) => error.code);
+      return Promise.all(["guide", "casts"].map(read));
+    });
+    assert.deepEqual(refusals, ["forbidden", "forbidden"]);
+  });
+
   await t.test("the self-check, once it has its findings", async () => {
     await gm.evaluate(() => void new (game.settings.menus.get("leywarden.selfCheck").type)().render(true));
     const selfCheck = windowOf(gm, "self-check");
@@ -228,7 +273,22 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
 
   await t.test("the console", async () => {
     await gm.locator(action("status")).click();
-    await look("console", windowOf(gm, "console"), "[role=tab]");
+    const console = windowOf(gm, "console");
+    await look("console", console, "[role=tab]");
+    const mira = console.locator(".lw-tile", { hasText: "Mira" });
+    await mira.locator(action("guide")).click();
+    await shows(console.locator("dialog"), /You have 16 spell points/);
+    await look("console-guide", console.locator("dialog"), action("handout"));
+    await press(console.locator("dialog"), action("cancel"));
+
+    await mira.locator(action("own-system")).click();
+    await console.locator("dialog [name=system]").selectOption("none");
+    await press(console.locator("dialog"), action("submit"));
+    await sheet.locator(".lw-panel").waitFor({ state: "detached" });
+    await console.locator("[role=tab][data-value=rulings]").click();
+    await console.locator(".lw-ruling", { hasText: "Londolon to dnd5e" }).locator(action("undo")).click();
+    await press(console.locator("dialog"), action("apply"));
+    await shows(sheet.locator(".lw-panel"), /Londolon[^]*15\s*\/ 16/i);
   });
 
   await t.test("the console's import of a RollTable, with the table that it leads to", async () => {

@@ -3,10 +3,11 @@
 /** @import { Browser } from "../../types/protocol.js" */
 /** @import { Tab } from "../tab.mjs" */
 
+import { moment } from "../../views/controls.mjs";
 import { button, div, el, fill, hint, pill, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { confirmDialog } from "../dialogs.mjs";
-import { box, described, moment } from "../parts.mjs";
+import { box, described } from "../parts.mjs";
 
 /** @type {Tab} */
 export const browsersTab = {

@@ -1,6 +1,6 @@
 """Describe a caster: the panel, the active effects, and the values that a scenario can expect."""
 
-from leywarden_rules.commands import Sync, Value
+from leywarden_rules.commands import Cast, Sync, Value
 from leywarden_rules.dice import DiceCup
 from leywarden_rules.engine import aftermath
 from leywarden_rules.engine.adjustments import gauges
@@ -20,9 +20,12 @@ _DRAINS = {DRAIN + ability: ability for ability in ABILITIES}
 _COPIED = ("statuses", "item", "item_name", "damage_bonus", "began", "seconds", "watch", "shape", "disadvantage")
 
 
-def reading(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int = 0) -> EngineDraft:
-    """A draft with no command and no dice, for calling the hooks of a system that only read."""
-    r = EngineDraft(RulingContext(Case(_NO_COMMAND, actor, snapshot, {}, rules, time), _NO_DICE), actor, snapshot)
+def reading(
+    actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int = 0, about: Cast | None = None
+) -> EngineDraft:
+    """A draft with no dice, for calling the hooks of a system that only read."""
+    case = Case(about or _NO_COMMAND, actor, snapshot, {}, rules, time)
+    r = EngineDraft(RulingContext(case, _NO_DICE), actor, snapshot)
     r.context.close()
     return r
 

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable
 from functools import reduce
 
-from leywarden_rules.sheet import Ability
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Grid, Section
 
 LEVEL = say("Spell level")
-ABILITY_NAMES: dict[Ability, Words] = {
+ABILITY_NAMES: dict[str, Words] = {
     "str": say("Strength"),
     "dex": say("Dexterity"),
     "con": say("Constitution"),
@@ -52,6 +51,17 @@ def signed(bonus: int) -> str:
 def dice(count: int, size: int) -> str:
     """Such as "2d6", or "" for no dice."""
     return f"{count}d{size}" if count > 0 else ""
+
+
+def slot_worth(rate: Callable[[int], int]) -> Words:
+    """For a system that trades slots at a rate."""
+    return say(
+        "A feature that spends or restores a spell slot uses points instead: {first} for a level 1 slot, {second} for "
+        "level 2 and {third} for level 3.",
+        first=rate(1),
+        second=rate(2),
+        third=rate(3),
+    )
 
 
 def joined(items: Iterable[Words]) -> Words:

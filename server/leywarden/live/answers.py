@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from websockets import CloseCode
 
-from leywarden import __version__, limits, pairing, piecewise
+from leywarden import __version__, limits, pairing, piecewise, secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import access, queries
 from leywarden.ledger.database import Handle
@@ -21,11 +21,20 @@ from leywarden.table.table import Table
 from leywarden_rules import srd, systems
 from leywarden_rules.house_rules import RuleError
 from leywarden_rules.house_rules import files as rule_files
+from leywarden_rules.state import NO_SYSTEM
 from leywarden_rules.systems import system_of
 from leywarden_rules.text import say, slug
 from leywarden_rules.views import SpellEffect
 
-SLOW = {requests.History, requests.Export, requests.Simulate, requests.ReadRandomTable, requests.Rehearse}
+SLOW = {
+    requests.History,
+    requests.OwnCasts,
+    requests.Explain,
+    requests.Export,
+    requests.Simulate,
+    requests.ReadRandomTable,
+    requests.Rehearse,
+}
 TOO_DEEP = say("The message is nested more than {most} deep.", most=limits.NESTING)
 
 
@@ -51,6 +60,10 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
             return await _roster(table, request)
         case requests.History():
             return await table.ledger.scan(history.page, table.info.key, table.memory.head, request)
+        case requests.OwnCasts():
+            return await table.ledger.scan(history.own_casts, table.info.key, table.memory.head, request)
+        case requests.Explain():
+            return await _explain(table, request)
         case requests.Fetch() | requests.Waiting():
             roots = request.rulings if isinstance(request, requests.Fetch) else sorted(table.memory.waiting)
             return await table.read(lambda db, _: _page(db, table, request.id, roots), size=len(roots))
@@ -106,6 +119,18 @@ async def _roster(table: Table, request: requests.Roster) -> Reply:
         return roster.listing(table, request)
     async with table.lock:
         return await table.worker.aside(lambda _: piecewise.encoded(roster.listing(table, request)))
+
+
+async def _explain(table: Table, request: requests.Explain) -> Reply:
+    caster, rules, time = table.enrolled(request.actor), table.rules, table.memory.time
+    if caster.state.system == NO_SYSTEM:
+        raise Rejected("not-enrolled", say("{name} plays by no magic system.", name=caster.sheet.name))
+
+    def explained(_: object) -> Reply:
+        guide = secrecy.public_guide(request.actor, caster, rules, time, request.by)
+        return piecewise.encoded(replies.Explained(request.id, guide))
+
+    return await table.worker.aside(explained)
 
 
 def _page(db: Handle, table: Table, request_id: str, roots: Iterable[int]) -> Reply:

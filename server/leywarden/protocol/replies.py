@@ -10,7 +10,7 @@ from leywarden_rules.lab.experiment import Report
 from leywarden_rules.sheet import Sheet, Spell
 from leywarden_rules.table_preview import TablePreview
 from leywarden_rules.text import Words
-from leywarden_rules.views import Card, Concealment, Deltas, Effect, Field, Form, Outcome, Panel, Plan
+from leywarden_rules.views import Card, Concealment, Deltas, Effect, Field, Form, Guide, Outcome, Panel, Plan
 
 # What a GM may do to a ruling, each through Amend with a preview first.
 Control = Literal[
@@ -214,6 +214,23 @@ class Casters(_Answer, frozen=True):
 
 class Page(_Answer, frozen=True):
     rulings: tuple[Ruling, ...]  # without their updates
+    before: int = 0  # where the next page starts; 0 at the end
+
+
+class Explained(_Answer, frozen=True):
+    guide: Guide  # safe for the user who asked
+
+
+class PastCast(_Data, frozen=True):
+    at: int
+    visibility: Visibility
+    card: Card
+
+
+class CastList(_Answer, frozen=True):
+    """Safe for the user who asked."""
+
+    casts: tuple[PastCast, ...]
     before: int = 0  # where the next page starts; 0 at the end
 
 

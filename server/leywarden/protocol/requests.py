@@ -136,6 +136,21 @@ class History(_Asking, frozen=True):
     limit: Annotated[int, Meta(ge=1, le=200)] = 30
 
 
+class Explain(_Asking, frozen=True):
+    """How magic works for this caster. Reply: Explained."""
+
+    by: User
+    actor: Name
+
+
+class OwnCasts(_Asking, frozen=True):
+    """One caster's casts and actions as this user, who owns it, may see them, newest first. Reply: CastList."""
+
+    by: User
+    actor: Name
+    before: Number = 0  # CastList.before of the previous page
+
+
 class Fetch(_Asking, frozen=True):
     """The latest version of these rulings. Reply: Page."""
 
@@ -158,6 +173,13 @@ class CastersSpell(Struct, frozen=True, gc=False):
     spell: Name
 
 
+class ShownTables(Struct, frozen=True, gc=False):
+    """The random tables of one system that players may read."""
+
+    system: Name
+    tables: Annotated[tuple[Name, ...], Meta(max_length=1000)]
+
+
 class Upload(_Asking, frozen=True):
     """One piece of the files for the next ReadRandomTable, or Configure with `uploaded`. Reply: Done."""
 
@@ -166,7 +188,7 @@ class Upload(_Asking, frozen=True):
 
 
 class Configure(_Asking, frozen=True):
-    """Replace the house rules with `document` or `toml`, change only `system` or `turn_on`, or `restore` older ones.
+    """Replace the house rules with `document` or `toml`, `restore` older ones, or change a part of them.
 
     Reply: RulesPreview with `preview`, else Ruled.
     """
@@ -178,6 +200,7 @@ class Configure(_Asking, frozen=True):
     version: Number | None = None  # the RuleBook.version that was edited; a stale one is a conflict
     preview: bool = False
     turn_on: CastersSpell | None = None
+    show: ShownTables | None = None
     restore: Number = 0  # an earlier RuleBook.version
     uploaded: Literal["document", "toml"] | None = None  # the field that was sent ahead in pieces
 

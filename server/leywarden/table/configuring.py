@@ -83,6 +83,8 @@ def _document(table: Table, request: Configure) -> dict[str, Any]:
     document = dict(table.rules.document if document is None else document)
     if request.system or not any(slug(key) == "system" and value for key, value in document.items()):
         document["system"] = request.system or table.rules.system
+    if (show := request.show) and show.system != "system":
+        document[show.system] = {**document.get(show.system, {}), "shown_tables": list(show.tables)}
     if rule := request.turn_on:
         # For every system, since it stands for a feature that the caster keeps if the table changes its magic.
         document[EVERY_SYSTEM] = layer = deepcopy(document.get(EVERY_SYSTEM, {}))

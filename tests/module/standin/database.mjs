@@ -2,7 +2,7 @@
 import { applyChanges, EMBEDDED, overlay } from "./core/sources.mjs";
 import { deepClone, randomID } from "./core/utils.mjs";
 
-const COLLECTIONS = ["User", "Setting", "Actor", "Item", "Scene", "Combat", "RollTable", "ChatMessage"];
+const COLLECTIONS = ["User", "Setting", "Actor", "Item", "Scene", "Combat", "RollTable", "JournalEntry", "ChatMessage"];
 const NAMED = ["Actor", "Item", "ActiveEffect", "Scene", "RollTable", "User"];
 const ASSISTANT = 3;
 const OWNER = 3;

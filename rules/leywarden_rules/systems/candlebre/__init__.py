@@ -3,6 +3,7 @@
 from leywarden_rules.mechanics.slots import at_rate
 from leywarden_rules.system import System
 from leywarden_rules.systems.candlebre import casting, corruption, limits, preparation, recovery, resources
+from leywarden_rules.systems.candlebre.guide import explain
 from leywarden_rules.systems.candlebre.settings import CLASS_DEFAULTS, Rules
 from leywarden_rules.text import say
 
@@ -14,6 +15,7 @@ SYSTEM = System(
     cast=casting.cast,
     actions=(*preparation.ACTIONS, *recovery.ACTIONS, *corruption.ACTIONS),
     class_defaults=CLASS_DEFAULTS,
+    explain=explain,
     heeds_sources=True,
     exchange=at_rate(resources.points, resources.slot_rate, say("spell point(s)")),
     rest=recovery.rest,

@@ -3,19 +3,12 @@
 from typing import NamedTuple
 
 from leywarden_rules.draft import Draft
+from leywarden_rules.mechanics.explaining import ABILITY_NAMES
 from leywarden_rules.sheet import ABILITIES, Ability
 from leywarden_rules.state import DRAIN
 from leywarden_rules.systems.candlebre.settings import Rules
 from leywarden_rules.text import Words, say
 
-_ABILITY_NAMES: dict[str, Words] = {
-    "str": say("Strength"),
-    "dex": say("Dexterity"),
-    "con": say("Constitution"),
-    "int": say("Intelligence"),
-    "wis": say("Wisdom"),
-    "cha": say("Charisma"),
-}
 _RULE = say("A caster who is short of points can buy the rest with hit points or ability points.")
 _RECOVERY_RULE = say("Burned ability points return slowly, with long rests.")
 
@@ -46,17 +39,17 @@ def choose(r: Draft[Rules], cost: int, available: int) -> Burn:
             return Burn(0, {}, missing)
         r.require(False, say("{name} is not Haaradan, and this class cannot Spell Burn.", name=name))
     if rules.burn_only_when_empty and available:
-        r.require(False, say("{burn} is only possible with no points left.", burn=_title(r)))
+        r.require(False, say("{burn} is only possible with no points left.", burn=title(r)))
 
     each = say("{hp} hit point(s) each. You have {left}.", hp=rules.burn_hp, left=r.sheet.hp)
     from_hp = _offer(r, "burn_hp", say("hit points"), missing, each)
     from_abilities = {}
     for ability in ABILITIES:
         each = say("{n} each. It is {score}, and you die at 0.", n=rules.burn_ability, score=r.sheet.abilities[ability])
-        from_abilities[ability] = _offer(r, f"burn.{ability}", _ABILITY_NAMES[ability], missing, each)
+        from_abilities[ability] = _offer(r, f"burn.{ability}", ABILITY_NAMES[ability], missing, each)
     offered = from_hp + sum(from_abilities.values())
     if offered < missing:
-        r.require(False, say("{short} {burn} must buy {n} more.", short=short, burn=_title(r), n=missing - offered))
+        r.require(False, say("{short} {burn} must buy {n} more.", short=short, burn=title(r), n=missing - offered))
     elif offered > missing and not _was_misled(r):
         r.require(False, say("No more can be burned than the missing {missing} point(s).", missing=missing))
 
@@ -81,14 +74,14 @@ def _was_misled(r: Draft[Rules]) -> bool:
     return r.corrected or r.is_hidden()
 
 
-def _title(r: Draft[Rules]) -> Words:
+def title(r: Draft[Rules]) -> Words:
     return say("Holy Sacrifice") if r.rules.holy_sacrifice else say("Spell Burn")
 
 
 def _offer(r: Draft[Rules], key: str, fuel: Words, missing: int, hint: Words) -> int:
     given = r.options.given(key)
     most = max(missing, given) if type(given) is int else missing  # an excess is judged on the sum of all fields
-    return r.options.number(key, say("{burn}: points from {fuel}", burn=_title(r), fuel=fuel), 0, most, hint=hint)
+    return r.options.number(key, say("{burn}: points from {fuel}", burn=title(r), fuel=fuel), 0, most, hint=hint)
 
 
 def _require_enough_body(r: Draft[Rules], burn: Burn) -> None:
@@ -100,13 +93,13 @@ def _require_enough_body(r: Draft[Rules], burn: Burn) -> None:
         r.require(False, say("{hp} hit point(s) can buy at most {most} point(s).", hp=sheet.hp, most=most))
     for ability, lost in burn.abilities.items():
         if lost > (score := sheet.abilities[ability]):
-            r.require(False, say("{ability} is only {score}.", ability=_ABILITY_NAMES[ability], score=score))
+            r.require(False, say("{ability} is only {score}.", ability=ABILITY_NAMES[ability], score=score))
 
 
 def _cause_of_death(r: Draft[Rules], burn: Burn) -> Words:
     for ability, lost in burn.abilities.items():
         if lost >= r.sheet.abilities[ability]:
-            return say("{ability} was burned to 0.", ability=_ABILITY_NAMES[ability])
+            return say("{ability} was burned to 0.", ability=ABILITY_NAMES[ability])
     if r.rules.burn_past_zero and burn.hp >= r.sheet.hp + r.sheet.max_hp:
         return say("The burn went past 0 hit points by their whole maximum.")
     return ""
@@ -123,10 +116,10 @@ def suffer(r: Draft[Rules], burn: Burn) -> None:
         return
     if burn.hp:
         r.body.hurt(burn.hp, cause="loss")
-        r.note(say("{burn}: {hp} hit point(s)", burn=_title(r), hp=burn.hp), rule=_RULE, tone="bad")
+        r.note(say("{burn}: {hp} hit point(s)", burn=title(r), hp=burn.hp), rule=_RULE, tone="bad")
     for ability, lost in burn.abilities.items():
         r.count(DRAIN + ability, min(lost, r.sheet.abilities[ability]))
-        text = say("{burn}: {lost} {ability}", burn=_title(r), lost=lost, ability=_ABILITY_NAMES[ability])
+        text = say("{burn}: {lost} {ability}", burn=title(r), lost=lost, ability=ABILITY_NAMES[ability])
         r.note(text, rule=_RULE, tone="bad")
     cause = _cause_of_death(r, burn)
     if r.succeeds and (cause or burn.hp >= r.sheet.hp):
@@ -148,13 +141,13 @@ def recover(r: Draft[Rules]) -> None:
             return
         chosen = max(burned, key=burned.__getitem__)
         if len(burned) > 1:
-            choices = {ability: _ABILITY_NAMES[ability] for ability in burned}
+            choices = {ability: ABILITY_NAMES[ability] for ability in burned}
             chosen = r.ask(f"ability-{nth + 1}", say("Which ability regains a point?"), choices, chosen)
         _regain(r, chosen, 1)
 
 
 def _regain(r: Draft[Rules], ability: str, most: int) -> None:
     if regained := min(most, r.counter(DRAIN + ability)):
-        text = say("{ability} regains {n}.", ability=_ABILITY_NAMES[ability], n=regained)
+        text = say("{ability} regains {n}.", ability=ABILITY_NAMES[ability], n=regained)
         r.note(text, rule=_RECOVERY_RULE, tone="good")
     r.count(DRAIN + ability, -most)

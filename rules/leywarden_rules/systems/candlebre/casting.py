@@ -40,7 +40,7 @@ def cast(r: Draft[Rules], command: Cast) -> None:
     if exhaustion := exhaustion - effort.exhaustion_cancelled:
         r.hint(say("Exhaustion: +{levels}, pass or fail", levels=exhaustion))
 
-    check = spell_check.roll(r, command, effort, fast, nth_over_limit)
+    check = spell_check.roll(r, effort, fast, nth_over_limit)
     if check.success and burn.stops_spell(r, burned) and not r.forced:
         r.conclude(False)
         r.note(say("The spell dies with its caster."), tone="bad")

@@ -11,7 +11,7 @@ from leywarden_rules.text import Words, say
 _TOP_EFFECT_LEVEL = 9
 _LARGEST_DAMAGE_DIE = 12
 _BUY_OFFS = ("no-concentration", "no-material")
-_NAMES: dict[str, Words] = {
+NAMES: dict[str, Words] = {
     "range": say("Longer range"),
     "area": say("Shaped area"),
     "damage-die": say("Larger damage dice"),
@@ -76,23 +76,32 @@ def _choose_scaling(r: Draft[Rules], command: Cast, step_price: int) -> int:
     return r.options.number("scaling", _SCALING, 0, _TOP_EFFECT_LEVEL - r.spell.level, usual, hint=hint)
 
 
+def price_list(rules: Rules) -> dict[str, str]:
+    """The formula of each augmentation that is on offer."""
+    prices = {
+        "range": rules.range_price,
+        "area": rules.area_price,
+        "damage-die": rules.damage_die_price,
+        "disadvantage": rules.disadvantage_price,
+        "no-concentration": rules.no_concentration_price,
+        "no-material": rules.no_material_price,
+    }
+    return {name: price for name, price in prices.items() if name in rules.augmentations}
+
+
 def _choose_augmentations(r: Draft[Rules], base: int) -> dict[str, int]:
     rules, spell = r.rules, r.spell
     has_material = "M" in spell.components and not (rules.keeps_priced_material and spell.material_gp)
-    features = (
-        ("range", spell.range, rules.range_price),
-        ("area", spell.area, rules.area_price),
-        ("damage-die", _has_dice_to_raise(spell), rules.damage_die_price),
-        ("disadvantage", spell.save, rules.disadvantage_price),
-        ("no-concentration", spell.concentration and not rules.keeps_concentration, rules.no_concentration_price),
-        ("no-material", has_material, rules.no_material_price),
-    )
-    prices: dict[str, int] = {
-        name: max(0, r.formula(price, base=base))
-        for name, present, price in features
-        if present and name in rules.augmentations
+    fits = {
+        "range": spell.range,
+        "area": spell.area,
+        "damage-die": _has_dice_to_raise(spell),
+        "disadvantage": spell.save,
+        "no-concentration": spell.concentration and not rules.keeps_concentration,
+        "no-material": has_material,
     }
-    labels = {name: say("{name} (+{points})", name=_NAMES[name], points=price) for name, price in prices.items()}
+    prices = {name: max(0, r.formula(price, base=base)) for name, price in price_list(rules).items() if fits[name]}
+    labels = {name: say("{name} (+{points})", name=NAMES[name], points=price) for name, price in prices.items()}
     return {name: prices[name] for name in r.options.choices("augment", _AUGMENT, labels)}
 
 
@@ -107,7 +116,7 @@ def note_extras(r: Draft[Rules], made: Craft) -> None:
         level = r.spell.level + made.steps
         r.note(say("Scaled to level {level}: {points} point(s)", level=level, points=made.scaling), rule=_ENERGY_RULE)
     for name, price in made.augmentations.items():
-        r.note(say("{name}: {points} point(s)", name=_NAMES[name], points=price), rule=_rule_of(r, name))
+        r.note(say("{name}: {points} point(s)", name=NAMES[name], points=price), rule=_rule_of(r, name))
     if made.wasted:
         r.note(say("Spilled over for nothing: {points} point(s)", points=made.wasted), rule=_ENERGY_RULE, tone="bad")
 

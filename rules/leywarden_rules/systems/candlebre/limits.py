@@ -30,7 +30,7 @@ def _is_locked(r: Draft[Rules], level: int) -> bool:
     return r.caster_rules.above_slots == "over-limit" and level > highest_slot(r.sheet)
 
 
-def _allowed(r: Draft[Rules], level: int) -> int | None:
+def allowed(r: Draft[Rules], level: int) -> int | None:
     """None where there is no limit."""
     rules = r.caster_rules
     if rules.limit_applies_to == "highest-level" and level < _top_level(r):
@@ -51,8 +51,8 @@ def _used(r: Draft[Rules], level: int) -> int:
 
 def _excess(r: Draft[Rules], level: int) -> int:
     used = _used(r, level)
-    allowed = _allowed(r, level) if used else None
-    return 0 if allowed is None else max(0, used - allowed)
+    most = allowed(r, level) if used else None
+    return 0 if most is None else max(0, used - most)
 
 
 def attempts_beyond(r: Draft[Rules]) -> int:
@@ -72,10 +72,10 @@ def attempt(r: Draft[Rules]) -> int:
     if _is_locked(r, level) and not r.any_level:
         _EARLY[level].attempt(r, None)
         text, rule, is_beyond = say("Level {level} is not unlocked yet.", level=level), _EARLY_RULE, True
-    elif (allowed := _allowed(r, level)) is not None:
+    elif (most := allowed(r, level)) is not None:
         used = _used(r, level)
-        text = say("Level {level} attempts: {used} of {allowed}", level=level, used=used, allowed=allowed)
-        rule, is_beyond = _RULE, used > allowed
+        text = say("Level {level} attempts: {used} of {allowed}", level=level, used=used, allowed=most)
+        rule, is_beyond = _RULE, used > most
     else:
         return 0
     r.hint(text)
@@ -98,9 +98,9 @@ def gauges(r: Draft[Rules]) -> list[Gauge]:
     shown, top = [], _top_level(r)
     for level in _major_levels(r):
         made = _ATTEMPTS[level].value(r)
-        if (made or level <= top) and (allowed := _allowed(r, level)) is not None:
+        if (made or level <= top) and (most := allowed(r, level)) is not None:
             used = _used(r, level)
             if level > top and made == _early(r, level):
-                used, allowed = made, 0
-            shown.append(_ATTEMPTS[level].gauge(r, text=say("{used} of {allowed}", used=used, allowed=allowed)))
+                used, most = made, 0
+            shown.append(_ATTEMPTS[level].gauge(r, text=say("{used} of {allowed}", used=used, allowed=most)))
     return shown

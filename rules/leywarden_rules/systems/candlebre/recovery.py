@@ -36,17 +36,23 @@ def _refill(r: Draft[Rules]) -> None:
     r.set(_BEYOND_PACT, 0)
 
 
-def _short_rest(r: Draft[Rules]) -> None:
-    refills, slots = r.caster_rules.short_rest_refills, slots_of(r.sheet)
+def short_rest_share(r: Draft[Rules]) -> int:
+    """The part of the pool that a short rest refills."""
+    refills, slots, maximum = r.caster_rules.short_rest_refills, slots_of(r.sheet), resources.points(r).maximum
+    if refills != "pact-share":
+        return maximum if refills == "everything" else 0
     whole = resources.worth(r, slots)
     pact = resources.worth(r, [slot for slot in slots if slot.key == "pact"])
-    if refills == "nothing" or (refills == "pact-share" and not pact) or _is_blocked(r):
+    return maximum if 0 < pact >= whole else pact and (2 * maximum * pact + whole) // (2 * whole)
+
+
+def _short_rest(r: Draft[Rules]) -> None:
+    pool, share = resources.points(r), short_rest_share(r)
+    if not share or _is_blocked(r):
         return
-    if refills == "everything" or pact >= whole:
+    if share == pool.maximum:
         _refill(r)
         return
-    pool = resources.points(r)
-    share = (2 * pool.maximum * pact + whole) // (2 * whole)
     pool.restore(max(0, min(share, pool.spent - r.counter(_BEYOND_PACT))))
     r.set(_BEYOND_PACT, pool.spent)
     r.note(say("The pact share of {points} point(s) is full again.", points=share), tone="good")

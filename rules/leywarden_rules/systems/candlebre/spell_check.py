@@ -6,6 +6,7 @@ from leywarden_rules.commands import Cast
 from leywarden_rules.dice import step_die
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import Check, bonus_for, check
+from leywarden_rules.sheet import Bonus
 from leywarden_rules.systems.candlebre.resources import tokens
 from leywarden_rules.systems.candlebre.settings import Rules
 from leywarden_rules.text import say
@@ -44,8 +45,15 @@ def spend_tokens(r: Draft[Rules], cancellable: int) -> Effort:
     return Effort((mind + body) * each, steps, cancelled)
 
 
-def roll(r: Draft[Rules], command: Cast, effort: Effort, fast: bool, nth_over_limit: int) -> Check:
-    rules, sheet = r.rules, r.sheet
+def bonus(r: Draft[Rules], extra: int = 0) -> Bonus:
+    sheet, caster_class = r.sheet, r.command.caster_class if isinstance(r.command, Cast) else ""
+    ability = next((taken.ability for taken in sheet.classes if taken.id == caster_class), None)
+    added = r.formula(r.rules.check_bonus, mod=sheet.modifier(ability)) + extra
+    return bonus_for(sheet, extra=added - sheet.modifier())  # the formula says whether the modifier counts
+
+
+def roll(r: Draft[Rules], effort: Effort, fast: bool, nth_over_limit: int) -> Check:
+    rules = r.rules
     dc, steps = r.formula(rules.dc), effort.die_steps - rules.fast_die_steps * fast
     if nth_over_limit:
         dc += r.formula(rules.over_limit_dc, nth=nth_over_limit)
@@ -57,14 +65,12 @@ def roll(r: Draft[Rules], command: Cast, effort: Effort, fast: bool, nth_over_li
         r.hint(text)
         r.note(text, rule=_DIE_RULE)
 
-    ability = next((taken.ability for taken in sheet.classes if taken.id == command.caster_class), None)
-    added = r.formula(rules.check_bonus, mod=sheet.modifier(ability)) + effort.bonus
     return check(
         r,
         "check",
         _LABEL,
         dc,
-        bonus_for(sheet, extra=added - sheet.modifier()),  # the formula says whether the modifier counts
+        bonus(r, effort.bonus),
         decides=True,
         die=die,
         one_fails=rules.one_fails,

@@ -3,6 +3,7 @@
 from leywarden_rules.mechanics.slots import at_rate
 from leywarden_rules.system import System
 from leywarden_rules.systems.londolon import caster, casting, identifying, learning, noticing, stacking, surges
+from leywarden_rules.systems.londolon.guide import explain
 from leywarden_rules.systems.londolon.settings import Rules
 from leywarden_rules.text import say
 
@@ -14,6 +15,7 @@ SYSTEM = System(
     cast=casting.cast,
     actions=(identifying.IDENTIFY, learning.UNLEARN, learning.LEARN, surges.SURGE),
     class_defaults={"wizard": {"caster_type": "wizard"}, "sorcerer": {"caster_type": "wizard"}},
+    explain=explain,
     heeds_sources=True,
     exchange=at_rate(caster.pool, caster.slot_rate, say("spell point(s)")),
     nameless=noticing.is_nameless,

@@ -52,13 +52,16 @@ def max_rank(r: Draft[Rules]) -> int:
     return max(0, min(rank, TOP_RANK))
 
 
+def short_rest_points(r: Draft[Rules]) -> int:
+    return r.formula(r.caster_rules.short_rest_points, maximum=pool(r).maximum, pact_points=_pact_points(r.sheet))
+
+
 def rest(r: Draft[Rules], command: Rest) -> None:
     points = pool(r)
     if command.length == "long":
         points.refill()
         return
-    regained = r.formula(r.rules.short_rest_points, maximum=points.maximum, pact_points=_pact_points(r.sheet))
-    if regained > 0:
+    if (regained := short_rest_points(r)) > 0:
         points.restore(regained)
 
 

@@ -7,6 +7,7 @@ from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.checks import Check, bonus_for, check
 from leywarden_rules.mechanics.gates import require_armor_training
 from leywarden_rules.mechanics.harm import exhaust
+from leywarden_rules.sheet import Ability, Bonus
 from leywarden_rules.systems.londolon import caster, components, learning, noticing, surges
 from leywarden_rules.systems.londolon.settings import Rules
 from leywarden_rules.text import Words, say
@@ -145,15 +146,22 @@ def _skips_check(r: Draft[Rules], attack: bool) -> bool:
     )
 
 
+def check_ability(r: Draft[Rules]) -> Ability:
+    return caster.class_ability(r) if r.rules.casting_ability == "sheet" else r.rules.casting_ability
+
+
+def check_bonus(r: Draft[Rules]) -> Bonus:
+    return bonus_for(r.sheet, ability=check_ability(r), extra=r.formula(r.rules.check_bonus))
+
+
 def _roll_check(r: Draft[Rules], rank: int, extra_dc: int, rule: Words) -> Check:
     rules = r.rules
-    ability = caster.class_ability(r) if rules.casting_ability == "sheet" else rules.casting_ability
     return check(
         r,
         "spellcasting",
         _CHECK,
         r.formula(rules.check_dc, rank=rank if rules.dc_rank == "as-cast" else r.spell.level) + extra_dc,
-        bonus_for(r.sheet, ability=ability, extra=r.formula(rules.check_bonus)),
+        check_bonus(r),
         decides=True,
         one_fails=rules.one_fails,
         twenty_succeeds=rules.twenty_succeeds,

@@ -14,13 +14,13 @@ _RULE = say("A wizard whose check shows a 1 sets off wild magic, whether or not 
 _WATCH_THE_ATTACK = say("If the attack die shows a 1, the GM rolls a surge with the button below.")
 
 
-def _can_surge(r: Draft[Rules]) -> bool:
+def can_surge(r: Draft[Rules]) -> bool:
     return caster_type(r) in r.rules.who_surges
 
 
 def after_cast(r: Draft[Rules], check: Check | None, attack: bool) -> bool:
     """Gives whether the cast surged."""
-    if not _can_surge(r):
+    if not can_surge(r):
         return False
     if check and check.fumble:
         with r.in_view():
@@ -45,4 +45,4 @@ def may_get_up(_: Draft[Rules], entry: Entry) -> bool:
     return entry.kind == "surge" and entry.statuses == ("prone",) and entry.seconds is None
 
 
-SURGE: Action[Rules] = Action("surge", say("Roll a wild magic surge"), _surge, _can_surge, "gm")
+SURGE: Action[Rules] = Action("surge", say("Roll a wild magic surge"), _surge, can_surge, "gm")

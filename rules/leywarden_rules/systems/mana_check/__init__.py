@@ -6,6 +6,7 @@ from leywarden_rules.mechanics.slots import SlotExchange
 from leywarden_rules.system import System
 from leywarden_rules.systems.mana_check import burnout, corruption, depletion, harm, lingering
 from leywarden_rules.systems.mana_check.casting import cast, spend_slots
+from leywarden_rules.systems.mana_check.guide import explain
 from leywarden_rules.systems.mana_check.settings import Rules
 from leywarden_rules.systems.mana_check.skill_check import CLASS_DEFAULTS
 from leywarden_rules.text import say
@@ -37,6 +38,7 @@ SYSTEM = System(
     cast=cast,
     actions=(lingering.TELEPORT,),
     class_defaults=CLASS_DEFAULTS,
+    explain=explain,
     heeds_sources=True,
     needs_nearest=True,
     exchange=SlotExchange(spend_slots, depletion.restore_slots, depletion.restorable),

@@ -16,7 +16,7 @@ CLASS_DEFAULTS = {
     "paladin": {"skill": "religion"},
     "ranger": {"skill": "nature"},
 }
-_SKILLS: dict[Skill, Words] = {
+SKILL_NAMES: dict[Skill, Words] = {
     "acrobatics": say("Acrobatics"),
     "animal-handling": say("Animal Handling"),
     "arcana": say("Arcana"),
@@ -40,13 +40,15 @@ _RULE = say("Every spell needs a check with the caster's most fitting skill, and
 _NO_BONUS = Bonus()
 
 
+def bonus(r: Draft[Rules]) -> Bonus:
+    skill = skill_roll(r.rules.skill)
+    return bonus_for(r.sheet, skill) if r.rules.skill_ability == "usual" else _bonus_with(r.sheet, skill, _ability(r))
+
+
 def roll_check(r: Draft[Rules], dc: int, *, hindered: bool = False) -> Check:
-    skill, label = skill_roll(r.rules.skill), _SKILLS[r.rules.skill]
-    bonus = bonus_for(r.sheet, skill) if r.rules.skill_ability == "usual" else _bonus_with(r.sheet, skill, _ability(r))
-    if hindered:
-        bonus = with_advantage(bonus, -1)
+    label, added = SKILL_NAMES[r.rules.skill], with_advantage(bonus(r), -1) if hindered else bonus(r)
     naturals = r.rules.naturals_decide
-    return check(r, "cast", label, dc, bonus, decides=True, one_fails=naturals, twenty_succeeds=naturals, rule=_RULE)
+    return check(r, "cast", label, dc, added, decides=True, one_fails=naturals, twenty_succeeds=naturals, rule=_RULE)
 
 
 def _ability(r: Draft[Rules]) -> Ability:

@@ -16,6 +16,7 @@ from leywarden_rules.systems.river_and_rain import (
     slots,
     sources,
 )
+from leywarden_rules.systems.river_and_rain.guide import explain
 from leywarden_rules.systems.river_and_rain.settings import Rules
 from leywarden_rules.text import say
 
@@ -61,6 +62,7 @@ SYSTEM: System[Rules] = System(
         Action("fulfil", say("Fulfil a pact"), pacts.fulfil, lambda r: r.entries(slots.PACT)),
         Action("presence", say("Describe Presence"), presence.describe),
     ),
+    explain=explain,
     heeds_sources=True,
     exchange=SlotExchange(casting.spend_slots, recovery.restore_slots, recovery.restorable),
     rest=recovery.rest,

@@ -16,7 +16,11 @@ def intercept(r: Draft[Rules]) -> Intercept:
 
 def threshold(r: Draft[Rules]) -> int:
     """The least damage that takes a slot."""
-    return r.formula(r.caster_rules.threshold, slots=slots.unspent(r)) + r.caster_rules.must_exceed
+    return threshold_with(r, slots.unspent(r))
+
+
+def threshold_with(r: Draft[Rules], unspent: int) -> int:
+    return r.formula(r.caster_rules.threshold, slots=unspent) + r.caster_rules.must_exceed
 
 
 def take(r: Draft[Rules], hit: Damage) -> None:

@@ -54,7 +54,7 @@ def may_be_divine(r: Draft[Rules]) -> bool:
     return not r.sheet.classes or any(taken.id in r.caster_rules.divine_classes for taken in r.sheet.classes)
 
 
-def _miracles(r: Draft[Rules]) -> int:
+def miracles_known(r: Draft[Rules]) -> int:
     divine = {taken.id for taken in r.sheet.classes if taken.id in r.caster_rules.divine_classes}
     wholly = all(taken.id in divine or taken.progression == "none" for taken in r.sheet.classes)
     spells = (spell for spell in r.sheet.spells if wholly or not spell.lists or divine.intersection(spell.lists))
@@ -65,7 +65,7 @@ def sacrifice(r: Draft[Rules]) -> None:
     _require_caster(r)
     divine = r.options.fact("divine", say("A divine caster"), may_be_divine(r))
     r.require(divine, say("{name} is not a divine caster.", name=r.sheet.name))
-    miracles = r.options.fact("miracles", say("Miracles known"), _miracles(r))
+    miracles = r.options.fact("miracles", say("Miracles known"), miracles_known(r))
     r.require(miracles > 0, say("{name} knows no miracles.", name=r.sheet.name))
     _use_allowance(r, SACRIFICES, r.caster_rules.sacrifices)
     put_to_gm(r, say("Does the caster's god accept this ritual or sacrifice?"))

@@ -8,6 +8,7 @@ from leywarden_rules.system import System
 from leywarden_rules.systems.veylantia import cannibalizing, casting, choosing, enchanting, investing, learning, storing
 from leywarden_rules.systems.veylantia.cannibalizing import DRAWS
 from leywarden_rules.systems.veylantia.caster import Caster
+from leywarden_rules.systems.veylantia.guide import explain
 from leywarden_rules.systems.veylantia.settings import Rules
 from leywarden_rules.systems.veylantia.surging import WOUNDS
 from leywarden_rules.text import say
@@ -81,6 +82,7 @@ SYSTEM = System(
     ),
     # These classes cast only through a subclass, from the wizard's list.
     class_defaults={"fighter": {"extra_lists": ["wizard"]}, "rogue": {"extra_lists": ["wizard"]}},
+    explain=explain,
     heeds_sources=True,
     prepares=False,
     ban=casting.ban,

@@ -14,7 +14,7 @@ import { Players, Users } from "./users.mjs";
 import { deepClone } from "./utils.mjs";
 import { receiveWrite } from "./writes.mjs";
 
-const WORLD_COLLECTIONS = ["User", "Actor", "Item", "Scene", "Combat", "RollTable", "ChatMessage"];
+const WORLD_COLLECTIONS = ["User", "Actor", "Item", "Scene", "Combat", "RollTable", "JournalEntry", "ChatMessage"];
 const BUILDS = { 13: 351, 14: 367 };
 let socketListeners = [];
 

@@ -15,6 +15,7 @@ import { FormDataExtended } from "./form-data.mjs";
 import { Hooks } from "./hooks.mjs";
 import { host } from "./host.mjs";
 import { Localization } from "./i18n.mjs";
+import { JournalEntry, JournalEntryPage } from "./journal.mjs";
 import * as nestedFields from "./nested-fields.mjs";
 import { CompendiumCollection } from "./packs.mjs";
 import { Roll } from "./roll.mjs";
@@ -25,18 +26,9 @@ import { User } from "./users.mjs";
 import * as utils from "./utils.mjs";
 import { fromUuid, fromUuidSync, parseUuid } from "./uuid.mjs";
 
-class JournalEntryPage extends Document {
-  static metadata = { name: "JournalEntryPage", collection: "pages" };
-
-  static defineFields() {
-    const system = new nestedFields.TypeDataField("JournalEntryPage");
-    return { ...super.defineFields(), type: new fields.StringField(), system };
-  }
-}
-
 const DOCUMENTS = {
   ...{ ActiveEffect, Actor, ChatMessage, Combat, Combatant, Item, JournalEntryPage, RollTable, Scene, Setting },
-  ...{ TableResult, TokenDocument, User },
+  ...{ JournalEntry, TableResult, TokenDocument, User },
 };
 
 function createConfig() {

@@ -7,6 +7,7 @@ export const EMBEDDED = {
   Item: { ActiveEffect: "effects" },
   Scene: { Token: "tokens" },
   Combat: { Combatant: "combatants" },
+  JournalEntry: { JournalEntryPage: "pages" },
   RollTable: { TableResult: "results" },
 };
 

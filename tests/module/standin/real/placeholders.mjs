@@ -55,8 +55,7 @@ if (game.release.generation >= 14) data.ActiveEffectTypeDataModel = ActiveEffect
 Object.assign(foundry, { applications: padded(applications), documents: padded(documents), helpers: padded(helpers) });
 Object.assign(foundry, { canvas: padded(), appv1: padded() });
 
-const UI_GLOBALS =
-  "Application FormApplication Dialog HandlebarsHelpers JournalEntry Folder PIXI Adventure RegionBehavior";
+const UI_GLOBALS = "Application FormApplication Dialog HandlebarsHelpers Folder PIXI Adventure RegionBehavior";
 for (const name of UI_GLOBALS.split(" ")) globalThis[name] = placeholder();
 globalThis.FormApplication._customElements = [];
 globalThis.Color = class Color extends Number {
