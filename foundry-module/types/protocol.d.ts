@@ -2,9 +2,9 @@
 
 export type Words = string | Text;
 
-export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Rehearse | Overlap | Roster | History | Fetch | Waiting | Rules | Upload | Configure | ReadRandomTable | Export | Browsers | Invite | Spellbook | Simulate | Confirm;
+export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Rehearse | Overlap | Roster | History | Explain | OwnCasts | Fetch | Waiting | Rules | Upload | Configure | ReadRandomTable | Export | Browsers | Invite | Spellbook | Simulate | Confirm;
 
-export type Reply = Done | Paired | Welcome | Pong | Quoted | Rehearsed | Previewed | Suppress | Casters | Page | RuleBook | RulesPreview | RandomTableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated | Error | Lease | Probe | Ruled;
+export type Reply = Done | Paired | Welcome | Pong | Quoted | Rehearsed | Previewed | Suppress | Casters | Page | Explained | CastList | RuleBook | RulesPreview | RandomTableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated | Error | Lease | Probe | Ruled;
 
 export interface Act {
   kind: "act";
@@ -138,6 +138,13 @@ export interface Cast {
   unverified?: boolean;
 }
 
+export interface CastList {
+  type: "castlist";
+  id: string;
+  casts: Array<PastCast>;
+  before?: number;
+}
+
 export interface Caster {
   actor: string;
   sheet: Sheet;
@@ -215,6 +222,7 @@ export interface Configure {
   version?: number | null;
   preview?: boolean;
   turn_on?: CastersSpell | null;
+  show?: ShownTables | null;
   restore?: number;
   uploaded?: "document" | "toml" | null;
 }
@@ -346,6 +354,19 @@ export interface Experiment {
   seed?: number;
 }
 
+export interface Explain {
+  type: "explain";
+  id: string;
+  by: User;
+  actor: string;
+}
+
+export interface Explained {
+  type: "explained";
+  id: string;
+  guide: Guide;
+}
+
 export interface Export {
   type: "export";
   id: string;
@@ -404,6 +425,21 @@ export interface Gauge {
 }
 
 export type Gear = [id: string, name: string, kind: "ammunition" | "consumable" | "melee" | "ranged", quantity?: number];
+
+export interface Grid {
+  heads: Array<string | Text>;
+  rows: Array<Array<string | Text>>;
+}
+
+export interface Guide {
+  system: string;
+  title: string | Text;
+  summary: string | Text;
+  caster: string;
+  gauges?: Array<Gauge>;
+  sections?: Array<Section>;
+  tables?: Array<TableChoice>;
+}
 
 export interface Heal {
   kind: "heal";
@@ -496,6 +532,14 @@ export interface Overlap {
   effects: Array<SpellEffect>;
 }
 
+export interface OwnCasts {
+  type: "owncasts";
+  id: string;
+  by: User;
+  actor: string;
+  before?: number;
+}
+
 export interface Page {
   type: "page";
   id: string;
@@ -529,6 +573,12 @@ export interface Panel {
   intercept?: "adjust" | "none" | "replace";
   watch?: Array<"hit-dice" | "nearest" | "observers" | "overlap">;
   nameless?: boolean;
+}
+
+export interface PastCast {
+  at: number;
+  visibility: "blind" | "private" | "public";
+  card: Card;
 }
 
 export interface Ping {
@@ -742,6 +792,12 @@ export interface Ruling {
   left?: Array<string>;
 }
 
+export interface Section {
+  title: string | Text;
+  lines?: Array<string | Text>;
+  grid?: Grid | null;
+}
+
 export interface Series {
   system: string;
   label: string | Text;
@@ -782,6 +838,11 @@ export interface Sheet {
   shape_hp?: boolean;
   hidden?: boolean;
   sections?: { [key: string]: string };
+}
+
+export interface ShownTables {
+  system: string;
+  tables: Array<string>;
 }
 
 export interface Simulate {
@@ -887,6 +948,12 @@ export interface SystemInfo {
   id: string;
   name: string;
   summary: string | Text;
+}
+
+export interface TableChoice {
+  key: string;
+  title: string | Text;
+  shown: boolean;
 }
 
 export interface TableLayout {

@@ -29,7 +29,9 @@ th, td { padding: .2rem .8rem .2rem 0; text-align: left; vertical-align: top }`;
 export function mountGuide(container, { read, onClose, gm }) {
   const problem = problemLine();
   const page = el("article", { class: "lw-guide", tabindex: -1 }, hint(t("Working it out…")));
-  const choices = div("lw-shown-tables");
+  const choices = div("lw-checks");
+  const summary = el("summary", { "data-keyboard-focus": "true" }, t("Random tables that players may read"));
+  const tableChoices = el("details", { class: "lw-shown-tables", hidden: true }, summary, choices);
   /** @type {Guide | undefined} */
   let guide;
 
@@ -37,8 +39,8 @@ export function mountGuide(container, { read, onClose, gm }) {
     guide = await read();
     const { gauges = [], tables = [] } = guide;
     fill(page, heading(guide), gauges.length > 0 && renderGauges(gauges, null), body(guide));
-    const legend = el("h4", { class: "lw-eyebrow" }, t("Random tables that players may read"));
-    fill(choices, gm && tables.length > 0 && [legend, tables.map(tableBox)]);
+    fill(choices, tables.map(tableBox));
+    tableChoices.hidden = !tables.length;
   }
 
   /** @param {TableChoice} table */
@@ -58,13 +60,14 @@ export function mountGuide(container, { read, onClose, gm }) {
   const footer = el(
     "footer",
     { class: "lw-footer" },
+    gm && tableChoices,
     problem.node,
     gm && sharing(t("Download handout"), "handout", saveHandout),
     gm?.toJournal && sharing(t("Make a journal entry"), "journal", gm.toJournal),
     button(t("Close"), "cancel", onClose),
   );
   const attrs = { class: "leywarden lw-form lw-reader", "aria-label": t("How magic works here") };
-  container.replaceChildren(el("div", attrs, page, choices, footer));
+  container.replaceChildren(el("div", attrs, page, footer));
   page.focus({ preventScroll: true });
   problem.attempt(load);
 }

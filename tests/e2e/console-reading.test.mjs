@@ -51,6 +51,7 @@ test("at one practice table", async (t) => {
     };
     await shows(gm.dialog, /You have 23 spell points/);
     assert.doesNotMatch(await handout(), /Moths|Wild magic surges/);
+    await gm.dialog.getByText("Random tables that players may read").click();
     await gm.dialog.getByLabel("Wild magic surges").check();
     await shows(gm.dialog, /1–6\s+<b>Moths<.b> gather/);
     await screenshot(page, "guide-with-table");

@@ -227,8 +227,10 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
     assert.doesNotMatch(await guide.innerHTML(), /Wild magic surges|Second opinion|handout/);
     await press(guide, action("cancel"));
 
+    await press(await openSheet(gm, "Hedge Mage"), action("close"));
     await (await openSheet(gm, "Mira")).locator(action("guide")).click();
     const gmsGuide = windowOf(gm, "guide");
+    await gmsGuide.getByText("Random tables that players may read").click();
     await gmsGuide.getByLabel("Wild magic surges").check();
     await shows(gmsGuide, /Second opinion/);
     await gmsGuide.locator(action("journal")).click();
