@@ -8,6 +8,7 @@ from leywarden_rules.commands import Act
 from leywarden_rules.engine.forecast import quote
 from leywarden_rules.engine.referee import decide
 from leywarden_rules.house_rules import RuleError
+from leywarden_rules.house_rules.files import from_toml, to_toml
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Tweaks
 from leywarden_rules.srd.classes import new_sheet
 from leywarden_rules.state import State
@@ -65,6 +66,15 @@ def test_the_odds_leave_blank_faces_out():
     odds = quote(surge(SEVERITY)).odds
 
     assert (odds.expected_harm, odds.worst_harm) == (pytest.approx(2 / 8 * 1 / 3 * 12 + 1 / 8 * 4), 12)
+
+
+def test_tables_five_deep_survive_an_export():
+    table = GRAVE
+    for _ in range(5):
+        table = {"rows": [row(1, 1, "Deeper", table=table)]}
+    document = {"londolon": {"caster": {"Ilsa": {"spell": {"shield": {"surge_table": table}}}}}}
+
+    assert house_rules.check(from_toml(to_toml(house_rules.check(document).document))).document == document
 
 
 def test_a_gm_can_pick_a_row_of_an_inner_table():

@@ -1,5 +1,9 @@
 """A user's file is the same text however it was saved."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from leywarden.cli.play import play
@@ -29,12 +33,25 @@ def test_other_files_are_refused(data):
         decoded(data)
 
 
+SCENARIO = """system = "veylantia"
+caster = { class = "wizard", level = "5", name = "Zoë" }
+step = [{ do = "cast", spell = "shield" }]
+"""
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_a_scenario_saved_by_windows_is_played(tmp_path, capsys, encoding):
-    text = 'system = "veylantia"\ncaster = { class = "wizard", level = 5, name = "Zoë" }\n'
-    text += 'step = [{ do = "cast", spell = "shield" }]'
-    (path := tmp_path / "scenario.toml").write_bytes(text.encode(encoding))
+    (path := tmp_path / "scenario.toml").write_text(SCENARIO, encoding, newline="\r\n")
 
     play(path)
 
     assert "Zoë" in capsys.readouterr().out
+
+
+def test_a_name_that_the_terminal_cannot_show_does_not_stop_a_scenario(tmp_path):
+    (path := tmp_path / "scenario.toml").write_text(SCENARIO, "utf-8")
+
+    command = [sys.executable, "-m", "leywarden", "play", path]
+    shown = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, text=True)
+
+    assert "Zo\\xeb: Shield" in shown

@@ -1,6 +1,7 @@
 """The `leywarden` command. Each subcommand is imported only when it runs, to keep the start quick."""
 
 import gc
+import io
 import signal
 import sys
 
@@ -28,6 +29,9 @@ app.command("leywarden.cli.backups:repair", name="repair", help="Save what can b
 def main() -> None:
     # Rulings make many objects and hardly any cycles, so the cycle collector can run far less often.
     gc.set_threshold(50_000, 10, 10)
+    # A terminal or a pipe may lack some letters of a caster's name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # By default these end the process at once, and an unfinished copy would stay behind.
     for name in ("SIGTERM", "SIGHUP") if sys.platform != "win32" else ("SIGTERM",):
         if signal.getsignal(stop := signal.Signals[name]) == signal.SIG_DFL:  # nohup's choice stands

@@ -72,7 +72,7 @@ def read(text: str) -> Scenario:
 
 def checked(value: Any, kind: Any) -> Any:
     try:
-        return msgspec.convert(value, kind)
+        return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
         raise ScenarioError(str(error).replace("`$.", "`")) from error
 
