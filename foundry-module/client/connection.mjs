@@ -7,6 +7,7 @@ import { Emitter } from "./emitter.mjs";
 import { whyUnreachable } from "./reach.mjs";
 import { SentSections, fillSheets } from "./sections.mjs";
 import { encode } from "./sizes.mjs";
+import { sentenceOf } from "./versions.mjs";
 
 export const PROTOCOL = 2;
 const ANSWER_MS = 10_000;
@@ -37,8 +38,8 @@ export function newId() {
 /**
  * Trade a pairing code for a token.
  * @param {string} url
- * @param {{code: string, label: string, name?: string}} details
- * @returns {Promise<{token: string, table: string}>}
+ * @param {{code: string, label: string, name?: string, table?: string}} details
+ * @returns {Promise<{token: string, table: string, label: string}>}
  */
 export function pair(url, details) {
   return new Promise((resolve, reject) => {
@@ -149,6 +150,11 @@ export class Connection extends Emitter {
     }
   }
 
+  /** For this table's errands. */
+  get key() {
+    return { url: this.url, token: this.#credentials.token };
+  }
+
   close() {
     this.#drop("offline");
   }
@@ -165,7 +171,7 @@ export class Connection extends Emitter {
   /** @param {Reply} message */
   #receive(message) {
     if (message.type === "error" && (message.code === "not-paired" || message.code === "version")) {
-      this.problem = words(message.message);
+      this.problem = sentenceOf(message);
       return this.#drop(message.code);
     }
     if (message.type === "welcome" || message.type === "casters") fillSheets(message.casters);

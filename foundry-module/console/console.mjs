@@ -10,6 +10,7 @@ import { icon, sigil } from "./icons.mjs";
 import { labTab } from "./lab.mjs";
 import { emptyState } from "./parts.mjs";
 import { Table } from "./table.mjs";
+import { backupsTab } from "./tabs/backups.mjs";
 import { browsersTab } from "./tabs/browsers.mjs";
 import { castersTab } from "./tabs/casters.mjs";
 import { exportTab } from "./tabs/export.mjs";
@@ -19,7 +20,7 @@ import { rulingsTab } from "./tabs/rulings.mjs";
 import { waitingTab } from "./tabs/waiting.mjs";
 
 /** @type {Tab[]} */
-const TABS = [playTab, castersTab, rulingsTab, waitingTab, houseRulesTab, labTab, exportTab, browsersTab];
+const TABS = [playTab, castersTab, rulingsTab, waitingTab, houseRulesTab, labTab, exportTab, backupsTab, browsersTab];
 
 /** @returns {Record<Status, string>} */
 const statuses = () => ({

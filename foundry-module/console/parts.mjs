@@ -2,7 +2,9 @@
 
 /** @import { Child } from "../views/dom.mjs" */
 
+import { moment } from "../views/controls.mjs";
 import { button, div, el, fill, hint } from "../views/dom.mjs";
+import { t } from "../views/text.mjs";
 import { sigil } from "./icons.mjs";
 
 /**
@@ -71,6 +73,12 @@ export function fileButton(label, action, accept, onFile) {
   };
   const input = el("input", { type: "file", name: action, accept, hidden: true, onchange });
   return [button(label, action, () => input.click()), input];
+}
+
+/** @param {{code: string, seconds: number}} invitation */
+export function shownCode({ code, seconds }) {
+  const expiry = [t("Works once, until"), " ", moment(Date.now() + seconds * 1000)];
+  return [el("code", { class: "lw-code" }, code), el("small", null, expiry)];
 }
 
 /** @param {string} id Such as `half_caster` or `mage-armor`. */

@@ -3,7 +3,6 @@
 /** @import { Notices } from "../core/errors.mjs" */
 /** @import { Status } from "../player/presence.mjs" */
 /** @import { Lease as LeaseMessage } from "../types/protocol.js" */
-/** @import { Key } from "../world/pairing.mjs" */
 
 import { Connection, ServerError } from "../client/connection.mjs";
 import { Emitter } from "../client/emitter.mjs";
@@ -35,8 +34,6 @@ export class GmSession extends Emitter {
   lease;
   /** The names of the casters whose sheets disagree with the ledger. @type {string[]} */
   mismatched = [];
-  /** A code works once, so its key is kept until set-up is finished. @type {{code: string, key: Key} | undefined} */
-  traded;
   secrets = new Secrets();
 
   #notices;

@@ -57,7 +57,7 @@ export function explain(status) {
     "no-gm": t("No GM is connected, and Leywarden works through a GM's browser."),
     unpaired: t("The GM's browser is not paired with a Leywarden server."),
     "not-paired": t("The GM's browser is not paired any more and needs a new pairing code."),
-    version: t("The Leywarden module and server are different versions. Update both."),
+    version: t("The Leywarden module and server are different versions, and the GM has to update one."),
     stale: t("This world and the server's ledger disagree, and the GM has to decide what to do."),
     copied: t("This world is a copy of a paired one, and the GM has to decide what to do."),
   }[status];

@@ -6,6 +6,10 @@ export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Rehearse | 
 
 export type Reply = Done | Paired | Welcome | Pong | Quoted | Rehearsed | Previewed | Suppress | Casters | Page | Explained | CastList | RuleBook | RulesPreview | RandomTableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated | Error | Lease | Probe | Ruled;
 
+export type Errand = Inspect | Claim | Survey | MakeCode | Stop | ListBackups | Download | Restore | Choose;
+
+export type Answer = Opening | Claimed | Overview | Code | BackupList | Downloaded | Restorable | Finished;
+
 export interface Act {
   kind: "act";
   action: string;
@@ -57,6 +61,20 @@ export interface Applied {
   deltas: Deltas;
 }
 
+export interface Backup {
+  name: string;
+  at: number;
+  reason: string | Text;
+  rulings: number;
+}
+
+export interface BackupList {
+  type: "backuplist";
+  backups: Array<Backup>;
+  kept: number;
+  problem: string | Text;
+}
+
 export interface Bonus {
   flat?: number;
   dice?: Array<[number, number]>;
@@ -80,12 +98,16 @@ export interface BrowserList {
   type: "browserlist";
   id: string;
   browsers: Array<Browser>;
+  codes: Array<OpenCode>;
 }
 
 export interface Browsers {
   type: "browsers";
   id: string;
   revoke?: string;
+  rename?: string;
+  label?: string;
+  cancel?: string;
 }
 
 export interface Button {
@@ -185,10 +207,27 @@ export interface Choice {
   label: string | Text;
 }
 
+export interface Choose {
+  type: "choose";
+  protocol: number;
+  table: string;
+}
+
 export interface Chunk {
   type: "chunk";
   id: string;
   text: string;
+}
+
+export interface Claim {
+  type: "claim";
+  protocol: number;
+  code: string;
+}
+
+export interface Claimed {
+  type: "claimed";
+  token: string;
 }
 
 export interface ClassLevel {
@@ -205,6 +244,12 @@ export interface Clock {
   started?: string;
   combat?: boolean;
   set_back?: number;
+}
+
+export interface Code {
+  type: "code";
+  code: string;
+  seconds: number;
 }
 
 export interface Concealment {
@@ -293,6 +338,17 @@ export interface Difference {
 export interface Done {
   type: "done";
   id: string;
+}
+
+export interface Download {
+  type: "download";
+  protocol: number;
+  token: string;
+}
+
+export interface Downloaded {
+  type: "downloaded";
+  name: string;
 }
 
 export interface Effect {
@@ -398,6 +454,10 @@ export interface File {
   mime: string;
 }
 
+export interface Finished {
+  type: "finished";
+}
+
 export interface Form {
   title: string | Text;
   fields?: Array<Field>;
@@ -465,10 +525,18 @@ export interface History {
   limit?: number;
 }
 
+export interface Inspect {
+  type: "inspect";
+  protocol: number;
+  code: string;
+  table?: string;
+}
+
 export interface Invitation {
   type: "invitation";
   id: string;
   code: string;
+  open_code: string;
   seconds: number;
 }
 
@@ -503,6 +571,20 @@ export interface Leave {
   actors: Array<string>;
 }
 
+export interface ListBackups {
+  type: "listbackups";
+  protocol: number;
+  token: string;
+}
+
+export interface MakeCode {
+  type: "makecode";
+  protocol: number;
+  token: string;
+  table?: string;
+  for_others?: boolean;
+}
+
 export interface Measure {
   key: string;
   label: string | Text;
@@ -526,10 +608,35 @@ export interface Odds {
   worst_harm: number;
 }
 
+export interface OpenCode {
+  id: string;
+  made_by: string;
+  expires: number;
+}
+
+export interface Opening {
+  type: "opening";
+  table: string;
+  name: string;
+  practice: boolean;
+  system: string;
+  systems: Array<SystemInfo>;
+}
+
 export interface Overlap {
   type: "overlap";
   id: string;
   effects: Array<SpellEffect>;
+}
+
+export interface Overview {
+  type: "overview";
+  version: string;
+  url: string;
+  data: string;
+  shared: boolean;
+  autostart: boolean;
+  tables: Array<TableSummary>;
 }
 
 export interface OwnCasts {
@@ -553,6 +660,7 @@ export interface Pair {
   code: string;
   label: string;
   name?: string;
+  table?: string;
 }
 
 export interface Paired {
@@ -560,6 +668,7 @@ export interface Paired {
   id: string;
   token: string;
   table: string;
+  label: string;
 }
 
 export interface Panel {
@@ -717,6 +826,19 @@ export interface Rest {
   length: "long" | "short";
   minutes?: number;
   new_day?: boolean;
+}
+
+export interface Restorable {
+  type: "restorable";
+  tables: Array<TableCopy>;
+}
+
+export interface Restore {
+  type: "restore";
+  protocol: number;
+  token: string;
+  backup?: string;
+  size?: number;
 }
 
 export interface Roster {
@@ -920,6 +1042,12 @@ export interface Spells {
   spells: Array<Spell>;
 }
 
+export interface Stop {
+  type: "stop";
+  protocol: number;
+  token: string;
+}
+
 export interface Submit {
   type: "submit";
   id: string;
@@ -940,6 +1068,13 @@ export interface Suppress {
   effects: Array<string>;
 }
 
+export interface Survey {
+  type: "survey";
+  protocol: number;
+  token: string;
+  autostart?: boolean | null;
+}
+
 export interface Sync {
   kind: "sync";
 }
@@ -954,6 +1089,13 @@ export interface TableChoice {
   key: string;
   title: string | Text;
   shown: boolean;
+}
+
+export interface TableCopy {
+  held: TableSummary;
+  present: TableSummary | null;
+  losses: Array<string>;
+  problem: string | Text;
 }
 
 export interface TableLayout {
@@ -974,6 +1116,14 @@ export interface TablePreview {
   problems?: Array<string>;
   notes?: Array<string>;
   remedy?: "names_only" | "roll_again" | null;
+}
+
+export interface TableSummary {
+  id: string;
+  name: string;
+  practice: boolean;
+  rulings: number;
+  played: number;
 }
 
 export interface Target {

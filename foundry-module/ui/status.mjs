@@ -2,6 +2,7 @@
 
 /** @import { App } from "./app.mjs" */
 
+import { updateModule, updateServer } from "../client/versions.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { RIVALS } from "../dnd5e/support.mjs";
 import { explain } from "../player/presence.mjs";
@@ -63,6 +64,7 @@ function labelOf(status) {
 function onClick(app) {
   if (!game.user.isGM) return app.notices.info(explain(shownStatus(app)));
   if (app.session.status === "connected") return openConsole(app).catch(app.notices.failure);
+  if (app.session.status === "version") alertGM(app, "version");
   return app.session.status === "stale" || app.session.status === "copied" ? askAboutLedger(app) : openSetup(app);
 }
 
@@ -73,11 +75,24 @@ function onClick(app) {
 function alertGM(app, status) {
   if (status === "stale" || status === "copied") askAboutLedger(app);
   if (status === "version") app.notices.error(app.session.connection?.problem || explain(status), { permanent: true });
+  if (status === "connected") compareVersions(app);
   if (status === "not-paired") {
     app.notices.error(
       t("This browser is not paired any more. Click Leywarden in the player list and enter a new code."),
     );
   }
+}
+
+/**
+ * Versions that share a protocol can play, but one of them lacks the other's fixes.
+ * @param {App} app
+ */
+function compareVersions(app) {
+  const [module, server] = [game.modules.get(MODULE).version, app.session.connection?.welcome?.server ?? ""];
+  if (module === server) return;
+  const step = foundry.utils.isNewerVersion(server, module) ? updateModule() : updateServer();
+  const both = t("The module is {module} and the server is {server}. You can play meanwhile.", { module, server });
+  app.notices.warn(`${step} ${both}`, { once: true, permanent: true });
 }
 
 /** @param {App} app */
@@ -92,7 +107,7 @@ export function greetGM(app) {
   if (app.session.status !== "unpaired") return;
   const text = tableId()
     ? t(
-        "This browser is not paired with Leywarden. Click Leywarden in the player list and enter a code from the console's Browsers tab.",
+        "This browser is not paired with Leywarden. Click Leywarden in the player list and enter a code from the server's page, or from another GM's Browsers tab.",
       )
     : t("Leywarden is not set up yet. Click Leywarden in the player list to pair it with its server.");
   app.notices.warn(text, { once: true });
@@ -123,7 +138,7 @@ function askAboutLedger(app) {
         [body.map((text) => el("p", null, text)), problem.node],
         [
           button(t("Decide later"), "cancel", () => close()),
-          button(t("Start a new table"), "new-table", () => (close(), openSetup(app))),
+          button(t("Start a new table"), "new-table", () => (close(), openSetup(app, { afresh: true }))),
           button(t("Go on with the ledger"), "adopt", goOn),
         ],
       ),

@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+SCRATCH = ".leywarden-"
+
 
 @contextmanager
 def scratch(folder: Path) -> Iterator[Path]:
     """An empty private file in `folder`. It is removed at the end, with whatever SQLite left beside it."""
-    with TemporaryDirectory(prefix=".leywarden-", dir=folder) as directory:
+    with TemporaryDirectory(prefix=SCRATCH, dir=folder) as directory:
         path = Path(directory) / "unfinished"
         path.touch(0o600)
         yield path

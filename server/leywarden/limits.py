@@ -39,3 +39,14 @@ DRAIN_SECONDS = 5.0
 FIRST_REREAD_SECONDS = 60.0  # after the start, the ledger is compared with its checksums
 REREAD_SECONDS = 6 * 60 * 60.0  # and again this long after each round
 REREAD_PAUSE_SECONDS = 0.05  # between stretches
+
+BACKUPS_KEPT = 14  # daily ones
+REPLACED_KEPT = 3  # for each table, of the versions that a restore replaced
+FIRST_BACKUP_SECONDS = 30.0  # after the start
+BACKUP_CHECK_SECONDS = 10 * 60.0  # how often the server looks whether one is due
+SPARE_DISK_BYTES = 100 << 20  # that a copy must leave free
+COPY_PROCESSES = 2  # for downloads and restores; others wait
+COPY_SECONDS = 60 * 60
+TABLE_FILE_BYTES = 1 << 30  # sent from the console
+FRAME_SECONDS = 60.0  # for each piece of such a file
+CHOICE_SECONDS = 10 * 60.0  # between a restore's preview and its go-ahead

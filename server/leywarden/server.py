@@ -4,45 +4,69 @@ import asyncio
 import logging
 import signal
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from websockets import CloseCode
-from websockets.asyncio.server import Server, serve
+from websockets.asyncio.server import Server, ServerConnection, serve
 
 from leywarden import limits, pairing, practice
-from leywarden.ledger import queries
+from leywarden.autostart import server_command
+from leywarden.keeping.backups import Backups
+from leywarden.ledger import access, database, queries
 from leywarden.ledger.database import Handle
 from leywarden.ledger.store import Ledger
 from leywarden.live import health
 from leywarden.live.hub import Hub, fair_face
 from leywarden.live.session import Session
+from leywarden.live.site import Site
 from leywarden.web import Web
 from leywarden_rules.dice import Face
 
 
 class Running(NamedTuple):
     hub: Hub
+    backups: Backups
     port: int
     url: str
-    code: str  # opens a new table
+    local_url: str  # on this computer, past any proxy
+    code: str  # opens a new table or, unless the server has a public address, its world's own
     practice_link: str
 
 
 @asynccontextmanager
 async def running(
-    data: Path, host: str = "127.0.0.1", port: int = 0, public_url: str = "", face: Face = fair_face
+    data: Path,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    public_url: str = "",
+    face: Face = fair_face,
+    *,
+    backups: int = limits.BACKUPS_KEPT,
+    stop: asyncio.Event | None = None,
 ) -> AsyncIterator[Running]:
+    """`stop` is set when the server's owner asks for that."""
     ledger = Ledger(data)
     try:
         hub = Hub(ledger, face)
-        code, practice_code = await ledger.write(_first_codes)
+        code, practice_code = await ledger.write(_first_codes, shared=bool(public_url))
+        kept = Backups(data / database.FILE_NAME, backups, hub.counts)
+        kept.sweep()
         # The library logs every broken handshake, such as a port scan's, with a traceback.
         logging.getLogger("websockets.server").setLevel(logging.CRITICAL)
+
+        async def connected(socket: ServerConnection) -> None:
+            if socket.request and socket.request.path.endswith("?errand"):
+                from leywarden.live.errands import Visit  # no ruling needs it, so it is kept out of the start
+
+                await Visit(site, socket).run()
+            else:
+                await Session(hub, socket).run()
+
         server = await serve(
-            lambda socket: Session(hub, socket).run(),
+            connected,
             host,
             port,
             process_request=Web(hub, host, public_url),
@@ -52,23 +76,36 @@ async def running(
             server_header=None,
             backlog=1024,
         )
-        housekeeping = [asyncio.create_task(each) for each in (hub.watch_tables(), health.watch(hub))]
         port = next(iter(server.sockets)).getsockname()[1]
         shown = "localhost" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        url = public_url or f"http://{shown}:{port}"
+        local_url = f"http://{shown}:{port}"
+        url = public_url or local_url
+        options = ["--public-url", public_url] * bool(public_url)
+        options += ["--backups", str(backups)] * (backups != limits.BACKUPS_KEPT)
+        site = Site(
+            hub=hub,
+            backups=kept,
+            url=url,
+            shared=bool(public_url),
+            login_command=server_command(data, host, port, *options),
+            stop=stop or asyncio.Event(),
+        )
+        chores = (hub.watch_tables(), health.watch(hub), kept.watch(), site.finish_last_restore())
+        housekeeping = [asyncio.create_task(each) for each in chores]
         try:
-            yield Running(hub, port, url, code, f"{url}/#code={practice_code}")
+            yield Running(hub, kept, port, url, local_url, code, f"{url}/#code={practice_code}")
         finally:
             for task in housekeeping:
                 task.cancel()
             await _drain(server, hub)
+            await asyncio.gather(*housekeeping, return_exceptions=True)  # until a backup under way has been removed
     finally:
         ledger.close()
 
 
-def _first_codes(db: Handle) -> tuple[str, str]:
+def _first_codes(db: Handle, *, shared: bool) -> tuple[str, str]:
     table = queries.practice_table(db) or queries.add_table(db, pairing.new_table_id(), practice.NAME, practice=True)
-    return pairing.new_code(db, None), pairing.new_code(db, table.key)
+    return pairing.new_code(db, None if shared else access.NEW_OR_OWN), pairing.new_code(db, table.key)
 
 
 async def _drain(server: Server, hub: Hub) -> None:
@@ -94,9 +131,8 @@ def _allow_enough_files() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-async def serve_until_stopped(
-    data: Path, host: str, port: int, public_url: str, face: Face, announce: Callable[[Running], None]
-) -> None:
+def prepare_process() -> asyncio.Event:
+    """Returns the event that a signal to stop will set."""
     _allow_enough_files()
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     names = [signal.SIGINT, signal.SIGTERM]
@@ -105,6 +141,4 @@ async def serve_until_stopped(
     for name in names:
         # Windows has no loop.add_signal_handler.
         signal.signal(name, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with running(data, host, port, public_url, face) as started:
-        announce(started)
-        await stop.wait()
+    return stop

@@ -1,7 +1,6 @@
 """The server's plain HTTP: the console page, the module's files, health and metrics."""
 
 import asyncio
-import ipaddress
 import re
 from functools import lru_cache
 from http import HTTPStatus
@@ -11,6 +10,7 @@ from websockets import Headers, Request, Response
 from websockets.asyncio.server import ServerConnection
 
 from leywarden import metrics, module_files
+from leywarden.addresses import is_loopback
 from leywarden.live.hub import Hub
 
 _TEXT = "text/plain; charset=utf-8"
@@ -25,13 +25,6 @@ _TYPES = {
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
 _HOST = re.compile(r"(?P<name>[\w.-]+|\[[\da-fA-F:]+\])(:\d+)?", re.ASCII)
 _archive = lru_cache(maxsize=4)(module_files.archive)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 class Web:

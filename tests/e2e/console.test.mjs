@@ -21,6 +21,9 @@ test("a link pairs once and keeps working, and a typed code adds a second table"
   await gm.press("tables", "", gm.page);
   await gm.page.locator("[name=code]").fill(` ${server.code.toLowerCase()} `);
   await gm.page.keyboard.press("Enter");
+  await shows(gm.dialog, /type this code there/);
+  assert.doesNotMatch(await server.command("tables"), /New table/);
+  await gm.press("confirm", "", gm.dialog);
   await shows(gm.panel, /No casters yet/);
   assert.equal(await gm.page.locator("[role=tab][data-value=play]").count(), 0);
   await gm.press("tables", "", gm.page);
@@ -133,7 +136,7 @@ test("an invited browser is listed, and revoking signs it out for good", async (
   const guest = await open(`${server.page}#code=${await gm.panel.locator(".lw-code").textContent()}`);
   await guest.reads("hp", 32);
   await gm.tab("browsers");
-  await gm.press("revoke", "", gm.panel.locator(".lw-line:not([data-own])"));
+  await gm.press("revoke", "", gm.panel.locator(".lw-browsers .lw-line:not([data-own])"));
   await gm.finish("confirm");
 
   assert.equal(await gm.panel.locator(".lw-line").count(), 1);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { WebSocketServer } from "ws";
 import { caster, createWorld } from "./standin/index.mjs";
 import { moduleFile, openTable } from "./table.mjs";
 
@@ -68,4 +69,48 @@ test("an unknown class and a rival module each get a notice", async (t) => {
 
   assert.match(told(gm), /Mira's class Witch/);
   assert.match(told(gm), /Spell Points also changes what spells cost/);
+});
+
+test("a module and a server of different versions tell the GM which to update, and how", async (t) => {
+  const table = await openTable(t, { party: {} });
+  const { gm } = table;
+  assert.doesNotMatch(told(gm), /older/);
+
+  for (const [version, step] of [
+    ["0.0.9", /module is older[^]*Add-on Modules and click Update[^]*module is 0\.0\.9/],
+    ["10.0.0", /server is older[^]*double-click its launcher[^]*module is 10\.0\.0/],
+  ]) {
+    gm.game.modules.get("leywarden").version = version;
+    (await table.session()).restart();
+    await table.connected();
+    assert.match(gm.notifications.at(-1).message, step);
+  }
+});
+
+test("a server of the first release, which names no step, is explained in play and in set-up", async (t) => {
+  const table = await openTable(t, { party: {} });
+  const { gm } = table;
+  // These are its two answers, as release 0.1.0 gives them.
+  const answers = {
+    hello: { code: "version", message: ["The module and the server are different versions. Update the older one."] },
+    inspect: {
+      code: "malformed",
+      message: ["The message cannot be read: {cause}", { cause: "Invalid value 'inspect' - at `type`" }],
+    },
+  };
+  await table.stopServer();
+  const old = new WebSocketServer({ host: "127.0.0.1", port: table.server.port });
+  t.after(() => old.close());
+  old.on("connection", (socket) =>
+    socket.on("message", (text) => socket.send(JSON.stringify({ type: "error", ...answers[JSON.parse(text).type] }))),
+  );
+  const step = /server is older[^]*double-click its launcher/;
+
+  await gm.find(".lw-light", "wrong version");
+  assert.match(told(gm), step);
+  table.api().openSetup();
+  await gm.find(".lw-window-setup .lw-problem:not([hidden])");
+  gm.document.querySelector(".lw-window-setup .lw-problem").hidden = true;
+  await gm.fill('.lw-window-setup [name="code"]', "AAAAA-AAAAA");
+  assert.match((await gm.find(".lw-window-setup .lw-problem:not([hidden])")).textContent, step);
 });

@@ -14,6 +14,8 @@ export const PYTHON = process.env.LEYWARDEN_PYTHON ?? join(ROOT, ".venv/bin/pyth
 
 export class Server {
   data = mkdtempSync(join(tmpdir(), "leywarden-"));
+  /** So that nothing touches the real login set-up. */
+  home = join(this.data, "home");
   port = 0;
   /** Parsed log lines, the latest thousand or more. */
   log = [];
@@ -28,6 +30,10 @@ export class Server {
     return new Server(options).start();
   }
 
+  get #env() {
+    return { ...process.env, HOME: this.home, XDG_CONFIG_HOME: "", BROWSER: "true" };
+  }
+
   get url() {
     return `ws://127.0.0.1:${this.port}/ws`;
   }
@@ -36,11 +42,11 @@ export class Server {
     return `http://127.0.0.1:${this.port}/`;
   }
 
-  /** Starts, or restarts on the same port. Sets `code` (opens a new table) and `practiceLink`. */
+  /** Starts, or restarts on the same port. Sets `code` (the printed one) and `practiceLink`. */
   async start() {
     const child = spawn(PYTHON, [...this.entry, "serve", "--port", this.port, "--data", this.data], {
       stdio: ["ignore", "pipe", "inherit"],
-      env: { ...process.env, LOADED_DICE: join(this.data, "dice.json") },
+      env: { ...this.#env, LOADED_DICE: join(this.data, "dice.json") },
     });
     this.#process = child;
     const ready = await new Promise((resolve, reject) => {
@@ -63,7 +69,10 @@ export class Server {
 
   /** Runs `leywarden ARGS --data DIR` and gives what it printed. */
   async command(...args) {
-    const run = promisify(execFile)(PYTHON, ["-m", "leywarden", ...args, "--data", this.data], { maxBuffer: 2 ** 30 });
+    const run = promisify(execFile)(PYTHON, ["-m", "leywarden", ...args, "--data", this.data], {
+      maxBuffer: 2 ** 30,
+      env: this.#env,
+    });
     return (await run).stdout;
   }
 

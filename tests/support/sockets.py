@@ -197,15 +197,15 @@ class Site:
     def stored(self):
         return self.sql("SELECT * FROM rulings") + self.sql("SELECT * FROM applied") + self.sql("SELECT * FROM tables")
 
-    def new_code(self):
+    def new_code(self, key=None):
         with closing(sqlite3.connect(self.data / database.FILE_NAME, isolation_level=None)) as db:
-            return pairing.new_code(db, None)
+            return pairing.new_code(db, key)
 
     def room(self, browser):
         return next(room for room in self.server.hub.rooms.values() if room.table.info.id == browser.welcome["table"])
 
-    async def socket(self, origin=ORIGIN, **options):
-        socket = await connect(f"ws://127.0.0.1:{self.port}/ws", origin=origin, proxy=None, max_size=None, **options)
+    async def socket(self, origin=ORIGIN, path="/ws", **options):
+        socket = await connect(f"ws://127.0.0.1:{self.port}{path}", origin=origin, proxy=None, max_size=None, **options)
         self._stack.callback(socket.transport.abort)
         return socket
 

@@ -1,13 +1,13 @@
 /** The Browsers tab: who is paired with this table, and codes for more. */
 
-/** @import { Browser } from "../../types/protocol.js" */
+/** @import { Browser, BrowserList, Browsers, OpenCode } from "../../types/protocol.js" */
 /** @import { Tab } from "../tab.mjs" */
 
 import { moment } from "../../views/controls.mjs";
-import { button, div, el, fill, hint, pill, problemLine } from "../../views/dom.mjs";
+import { button, buttonRow, div, el, fill, hint, pill, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
-import { confirmDialog } from "../dialogs.mjs";
-import { box, described } from "../parts.mjs";
+import { askDialog, confirmDialog } from "../dialogs.mjs";
+import { box, described, shownCode } from "../parts.mjs";
 
 /** @type {Tab} */
 export const browsersTab = {
@@ -16,12 +16,17 @@ export const browsersTab = {
   label: () => t("Browsers"),
   mount(container, { table }) {
     const problem = problemLine();
-    const list = el("ul", { class: "lw-lines" });
-    const invitation = el("div", { class: "lw-invitation", role: "status" });
+    const list = el("ul", { class: "lw-lines lw-browsers" });
+    const codeList = el("ul", { class: "lw-lines lw-open-codes" });
+    /** The server keeps no code, so only those made here can be shown. By id. @type {Map<string, string>} */
+    const made = new Map();
 
-    /** @param {string} [revoke] */
-    async function load(revoke) {
-      fill(list, (await table.request({ type: "browsers", revoke })).browsers.map(line));
+    /** @param {Omit<Browsers, "id" | "type">} [change] */
+    async function load(change) {
+      /** @type {BrowserList} */
+      const { browsers, codes } = await table.request({ type: "browsers", ...change });
+      fill(list, browsers.map(line));
+      fill(codeList, codes.toReversed().map(codeLine));
     }
 
     /** @param {Browser} browser */
@@ -35,8 +40,16 @@ export const browsersTab = {
           title,
           body: el("p", null, warning),
           confirm: t("Revoke"),
-          onConfirm: () => load(id),
+          onConfirm: () => load({ revoke: id }),
         });
+      const renaming = t("Rename {label}", { label });
+      const rename = () =>
+        askDialog(
+          container,
+          { title: renaming, fields: [{ key: "label", label: t("Name"), kind: "text", value: label }] },
+          t("Rename"),
+          (values) => load({ rename: id, label: String(values.label ?? "") }),
+        );
       return el(
         "li",
         { class: "lw-line", "data-key": id, "data-own": own },
@@ -49,26 +62,37 @@ export const browsersTab = {
           { class: "lw-status", "data-status": online ? "connected" : "away" },
           online ? t("Online") : t("Away"),
         ),
+        button(t("Rename"), "rename", rename, { "aria-label": renaming }),
         button(t("Revoke"), "revoke", revoke, { "aria-label": title }),
       );
     }
 
+    /** @param {OpenCode} open */
+    function codeLine({ id, made_by, expires }) {
+      const code = made.get(id);
+      const title = made_by ? t("A code from {made_by}", { made_by }) : t("A code from the server's computer");
+      return el(
+        "li",
+        { class: "lw-line", "data-key": id },
+        code
+          ? div("lw-invitation", shownCode({ code, seconds: (expires - Date.now()) / 1000 }))
+          : described(title, [t("Works once, until"), " ", moment(expires)]),
+        button(t("Cancel code"), "cancel-code", () => problem.attempt(() => load({ cancel: id }))),
+      );
+    }
+
     async function invite() {
-      const { code, seconds } = await table.request({ type: "invite" });
-      const expiry = [t("Works once, until"), " ", moment(Date.now() + seconds * 1000)];
-      fill(invitation, el("code", { class: "lw-code" }, code), el("small", null, expiry));
+      const { code, open_code } = await table.request({ type: "invite" });
+      made.set(open_code, code);
+      await load();
     }
 
     const pairing = box(
       t("Pair another browser"),
       el("p", null, t("Type the code into Leywarden's settings in Foundry, or into the server's page.")),
       hint(t("It gives full GM access to this table. Players never need one.")),
-      el(
-        "div",
-        null,
-        button(t("New pairing code"), "invite", () => problem.attempt(invite), { class: "lw-primary" }),
-      ),
-      invitation,
+      buttonRow(button(t("New pairing code"), "invite", () => problem.attempt(invite), { class: "lw-primary" })),
+      el("div", { role: "status" }, codeList),
     );
     container.append(div("lw-column", problem.node, list, pairing));
     const onShow = () => void problem.attempt(load);

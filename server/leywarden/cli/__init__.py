@@ -11,7 +11,10 @@ from leywarden import __version__
 from leywarden.ledger.database import Damaged, LedgerError
 
 app = App(name="leywarden", help="A referee for homebrew D&D 5e magic in Foundry VTT.", version=__version__)
-app.command("leywarden.cli.serve:serve", name="serve", help="Run the server.")
+app.command("leywarden.cli.background:start", name="start", help="Start the server in the background; open its page.")
+app.command("leywarden.cli.background:stop", name="stop", help="Stop the server.")
+app.command("leywarden.cli.background:autostart", name="autostart", help="Start the server at login.")
+app.command("leywarden.cli.serve:serve", name="serve", help="Run the server in this terminal.")
 app.command("leywarden.cli.pair:pair", name="pair", help="Print a pairing code.")
 app.command("leywarden.cli.install_module:install_module", name="install-module", help="Copy the module into Foundry.")
 app.command("leywarden.cli.play:play", name="play", help="Play scenario files.")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 from leywarden.ledger import database, folder, formats, queries
 from leywarden.ledger.database import Handle
@@ -16,6 +16,13 @@ DataOption = Annotated[
     Path | None,
     Parameter(env_var="LEYWARDEN_DATA", help="The data folder. By default, Leywarden's in your user's data folder."),
 ]
+HostOption = Annotated[
+    str, Parameter(help="The address to listen on. The default is reachable from this machine only.")
+]
+PortOption = Annotated[
+    int, Parameter(validator=validators.Number(gte=0, lte=65535), help="The port to listen on; 0 takes any free one.")
+]
+HOST, PORT = "127.0.0.1", 8765
 
 
 def data_folder(given: Path | None) -> Path:
@@ -39,15 +46,23 @@ def sole_use(data: Path) -> Iterator[None]:
     """Locks the data folder. The operating system releases the lock however the process ends."""
     from filelock import FileLock, Timeout
 
+    from leywarden.cli import instance
+
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    lock = FileLock(data / "server.lock")
+    lock = FileLock(data / instance.LOCK)
     try:
-        lock.acquire(blocking=False)
+        lock.acquire(timeout=0.5)  # `start` and `stop` hold it for a moment as they look
     except Timeout:
-        raise SystemExit(f"A Leywarden server is already using {data}. Stop it, or give another --data.") from None
+        url = instance.address(data)
+        advice = f"It is at {url}: `leywarden start` opens it, and `leywarden stop` stops it."
+        raise SystemExit(
+            f"A Leywarden server is already using {data}. {advice if url else 'Stop it with Ctrl-C in its window.'}"
+        ) from None
     try:
+        instance.forget(data)
         yield
     finally:
+        instance.forget(data)
         lock.release()
 
 

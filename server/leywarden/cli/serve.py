@@ -7,10 +7,12 @@ from urllib.parse import urlsplit
 from cyclopts import Parameter, validators
 
 from leywarden import limits, logs
-from leywarden.cli.common import DataOption, data_folder, sole_use
+from leywarden.cli import instance
+from leywarden.cli.common import HOST, PORT, DataOption, HostOption, PortOption, data_folder, sole_use
 from leywarden.live import hub
-from leywarden.server import Running, serve_until_stopped
+from leywarden.server import Running, prepare_process, running
 
+_LOG_BYTES = 10 << 20  # a larger log is set aside at the next start
 _NEXT_STEPS = """
 Leywarden is running at {url}. Press Ctrl-C to stop it.
 
@@ -20,38 +22,41 @@ Leywarden is running at {url}. Press Ctrl-C to stop it.
     1. Add-on Modules > Install Module > Manifest URL:  {url}/module.json
     2. Enable Leywarden in your world. It asks for this address and a pairing code:  {code}
 
-The link and the code work once, for {minutes} minutes; `leywarden pair` gives more.
+The link and the code work once, for {minutes} minutes. Keep them to yourself.
+For more codes, all your tables and their backups, run `leywarden start`.
 Your tables are kept in {data}
 {news}"""
 
 
 def serve(
     *,
-    host: str = "127.0.0.1",
-    port: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=65535))] = 8765,
+    host: HostOption = HOST,
+    port: PortOption = PORT,
     data: DataOption = None,
     public_url: str = "",
+    backups: Annotated[int, Parameter(validator=validators.Number(gte=0))] = limits.BACKUPS_KEPT,
+    log_file: Annotated[bool, Parameter(negative="")] = False,
 ) -> None:
     """Run the server.
 
     Parameters
     ----------
-    host
-        The address to listen on. The default is reachable from this machine only.
-    port
-        The port to listen on; 0 takes any free one.
     public_url
         The address that browsers use, when a proxy stands in front.
+    backups
+        How many daily backups to keep; 0 makes none.
+    log_file
+        Write the log to server.log in the data folder.
     """
     if public_url and not (urlsplit(public_url).scheme in ("http", "https") and urlsplit(public_url).hostname):
         raise SystemExit(f'--public-url must look like https://magic.example.org, not "{public_url}".')
     folder = data_folder(data)
-    logs.set_up()
     sys.setswitchinterval(limits.SWITCH_SECONDS)
     with sole_use(folder):
-        serving = serve_until_stopped(
-            folder, host, port, public_url.rstrip("/"), hub.fair_face, lambda started: _announce(started, folder)
-        )
+        if log_file:
+            _print_to(folder / "server.log")
+        logs.set_up()
+        serving = _serve(folder, host, port, public_url.rstrip("/"), backups)
         try:
             if sys.platform == "win32":
                 asyncio.run(serving)
@@ -62,6 +67,22 @@ def serve(
         except OSError as error:
             cause = error.strerror or error
             raise SystemExit(f"Cannot listen on {host}, port {port}: {cause}. Try another --port.") from error
+
+
+async def _serve(data: Path, host: str, port: int, public_url: str, backups: int) -> None:
+    stop = prepare_process()
+    async with running(data, host, port, public_url, hub.fair_face, backups=backups, stop=stop) as started:
+        instance.publish(data, started.local_url)
+        _announce(started, data)
+        asked = asyncio.create_task(instance.stop_when_asked(data, stop))
+        await stop.wait()
+        asked.cancel()
+
+
+def _print_to(log: Path) -> None:
+    if log.exists() and log.stat().st_size > _LOG_BYTES:
+        log.replace(log.with_suffix(".old.log"))
+    sys.stdout = log.open("a", encoding="utf-8")
 
 
 def _announce(started: Running, data: Path) -> None:

@@ -4,10 +4,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from sqlite3 import Connection
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from leywarden.ledger import checksums, memo
 from leywarden.ledger.records import PairedBrowser
+
+# In place of a table's key:
+OWNER = 0  # the code or browser of the server's owner, who sees every table
+NEW_OR_OWN = -1  # a code for a new table, or for the one that its world already plays at
+
+_CODE_ID_BYTES = 6
+_VALID = "expires >= ? AND (made_by IS NULL OR made_by IN (SELECT id FROM browsers))"
 
 
 def add_code(db: Connection, digest: bytes, table: int | None, made_by: str | None, now: float, seconds: int) -> None:
@@ -15,13 +22,30 @@ def add_code(db: Connection, digest: bytes, table: int | None, made_by: str | No
     db.execute("INSERT INTO codes VALUES (?, ?, ?, ?)", (digest, table, now + seconds, made_by))
 
 
-def take_code(db: Connection, digest: bytes, now: float) -> tuple[int | None] | None:
-    """Uses a code up. Returns its table's key in a tuple, (None,) for a new table, or None for a bad code."""
-    sql = """SELECT tbl FROM codes
-        WHERE hash = ? AND expires >= ? AND (made_by IS NULL OR made_by IN (SELECT id FROM browsers))"""
-    found = db.execute(sql, (digest, now)).fetchone()
-    db.execute("DELETE FROM codes WHERE hash = ?", (digest,))
+def find_code(db: Connection, digest: bytes, now: float) -> tuple[int | None] | None:
+    """Returns its table's key in a tuple, (None,) for a new table, or None for a bad code."""
+    found = db.execute(f"SELECT tbl FROM codes WHERE hash = ? AND {_VALID}", (digest, now)).fetchone()
     return (found[0],) if found else None
+
+
+def use_code(db: Connection, digest: bytes) -> None:
+    db.execute("DELETE FROM codes WHERE hash = ?", (digest,))
+
+
+def code_id(digest: bytes) -> str:
+    return digest[:_CODE_ID_BYTES].hex()
+
+
+def open_codes(db: Connection, table: int, now: float) -> list[tuple[str, str, int]]:
+    """Each one's id, the label of the browser that made it, and when it expires in milliseconds."""
+    sql = f"""SELECT hash, (SELECT label FROM browsers WHERE id = made_by), expires FROM codes
+        WHERE tbl = ? AND {_VALID} ORDER BY expires"""
+    return [(code_id(digest), by or "", int(ends * 1000)) for digest, by, ends in db.execute(sql, (table, now))]
+
+
+def cancel_code(db: Connection, table: int, wanted: str) -> None:
+    sql = f"DELETE FROM codes WHERE tbl = ? AND lower(hex(substr(hash, 1, {_CODE_ID_BYTES}))) = ?"
+    db.execute(sql, (table, wanted))
 
 
 def add_browser(db: Connection, browser: PairedBrowser, digest: bytes) -> None:
@@ -52,6 +76,32 @@ def _sound(db: Connection, where: str, value: object) -> list[tuple[PairedBrowse
     return [
         (each, digest) for each, digest, crc in found if isinstance(each.table, int) and checksum(each, digest) == crc
     ]
+
+
+def rename(db: Connection, table: int, browser_id: str, label: str) -> bool:
+    """Returns False if the label would not tell it from the others."""
+    paired = with_digests(db, table)
+    if not label or any(each.label == label and each.id != browser_id for each, _ in paired):
+        return False
+    for each, digest in paired:
+        if each.id == browser_id:
+            _rewrite(db, replace(each, label=label), digest)
+    return True
+
+
+def move(db: Connection, table: int, to: int) -> None:
+    for each, digest in with_digests(db, table):
+        _rewrite(db, replace(each, table=to), digest)
+    db.execute("UPDATE codes SET tbl = ? WHERE tbl = ?", (to, table))
+
+
+def _rewrite(db: Connection, browser: PairedBrowser, digest: bytes) -> None:
+    forget(db, [browser.id])
+    add_browser(db, browser, digest)
+
+
+def forget_owner(db: Connection) -> None:
+    db.execute("DELETE FROM browsers WHERE tbl = ?", (OWNER,))
 
 
 def forget(db: Connection, browser_ids: Iterable[str]) -> None:

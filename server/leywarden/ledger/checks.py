@@ -35,6 +35,13 @@ def faults_of(path: Path, further: Callable[[Connection, int], Iterable[str]] = 
         return [str(error)]
 
 
+def holds_only_rows(db: Connection) -> bool:
+    """A view or a computed column in a stranger's file would run whatever query its maker chose."""
+    sql = """SELECT 1 FROM sqlite_master m WHERE type NOT IN ('table', 'index') OR NOT rootpage
+        OR (type = 'table' AND EXISTS (SELECT 1 FROM pragma_table_xinfo(m.name) WHERE hidden))"""
+    return not db.execute(sql).fetchone()
+
+
 def of_file(db: Connection) -> Iterator[str]:
     def faults() -> Iterator[str]:
         yield from (f"SQLite reports: {line}" for (line,) in db.execute("PRAGMA integrity_check") if line != "ok")

@@ -56,6 +56,11 @@ def read_only(path: Path) -> "closing[sqlite3.Connection]":
     return closing(connection)
 
 
+def looks_like_sqlite(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(6) == b"SQLite"
+
+
 def stored_format(path: Path) -> int:
     """The format of the ledger in a file, or 0 if it is missing or empty. Raises if it holds anything else."""
     # SQLite would delete the write-ahead log of an empty file, and that may hold all that is left.

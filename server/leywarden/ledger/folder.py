@@ -64,6 +64,7 @@ def carry_pairings_over(ledger: Path, replacement: Path) -> None:
                 for browser, digest in today[table.id]:
                     access.add_browser(db, replace(browser, table=table.key), digest)
         access.forget(db, memo.revoked(ledger))
+        access.forget_owner(db)
         access.forget_codes(db)  # some have been used since
 
 

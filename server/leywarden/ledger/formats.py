@@ -51,7 +51,7 @@ CREATE TABLE applied (
 CREATE TABLE snapshots (tbl INTEGER PRIMARY KEY, body BLOB NOT NULL, {_CRC});
 CREATE TABLE codes (
     hash BLOB PRIMARY KEY,
-    tbl INTEGER,            -- NULL opens a new table
+    tbl INTEGER,            -- NULL opens a new table; access.py names the keys below 1
     expires REAL NOT NULL,
     made_by TEXT            -- a browser's id; NULL from the command line
 );

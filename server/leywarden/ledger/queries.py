@@ -21,6 +21,8 @@ from leywarden_rules.views import Deltas
 _encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(Record).decode
 _TABLES = "SELECT key, id, name, practice, confirmed FROM tables"
+SPARE = "spare/"  # starts the id of a table that a restore is writing or deleting, which is not listed
+_REAL = f"WHERE id NOT GLOB '{SPARE}*'"
 _STORED = "v.tbl, v.number, CAST(v.body AS BLOB), v.crc"
 # Each first version r beside its latest version v.
 _LATEST = """rulings r CROSS JOIN rulings v ON v.rowid = coalesce(
@@ -74,7 +76,12 @@ def _records(db: Connection, sql: str, table: int, *values: Any) -> Iterator[Rec
 
 
 def tables(db: Connection) -> list[TableInfo]:
-    return [_table_info(*found) for found in db.execute(f"{_TABLES} ORDER BY key")]
+    return [_table_info(*found) for found in db.execute(f"{_TABLES} {_REAL} ORDER BY key")]
+
+
+def table_by_id(db: Connection, table_id: str) -> TableInfo | None:
+    found = db.execute(f"{_TABLES} {_REAL} AND id = ?", (table_id,)).fetchone()
+    return _table_info(*found) if found else None
 
 
 def table(db: Connection, key: int) -> TableInfo:
@@ -117,6 +124,10 @@ def snapshot(db: Connection, table: int) -> TableSnapshot:
                 fields: dict[str, Any] = asdict(raw) | {"casters": casters}
                 return TableSnapshot(**fields)
     return TableSnapshot()
+
+
+def stored_snapshot(db: Connection, table: int) -> bytes:
+    return bytes(db.execute("SELECT CAST(body AS BLOB) FROM snapshots WHERE tbl = ?", (table,)).fetchone()[0])
 
 
 def save_snapshot(db: Connection, table: int, body: bytes) -> None:

@@ -1,6 +1,7 @@
 """The answer to each request of a browser that has signed in."""
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -85,7 +86,7 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
         case requests.Invite():
             assert client.browser
             code = await hub.ledger.write(pairing.new_code, table.info.key, client.browser.id)
-            return replies.Invitation(request.id, code, limits.CODE_SECONDS)
+            return replies.Invitation(request.id, code, pairing.code_id(code), limits.CODE_SECONDS)
         case requests.Spellbook():
             return _spellbook(table, request)
         case requests.Simulate():
@@ -95,9 +96,12 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
     raise Rejected("invalid", say("This browser has already signed in."))
 
 
+def known_systems() -> tuple[replies.SystemInfo, ...]:
+    return tuple(replies.SystemInfo(each.id, each.name, each.summary) for each in map(systems.get, systems.ids()))
+
+
 def welcome(table: Table, request_id: str) -> replies.Welcome:
     info, memory = table.info, table.memory
-    known = tuple(replies.SystemInfo(each.id, each.name, each.summary) for each in map(systems.get, systems.ids()))
     return replies.Welcome(
         id=request_id,
         table=info.id,
@@ -109,7 +113,7 @@ def welcome(table: Table, request_id: str) -> replies.Welcome:
         confirmed=table.confirmed,
         time=memory.time,
         casters=viewing.listed(table.casters()),
-        systems=known,
+        systems=known_systems(),
     )
 
 
@@ -186,6 +190,10 @@ async def _export(table: Table, client: Client, request: requests.Export) -> Rep
 async def _browsers(room: Room, asker: Client, request: requests.Browsers) -> Reply:
     ledger, key = room.table.ledger, room.table.info.key
     own = asker.browser and asker.browser.id
+    if request.cancel:
+        await ledger.write(access.cancel_code, key, request.cancel)
+    if request.rename and not await ledger.write(access.rename, key, request.rename, request.label.strip()):
+        raise Rejected("invalid", say("Give it a name that no other browser of this table has."))
     if request.revoke:
         await ledger.write(access.revoke, key, request.revoke, ledger.path)
         room.revoked.add(request.revoke)
@@ -200,7 +208,8 @@ async def _browsers(room: Room, asker: Client, request: requests.Browsers) -> Re
         replies.Browser(each.id, each.label, each.origin, each.paired_at, each.id in online, each.id == own)
         for each in await ledger.read(access.browsers, key)
     )
-    return replies.BrowserList(request.id, tuple(listed))
+    codes = (replies.OpenCode(*each) for each in await ledger.read(access.open_codes, key, time.time()))
+    return replies.BrowserList(request.id, tuple(listed), tuple(codes))
 
 
 def _spellbook(table: Table, request: requests.Spellbook) -> Reply:

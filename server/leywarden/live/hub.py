@@ -5,8 +5,13 @@ import secrets
 import time
 from array import array
 from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from websockets import CloseCode
 
 from leywarden import limits, practice
+from leywarden.errors import Rejected
 from leywarden.ledger import queries
 from leywarden.ledger.store import Ledger
 from leywarden.live.client import Client
@@ -15,6 +20,7 @@ from leywarden.metrics import Counts
 from leywarden.pairing import Pairing
 from leywarden.table.table import Table
 from leywarden_rules.dice import Face
+from leywarden_rules.text import say
 
 _words: list[int] = []
 
@@ -39,11 +45,14 @@ class Hub:
         self.rooms: dict[int, Room] = {}
         self.labs = asyncio.Semaphore(limits.LAB_EXPERIMENTS)
         self._face = face
+        self._retired: set[int] = set()
         self._loading: dict[int, asyncio.Task[None]] = {}
 
     async def use(self, key: int) -> Room:
         """The table's one Room, which stays loaded until `release`."""
-        while key not in self.rooms:
+        while key not in self.rooms or key in self._retired:
+            if key in self._retired:
+                raise Rejected("conflict", say("This table is being restored."))
             if key not in self._loading:
                 self._loading[key] = asyncio.create_task(self._load(key))
             await asyncio.shield(self._loading[key])
@@ -53,6 +62,25 @@ class Hub:
     def release(self, room: Room) -> None:
         room.users -= 1
         room.empty_since = time.monotonic()
+
+    @asynccontextmanager
+    async def retiring(self, key: int) -> AsyncIterator[None]:
+        """Sends a table's browsers away, to sign in again by themselves. If the block ends well, the key stays shut."""
+        self._retired.add(key)
+        try:
+            if loading := self._loading.get(key):
+                await asyncio.wait([loading])
+            if room := self.rooms.get(key):
+                # One that was signing in enters later, and a command under way must commit before the table is copied.
+                while room.users:
+                    await asyncio.gather(*(each.close(CloseCode.SERVICE_RESTART, "restore") for each in room.clients))
+                    await asyncio.sleep(0.02)
+                await room.table.save_snapshot()
+                self.rooms.pop(key, None)
+            yield
+        except BaseException:
+            self._retired.discard(key)
+            raise
 
     async def _load(self, key: int) -> None:
         try:

@@ -9,8 +9,8 @@ import msgspec
 from websockets import CloseCode, ConnectionClosed
 from websockets.asyncio.server import ServerConnection
 
-from leywarden import limits, piecewise, protocol
-from leywarden.errors import Rejected
+from leywarden import addresses, limits, piecewise, protocol
+from leywarden.errors import Rejected, check_protocol
 from leywarden.ledger.database import Damaged, LedgerError
 from leywarden.live import answers
 from leywarden.live.client import Client
@@ -23,11 +23,6 @@ from leywarden_rules.text import say
 
 _decode = msgspec.json.Decoder(protocol.union_of(Request)).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError)
-_OLD_MODULE = say(
-    "The Leywarden module is older than its server. Update it under Add-on Modules on Foundry's setup screen, "
-    "or install it again from the server as you did at first."
-)
-_OLD_SERVER = say("The Leywarden server is older than its module. Install the new version and start it again.")
 
 
 class _Named(msgspec.Struct):
@@ -88,11 +83,10 @@ class Session:
     async def _admit(self, request: Request) -> Reply | None:
         hub, client = self.hub, self.client
         if isinstance(request, Pair):
-            return await hub.pairing.pair(request, client.origin)
+            return await hub.pairing.pair(request, client.origin, proxied=addresses.is_proxied(client.socket))
         if not isinstance(request, Hello):
             raise Rejected("not-paired", say("Sign in first."))
-        if request.protocol != protocol.VERSION:
-            raise Rejected("version", _OLD_MODULE if request.protocol < protocol.VERSION else _OLD_SERVER)
+        check_protocol(request.protocol)
         browser = await hub.pairing.browser(request.token, client.origin)
         room = self.room = await hub.use(browser.table)
         table = room.table

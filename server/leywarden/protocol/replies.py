@@ -115,6 +115,14 @@ class Browser(_Data, frozen=True):
     own: bool
 
 
+class OpenCode(_Data, frozen=True):
+    """A pairing code that is not used yet. The server does not keep the code itself."""
+
+    id: str
+    made_by: str  # a browser's label, or "" for the server's own computer
+    expires: int
+
+
 class Reply(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="type", tag=str.lower):
     pass
 
@@ -136,6 +144,7 @@ class Done(_Answer, frozen=True):
 class Paired(_Answer, frozen=True):
     token: str
     table: str
+    label: str  # as asked for, with a number if another browser of the table has it
 
 
 class Welcome(_Answer, frozen=True):
@@ -267,10 +276,12 @@ class File(_Answer, frozen=True):
 
 class BrowserList(_Answer, frozen=True):
     browsers: tuple[Browser, ...]
+    codes: tuple[OpenCode, ...]
 
 
 class Invitation(_Answer, frozen=True):
     code: str
+    open_code: str  # its OpenCode.id
     seconds: int  # until it expires
 
 

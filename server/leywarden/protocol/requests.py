@@ -39,6 +39,7 @@ class Pair(_Asking, frozen=True):
     code: Name
     label: Name  # names this browser in the list of paired ones
     name: Name = ""  # names the table, if the code opens a new one
+    table: Name = ""  # the id of the world's own table, which a code of the server's owner opens in place of a new one
 
 
 class Hello(_Asking, frozen=True):
@@ -220,9 +221,12 @@ class Export(_Asking, frozen=True):
 
 
 class Browsers(_Asking, frozen=True):
-    """List the paired browsers, after revoking one if it is named. Reply: BrowserList."""
+    """List the paired browsers and open codes, after any change that is named. Reply: BrowserList."""
 
-    revoke: Name = ""
+    revoke: Name = ""  # a browser's id
+    rename: Name = ""  # the id of a browser that gets `label`
+    label: Name = ""
+    cancel: Name = ""  # an OpenCode.id
 
 
 class Invite(_Asking, frozen=True):

@@ -1,0 +1,1 @@
+"""Keeping tables safe while the server runs: daily backups, downloads and restores."""
