@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { labRuns } from "./lab.mjs";
 import { joinEcho, joinTable, median, timed } from "./players.mjs";
 import { prepare, startEcho, startServer } from "./processes.mjs";
+import { bytesPerCast } from "./record.mjs";
 import { stalls } from "./stall.mjs";
 
 const { values: flags } = parseArgs({ options: { quick: { type: "boolean" }, only: { type: "string" } } });
@@ -14,6 +15,11 @@ const SIZE = flags.quick
 const FANOUT = { tables: 83, listeners: 6 };
 const SINGLE = { tables: 50, listeners: 1 };
 const CASTERS = 5; // at each table, one in each system
+const AT_LEAST = { fanout_ratio: 0.3, single_ratio: 0.09, slow_disk_ratio: 0.85 };
+const AT_MOST = {
+  ...{ stall_ratio: 50, record_ratio: 1.2, record_size: 2048, round_trips: 1, lab_seconds: 5, lab_first_seconds: 1 },
+  ...{ memory_ratio: 2, startup_ratio: 3, growth_ratio: 1.5, quote_ratio: 2 },
+};
 
 const results = {};
 const wanted = (part) => !flags.only || flags.only.split(",").includes(part);
@@ -55,6 +61,7 @@ async function throughput(...runs) {
   const seated = [];
   for (const run of runs) await perSecond(seated[seated.push(await seat(...run)) - 1], 0.3);
   const rates = await interleaved(...seated.map((players) => () => perSecond(players)));
+  await Promise.all(seated.flat().map((player) => player.checkListeners()));
   await Promise.all(seated.flat().map((player) => player.close()));
   return rates;
 }
@@ -158,6 +165,12 @@ if (wanted("start")) {
   Object.assign(results, { growth_worst: worst, growth_rulings: SIZE.stored });
 }
 
+if (wanted("record")) {
+  const [long, short] = [await bytesPerCast(300), await bytesPerCast(6)];
+  report("record", long, short, "bytes", "6 spells");
+  results.record_size = Math.round(long);
+}
+
 if (wanted("stall")) {
   const size = flags.quick ? { casters: 500, rulings: 1000, rounds: 1 } : { casters: 5000, rulings: 20_000, rounds: 3 };
   const { rows, cast, megabytes } = await stalls(size);
@@ -174,4 +187,14 @@ if (wanted("lab")) {
   Object.assign(results, { lab_seconds: slowest("final"), lab_first_seconds: slowest("first") });
 }
 
+const verdicts = (targets, words, meets) =>
+  Object.entries(targets)
+    .filter(([key]) => key in results)
+    .map(([key, bound]) => ({
+      key,
+      value: results[key],
+      target: `${words} ${bound}`,
+      met: meets(results[key], bound),
+    }));
+console.table([...verdicts(AT_LEAST, "at least", (a, b) => a >= b), ...verdicts(AT_MOST, "at most", (a, b) => a <= b)]);
 console.log(JSON.stringify({ ...results, quick: Boolean(flags.quick), cpu: cpus()[0].model, cores: cpus().length }));

@@ -1,6 +1,7 @@
 /** The load: a browser that sends its next command as soon as the last is answered, and others that only listen. */
 
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import WebSocket from "ws";
 import { PROTOCOL } from "../foundry-module/client/connection.mjs";
 import { SentSections } from "../foundry-module/client/sections.mjs";
@@ -11,6 +12,8 @@ const newId = () => Date.now().toString(36) + (sent++).toString(36).padStart(21,
 
 class Browser {
   #answer;
+  heard = 0;
+  last;
 
   async open(port, path) {
     this.socket = new WebSocket(`ws://127.0.0.1:${port}${path}`, {
@@ -18,7 +21,11 @@ class Browser {
       perMessageDeflate: false,
       skipUTF8Validation: true,
     });
-    this.socket.on("message", (data) => this.#answer?.(data));
+    this.socket.on("message", (data) => {
+      this.heard++;
+      this.last = data;
+      this.#answer?.(data);
+    });
     await once(this.socket, "open");
     return this;
   }
@@ -82,6 +89,20 @@ class Player {
     return `{"type":"${type}","id":"${newId()}",${confirmed}${text},"applied":${this.applied[actor] ?? 0}}}`;
   }
 
+  /** From now on, all that is sent to the others is counted. */
+  begin() {
+    for (const browser of this.browsers) browser.heard = 0;
+    return this;
+  }
+
+  /** Throws unless every listener has been sent, unasked, as many messages as the player, ending on the same one. */
+  async checkListeners() {
+    const { heard, last } = this.browser;
+    const missing = () => this.browsers.some((each) => each.heard !== heard || !each.last.equals(last));
+    for (let tries = 0; tries < 500 && missing(); tries++) await sleep(10);
+    if (missing()) throw new Error(`Of ${heard} rulings, the listeners got ${this.browsers.map((b) => b.heard)}.`);
+  }
+
   async close() {
     await Promise.all(this.browsers.map(({ socket }) => (socket.close(), once(socket, "close"))));
   }
@@ -133,7 +154,7 @@ class TablePlayer extends Player {
 export async function joinEcho({ port }, workload, index, listeners) {
   const browsers = [];
   while (browsers.length < listeners) browsers.push(await new Browser().open(port, `/${index}`));
-  return new EchoPlayer(browsers, new Script(workload, workload.tables[index]));
+  return new EchoPlayer(browsers, new Script(workload, workload.tables[index])).begin();
 }
 
 export async function joinConsole({ port }, table) {
@@ -155,7 +176,7 @@ export async function joinTable({ port }, workload, index, listeners) {
   player.head = welcome.head;
   for (const { actor, update } of welcome.casters) player.applied[actor] = update.previous;
   while (player.browsers.length < listeners) player.browsers.push(await joinConsole({ port }, table));
-  return player;
+  return player.begin();
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];

@@ -1,6 +1,6 @@
 """Fill a data folder with paired tables, and describe their casters in its workload.json.
 
-Usage: prepare.py FOLDER TABLES CASTERS RULINGS [CASTERS RULINGS of one more table]
+Usage: prepare.py FOLDER TABLES CASTERS RULINGS [CASTERS RULINGS of one more table, whose sheets have 300 spells]
 """
 
 import asyncio
@@ -23,10 +23,11 @@ from leywarden.table import configuring, submitting
 from leywarden.table.table import Table
 from leywarden_rules import srd, systems
 from leywarden_rules.commands import Adjust, Cast, Command, Enrol, Rest
-from leywarden_rules.sheet import Sheet
+from leywarden_rules.sheet import KnownSpell, Sheet
 
 GM = User("gm", "GM", gm=True)
 CASTS_PER_REST = 20
+_, _WIZARD = next(practice.party())
 _SPELLS = "fireball magic-missile fire-bolt invisibility shield acid-arrow mage-armor"
 
 
@@ -46,8 +47,7 @@ class HastyLedger(Ledger):
 
 def wizard(number: int) -> Sheet:
     """With enough points to cast until the next rest, since a refusal is not a cast."""
-    _, sheet = next(practice.party())
-    return replace(sheet, name=f"Wizard {number}", extra_points=60)
+    return replace(_WIZARD, name=f"Wizard {number}", extra_points=60)
 
 
 def casts() -> list[Cast]:
@@ -58,7 +58,7 @@ def casts() -> list[Cast]:
     return [Cast(spell, {"burnout": True}, item=item, activity="dnd5eactivity000") for spell in spells]
 
 
-async def fill(ledger: Ledger, index: int, casters: int, rulings: int) -> dict[str, Any]:
+async def fill(ledger: Ledger, index: int, casters: int, rulings: int, *, crowd: bool = False) -> dict[str, Any]:
     code = await ledger.write(pairing.new_code, None)
     paired = await pairing.Pairing(ledger).pair(Pair("pair", code, "benchmark", f"Table {index}"), "")
     dice = random.Random(index)
@@ -66,6 +66,10 @@ async def fill(ledger: Ledger, index: int, casters: int, rulings: int) -> dict[s
     memory = table.memory
     await configuring.configure(table, Configure("system", GM, system=systems.SHIPPED[0]))
     sheets = {f"Actor.{number:016}": wizard(number) for number in range(casters)}
+    if crowd:
+        others = (KnownSpell(each.id, each.name, each.level) for each in srd.spells("2014").values())
+        spells = (*_WIZARD.spells, *others)[:300]
+        sheets = {actor: replace(sheet, spells=spells) for actor, sheet in sheets.items()}
 
     async def submit(actor: str, command: Command) -> None:
         sheet = replace(sheets[actor], applied=memory.last.get(actor, 0))
@@ -86,14 +90,14 @@ async def fill(ledger: Ledger, index: int, casters: int, rulings: int) -> dict[s
     for actor in sheets if memory.waiting else ():
         await submit(actor, Rest("long"))
     await table.confirm(Confirm(memory.head))
-    return {"token": paired.token, "sheets": sheets}
+    return {"token": paired.token, "sheets": {actor: wizard(number) for number, actor in enumerate(sheets)}}
 
 
 async def main(folder: Path, tables: int, casters: int, rulings: int, *last: int) -> None:
     ledger = HastyLedger(folder)
     filled = [await fill(ledger, index, casters, rulings) for index in range(tables)]
     if last:
-        filled.append(await fill(ledger, tables, *last))
+        filled.append(await fill(ledger, tables, *last, crowd=True))
     ledger.close()
     workload = {"tables": filled, "casts": casts(), "castsPerRest": CASTS_PER_REST}
     (folder / "workload.json").write_bytes(msgspec.json.encode(workload))

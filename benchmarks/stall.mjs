@@ -13,6 +13,26 @@ const surges = (text) => ({
   rows: numbers(ROWS).map((n) => ({ low: n, high: n, text: `${n} ${text}`, damage: String(n - 1) })),
 });
 
+/** As Foundry exports it. */
+const rollTable = () => ({
+  name: "Surges",
+  formula: `1d${ROWS}`,
+  results: numbers(ROWS).map((n) => ({
+    ...{ type: "text", weight: 1, range: [n, n], _id: String(n).padStart(16, "0"), name: "", drawn: false, flags: {} },
+    img: "icons/svg/d20-black.svg",
+    description: `<p>${n} ${"geese honk ".repeat(30)}\u2014 and leave.</p>`,
+    _stats: {
+      compendiumSource: null,
+      duplicateSource: null,
+      exportSource: null,
+      coreVersion: "13.351",
+      systemId: "dnd5e",
+      systemVersion: "5.3.3",
+      lastModifiedBy: null,
+    },
+  })),
+});
+
 /** By name, in an order in which each finds what it needs. */
 function heavyRequests(player, workload, signIn) {
   const ask = (request) => player.browser.request(request);
@@ -53,6 +73,7 @@ function heavyRequests(player, workload, signIn) {
     "a recap": () => ask({ type: "export", format: "recap" }),
     "a CSV of 20,000 columns": () => readTable(`roll,text${",x".repeat(20_000)}\n1,Goose`),
     "a CSV of 10,000 rows": () => readTable(numbers(ROWS).join(",A goose\n") + ",A goose"),
+    "a RollTable of 10,000 rows": () => readTable(JSON.stringify(rollTable(), null, 2)),
     "a message of 300,000 lists": () =>
       refused({ type: "configure", by: GM, document: { a: Array(300_000).fill([]) } }),
     "a rehearsal with 500 items": () => ask({ type: "rehearse", steps }),
