@@ -1,6 +1,7 @@
 """Plain text: a user's file as text, and a card as lines of English for the terminal, search and exports."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from math import inf
 
 from leywarden_rules.text import english
@@ -13,6 +14,10 @@ class NotText(ValueError):
 
 def decoded(data: bytes) -> str:
     """The text of any file that a user gives us, however their editor or spreadsheet saved it."""
+    # Trying each encoding on a file of many megabytes would hold up every other thread.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
     from charset_normalizer import from_bytes
 
     # No text is too odd to read, and almost any bytes are Windows-1252, so that comes last.

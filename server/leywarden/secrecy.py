@@ -27,7 +27,9 @@ def concealment(record: Record) -> Concealment | None:
     """What still holds of the concealment that the rules asked for. Nobody sees what concerns a hidden token."""
     if not record.card or record.revealed:
         return None
-    hidden = any(part.sheet.hidden for part in record.parts)
+    hidden = False
+    for part in record.parts:
+        hidden |= part.sheet.hidden
     asked = record.card.concealment
     if not asked:
         return Concealment(()) if hidden else None
@@ -115,7 +117,7 @@ def public_guide(actor: str, caster: CasterSnapshot, rules: HouseRules, time: in
 
 
 def public_plan(record: Record) -> Plan | None:
-    concealed = concealment(record)
+    concealed = record.card and record.card.concealment and concealment(record)
     return None if concealed and concealed.nameless else casters_plan(record)
 
 

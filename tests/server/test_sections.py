@@ -3,11 +3,11 @@
 import pytest
 
 from leywarden import limits
-from leywarden.ledger import database, folder, queries
+from leywarden.ledger import database, folder, queries, sections
 from leywarden.ledger.checks import faults_of
 from leywarden.table import mending, verifying
 from support.command_line import leywarden
-from support.sockets import cast, sheet, until, words
+from support.sockets import GM, cast, sheet, until, words
 
 SPELLS = [[f"spell-{n}", f"Spell {n}", 1] for n in range(300)]
 ARCANA = {"skill.arc": {"flat": 31}}
@@ -84,12 +84,12 @@ async def test_a_failed_commit_does_not_count_its_sections_as_stored(site, gm):
     assert len(spell_rows(site)) == 1
 
 
-async def repaired(site, damage):
+async def repaired(site, damage, holding="spell-299"):
     """Gives a ruling on the damaged section, the token, and what the repair said."""
     gm = await site.table("mana-check")
     ruling = await gm.play(cast("fire-bolt"), sheet=learned(gm))
     await site.stop()
-    site.sql(f"{damage} WHERE instr(body, 'spell-299')")
+    site.sql(f"{damage} WHERE instr(body, '{holding}')")
     ledger, new = site.data / database.FILE_NAME, site.data / "rebuilt"
     assert faults_of(ledger)
     new.write_bytes(b"")
@@ -109,11 +109,12 @@ async def test_a_section_survives_a_flipped_bit_or_a_spoiled_column(site, change
     assert (gm.welcome["casters"][0]["sheet"]["spells"][299][1], said) == ("Spell 299", "")
 
 
+@pytest.mark.parametrize("holding", ["spell-299", "Fire Bolt"])
 @pytest.mark.parametrize("damage", ["DELETE FROM sections", "UPDATE sections SET body = zeroblob(9)"])
-async def test_a_lost_section_costs_no_ruling_and_comes_back_with_the_next_sheet(site, damage):
-    ruling, gm, said = await repaired(site, damage)
+async def test_a_lost_section_costs_no_ruling_and_comes_back_with_the_next_sheet(site, damage, holding):
+    ruling, gm, said = await repaired(site, damage, holding)
 
-    assert "Part of an old sheet was lost for: Ilsa." in said
+    assert "part of an old sheet was lost for: Ilsa." in said
     assert "lost to damage" in words((await gm.amend(ruling, "reroll"))["message"])
     assert (await gm.amend(ruling, "undo", preview=True))["type"] == "previewed"
     await gm.play(cast("fire-bolt"), sheet=learned(gm))
@@ -133,3 +134,48 @@ async def test_a_running_server_finds_a_damaged_section(unstarted, monkeypatch):
     await until(lambda: site.server.hub.counts.errors["storage"])
     with pytest.raises(database.Damaged, match="Ilsa's sheet"):
         await site.server.hub.ledger.read(queries.by_number, site.room(gm).table.info.key, 3)
+
+
+SURGES = {"londolon": {"surge_table": {"rows": [{"low": n, "high": n, "text": f"{n} " * 200} for n in range(1, 1001)]}}}
+
+
+async def with_large_rulings(site, monkeypatch):
+    """Ruling 5 sets house rules of most of a megabyte, and moves three casters to another system."""
+    monkeypatch.setattr(sections, "_CHUNK_ROWS", 2)
+    gm = await site.table()
+    for actor in ("bran", "cora"):
+        await gm.play({"kind": "enrol"}, actor)
+    ruled = await gm.ask("configure", by=GM, system="londolon", document=SURGES)
+    assert len(ruled["ruling"]["updates"]) == 3
+    await site.stop()
+    return gm
+
+
+@pytest.mark.parametrize("snapshots", ["SELECT 1", "DELETE FROM snapshots"])
+async def test_a_large_ruling_is_stored_in_pieces_and_read_back_whole(site, monkeypatch, snapshots):
+    gm = await with_large_rulings(site, monkeypatch)
+    assert (
+        site.sql("SELECT max(length(body)) FROM (SELECT body FROM rulings UNION SELECT body FROM snapshots)")[0][0]
+        < 9000
+    )
+    assert site.sql("SELECT total(length(body)) FROM sections")[0][0] < 1_000_000
+    assert faults_of(site.data / database.FILE_NAME, verifying.disagreements) == []
+    site.sql(snapshots)
+
+    gm = await (await site.start()).join(gm.token)
+
+    assert [caster["system"] for caster in gm.welcome["casters"]] == ["londolon"] * 3
+    rows = (await gm.ask("rules"))["document"]["londolon"]["surge_table"]["rows"]
+    assert [row["text"].split()[0] for row in rows] == [str(n) for n in range(1, 1001)]
+
+
+async def test_a_ruling_that_lost_a_piece_is_reported_and_the_rest_is_saved(site, monkeypatch):
+    await with_large_rulings(site, monkeypatch)
+    site.sql("DELETE FROM sections WHERE instr(body, '500 500')")
+    ledger, new = site.data / database.FILE_NAME, site.data / "rebuilt"
+    assert "a piece of ruling 5 cannot be read" in " ".join(faults_of(ledger))
+
+    new.write_bytes(b"")
+    said = [line for lines in mending.rebuild(ledger, new).values() for line in lines]
+
+    assert ("Lost: ruling 5." in said, faults_of(new, verifying.disagreements)) == (True, [])

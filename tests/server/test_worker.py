@@ -3,7 +3,10 @@
 import asyncio
 import threading
 
-from leywarden import limits
+import msgspec
+import pytest
+
+from leywarden import limits, piecewise
 from leywarden.ledger import queries
 from leywarden.ledger.records import TableSnapshot
 from leywarden.table import memory
@@ -80,3 +83,33 @@ async def test_a_crowd_is_ruled_on_welcomed_and_saved_whole(site, gm):
     saved = await table.ledger.read(queries.snapshot, table.info.key)
     assert saved.casters == table.memory.casters
     assert (await table.ledger.read(memory.load, table.info.key, TableSnapshot())).casters == saved.casters
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rb'{"a": [1, -2.5e3, "\u00e9\ud83d\ude00\n", null, true, {}], "a": 18446744073709551616}',
+        b"[NaN]",
+        b"[1e999]",
+        rb'"\udc00"',
+        b'"\xff"',
+        b"[1] 2",
+    ],
+)
+def test_long_json_is_read_just_as_short_json_is(text):
+    def outcome(decode, text):
+        try:
+            return decode(text)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return "unreadable"
+
+    assert outcome(piecewise.decoded, text + b" " * limits.LOOP_BYTES) == outcome(msgspec.json.decode, text)
+
+
+async def test_a_message_of_very_many_lists_is_ruled_on_like_any_other(gm):
+    gear = [[f"item{n}", "[" * 200, "melee"] for n in range(500)]
+
+    await gm.play(cast(), sheet=sheet(applied=2, gear=gear))
+
+    assert (await gm.casters())[0]["sheet"]["gear"][499] == ["item499", "[" * 200, "melee", 1]
+    assert (await gm.submit(cast(), sheet=sheet(applied=3, gear=gear, level="high")))["code"] == "malformed"

@@ -22,11 +22,15 @@ def as_stored(db, table, first):
         applied.setdefault(number, {})[actor] = msgspec.Raw(deltas)
     bodies = db.execute(f"SELECT body FROM rulings {since}", (table, first))
     records = [json.loads(body) for (body,) in bodies]
-    parts = [part for record in records for part in record["parts"]]
-    for sheet in (each["sheet"] for part in parts for each in (part, part.get("correction")) if each):
-        for name, key in sheet.pop("sections", {}).items():
-            (body,) = db.execute("SELECT body FROM sections WHERE tbl = ? AND hash = ?", (table, key)).fetchone()
-            sheet[name] = msgspec.Raw(body)
+
+    def section(key):
+        return msgspec.Raw(*db.execute("SELECT body FROM sections WHERE tbl = ? AND hash = ?", (table, key)).fetchone())
+
+    for record in records:
+        if key := record.pop("spell", ""):
+            record["command"]["spell"] = section(key)
+        for sheet in (each["sheet"] for part in record["parts"] for each in (part, part.get("correction")) if each):
+            sheet |= {name: section(key) for name, key in sheet.pop("sections", {}).items()}
     return {"records": records, "applied": applied}
 
 

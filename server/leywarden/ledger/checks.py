@@ -13,7 +13,7 @@ _MOST_FAULTS = 20  # for each table
 _STRETCH = 100  # rulings
 _SMALL_ROWS = {
     "tables": "its name or id",
-    "sections": "a section of a sheet",
+    "sections": "a section of a sheet or ruling",
     "snapshots": "its snapshot",
     "browsers": "a paired browser",
 }
@@ -79,7 +79,7 @@ def stretch_of_sections(db: Connection, after: int) -> tuple[int | None, list[st
         WHERE s.rowid > ? ORDER BY s.rowid LIMIT ?"""
     rows = db.execute(sql, (after, _STRETCH)).fetchall()
     return rows[-1][0] if rows else None, [
-        f"{name}: a section of a sheet does not match its checksum."
+        f"{name}: a section of a sheet or ruling does not match its checksum."
         for _, name, *row in rows
         if name is None or not sections.is_sound(*row)
     ]
@@ -99,7 +99,7 @@ def _about(table: TableInfo, fault: str) -> str:
 
 
 def _rulings(db: Connection, table: TableInfo) -> Iterator[str]:
-    head, sound = 0, sections.sound_hashes(db, table.key)
+    head, sound, unpacker = 0, sections.sound_hashes(db, table.key), sections.Unpacker(db, table.key)
     sql = """SELECT tbl, number, command, root, actor, card, CAST(body AS BLOB), crc FROM rulings
         WHERE tbl = ? ORDER BY number"""
     for *columns, body, crc in db.execute(sql, (table.key,)):
@@ -111,10 +111,11 @@ def _rulings(db: Connection, table: TableInfo) -> Iterator[str]:
             record = queries.checked(table.key, number, body, crc)
             if queries.columns(table.key, record) != tuple(columns):
                 yield f"ruling {number} does not match the columns that it is found by."
-            for sheet in sections.sheets_of(record):
-                if broken := sorted(name for name, key in sheet.sections.items() if key not in sound):
-                    sound.update(sheet.sections.values())  # thousands of rulings may share this one fault
-                    yield f"the {' and '.join(broken)} on {sheet.name}'s sheet in ruling {number} cannot be read."
+            if sections.pieces_of(record) - sound:
+                raise Damaged(f"a piece of ruling {number} cannot be read.")
+            if broken := sections.hashes_of(unpacker.with_parts(record)) - sound:
+                sound |= broken  # thousands of rulings may share this one fault
+                yield f"the spell of ruling {number}, or part of a sheet in it, cannot be read."
         except Damaged as error:
             yield str(error)
     if table.confirmed > head:

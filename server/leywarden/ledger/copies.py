@@ -57,7 +57,7 @@ def moved_rows(source: Connection, table: TableInfo, key: int) -> Iterator[tuple
     """Statements, each with a few rows, that write a table's history under another key."""
     # A checksum depends on the table's key. Moving it by the difference keeps a damaged row failing its own.
     sections = source.execute("SELECT hash, CAST(body AS BLOB), crc FROM sections WHERE tbl = ?", (table.key,))
-    while rows := sections.fetchmany(_STRETCH):
+    while rows := sections.fetchmany(4):  # each may be a quarter of a megabyte
         moved = [(key, *row, _moved(crc, table.key, key, row[-1])) for *row, crc in rows]
         yield "INSERT INTO sections VALUES (?, ?, ?, ?)", moved
     rulings = source.execute(

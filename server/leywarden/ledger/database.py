@@ -147,6 +147,7 @@ def open_file(path: Path) -> tuple[str, sqlite3.Connection]:
     try:
         connection = connect(uri)
         connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA wal_autocheckpoint = 400")  # pages; every table waits while they are merged
     except sqlite3.Error as error:
         raise own_error(error, f"{path} cannot be opened: {error}.") from error
     return uri, connection

@@ -7,19 +7,20 @@ from sqlite3 import Connection, DatabaseError
 from typing import Any
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
-from leywarden import piecewise
 from leywarden.ledger import checksums, sections
 from leywarden.ledger.database import Damaged
-from leywarden.ledger.records import Part, Record, TableInfo, TableSnapshot
+from leywarden.ledger.records import Record, TableInfo, TableSnapshot
 from leywarden.ledger.writer import RulingRow
 from leywarden.protocol.requests import Applied
+from leywarden_rules.commands import Value
 from leywarden_rules.ruling.case import CasterSnapshot
-from leywarden_rules.views import Deltas
+from leywarden_rules.views import Button, Deltas
 
 _encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(Record).decode
+_decode_ranged = msgspec.json.Decoder(tuple[Deltas, dict[str, Value], tuple[Button, ...] | None]).decode
 _TABLES = "SELECT key, id, name, practice, confirmed FROM tables"
 SPARE = "spare/"  # starts the id of a table that a restore is writing or deleting, which is not listed
 _REAL = f"WHERE id NOT GLOB '{SPARE}*'"
@@ -38,16 +39,16 @@ class _RawSnapshot(TableSnapshot):
     casters: dict[str, msgspec.Raw] = msgspec.field(default_factory=dict, name="seats")  # type: ignore[assignment]
 
 
-def row(table: int, record: Record) -> RulingRow:
-    """Raises msgspec.ValidationError for a record that could not be read back, as its table could never load."""
-    if record.is_large:
-        body = _encode(piecewise.encoded(record))
-        for part in record.parts:
-            msgspec.json.decode(_encode(part), type=Part)
-        # House rules hold only what was decoded from JSON before.
-        decode(_encode(replace(record, parts=(), document=None)))
+def row(table: int, record: Record, *, vouched: bool = False) -> RulingRow:
+    """Raises msgspec.ValidationError for a record that could not be read back, as its table could never load.
+
+    `vouched` says that its sheet and command were decoded from a request, and that code which the type checker has
+    seen made the rest. Then only what has a range is read back.
+    """
+    body = _encode(record)
+    if vouched and len(record.parts) == 1 and not record.cover:
+        _decode_ranged(_encode((record.parts[0].deltas, record.reported, record.card and record.card.buttons)))
     else:
-        body = _encode(record)
         decode(body)
     return *columns(table, record), body, checksums.of_body(table, body)
 
@@ -68,6 +69,11 @@ def checked(table: int, number: int, body: bytes | None, crc: int) -> Record:
     if record.number != number:
         raise Damaged(f"ruling {record.number} is stored in the place of ruling {number}.")
     return record
+
+
+def _shown(db: Connection, stored: tuple[int, int, bytes | None, int]) -> Record:
+    record = checked(*stored)
+    return sections.Unpacker(db, stored[0]).with_parts(record) if record.pieces else record
 
 
 def _records(db: Connection, sql: str, table: int, *values: Any) -> Iterator[Record]:
@@ -121,7 +127,8 @@ def snapshot(db: Connection, table: int) -> TableSnapshot:
                 unpacker = sections.Unpacker(db, table)
                 for caster in casters.values():
                     unpacker.fill(caster.sheet)
-                fields: dict[str, Any] = asdict(raw) | {"casters": casters}
+                document = unpacker.document(raw.pieces) if raw.pieces else raw.document
+                fields: dict[str, Any] = asdict(raw) | {"casters": casters, "document": document, "pieces": None}
                 return TableSnapshot(**fields)
     return TableSnapshot()
 
@@ -146,7 +153,7 @@ def head(db: Connection, table: int) -> int:
 
 
 def standing(db: Connection, table: int) -> Iterator[Record]:
-    """What `timeline.standing` gives for a whole table, without holding it in memory. Sheets lack their sections."""
+    """What `timeline.standing` gives for a whole table, without holding it in memory. They lack their sections."""
     sql = """SELECT number, json_extract(CAST(body AS TEXT), '$.position') AS position FROM rulings
         WHERE tbl = ?1 AND position
             AND number IN (SELECT max(number) FROM rulings WHERE tbl = ?1 GROUP BY coalesce(root, number))
@@ -156,7 +163,7 @@ def standing(db: Connection, table: int) -> Iterator[Record]:
 
 def _bare(db: Connection, table: int, number: int) -> Iterator[Record]:
     sql = f"SELECT {_STORED} FROM rulings v WHERE tbl = ? AND number = ?"
-    return (checked(*stored) for stored in db.execute(sql, (table, number)))
+    return (_shown(db, stored) for stored in db.execute(sql, (table, number)))
 
 
 def since(db: Connection, table: int, first: int) -> Iterator[Record]:
@@ -197,9 +204,9 @@ def versions(db: Connection, table: int, root: int) -> list[Record]:
 
 
 def latest(db: Connection, table: int, roots: Iterable[int]) -> list[Record]:
-    """These are for showing, so their sheets lack their sections."""
+    """These are for showing, so they lack their sections."""
     sql = f"SELECT {_STORED} FROM {_LATEST} WHERE r.tbl = ? AND r.number = ? AND r.root IS NULL"
-    return [checked(*stored) for root in roots for stored in db.execute(sql, (table, root))]
+    return [_shown(db, stored) for root in roots for stored in db.execute(sql, (table, root))]
 
 
 def with_cards(
@@ -218,7 +225,7 @@ def with_cards(
         ORDER BY r.number {"DESC" if newest_first else ""}"""
     for stored in db.execute(sql, (table, first, last, actor, actor, *runs)):
         try:
-            yield checked(*stored)
+            yield _shown(db, stored)
         except Damaged as error:  # one spoiled card must not cost a table its whole history
             from leywarden.logs import log  # slow to import, and most commands never log
 
@@ -237,7 +244,7 @@ def limit_confirmed(db: Connection, table: int, head: int) -> None:
 
 def add_record(db: Connection, table: int, record: Record) -> None:
     packer = sections.Packer({})
-    add_row(db, row(table, packer.record(record)), packer.bodies)
+    add_row(db, row(table, packer.large_record(record)), packer.bodies)
 
 
 def add_row(db: Connection, ruling: RulingRow, bodies: sections.Bodies) -> None:

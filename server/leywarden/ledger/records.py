@@ -56,6 +56,13 @@ class Cover(Struct, frozen=True, gc=False, omit_defaults=True):
     buttons: tuple[Button, ...] = ()
 
 
+class Pieces(Struct, frozen=True, gc=False, omit_defaults=True):
+    """The hashes under which a field that is too large for one commit is stored among the sections."""
+
+    document: tuple[str, ...] = ()  # its JSON, cut anywhere
+    parts: tuple[str, ...] = ()  # each is a list of some
+
+
 class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
     """One version of a ruling. An amendment repeats all of its ruling, so the latest version stands alone."""
 
@@ -100,6 +107,10 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
     cost: int | None = None
     reported: dict[str, Value] = field(default_factory=dict, name="facts")  # the DC, the level and the like
     controls: tuple[Control, ...] = ()
+
+    # Only as it is stored; see sections.py
+    spell: str = ""  # the hash of a cast's whole spell. The command then has only its id, name and level.
+    pieces: Pieces | None = None
 
     @property
     def kind(self) -> str:
@@ -147,6 +158,7 @@ class TableSnapshot(Struct):
     last: dict[str, int] = {}  # by actor, the last record that touched it; those that left stay here
     waiting: set[int] = set()  # roots that are held or asking
     asked: dict[int, str] = {}  # of those, each question's actor
+    pieces: Pieces | None = None  # only as it is stored
 
     def has_left(self, actor: str) -> bool:
         return actor in self.last and actor not in self.casters

@@ -149,16 +149,23 @@ class _Salvage:
             sections.add(self._target, key, {sections.hash_of(body): body})
 
     def _mark_lost_sections(self, key: int) -> None:
-        sound, whose = sections.sound_hashes(self._target, key), set()
+        """A ruling outlives its sections, but is lost with any of its own pieces."""
+        sound, whose = sections.sound_hashes(self._target, key), set[str]()
+        unpacker, in_pieces = sections.Unpacker(self._target, key), dict[int, int]()
         for (body,) in self._target.execute("SELECT body FROM rulings WHERE tbl = ?", (key,)):
-            for sheet in sections.sheets_of(queries.decode(body)):
-                if lost := set(sheet.sections.values()) - sound:
-                    sections.add(self._target, key, dict.fromkeys(lost, sections.LOST))
-                    whose.add(sheet.name)
+            record = queries.decode(body)
+            if sections.pieces_of(record) - sound:
+                in_pieces[record.number] = record.root
+                continue
+            if lost := sections.hashes_of(record := unpacker.with_parts(record)) - sound:
+                sections.add(self._target, key, dict.fromkeys(lost, sections.LOST))
+                whose.update(part.sheet.name for part in record.parts if part.actor == record.actor)
+        self._target.executemany("DELETE FROM rulings WHERE tbl = ? AND number = ?", ((key, n) for n in in_pieces))
+        self.damage[key].unreadable |= in_pieces
         if whose:
             self.damage[key].notes.append(
-                f"Part of an old sheet was lost for: {', '.join(sorted(whose))}. Rulings that were made on it stand "
-                "and can be undone, but cannot be decided again until Foundry has sent the same part once more."
+                f"A spell or part of an old sheet was lost for: {', '.join(sorted(whose))}. Rulings that were made on "
+                "it stand and can be undone, but cannot be decided again until Foundry has sent the same once more."
             )
 
     def _snapshot(self, key: int, body: Any, crc: Any) -> None:

@@ -1,4 +1,8 @@
-"""The long parts of a sheet, which seldom change. A table stores each once, and its records name it by its hash."""
+"""The long parts of a sheet, which seldom change. A table stores each once, and its records name it by its hash.
+
+So it does with the facts of a spell that is cast. House rules and crowds that are too large for one commit are stored
+in the same way, in pieces.
+"""
 
 import base64
 import hashlib
@@ -11,18 +15,22 @@ from typing import Any
 import msgspec
 from msgspec.structs import fields, force_setattr, replace
 
+from leywarden import piecewise
 from leywarden.ledger import checksums
 from leywarden.ledger.database import Damaged
-from leywarden.ledger.records import Part, Record, TableSnapshot
+from leywarden.ledger.records import Part, Pieces, Record, TableSnapshot
+from leywarden_rules.commands import Cast
 from leywarden_rules.ruling.case import CasterSnapshot
-from leywarden_rules.sheet import SECTIONS, Sheet
+from leywarden_rules.sheet import SECTIONS, Sheet, Spell
 
 LOST = b""  # the body that a repair leaves in place of a destroyed one
 Bodies = dict[str, bytes]  # by hash
-Known = dict[int, tuple[object, str]]  # by a section's id: the section, which keeps that id in use, and its hash
+# By a section's id: the section, which keeps that id in use, and its hash. By a spell: its short form and its hash.
+Known = dict[int | Spell, tuple[Any, str]]
 
 _encode = msgspec.json.Encoder().encode
-_TYPES = {field.name: field.type for field in fields(Sheet) if field.name in SECTIONS}
+_TYPES = {field.name: field.type for field in fields(Sheet) if field.name in SECTIONS} | {"spell": Spell}
+_decode_parts = msgspec.json.Decoder(tuple[Part, ...]).decode
 _CHUNK_BYTES, _CHUNK_ROWS = 1 << 18, 100
 
 
@@ -43,56 +51,120 @@ class Packer:
         self.bodies: Bodies = {}
 
     def sheet(self, sheet: Sheet) -> Sheet:
-        hashes = dict(sheet.sections)
+        hashes = sheet.sections.copy()
         for name in SECTIONS:
             if section := getattr(sheet, name):
                 hashes[name] = (self._stored.get(id(section)) or self._meet(name, section))[1]
         return replace(sheet, sections=hashes, **SECTIONS)
 
     def record(self, record: Record) -> Record:
-        return replace(record, parts=tuple([self._part(part) for part in record.parts]))
+        parts, command = tuple(map(self._part, record.parts)), record.command
+        if record.spell or not isinstance(command, Cast):
+            return replace(record, parts=parts)
+        short, key = self._stored.get(command.spell) or self._meet_spell(command.spell)
+        return replace(record, parts=parts, command=replace(command, spell=short), spell=key)
+
+    def large_record(self, record: Record) -> Record:
+        """It takes turns with other threads, and what it returns is small."""
+        record = self.record(record)
+        document = self._document(record.document)
+        groups = chunks({part.actor: _encode(part) for part in record.parts})
+        lists = [b"[%s]" % b",".join(group.values()) for group in groups]
+        if len(lists) == 1:
+            lists = []
+        for each in lists:
+            _decode_parts(each)  # raises for one that could not be read back
+        if not (document or lists):
+            return record
+        pieces = Pieces(document, tuple(map(self._piece, lists)))
+        return replace(
+            record, document=None if document else record.document, parts=() if lists else record.parts, pieces=pieces
+        )
 
     def snapshot(self, table: TableSnapshot) -> TableSnapshot:
         casters = {actor: CasterSnapshot(self.sheet(each.sheet), each.state) for actor, each in table.casters.items()}
+        if document := self._document(table.document):
+            return replace(table, casters=casters, document={}, pieces=Pieces(document))
         return replace(table, casters=casters)
+
+    def _document(self, document: dict[str, Any] | None) -> tuple[str, ...]:
+        body = piecewise.as_json(document)
+        starts = range(0, len(body), _CHUNK_BYTES)
+        return tuple([self._piece(body[start : start + _CHUNK_BYTES]) for start in starts]) if len(starts) > 1 else ()
+
+    def _piece(self, body: bytes) -> str:
+        self.bodies[key := hash_of(body)] = body
+        return key
 
     def _part(self, part: Part) -> Part:
         correction = part.correction and replace(part.correction, sheet=self.sheet(part.correction.sheet))
         return replace(part, sheet=self.sheet(part.sheet), correction=correction)
 
+    def _meet_spell(self, spell: Spell) -> tuple[Spell, str]:
+        met = self.met[spell] = (Spell(spell.id, spell.name, spell.level), self._body("spell", spell))
+        return met
+
     def _meet(self, name: str, section: object) -> tuple[object, str]:
         if id(section) not in self.met:
-            body = _encode(section)
-            if (key := hash_of(body)) not in self.bodies:
-                _decoded(name, body)  # raises for one that could not be read back
-                self.bodies[key] = body
-            self.met[id(section)] = (section, key)
+            self.met[id(section)] = (section, self._body(name, section))
         return self.met[id(section)]
+
+    def _body(self, name: str, section: object) -> str:
+        body = _encode(section)
+        _decoded(name, body)  # raises for one that could not be read back
+        return self._piece(body)
 
 
 class Unpacker:
-    """Puts the sections back into sheets that have just been decoded. One that is lost stays in `Sheet.sections`."""
+    """Puts the sections back into what has just been decoded. The hash of a lost one stays in its place."""
 
     def __init__(self, db: Connection, table: int) -> None:
         self._db, self._table = db, table
-        self._read: dict[str, object] = {}
+        self._read: dict[str, Any] = {}
 
-    def fill(self, sheet: Sheet) -> None:
-        if unread := {name: key for name, key in sheet.sections.items() if key not in self._read}:
+    def _fetch(self, hashes: dict[str, str], whose: str) -> None:
+        if unread := {name: key for name, key in hashes.items() if key not in self._read}:
             found = read(self._db, self._table, list(unread.values()))
             for name, key in unread.items():
                 if key not in found:
-                    raise Damaged(f"the section {key} of {sheet.name}'s sheet is missing or damaged.")
+                    raise Damaged(f"what is stored as {key}, the {name} of {whose}, is missing or damaged.")
                 self._read[key] = None if found[key] == LOST else _decoded(name, found[key])
+
+    def fill(self, sheet: Sheet) -> None:
+        self._fetch(sheet.sections, f"{sheet.name}'s sheet")
         for name, key in list(sheet.sections.items()):
             if (section := self._read[key]) is not None:
                 force_setattr(sheet, name, section)
                 del sheet.sections[name]
 
     def filled(self, record: Record) -> Record:
+        if record.pieces:
+            document = self.document(record.pieces) if record.pieces.document else record.document
+            record = replace(self.with_parts(record), document=document, pieces=None)
         for sheet in sheets_of(record):
             self.fill(sheet)
+        if record.spell and isinstance(record.command, Cast):
+            self._fetch({"spell": record.spell}, f"ruling {record.number}")
+            if spell := self._read[record.spell]:
+                return replace(record, command=replace(record.command, spell=spell), spell="")
         return record
+
+    def with_parts(self, record: Record) -> Record:
+        """Enough for showing it. It still lacks its sections, and large house rules stay in pieces."""
+        if not (record.pieces and record.pieces.parts):
+            return record
+        lists = map(_decode_parts, self.pieces(record.pieces.parts))
+        return replace(record, parts=tuple(chain.from_iterable(lists)))
+
+    def document(self, pieces: Pieces) -> dict[str, Any]:
+        document: dict[str, Any] = piecewise.decoded(b"".join(self.pieces(pieces.document)))
+        return document
+
+    def pieces(self, keys: Iterable[str]) -> Iterator[bytes]:
+        for key in keys:
+            if not (body := read(self._db, self._table, [key]).get(key)):
+                raise Damaged(f"the piece {key} of a large ruling is missing or damaged.")
+            yield body
 
 
 @lru_cache(maxsize=32)
@@ -105,6 +177,15 @@ def sheets_of(record: Record) -> Iterator[Sheet]:
         yield part.sheet
         if part.correction:
             yield part.correction.sheet
+
+
+def hashes_of(record: Record) -> set[str]:
+    """Of the sections that it names."""
+    return {record.spell, *(key for sheet in sheets_of(record) for key in sheet.sections.values())} - {""}
+
+
+def pieces_of(record: Record) -> set[str]:
+    return {*record.pieces.document, *record.pieces.parts} if record.pieces else set()
 
 
 def is_sound(table: int, key: str, body: bytes | None, crc: int) -> bool:

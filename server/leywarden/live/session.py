@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 from websockets import CloseCode, ConnectionClosed
@@ -21,12 +22,17 @@ from leywarden.protocol.replies import Error, Reply, Ruled
 from leywarden.protocol.requests import Confirm, Hello, Pair, Request, Simulate, Submit
 from leywarden_rules.text import say
 
-_decode = msgspec.json.Decoder(protocol.union_of(Request)).decode
+_ANY_REQUEST = protocol.union_of(Request)
+_decode = msgspec.json.Decoder(_ANY_REQUEST).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError)
 
 
 class _Named(msgspec.Struct):
     id: str = ""
+
+
+def _untangled(message: bytes) -> Any:
+    return msgspec.convert(piecewise.decoded(message), _ANY_REQUEST, str_keys=True)
 
 
 class Session:
@@ -68,7 +74,7 @@ class Session:
             while not self.client.browser:
                 async with asyncio.timeout_at(deadline):
                     message = await self.client.socket.recv(decode=False)
-                request = self._read(message)
+                request = await self._read(message)
                 if request is None or not await self._answer(request, self._admit(request)):
                     return None
         except TimeoutError:
@@ -116,7 +122,7 @@ class Session:
             message = await client.socket.recv(decode=False)
             if client.browser is None:  # revoked
                 return
-            within_rate, request = client.within_rate(), self._read(message)
+            within_rate, request = client.within_rate(), await self._read(message)
             if request is None:
                 continue
             # A browser confirms each ruling only once, so a new confirmation is exempt from the rate limit.
@@ -149,9 +155,10 @@ class Session:
                 self._simulation.cancel()
             self._simulation = task
 
-    def _read(self, message: bytes) -> Request | None:
+    async def _read(self, message: bytes) -> Request | None:
         try:
-            request: Request = _decode(message)
+            tangled = piecewise.is_tangled(message)
+            request: Request = await asyncio.to_thread(_untangled, message) if tangled else _decode(message)
             self.client.sections.fill(request)
         except Rejected as error:
             rejected = error

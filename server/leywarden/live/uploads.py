@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from leywarden import limits, plain_text
+from leywarden import limits, piecewise, plain_text
 from leywarden.errors import Rejected
 from leywarden.protocol.requests import Configure, Upload
 from leywarden_rules.text import say
@@ -54,7 +54,7 @@ def filled_in(request: Configure, data: bytes) -> Configure:
     if request.uploaded == "toml":
         return replace(request, toml=texts(data, [len(data)])[0])
     try:
-        return replace(request, toml=None, document=msgspec.json.decode(data, type=dict[str, Any]))
+        return replace(request, toml=None, document=msgspec.convert(piecewise.decoded(data), dict[str, Any]))
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
         raise Rejected("malformed", say("The message cannot be read: {cause}", cause=str(error))) from error
 

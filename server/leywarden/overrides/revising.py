@@ -50,7 +50,7 @@ def revise(request: Amend, action: Action, situation: Situation, *, face: Face, 
     """Changes none of its arguments. `face` rolls any new dice, and `at` is the wall clock."""
     current = record = situation.versions[-1]
     fields: tuple[Field, ...] = ()
-    if isinstance(current.command, Enrol) and isinstance(action.step, Cancel | Restore):
+    if isinstance(current.command, Enrol) and isinstance(action.step, (Cancel, Restore)):
         _check_nothing_rests_on(current, situation)
     match action.step:
         case Redecide() as step:
@@ -113,7 +113,7 @@ def _check_nothing_rests_on(change: Record, situation: Situation) -> None:
     """What a caster spent or gained under one system means nothing under another, so it must not be folded there."""
     later = (e for part in change.parts for e in situation.timeline.events(part.actor, change.position, NEVER))
     same_table = situation.rules.system == situation.present.document.get("system", "")
-    if not same_table or any(isinstance(event, Counted | Begun | Joined) for event in later):
+    if not same_table or any(isinstance(event, (Counted, Begun, Joined)) for event in later):
         message = say(
             "Later rulings rest on this. Change the caster's system again instead: each system keeps what they had."
         )
@@ -188,8 +188,10 @@ def _as_it_stands(record: Record, situation: Situation) -> tuple[Case, Decision]
     case = replace(record.case(party.get(record.actor), party, situation.rules), pace=situation.pace)
     if case.snapshot and (fault := system_of(case.snapshot.state.system).fault):
         raise Rejected("invalid", fault)
-    if case.snapshot and case.snapshot.sheet.sections:
-        raise Rejected("invalid", say("Part of this ruling's sheet was lost to damage. Undo it, or adjust the caster."))
+    if record.spell or (case.snapshot and case.snapshot.sheet.sections):
+        raise Rejected(
+            "invalid", say("Its spell or part of its sheet was lost to damage. Undo it, or adjust the caster.")
+        )
     old = situation.stood or referee.decide(case, lambda _: 1, record.dice)
     if old.outcome == "refused" and record.position and record.outcome != "refused":
         # An override of an earlier ruling has made this one illegal, but it keeps its outcome.
@@ -205,7 +207,7 @@ def _corrected(part: Part, record: Record, action: Action, situation: Situation)
     state = fold(timeline.state(actor, now.state, position), part.events)
     state = fold(state, timeline.events(actor, position, NEVER))
     rests, keys = timeline.rests(actor, position), renaming.present_keys(actor, versions, now.sheet)
-    if isinstance(record.command, Rest) and isinstance(action.step, Cancel | Restore):
+    if isinstance(record.command, Rest) and isinstance(action.step, (Cancel, Restore)):
         deltas = simulated.NO_DELTAS  # undoing a rest covers magic state only
     elif isinstance(action.step, Restore):
         deltas = corrections.reversal(actor, versions[_last_cancellation(situation)], situation.applied, rests, keys)

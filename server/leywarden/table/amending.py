@@ -137,7 +137,7 @@ async def _situation(table: Table, root: int, key: str = "") -> Situation:
 
 def _sole_actor(record: Record) -> str:
     """Returns "" where other actors matter too. Deciding an action or a clock tick again may draw in any of them."""
-    return record.actor if len(record.parts) == 1 and not isinstance(record.command, Act | Clock) else ""
+    return record.actor if len(record.parts) == 1 and not isinstance(record.command, (Act, Clock)) else ""
 
 
 def _read_past(db: Handle, table: int, root: int, key: str, pace: Pace) -> tuple[list[Record], Timeline, AppliedDeltas]:

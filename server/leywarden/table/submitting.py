@@ -14,7 +14,7 @@ from leywarden.table import amending, roster
 from leywarden.table.table import Asked, Table
 from leywarden.table.worker import Pace
 from leywarden_rules import simulated, systems
-from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Sync, Trigger
+from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Rest, Sync, Trigger
 from leywarden_rules.engine import forecast, panels, referee
 from leywarden_rules.engine.adjustments import FIRST_GAUGE
 from leywarden_rules.engine.reviving import actions_of
@@ -31,7 +31,7 @@ _GM_ONLY = say("Only a GM can do that.")
 
 
 async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> Ruled | Done | Quoted:
-    if request.unsettled and isinstance(request.command, Act | Adjust | Enrol | Join | Leave):
+    if request.unsettled and isinstance(request.command, (Act, Adjust, Enrol, Join, Leave)):
         raise Rejected("invalid", say("Only casts, rests and damage can happen unsettled."))
     if request.form != "never" and (request.unsettled or not isinstance(request.command, Cast)):
         raise Rejected("invalid", say("Only a cast that has yet to happen can wait for its form."))
@@ -89,10 +89,10 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done 
     if request.form != "never" and _comes_first(form := await _form(table, request.by, case), request):
         return Quoted(request.id, form)
     case = replace(case, visibility=request.visibility, unsettled=request.unsettled)
-    if caster and isinstance(command, Enrol | Join):  # a token may be restored ahead of its base actor
+    if caster and isinstance(command, (Enrol, Join)):  # a token may be restored ahead of its base actor
         case = replace(case, party=(await roster.present_with(table, [caster.sheet.base])).casters)
     decision = await _decide(table, case)
-    if isinstance(command, Sync | Clock | Trigger) and _changes_nothing(table, case, decision):
+    if isinstance(command, (Sync, Clock, Trigger)) and _changes_nothing(table, case, decision):
         memory.time = case.time
         if caster:
             memory.casters[actor] = caster
@@ -112,7 +112,9 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done 
     record, casters = await table.worker.run(recorded, size=len(decision.changes))
     if request.unsettled and isinstance(command, Cast):
         record = replace(record, would_be=await _live_outcome(table, case))
-    ruled = await table.commit(record, casters)
+    shipped = caster is not None and caster.state.system in systems.SHIPPED
+    vouched = shipped and request.sheet is not None and isinstance(command, (Cast, Rest))
+    ruled = await table.commit(record, casters, vouched=vouched)
     if record.outcome == "asking" and table.acknowledged < record.number:  # so it has missed no report
         table.asked = Asked(record, decision, {})
     return ruled
@@ -132,16 +134,16 @@ async def _live_outcome(table: Table, case: Case) -> Outcome:
 
 def _check_source(table: Table, request: Submit, has_lease: bool, confirmed: int) -> None:
     command, sheet = request.command, request.sheet
-    if not has_lease and (sheet or not isinstance(command, Adjust | Enrol | Act)):
+    if not has_lease and (sheet or not isinstance(command, (Adjust, Enrol, Act))):
         raise Rejected("no-lease", say("Another GM's browser is applying this table's rulings."))
     if sheet is None:
-        if not isinstance(command, Adjust | Enrol | Act | Clock | Leave):
+        if not isinstance(command, (Adjust, Enrol, Act, Clock, Leave)):
             raise Rejected("malformed", say("This command needs the actor's sheet."))
         return
     last = table.memory.last.get(request.actor, 0)
     # A restored actor comes with whatever flags it was saved with.
-    starts_over = isinstance(command, Enrol | Join) or table.memory.has_left(request.actor)
-    if sheet.applied == last or isinstance(command, Clock | Leave) or (starts_over and last <= confirmed):
+    starts_over = isinstance(command, (Enrol, Join)) or table.memory.has_left(request.actor)
+    if sheet.applied == last or isinstance(command, (Clock, Leave)) or (starts_over and last <= confirmed):
         return
     if sheet.applied < last and last > confirmed:
         raise Rejected("behind", say("Earlier rulings for {name} are still being applied.", name=sheet.name))
@@ -156,7 +158,7 @@ def _check_source(table: Table, request: Submit, has_lease: bool, confirmed: int
 
 async def _caster(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot:
     seated = table.memory.casters.get(actor)
-    if isinstance(command, Enrol | Join):
+    if isinstance(command, (Enrol, Join)):
         _check_system(table, command.system if isinstance(command, Enrol) else "")
     elif (seated is None or seated.state.system == NO_SYSTEM) and not (isinstance(command, Act) and command.casting):
         name = sheet.name if sheet else seated.sheet.name if seated else actor

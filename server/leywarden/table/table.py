@@ -92,34 +92,34 @@ class Table:
                 if repeat := await self._repeat(request_id):
                     return repeat
                 raise
-            return (await self._repeat(request_id) or result) if isinstance(result, Done | Quoted) else result
+            return (await self._repeat(request_id) or result) if isinstance(result, (Done, Quoted)) else result
 
     async def _repeat(self, request_id: str) -> Ruled | None:
         record = await self.ledger.read(queries.by_command, self.info.key, request_id)
         return Ruled(request_id, self.replayed(record), repeat=True) if record else None
 
     async def commit(
-        self, record: Record, casters: list[CasterSnapshot] | None = None, rules: HouseRules | None = None
+        self,
+        record: Record,
+        casters: list[CasterSnapshot] | None = None,
+        rules: HouseRules | None = None,
+        *,
+        vouched: bool = False,
     ) -> Ruled:
         """Call with the lock held. `casters` is each part's `after`, if the caller has it already.
 
-        A record that sets the house rules comes with its `rules`.
+        A record that sets the house rules comes with its `rules`. For `vouched`, see `queries.row`.
         """
         rules, packer = rules or self.rules, sections.Packer(self._stored_sections)
-
-        def prepare(_: Pace = unhurried) -> tuple[list[CasterSnapshot], Ruled, RulingRow]:
-            after = casters or [part.after for part in record.parts]
-            # The reply is built first, so a record that cannot be shown is never stored.
-            ruled = Ruled(record.id, self._view(record, after, rules))
-            return after, ruled, queries.row(self.info.key, packer.record(record))
-
         try:
-            casters, ruled, row = await self.worker.aside(prepare) if record.is_large else prepare()
-            sent, new_sections = ruled, packer.bodies
+            # The reply is built first, so a record that cannot be shown is never stored.
             if record.is_large:
-                sent, new_sections = await self.worker.aside(lambda _: piecewise.encoded(ruled)), {}
-                await self._store_sections(packer.bodies)
-            await self.ledger.append(row, new_sections)
+                casters, ruled, sent, row = await self._prepare_large(record, casters, rules, packer)
+            else:
+                casters = casters or [part.after for part in record.parts]
+                ruled = sent = Ruled(record.id, self._view(record, casters, rules))
+                row = queries.row(self.info.key, packer.record(record), vouched=vouched)
+            await self.ledger.append(row, packer.bodies)
         except msgspec.ValidationError as error:
             raise Rejected("invalid", say("A number would leave its range: {cause}", cause=str(error))) from error
         except LedgerError:
@@ -139,6 +139,21 @@ class Table:
         if self._since_snapshot >= _SNAPSHOT_EVERY + 10 * len(self.memory.casters):
             self.save_snapshot()
         return ruled
+
+    async def _prepare_large(
+        self, record: Record, casters: list[CasterSnapshot] | None, rules: HouseRules, packer: sections.Packer
+    ) -> tuple[list[CasterSnapshot], Ruled, Ruled, RulingRow]:
+        """Gives its casters, its reply, the same in pieces for sending, and its row. Its sections are stored."""
+
+        def prepare(_: Pace) -> tuple[list[CasterSnapshot], Ruled, Ruled, RulingRow]:
+            after = casters or [part.after for part in record.parts]
+            ruled = Ruled(record.id, self._view(record, after, rules))
+            return after, ruled, piecewise.encoded(ruled), queries.row(self.info.key, packer.large_record(record))
+
+        prepared = await self.worker.aside(prepare)
+        await self._store_sections(packer.bodies)
+        packer.bodies.clear()
+        return prepared
 
     async def _store_sections(self, bodies: sections.Bodies) -> None:
         """For more than one commit should hold. A section that nothing comes to name does no harm."""
