@@ -180,6 +180,16 @@ if (wanted("stall")) {
   Object.assign(results, { stall_worst: worst.request, stall_megabytes: Math.round(megabytes) });
 }
 
+if (wanted("click")) {
+  const { clicks, content } = await import("./click.mjs");
+  const rows = await clicks(flags.quick ? 5 : 25);
+  console.table(rows);
+  const [worst] = rows.toSorted((a, b) => b.ms - b.offMs - (a.ms - a.offMs));
+  report("click", worst.ms, worst.offMs, "ms", `${worst.case} with the module off`);
+  const round_trips = Math.max(...rows.map((row) => row.roundTrips));
+  Object.assign(results, { click_worst: worst.case, click_content: content, round_trips });
+}
+
 if (wanted("lab")) {
   const rows = await labRuns(flags.quick ? 1 : 3);
   const slowest = (key) => Math.max(...rows.map((row) => row[key]));

@@ -39,6 +39,22 @@ export function rollRequest(actor, kind, name) {
   return [spell.system.activities.get(attack._id), { ability }];
 }
 
+/** @type {WeakMap<Actor, {terms: string, request: ReturnType<typeof rollRequest>}>} */
+const attacks = new WeakMap();
+
+/**
+ * Making the spell takes as long as reading all the other rolls. It reads its caster afresh for everything but these terms.
+ * @param {Actor} actor
+ */
+function keptAttack(actor) {
+  const { spellcasting, prof } = actor.system.attributes;
+  const [kept, terms] = [attacks.get(actor), `${spellcasting} ${prof}`];
+  if (kept?.terms === terms) return kept.request;
+  const request = rollRequest(actor, "attack", "spell");
+  attacks.set(actor, { terms, request });
+  return request;
+}
+
 /**
  * Each of dnd5e's roll methods hands its configuration to the roll class before it first waits, and stops if no roll
  * comes back. So for the length of this call the class is one that only takes note, and no hook fires.
@@ -56,7 +72,7 @@ export function withRollConfigs(actor, read) {
   CONFIG.Dice.D20Roll = Object.assign(Object.create(D20Roll), { build: takeNote, buildConfigure: takeNote });
   try {
     return read((kind, name) => {
-      const [subject, config] = rollRequest(actor, kind, name);
+      const [subject, config] = kind === "attack" ? keptAttack(actor) : rollRequest(actor, kind, name);
       // Should a later dnd5e wait first, these keep the roll that it then makes unseen.
       const unseen = [{ ...config, evaluate: false }, { configure: false }, { create: false }];
       if (name === "concentration") startConcentrationSave(actor, [{ evaluate: false }, ...unseen.slice(1)]);

@@ -19,7 +19,10 @@ import { leaveEndedShape, takeShape } from "./shapes.mjs";
 import { placeSpell } from "./tracker.mjs";
 import { planRuling, withinDeltas } from "./write-plan.mjs";
 
-/** @typedef {{guard: () => Promise<void>, notices: import("../core/errors.mjs").Notices, roster: Roster}} Writer */
+/**
+ * @typedef {{guard: () => Promise<void>, notices: import("../core/errors.mjs").Notices, roster: Roster,
+ *   afterCard?: (ruling: Ruling) => Promise<void>}} Writer
+ */
 
 /**
  * @param {Ruling} ruling
@@ -27,7 +30,7 @@ import { planRuling, withinDeltas } from "./write-plan.mjs";
  * @param {Writer} writer Its `guard` throws once this browser has lost the lease.
  * @returns {Promise<Applied[]>} Wherever the sheet got something other than the ruling's deltas.
  */
-export async function applyRuling(ruling, cause, { guard, notices, roster }) {
+export async function applyRuling(ruling, cause, { guard, notices, roster, afterCard }) {
   const { number } = ruling;
   const shares = (ruling.updates ?? []).map((update) => ({ update, actor: actorFor(update.actor) }));
   const due = shares.flatMap((share) => {
@@ -37,6 +40,7 @@ export async function applyRuling(ruling, cause, { guard, notices, roster }) {
 
   if (ruling.card) await withoutStalling(notices, () => writeCard(ruling, cause, guard));
   if (ruling.card) await withoutStalling(notices, () => placeSpell(ruling, guard));
+  await afterCard?.(ruling);
   for (const { actor, update } of shares) {
     if (!update.deltas?.exhaustion || stateOf(actor)?.applied !== number) continue;
     await guard();

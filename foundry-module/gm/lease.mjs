@@ -22,6 +22,8 @@ import { takeShape } from "./shapes.mjs";
 const TRUSTED_MS = 2500;
 const CONFIRM_MS = 200;
 const RETRY_MS = 1000;
+/** How long a write that changes nothing but an actor's ruling number lets the spell go first. */
+const GIVE_WAY_MS = 500;
 
 export class Lease {
   open = true;
@@ -44,6 +46,9 @@ export class Lease {
   #sentAt = new Map();
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
+  /** The ruling whose spell waits for its card. @type {{number: number, go: () => void} | undefined} */
+  #casting;
+  #stopGivingWay = () => {};
 
   /**
    * @param {Connection} connection
@@ -74,6 +79,7 @@ export class Lease {
   receive({ id, ruling, repeat }) {
     if (ruling.number <= this.#received || (repeat && ruling.number > this.#received + 1)) return;
     this.#received = ruling.number;
+    this.#stopGivingWay();
     this.#provenAt = Math.max(this.#provenAt, this.#sentAt.get(id) ?? 0);
     this.#write(async () => {
       const bounded = await applyRuling(ruling, id, this);
@@ -95,11 +101,36 @@ export class Lease {
 
   /** Resolves when every ruling made so far is on the sheets. */
   async caughtUp() {
+    this.#casting = undefined;
+    this.#stopGivingWay();
     await until(() => !this.open || this.#received >= this.#head, 10_000);
     await this.#writes.empty();
     await finishRepairs();
     this.#check();
   }
+
+  /**
+   * Resolves when a ruling's spell may go off: once the ruling is on the sheets, or on its card if it changes no sheet.
+   * @param {Ruling} ruling
+   */
+  async readyToCast({ number }) {
+    const shown = new Promise((resolve) => (this.#casting = { number, go: () => resolve(undefined) }));
+    await Promise.race([shown, this.#writes.empty()]);
+    this.#check();
+  }
+
+  /**
+   * Every browser prepares an actor anew after any write, which takes longer than all the rest of a cantrip.
+   * @param {Ruling} ruling Its card is out.
+   */
+  afterCard = async (ruling) => {
+    const casting = this.#casting;
+    if (casting?.number !== ruling.number || this.#received > ruling.number || !this.roster.isUnchangedBy(ruling))
+      return;
+    this.#casting = undefined;
+    casting.go();
+    await new Promise((resolve) => setTimeout((this.#stopGivingWay = () => resolve(undefined)), GIVE_WAY_MS));
+  };
 
   /**
    * Puts back what a caster's sheet has lost. It runs between two rulings, so it never undoes a part of one.

@@ -129,7 +129,10 @@ export async function sendWhenCurrent(lease, actor, build) {
     lease.mismatch(actor ? [actor.name] : []);
     throw new LedgerMismatch([]);
   });
-  if (reply.type === "ruled") await lease.caughtUp();
+  if (reply.type !== "ruled") return reply;
+  const { kind, plan, casters_plan, unsettled, amendment } = reply.ruling;
+  const spellWaits = kind === "cast" && (plan || casters_plan) && !(unsettled || amendment || reply.repeat);
+  await (spellWaits ? lease.readyToCast(reply.ruling) : lease.caughtUp());
   return reply;
 }
 

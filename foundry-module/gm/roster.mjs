@@ -38,6 +38,12 @@ export class Roster {
     }
   }
 
+  /** @param {Ruling} ruling The next. */
+  isUnchangedBy({ updates = [] }) {
+    const shown = (/** @type {Update | undefined} */ update) => JSON.stringify([update?.panel, update?.effects]);
+    return updates.every((update) => !update.deltas && shown(update) === shown(this.casters.get(update.actor)));
+  }
+
   get panels() {
     return [...this.casters.values()].flatMap(({ panel }) => panel ?? []);
   }

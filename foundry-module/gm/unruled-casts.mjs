@@ -12,7 +12,7 @@ import { hasMidi, mayBeSequel } from "../dnd5e/midi.mjs";
 import { readCast, sourceOfUse } from "../dnd5e/sources.mjs";
 import { castingOn } from "../player/castings.mjs";
 import { t } from "../views/text.mjs";
-import { delivererFor, postedFor, postedOn } from "../world/cards.mjs";
+import { cardId, delivererFor, postedFor, postedOn } from "../world/cards.mjs";
 import { asUser, casterId } from "../world/state.mjs";
 import { isCardOf } from "./reports.mjs";
 import { quote } from "./requests.mjs";
@@ -33,7 +33,6 @@ export function watchUnruledCasts(session) {
 /** @param {Message} card */
 function hasRuling(card) {
   const [casting, item] = [castingOn(card), subjectOf(card).item?.uuid];
-  const earlier = game.messages.contents.slice(0, game.messages.contents.indexOf(card));
   /** @param {Posted | null} posted */
   const allows = (posted) => {
     if (!posted || !delivererFor(card.author, posted)) return false;
@@ -41,7 +40,9 @@ function hasRuling(card) {
     return planned && Boolean(posted.spent || posted.hidden || (posted.plan && posted.delivery !== "ready"));
   };
   if (casting && !casting.followUp) {
-    const first = earlier.find((/** @type {Message} */ message) => isCardOf(message, casting.id));
+    const first = earlierFor(card, String(casting.id)).find((/** @type {Message} */ message) =>
+      isCardOf(message, casting.id),
+    );
     const inTurn = !first || mayBeSequel(subjectOf(first).activity, subjectOf(card).activity);
     return inTurn && allows(postedFor(String(casting.id)));
   }
@@ -49,6 +50,17 @@ function hasRuling(card) {
   if (casting && hasMidi()) return allows(postedFor(String(casting.id)));
   const recent = game.messages.contents.slice(-RECENT_MESSAGES).map(postedOn);
   return recent.some((/** @type {Posted | null} */ posted) => posted?.plan?.repeat && allows(posted));
+}
+
+/**
+ * A spell that waited for its ruling is posted after it, so the usual cast needs no search of a long chat.
+ * @type {(card: Message, key: string) => Message[]} The messages before this card that may belong to its ruling.
+ */
+function earlierFor(card, key) {
+  const messages = game.messages.contents;
+  const end = messages.lastIndexOf(card);
+  const start = messages.indexOf(game.messages.get(cardId(key)), Math.max(0, end - RECENT_MESSAGES));
+  return messages.slice(start < 0 || start > end || postedFor(key)?.spent ? 0 : start, end);
 }
 
 /**

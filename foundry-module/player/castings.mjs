@@ -57,10 +57,9 @@ export class Castings {
    */
   last(item) {
     const mine = this.#latest.get(item ?? "");
-    const posted = game.messages.contents
-      .slice(-SEARCHED_MESSAGES)
-      .map(castingOn)
-      .findLast((/** @type {Casting | null} */ casting) => casting && casting.item === item);
+    const isIts = (/** @type {Message} */ message) => Boolean(item) && castingOn(message)?.item === item;
+    const card = game.messages.contents.slice(-SEARCHED_MESSAGES).findLast(isIts);
+    const posted = card && castingOn(card);
     const withdrawn = mine && postedFor(mine.id)?.card?.outcome === "withdrawn";
     return mine && !withdrawn && !(posted?.at > mine.at) ? mine : posted;
   }

@@ -52,6 +52,22 @@ test("bonuses are those of dnd5e's own rolls", async (t) => {
     assert.deepEqual(await read(wizard({}, { items: [cloak] })), USUAL);
   });
 
+  await t.test("a spell attack follows each later change to its caster", async () => {
+    const actor = gm.actor(await world.addActor(wizard()));
+    const attack = () => plain(rollBonuses(actor))["attack.spell"];
+    assert.deepEqual(attack(), { flat: 3 });
+    for (const [change, expected] of [
+      [() => actor.update({ "system.bonuses.rsak.attack": "2" }), { flat: 5 }],
+      [() => actor.items.getName("Wizard").update({ "system.levels": 9 }), { flat: 6 }],
+      [() => actor.update({ "system.abilities.int.value": 20 }), { flat: 6 }],
+      [() => actor.update({ "system.attributes.spellcasting": "wis" }), { flat: 6 }],
+      [() => actor.update({ "flags.dnd5e.halflingLucky": true }), { flat: 6, lucky: true }],
+    ]) {
+      await change();
+      assert.deepEqual([attack(), plain(await differingBonuses(actor))], [expected, []]);
+    }
+  });
+
   await t.test("with formulas of every shape", async () => {
     const shapes = {
       "1d4 + 1": { flat: 4, dice: [[1, 4]] },

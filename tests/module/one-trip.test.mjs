@@ -2,6 +2,33 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { openTable } from "./table.mjs";
 
+test("a spell goes off before its caster is written only if the ruling changes nothing there", async (t) => {
+  const table = await openTable(t);
+  const { GM: gm, Ann: ann } = table.users;
+  const written = [];
+  for (const client of [gm, ann]) client.onWrite = ({ documentName }) => written.push(`${client.name} ${documentName}`);
+  const click = (spell) => ann.actor("Mira").items.getName(spell).use({ subsequentActions: false });
+  const applied = () => JSON.parse(gm.actor("Mira").flags.leywarden.state).applied;
+
+  await click("Shield");
+  assert.deepEqual(written.splice(0), ["GM ChatMessage", "GM Actor", "Ann ChatMessage"]);
+  await table.quiet();
+
+  await click("Fire Bolt");
+  await table.world.until(() => applied() === table.lastCard().number);
+  assert.deepEqual(written.splice(0), ["GM ChatMessage", "Ann ChatMessage", "GM Actor"]);
+
+  // The next cast does not overtake that write, and a GM who leaves before it makes it on returning.
+  await click("Fire Bolt");
+  await click("Shield");
+  assert.deepEqual([table.points("Mira"), applied()], [3, table.lastCard().number]);
+  await click("Fire Bolt");
+  await gm.reload();
+  await table.connected();
+  assert.deepEqual([table.points("Mira"), applied(), table.usages().length], [3, table.lastCard().number, 5]);
+  assert.equal(table.lastCard().delivery, "live");
+});
+
 test("the first request of a click may be its ruling", async (t) => {
   const table = await openTable(t);
   const { GM: gm, Ann: ann } = table.users;
