@@ -202,6 +202,11 @@ export interface Casting {
   nameless?: boolean;
 }
 
+export interface Chance {
+  label: string | Text;
+  chance: number;
+}
+
 export interface Choice {
   value: string;
   label: string | Text;
@@ -244,6 +249,7 @@ export interface Clock {
   started?: string;
   combat?: boolean;
   set_back?: number;
+  rested?: number;
 }
 
 export interface Code {
@@ -316,6 +322,7 @@ export interface Deltas {
   death_failures?: number;
   concentration?: { [key: string]: number };
   nearby_hp?: { [key: string]: number };
+  hit_dice?: number;
 }
 
 export interface Dice {
@@ -606,6 +613,7 @@ export interface Odds {
   worst_cost: number;
   expected_harm: number;
   worst_harm: number;
+  outcomes?: Array<Chance>;
 }
 
 export interface OpenCode {
@@ -681,6 +689,7 @@ export interface Panel {
   slots?: boolean;
   intercept?: "adjust" | "none" | "replace";
   watch?: Array<"hit-dice" | "nearest" | "observers" | "overlap">;
+  pact_slots?: boolean;
   nameless?: boolean;
 }
 
@@ -719,6 +728,8 @@ export interface Plan {
   wielder?: string;
   materials?: boolean;
   initiative_shift?: number;
+  halved?: boolean;
+  maximised?: boolean;
 }
 
 export interface Point {
@@ -960,6 +971,8 @@ export interface Sheet {
   shape_hp?: boolean;
   hidden?: boolean;
   sections?: { [key: string]: string };
+  hit_dice?: number;
+  max_hit_dice?: number;
 }
 
 export interface ShownTables {
@@ -1083,6 +1096,8 @@ export interface SystemInfo {
   id: string;
   name: string;
   summary: string | Text;
+  group: string | Text;
+  kind: "own" | "preset" | "python";
 }
 
 export interface TableChoice {

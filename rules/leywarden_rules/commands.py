@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from leywarden_rules.sheet import Count, Name, Signed, Small, Spell, SpellLevel
+from leywarden_rules.sheet import MINUTE, Count, Name, Signed, Small, Spell, SpellLevel
 
 Value = bool | Signed | Annotated[str, Meta(max_length=1000)] | tuple[Name, ...]
 Values = Annotated[dict[Name, Value], Meta(max_length=100)]
@@ -126,6 +126,10 @@ class Rest(_Command, frozen=True):
     minutes: Count = 0  # 0 for the usual 60 or 480
     new_day: bool = True
 
+    @property
+    def seconds(self) -> int:
+        return (self.minutes or (480 if self.length == "long" else 60)) * MINUTE
+
 
 class Damage(_Command, frozen=True):
     """Damage about to be taken, after dnd5e's resistances."""
@@ -150,6 +154,7 @@ class Clock(_Command, frozen=True):
     started: Name = ""  # the actor whose turn began
     combat: bool = False  # a combat is running, so turns will be reported
     set_back: Annotated[int, Meta(ge=0, le=2**53)] = 0  # seconds by which the clock has just been put back
+    rested: Count = 0  # seconds of this step that dnd5e added for a rest, which is reported by itself
 
 
 class Trigger(_Command, frozen=True):

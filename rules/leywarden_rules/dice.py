@@ -33,8 +33,11 @@ class Roll(Generic[T]):
     def test(self, question: Callable[[T], bool]) -> bool:
         return question(self._value)
 
-    def which(self, question: Callable[[T], K]) -> K:
-        """A `test` with any number of answers. A forecast follows each of them once."""
+    def which(self, question: Callable[[T], K], effort: int = 1) -> K:
+        """A `test` with any number of answers. A forecast follows each of them once.
+
+        `effort` is how many simple tests the question is worth, for the forecast's budget.
+        """
         return question(self._value)
 
     def plus(self: "Roll[int]", bonus: int) -> "Roll[int]":
@@ -49,6 +52,12 @@ class DiceSource(Protocol):
 
     def check(self, purpose: str, size: int, bonus: Bonus, colour: bool) -> Roll[tuple[int, int]]:
         """Give (the face that counts, that face plus the bonus dice)."""
+
+    def handful(self, purpose: str, count: int, size: int) -> Roll[tuple[int, ...]]:
+        """Give the separate faces, lowest first."""
+
+    def spend(self, effort: int) -> None:
+        """Count other work against a forecast's budget, in simple tests."""
 
 
 class DiceCup:
@@ -82,6 +91,13 @@ class DiceCup:
             total += sum(dice[-1].faces) * (-1 if count < 0 else 1)
         self.rolled.update((group.purpose, group) for group in dice)
         return Roll((natural, total), tuple(dice))
+
+    def handful(self, purpose: str, count: int, size: int) -> Roll[tuple[int, ...]]:
+        dice = self.rolled[purpose] = Dice(purpose, size, self._faces(purpose, count, size))
+        return Roll(tuple(sorted(dice.faces)), (dice,))
+
+    def spend(self, effort: int) -> None:
+        pass
 
     def _faces(self, purpose: str, count: int, size: int, start: int = 0) -> tuple[int, ...]:
         kept = self._kept[purpose].faces[start : start + count] if purpose in self._kept else ()

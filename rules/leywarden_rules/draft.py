@@ -33,6 +33,9 @@ class SystemInPlay(Protocol):
     @property
     def pools(self) -> Callable[["Draft[Any]"], Sequence[Any]]: ...
 
+    @property
+    def run_steps(self) -> Callable[["Draft[Any]", Any], None]: ...
+
     def button(self, action_id: str) -> Button: ...
 
 
@@ -48,6 +51,7 @@ class Draft(Generic[S]):
         "events",
         "options",
         "rules",
+        "scope",
         "sheet",
         "state",
         "system",
@@ -64,6 +68,7 @@ class Draft(Generic[S]):
         self.state: State = snapshot.state
         self.events: list[Event] = []
         self.body: Body = Body(snapshot.sheet)
+        self.scope: Any = None  # while a definition's steps run, the names that they have given
         self.adopt(system or context.case.rules.system_named(snapshot.state.system))
         context.drafts[actor] = self
 
@@ -267,6 +272,11 @@ class Draft(Generic[S]):
         """Set the outcome after the deciding check, as when a failed spell is rescued."""
         self.context.outcome = "success" if success else "failure"
 
+    def name_outcome(self, name: Words) -> None:
+        """Something such as a surge came about. The form gives the chance of it, so no `colour` roll may decide it."""
+        if name not in self.context.named:
+            self.context.named += (name,)
+
     def let_gm_force(self) -> None:
         """Give the card the Succeed and Fail controls, where no deciding check does."""
         self.context.checked = True
@@ -347,6 +357,10 @@ class Draft(Generic[S]):
     def set(self, name: str, value: int) -> None:
         """Reset a counter even if it already has the value: an override may put something before this ruling."""
         self.emit(events.Counted(name, value, "set"))
+
+    def clear(self, prefix: str, *, secret: bool = False) -> None:
+        """Reset every counter whose name starts with this."""
+        self.emit(events.Counted(prefix, 0, "clear", secret=secret and not self.public))
 
     def raise_to(self, name: str, value: int) -> None:
         self.emit(events.Counted(name, value, "raise"))

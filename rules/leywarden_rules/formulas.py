@@ -1,15 +1,19 @@
-"""House-rule formulas: arithmetic on a few named numbers, with no powers, text or loops."""
+"""Formulas: arithmetic on named numbers, with no powers or loops. The steps of a GM's own system build on these."""
 
 import ast
 import math
-from collections.abc import Callable, Collection, Mapping
+import operator
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache, partial
+from typing import Any
 
 from leywarden_rules.sheet import ABILITIES, Sheet
 
 LONGEST = 500
 DEEPEST = 40
 LARGEST = 100_000
+
+Calculation = Callable[[Any], Any]  # gives its result from whatever holds the values of its names
 
 
 class FormulaError(ValueError):
@@ -34,7 +38,7 @@ def _pick(position: float, *values: float) -> float:
     return values[max(1, min(_floor(position), len(values))) - 1]
 
 
-_FUNCTIONS: dict[str, Callable[..., float]] = {
+FUNCTIONS: dict[str, Callable[..., float]] = {
     "min": min,
     "max": max,
     "abs": abs,
@@ -43,65 +47,124 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "round": lambda number: _floor(number + 0.5),
     "pick": _pick,
 }
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.USub: operator.neg, ast.UAdd: operator.pos,
+    ast.Not: operator.not_, ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le,
+    ast.Gt: operator.gt, ast.GtE: operator.ge,
+}  # fmt: skip
 _SYNTAX = (
     *(ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Call, ast.Name, ast.Constant, ast.Load),
-    *(ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.USub, ast.UAdd, ast.Not, ast.And, ast.Or),
-    *(ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE),
+    *(ast.And, ast.Or, *_OPERATORS),
 )
 
 
-@lru_cache(maxsize=1024)
-def _parse(source: str) -> ast.expr:
+def tree_of(source: str, respell: Callable[[str], str] = str) -> ast.expr:
     if len(source) > LONGEST:
         raise FormulaError(f"the formula is longer than {LONGEST} characters")
+    text = " ".join(source.lower().split())
+    if "**" in text or "^" in text:
+        raise FormulaError(f'"{source}" uses a power, which formulas do not have')
     try:
-        tree = ast.parse(" ".join(source.lower().split()), mode="eval").body
-    except (SyntaxError, ValueError, MemoryError) as error:
+        return ast.parse(respell(text).strip(), mode="eval").body
+    except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
         raise FormulaError(f'"{source}" is not a formula; write arithmetic such as 2 + mod') from error
-    _check_syntax(tree, source, 0)
-    return tree
 
 
-def _check_syntax(node: ast.AST, source: str, depth: int) -> None:
+def check_node(node: ast.AST, source: str, depth: int) -> None:
+    """Refuses what is not plain arithmetic. It does not look at the node's operands."""
     if depth > DEEPEST:
         raise FormulaError(f'"{source}" is nested more than {DEEPEST} deep')
-    if isinstance(node, ast.Pow | ast.BitXor):
-        raise FormulaError(f'"{source}" uses a power, which formulas do not have')
-    if not isinstance(node, _SYNTAX):
+    signs = getattr(node, "ops", [getattr(node, "op", node)])
+    if not all(isinstance(part, _SYNTAX) for part in (node, *signs)) or getattr(node, "keywords", False):
         raise FormulaError(f'"{source}" may only use numbers, + - * / // %, comparisons and "a if test else b"')
     if isinstance(node, ast.Constant) and not (isinstance(node.value, int | float) and abs(node.value) <= LARGEST):
         raise FormulaError(f'"{source}" holds something other than a number up to {LARGEST}')
-    if isinstance(node, ast.Call) and not (isinstance(node.func, ast.Name) and node.func.id in _FUNCTIONS):
-        raise FormulaError(f'"{source}" calls an unknown function; there are {", ".join(_FUNCTIONS)}')
-    for child in node.args + node.keywords if isinstance(node, ast.Call) else ast.iter_child_nodes(node):
-        _check_syntax(child, source, depth + 1)
+    if isinstance(node, ast.Call) and not (isinstance(node.func, ast.Name) and node.func.id in FUNCTIONS):
+        raise FormulaError(f'"{source}" calls an unknown function; there are {", ".join(FUNCTIONS)}')
+
+
+def operands(node: ast.AST) -> list[ast.expr]:
+    children = node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node)
+    return [child for child in children if isinstance(child, ast.expr)]
+
+
+def combined(node: ast.AST, parts: Sequence[Calculation]) -> Calculation:
+    """Works out any checked node but a name, given the calculations of its operands."""
+    match node, parts:
+        case ast.Constant(value), _:
+            return lambda _: value
+        case ast.UnaryOp(sign), [only]:
+            unary = _OPERATORS[type(sign)]
+            return lambda values: unary(only(values))
+        case (ast.BinOp(op=sign), [left, right]) | (ast.Compare(ops=[sign]), [left, right]):
+            binary = _OPERATORS[type(sign)]
+            return lambda values: binary(left(values), right(values))
+        case ast.Compare(ops=signs), _:
+            tests = [_OPERATORS[type(sign)] for sign in signs]
+            return lambda values: _in_order(tests, parts, values)
+        case ast.BoolOp(op), [first, *others]:
+            rest = others[0] if len(others) == 1 else combined(node, others)
+            return (lambda v: first(v) and rest(v)) if isinstance(op, ast.And) else lambda v: first(v) or rest(v)
+        case ast.IfExp(), [test, then, otherwise]:
+            return lambda values: then(values) if test(values) else otherwise(values)
+        case ast.Call(ast.Name(name)), _:
+            function = FUNCTIONS[name]
+            return lambda values: function(*[part(values) for part in parts])
+    raise AssertionError(node)
+
+
+def _in_order(tests: Sequence[Callable[..., Any]], parts: Sequence[Calculation], values: Any) -> bool:
+    left = parts[0](values)
+    return all(test(left, left := part(values)) for test, part in zip(tests, parts[1:], strict=True))
+
+
+def result(source: str, calculation: Calculation, values: Any) -> int:
+    """Rounded down."""
+    try:
+        number = calculation(values)
+        whole: int = number if type(number) is int else _floor(number)
+    except FormulaError:
+        raise
+    except ZeroDivisionError as error:
+        raise FormulaError(f'"{source}" divides by zero') from error
+    except (TypeError, IndexError) as error:
+        raise FormulaError(f'"{source}" gives a function the wrong number of values') from error
+    except (OverflowError, ValueError) as error:
+        raise FormulaError(f'"{source}" runs away') from error
+    if abs(whole) > LARGEST:
+        raise FormulaError(f'"{source}" runs away: it passes {LARGEST}')
+    return whole
 
 
 @lru_cache(maxsize=1024)
+def _calculation(source: str) -> tuple[Calculation, tuple[str, ...]]:
+    names = set()
+
+    def built(node: ast.expr, depth: int) -> Calculation:
+        check_node(node, source, depth)
+        if isinstance(node, ast.Name):
+            names.add(node.id)
+            return operator.itemgetter(node.id)
+        return combined(node, [built(operand, depth + 1) for operand in operands(node)])
+
+    return built(tree_of(source), 0), tuple(sorted(names))
+
+
 def variables_of(source: str) -> tuple[str, ...]:
-    nodes = list(ast.walk(_parse(source)))
-    called = {node.func for node in nodes if isinstance(node, ast.Call)}
-    return tuple(sorted({node.id for node in nodes if isinstance(node, ast.Name) and node not in called}))
+    return _calculation(source)[1]
 
 
 @lru_cache(maxsize=16384)
 def evaluate(source: str, values: tuple[int, ...]) -> int:
     """Work a formula out for the values of `variables_of(source)`, rounding down."""
-    from simpleeval import InvalidExpression, SimpleEval
-
-    names = dict(zip(variables_of(source), values, strict=True))
-    where = " when " + ", ".join(f"{name} is {value}" for name, value in names.items()) if names else ""
+    calculation, variables = _calculation(source)
+    names = dict(zip(variables, values, strict=True))
     try:
-        result = _floor(SimpleEval(names=names, functions=_FUNCTIONS).eval(source, _parse(source)))
-    except ZeroDivisionError as error:
-        raise FormulaError(f'"{source}" divides by zero{where}') from error
-    except (TypeError, IndexError, InvalidExpression) as error:
-        raise FormulaError(f'"{source}" gives a function the wrong number of values') from error
-    except (OverflowError, ValueError) as error:
-        raise FormulaError(f'"{source}" runs away{where}') from error
-    if abs(result) > LARGEST:
-        raise FormulaError(f'"{source}" runs away: it passes {LARGEST}{where}')
-    return result
+        return result(source, calculation, names)
+    except FormulaError as error:
+        where = " when " + ", ".join(f"{name} is {value}" for name, value in names.items()) if names else ""
+        raise FormulaError(f"{error}{where}") from error
 
 
 _TRIAL_RANGES: Mapping[str, range] = {"level": range(1, 21), "prof": range(2, 10), "score": range(1, 31)}

@@ -137,6 +137,8 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     shape_hp: bool = False  # the hit points are those of another shape, which ends at 0
     hidden: bool = False  # its token is hidden from the players
     sections: Annotated[dict[Name, Name], Meta(max_length=10)] = {}  # by field, what stands for one that is left out
+    hit_dice: Small = 0  # those that are left
+    max_hit_dice: Small = 0
 
     def modifier(self, ability: Ability | None = None) -> int:
         return self.abilities[ability or self.ability] // 2 - 5

@@ -18,9 +18,10 @@ BODY_LABELS = {
     "max_hp": say("Maximum hit points"),
     "temp_hp": say("Temporary hit points"),
     "exhaustion": say("Exhaustion"),
+    "hit_dice": say("Hit Dice"),
 }
 _FALLEN = ("dead", "unconscious")
-_RESET_BY_LONG_REST = ("hp", "max_hp", "temp_hp", "slots", "death_failures", "concentration", "nearby_hp")
+_RESET_BY_LONG_REST = ("hp", "max_hp", "temp_hp", "hit_dice", "slots", "death_failures", "concentration", "nearby_hp")
 _MOST_SMALL, _MOST_COUNT = 100, 1_000_000  # a sheet beyond its types' bounds could not be stored
 
 
@@ -43,7 +44,9 @@ def _rested(sheet: Sheet, length: RestKind) -> Sheet:
     full = within(sheet.max_hp - sheet.max_hp_change)
     if not resets(length, "hp"):
         return sheet
-    return replace(sheet, hp=full, max_hp=full, max_hp_change=0, temp_hp=0, death_failures=0)
+    regained = sheet.max_hit_dice if sheet.edition == "2024" else max(1, sheet.max_hit_dice // 2)
+    hit_dice = within(sheet.hit_dice + regained, sheet.max_hit_dice)
+    return replace(sheet, hp=full, max_hp=full, max_hp_change=0, temp_hp=0, death_failures=0, hit_dice=hit_dice)
 
 
 def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
@@ -101,6 +104,8 @@ def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:
     sheet = with_hit_points(sheet, sheet.hp + deltas.hp, sheet.max_hp + deltas.max_hp, sheet.temp_hp + deltas.temp_hp)
     if deltas.death_failures and not sheet.hp:
         sheet = replace(sheet, death_failures=within(sheet.death_failures + deltas.death_failures, FATAL_FAILURES))
+    if deltas.hit_dice:
+        sheet = replace(sheet, hit_dice=within(sheet.hit_dice + deltas.hit_dice, sheet.max_hit_dice))
     if deltas.concentration:
         sheet = _with_concentration(sheet, deltas.concentration)
     return replace(
@@ -142,6 +147,7 @@ def difference(old: Sheet, new: Sheet) -> Deltas:
         {a.id: b.quantity - a.quantity for a, b in zip(old.gear, new.gear, strict=True) if a.quantity != b.quantity},
         "dead" in old.conditions and "dead" not in new.conditions,
         {a.key: b.value - a.value for a, b in zip(old.uses, new.uses, strict=True) if a.value != b.value},
+        hit_dice=new.hit_dice - old.hit_dice,
         death_failures=new.death_failures - old.death_failures,
         concentration={}
         if old.concentration == new.concentration

@@ -18,6 +18,7 @@ NO_SYSTEM = "none"
 # Counters named drain.str, drain.dex and so on lower that ability score on the sheet.
 DRAIN = "drain."
 GMS_OWN = "gm"  # the kind of an entry that a GM made up
+TIMER = "timer"  # the kind of an entry that has no end of its own, but wants to hear of the clock
 TRANSFORMED = "transformed"  # the status of an entry that has a shape, in which nobody can cast
 
 
@@ -55,6 +56,10 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     began: int = 0
     days_rested: int = 0
 
+    @property
+    def is_timed(self) -> bool:
+        return self.seconds is not None or self.turn is not None or self.kind == TIMER
+
     def age(self, time: int) -> int:
         """Its age in days. Many groups never move the clock, so rests that end a day count as well."""
         return max((time - self.began) // DAY, self.days_rested)
@@ -76,7 +81,8 @@ class _Event(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="event
 class Counted(_Event, frozen=True):
     name: str
     value: int
-    how: Literal["add", "set", "raise"] = "add"  # "raise" lifts it to at least this value
+    # "raise" lifts it to at least this value, and "clear" sets every counter whose name starts with `name`.
+    how: Literal["add", "set", "raise", "clear"] = "add"
     cap: int | None = None
     secret: bool = False
 
@@ -159,6 +165,9 @@ def evolve(state: State, event: Event) -> State:
 
 
 def _counted(state: State, event: Counted) -> State:
+    if event.how == "clear":
+        names = [name for name in state.counters | state.veiled if name.startswith(event.name)]
+        return fold(state, [replace(event, name=name, how="set") for name in names])
     old = state.counters.get(event.name, 0)
     new = _moved(old, event)
     veiled = state.veiled

@@ -9,6 +9,7 @@ from leywarden_rules.commands import Cast, Clock, Damage, Heal, Rest, Trigger, V
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.pools import Pool
 from leywarden_rules.mechanics.slots import SlotExchange
+from leywarden_rules.mechanics.steps import Steps
 from leywarden_rules.settings import Settings
 from leywarden_rules.state import Entry
 from leywarden_rules.text import Words
@@ -64,6 +65,7 @@ class System(Generic[S]):
     heal: Callable[[Draft[S], Heal], object] = lambda r, heal: r.body.heal(heal.amount)
     # Runs for casters with timed entries, before the due ones end.
     clock: Callable[[Draft[S], Clock], None] = _nothing
+    hears_every_clock: bool = False  # also for a caster who has only counters
     # An entry's `watch` fired.
     trigger: Callable[[Draft[S], Entry, Trigger], None] = _nothing
     # Whether the caster may end this entry by deleting its effect. Any other effect comes back.
@@ -84,11 +86,20 @@ class System(Generic[S]):
     adjust: Callable[[Draft[S], str, int], None] = lambda r, key, value: r.set(key, value)
     # Tells a player how this magic works for their caster, under `r.rules`. It only reads, and names no secret.
     explain: Callable[[Draft[S]], Iterable[Section]] | None = None
+    about: Callable[[Draft[S]], Sequence[Words]] = _nothing  # paragraphs that come before that
     # What a scenario may expect besides the gauges.
     readout: Callable[[Draft[S]], Mapping[str, Value]] = lambda _: {}
     # The lasting harm that its magic does, if any, for the balance lab to count.
     corruption: Callable[[Draft[S]], Gauge | None] = lambda _: None
     uses_slots: bool = False
+    keeps_pact_slots: Callable[[Draft[S]], object] = _nothing  # though it replaces the other slots
+    is_priced: bool = False  # an ordinary cast costs something other than points or slots
+    has_points: bool = True  # False if it charges, but no gauge stands for its points or slots
+    # A definition sets these. The first runs the steps of a random table's row.
+    run_steps: Callable[[Draft[S], Steps], None] = _nothing
+    effort: int = 0  # of its longest ruling, in parts of formulas
+    shares: bool = False  # a ruling may change every caster of the table
+    group: str = ""  # its heading in a list of systems
     prepares: bool = True  # False if every spell counts as prepared, as for a ritual
     needs_observers: bool = False
     needs_hit_dice: bool = False  # `heal` also hears of Hit Dice, which dnd5e has already put on the sheet
@@ -99,8 +110,8 @@ class System(Generic[S]):
 
     @property
     def charges(self) -> bool:
-        """An ordinary cast costs points or slots."""
-        return self.uses_slots or self.pools is not _nothing
+        """An ordinary cast costs something."""
+        return self.uses_slots or self.is_priced or self.pools is not _nothing
 
     @cached_property
     def watch(self) -> tuple[Watch, ...]:

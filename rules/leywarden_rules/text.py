@@ -28,6 +28,11 @@ def say(template: str, /, **values: int | Words) -> Text:
     return Text(template, values)
 
 
+def users_words(text: str) -> Words:
+    """For text that may be ours or a GM's. Ours is translated, but a GM's "creature(s)" is not a template's plural."""
+    return text if "(s)" in text or "{" in text else Text(text)
+
+
 def english(words: int | Words) -> str:
     if not isinstance(words, Text):
         return str(words)

@@ -50,6 +50,11 @@ class Button(_View, frozen=True):
     wielder: str = ""  # another actor, whose owners may press it for the caster, with exactly these values
 
 
+class Chance(_View, frozen=True):
+    label: Words
+    chance: float
+
+
 class Odds(_View, frozen=True):
     """Exact chances, from 0 to 1, with every question answered by its default."""
 
@@ -60,6 +65,7 @@ class Odds(_View, frozen=True):
     worst_cost: int
     expected_harm: float  # hit points
     worst_harm: int
+    outcomes: tuple[Chance, ...] = ()  # those that the system names, such as a surge
 
 
 class Form(_View, frozen=True):
@@ -160,6 +166,7 @@ class Panel(_View, frozen=True):
     # Whether damage and healing go through the server. Unanswered, "adjust" lands as it came and "replace" waits.
     intercept: Intercept = "none"
     watch: tuple[Watch, ...] = ()
+    pact_slots: bool = False  # Pact Magic slots stay in view, though the others do not
     nameless: bool = False  # its spells are, so also one that a GM casts while the server is away
 
 
@@ -210,6 +217,7 @@ class Deltas(_View, frozen=True):
     death_failures: Signed = 0  # they count only at 0 hit points
     concentration: dict[str, Signed] = {}  # by spell id: -1 ends it, and 1 puts back what this ruling ended
     nearby_hp: dict[str, Signed] = {}  # by radius in feet: healing for every other creature within it
+    hit_dice: Signed = 0
 
 
 class Effect(_View, frozen=True):
@@ -260,6 +268,8 @@ class Plan(_View, frozen=True):
     wielder: str = ""  # another actor, whose owners may let it go off, as the caster's spell
     materials: bool = True  # False: dnd5e uses up none of the items that the spell is set to consume
     initiative_shift: int = 0  # in a fight it gets a turn of its own this round, at its caster's initiative plus this
+    halved: bool = False  # its damage and healing are, rounded down
+    maximised: bool = False  # every die of its damage and healing shows its highest face
 
 
 class SpellEffect(_View, frozen=True):

@@ -10,7 +10,8 @@ from leywarden_rules import house_rules, srd, systems
 from leywarden_rules.commands import Act, Cast, Damage
 from leywarden_rules.engine.referee import decide
 from leywarden_rules.mechanics.checks import SKILLS
-from leywarden_rules.mechanics.tables import Hindered, RandomTable, TableRow
+from leywarden_rules.mechanics.conditions import hindered_rolls
+from leywarden_rules.mechanics.tables import Hindered, RandomTable
 from leywarden_rules.ruling.case import Case, CasterSnapshot
 from leywarden_rules.sheet import Defence, KnownSpell
 from leywarden_rules.srd.classes import new_sheet
@@ -71,7 +72,7 @@ def test_a_shape_at_0_hit_points_neither_passes_out_nor_lets_go():
 
 
 def test_each_skill_can_be_given_disadvantage():
-    rolls = {name: TableRow(1, 1, "Text", disadvantage=name).hindered_rolls for name in get_args(Hindered)}
+    rolls = {name: hindered_rolls(name) for name in get_args(Hindered)}
     skills = [roll.removeprefix("skill.") for each in rolls.values() for roll in each if roll.startswith("skill.")]
     assert sorted(skills) == sorted(SKILLS)
     assert (rolls["perception"], rolls["persuasion"], len(rolls["saves"])) == (("skill.prc",), ("skill.per",), 6)

@@ -1,7 +1,7 @@
 """The odds on a form, held against ruling on every way that the real dice can fall."""
 
 import pytest
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from leywarden_rules import house_rules, simulated, srd
 from leywarden_rules.commands import Act, Cast
@@ -209,7 +209,8 @@ def test_the_odds_are_those_of_the_real_rulings(name):
     form = quote(CASES[name])
     assert not form.refusals
     assert form.odds
-    assert asdict(form.odds) == pytest.approx(asdict(enumerating.odds(CASES[name], paid_in(CASES[name]))), abs=1e-12)
+    counted = enumerating.odds(CASES[name], paid_in(CASES[name]))
+    assert enumerating.figures(form.odds) == pytest.approx(enumerating.figures(counted), abs=1e-12)
 
 
 @pytest.mark.parametrize("name", RISKLESS)

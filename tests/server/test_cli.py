@@ -59,7 +59,8 @@ def test_pair_lists_the_tables_when_the_name_is_wrong(tmp_path):
 
 
 def test_rules_lists_the_systems():
-    assert [line.split()[0] for line in leywarden("rules").splitlines()] == list(systems.ids())
+    lines = [line for line in leywarden("rules").splitlines() if line and not line.startswith("#")]
+    assert [line.split()[0] for line in lines] == list(systems.ids())
 
 
 @pytest.mark.parametrize("system", systems.SHIPPED)

@@ -5,12 +5,12 @@ from fractions import Fraction
 from functools import cache
 from unittest.mock import patch
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from leywarden_rules import simulated
 from leywarden_rules.dice import DiceCup
 from leywarden_rules.engine import referee
-from leywarden_rules.views import Odds
+from leywarden_rules.views import Chance, Odds
 
 
 class _UnrolledError(Exception):
@@ -77,7 +77,7 @@ def odds(case, paid):
     """`paid` reads a ruling's cost off the seats before and after it."""
     before = case.snapshot
     success = drop = death = cost = harm = Fraction(0)
-    costs, harms = [], []
+    costs, harms, named = [], [], Counter()
     for chance, decision in rulings(case):
         assert decision.outcome != "refused", decision.card
         change = next(change for change in decision.changes if change.actor == case.actor)
@@ -87,6 +87,14 @@ def odds(case, paid):
         success += chance * (decision.outcome != "failure")
         drop += chance * (new.hp == 0 and (old.hp > 0 or "dead" in new.conditions))
         death += chance * ("dead" in new.conditions)
+        named.update(dict.fromkeys(decision.reported.get("outcomes", ()), chance))
         cost += chance * costs[-1]
         harm += chance * harms[-1]
-    return Odds(float(success), float(drop), float(death), float(cost), max(costs), float(harm), max(harms))
+    outcomes = tuple(Chance(name, float(chance)) for name, chance in named.items())
+    return Odds(float(success), float(drop), float(death), float(cost), max(costs), float(harm), max(harms), outcomes)
+
+
+def figures(odds):
+    """Flat, for `pytest.approx`."""
+    numbers = asdict(odds)
+    return {f"chance of {each.label}": each.chance for each in numbers.pop("outcomes")} | numbers

@@ -1,8 +1,8 @@
 """Setting a resource directly."""
 
 from leywarden_rules.engine.drafts import EngineDraft
+from leywarden_rules.mechanics.tracks import as_step
 from leywarden_rules.simulated import BODY_LABELS, MOST_EXHAUSTION
-from leywarden_rules.state import Counted
 from leywarden_rules.text import say
 from leywarden_rules.views import Deltas, Gauge
 
@@ -30,7 +30,7 @@ def set_resource(r: EngineDraft, key: str, value: int) -> None:
 
 
 def add_to_resource(r: EngineDraft, key: str, amount: int) -> None:
-    if key == FIRST_GAUGE and not r.system.charges:
+    if key == FIRST_GAUGE and not (r.system.charges and r.system.has_points):
         r.refuse(say("{system} has no points to add to.", system=r.system.name))
     gauge = _find(r, key)
     if pool := next((pool for pool in r.system.pools(r) if pool.key == gauge.key), None):
@@ -38,23 +38,14 @@ def add_to_resource(r: EngineDraft, key: str, amount: int) -> None:
         _note(r, gauge)
     else:
         wanted = max(0, gauge.value + amount)
-        state, earlier = r.state, len(r.events)
-        set_resource(r, key, wanted if gauge.max is None else min(wanted, gauge.max))
-        match r.events[earlier:]:
-            case [Counted(name, value, "set")]:
-                # As a step, it follows an override of an earlier ruling and leaves what that one hid hidden.
-                r.state = state
-                r.events.pop()
-                r.count(name, value - r.counter(name))
-    if _find(r, key).value != gauge.value + amount:
-        # The total may hold what a blind cast hid.
-        r.note(say("That is its limit, so not all of the {amount} counted.", amount=f"{amount:+}"), gm=r.is_hidden())
+        with as_step(r):
+            set_resource(r, key, wanted if gauge.max is None else min(wanted, gauge.max))
 
 
 def _find(r: EngineDraft, key: str) -> Gauge:
     sheet = r.body.sheet
     if key in BODY_LABELS:
-        most = {"hp": sheet.max_hp, "exhaustion": MOST_EXHAUSTION}.get(key)
+        most = {"hp": sheet.max_hp, "exhaustion": MOST_EXHAUSTION, "hit_dice": sheet.max_hit_dice}.get(key)
         return Gauge(key, BODY_LABELS[key], getattr(sheet, key), most)
     editable = [gauge for gauge in gauges(r) if gauge.editable]
     for gauge in editable:

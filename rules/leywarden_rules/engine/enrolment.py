@@ -4,7 +4,6 @@ from leywarden_rules.commands import Enrol, Join
 from leywarden_rules.draft import DEATH, UNCONSCIOUS
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.state import GMS_OWN, NO_SYSTEM, Joined, State
-from leywarden_rules.systems import system_of
 from leywarden_rules.text import Words, say
 
 _OF_NO_SYSTEM = (GMS_OWN, DEATH, UNCONSCIOUS)
@@ -23,15 +22,15 @@ def enrol(r: EngineDraft, command: Enrol) -> None:
 
 def _note_change(r: EngineDraft) -> None:
     r.set_title(say("Magic system changed"))
-    r.note(say("{old} to {new}", old=_choice(r.before), new=_choice(r.state)))
+    r.note(say("{old} to {new}", old=_choice(r, r.before), new=_choice(r, r.state)))
     for entry in r.before.entries:
         if entry.show != "nowhere" and not r.entry(entry.id):
-            system = system_of(r.before.system).name
+            system = r.context.case.rules.system_named(r.before.system).name
             r.note(say("{effect} is set aside until a return to {system}.", effect=entry.label, system=system), gm=True)
 
 
-def _choice(state: State) -> Words:
-    name = system_of(state.system).name
+def _choice(r: EngineDraft, state: State) -> Words:
+    name = r.context.case.rules.system_named(state.system).name
     return name if state.own_system else say("{system} (the table's)", system=name)
 
 
@@ -50,7 +49,7 @@ def _take_up(r: EngineDraft, system_id: str, *, own: bool) -> None:
     newcomer = system_id != r.state.system
     # Plain dnd5e has no panel on which an effect could be ended.
     r.emit(Joined(system_id, own, _OF_NO_SYSTEM if newcomer and system_id != NO_SYSTEM else ()))
-    r.adopt(system_of(system_id))
+    r.adopt(r.context.case.rules.system_named(system_id))
     if newcomer:
         r.system.enrol(r)
     r.system.sync(r)

@@ -1,7 +1,10 @@
 """Forms and exact odds, by running the real rules down every path that the dice allow."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache, reduce
+from itertools import combinations_with_replacement
+from math import comb, factorial, prod
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -17,14 +20,15 @@ from leywarden_rules.formulas import FormulaError
 from leywarden_rules.ruling.case import Case
 from leywarden_rules.ruling.context import Refused, RulingContext
 from leywarden_rules.sheet import Bonus
-from leywarden_rules.text import say
-from leywarden_rules.views import Deltas, Field, Form, Odds
+from leywarden_rules.text import Words, say
+from leywarden_rules.views import Chance, Deltas, Field, Form, Odds
 
 MOST_PATHS = 3000
 PATHS_PER_ROW = 10  # on top of those, for each different row of a random table
 MOST_STEPS = 5_000_000  # totals looked at, on all paths together
 _STRIDE = 500  # totals between two calls of the case's `pace`
 MOST_TOTALS = 1600  # of one roll: 256d6 and 16d100 fit
+MOST_HANDFULS = 3003  # of dice whose separate faces count: 10d6 and 3d20 fit
 _UNCOUNTED = say("There are too many dice to work out the odds.")
 
 T = TypeVar("T")
@@ -42,6 +46,16 @@ def _totals(count: int, size: int) -> Outcomes[int]:
         raise _TooMany
     ways = [1] * size if count == 1 else reduce(add_die, [size] * count, [1])
     return [(total, each / size**count) for total, each in enumerate(ways, count)]
+
+
+@lru_cache(maxsize=64)
+def _handfuls(count: int, size: int) -> Outcomes[tuple[int, ...]]:
+    if count > 1 and comb(count + size - 1, count) > MOST_HANDFULS:
+        raise _TooMany
+    return [
+        (faces, factorial(count) // prod(map(factorial, Counter(faces).values())) / size**count)
+        for faces in combinations_with_replacement(range(1, size + 1), count)
+    ]
 
 
 def _at_least(face: int, size: int, bonus: Bonus) -> float:
@@ -111,13 +125,14 @@ class _Path:
         self._step = 0
         self.chance = 1.0
 
-    def turn(self, outcomes: Outcomes[T], question: Callable[[T], Hashable], first: Hashable = None) -> _Turn:
+    def turn(self, outcomes: Outcomes[T], question: Callable[[T], Hashable], first: Hashable, effort: int) -> _Turn:
         """The form is read from the first path, which takes the answer `first` if there is one."""
         if self._step == len(self._route):
             groups: dict[Hashable, list[tuple[T, float]]] = {first: []}
-            for start in range(0, len(outcomes), _STRIDE):
-                stride = outcomes[start : start + _STRIDE]
-                self.search.spend(len(stride))
+            length = -(-_STRIDE // effort)
+            for start in range(0, len(outcomes), length):
+                stride = outcomes[start : start + length]
+                self.search.spend(len(stride) * effort)
                 for outcome in stride:
                     groups.setdefault(question(outcome[0]), []).append(outcome)
             taken, *others = [
@@ -133,6 +148,12 @@ class _Path:
 
     def check(self, purpose: str, size: int, bonus: Bonus, colour: bool) -> Roll[tuple[int, int]]:
         return Roll((2, 2)) if colour else _Unrolled(self, _checks(size, replace(bonus, flat=0)))
+
+    def handful(self, purpose: str, count: int, size: int) -> Roll[tuple[int, ...]]:
+        return _Unrolled(self, _handfuls(count, size))
+
+    def spend(self, effort: int) -> None:
+        self.search.spend(effort)
 
 
 class _Unrolled(Roll[T]):
@@ -151,18 +172,19 @@ class _Unrolled(Roll[T]):
     def test(self, question: Callable[[T], bool]) -> bool:
         return self._ask(question, True)
 
-    def which(self, question: Callable[[T], K]) -> K:
-        answer, search = self._ask(question), self._path.search
+    def which(self, question: Callable[[T], K], effort: int = 1) -> K:
+        answer, search = self._ask(question, None, effort), self._path.search
         search.most_paths = max(search.most_paths, MOST_PATHS + PATHS_PER_ROW * len(search.untaken))
         return answer
 
     def plus(self: "_Unrolled[int]", bonus: int) -> Roll[int]:
+        self._path.spend(len(self.outcomes))
         self.outcomes = [(max(0, total + bonus), chance) for total, chance in self.outcomes]
         return self
 
-    def _ask(self, question: Callable[[T], A], first: Hashable = None) -> A:
+    def _ask(self, question: Callable[[T], A], first: Hashable = None, effort: int = 1) -> A:
         answer: A
-        answer, self.outcomes, weight = self._path.turn(self.outcomes, question, first)
+        answer, self.outcomes, weight = self._path.turn(self.outcomes, question, first, effort)
         self._path.chance *= weight / self.weight
         self.weight = weight
         return answer
@@ -202,12 +224,18 @@ def _odds(case: Case, first: RulingContext, path: _Path) -> Odds:
     """Adds up every path. `first` is the context that has already run the first one."""
     success = drop = death = cost = harm = 0.0
     worst_cost = worst_harm = 0
+    named: list[Words] = []
+    chances: dict[int, float] = defaultdict(float)
     context, search, paths = first, path.search, 0
     while (paths := paths + 1) <= search.most_paths:
         paid = (context.cost or 0) if context.paid is None else context.paid
         success += path.chance * (context.outcome != "failure")
         cost += path.chance * paid
         worst_cost = max(worst_cost, paid)
+        for name in context.named:
+            if name not in named:
+                named.append(name)
+            chances[named.index(name)] += path.chance
         endings = list(_endings(context.drafts[case.actor]))
         for ending in endings:
             chance = path.chance * ending.chance
@@ -216,7 +244,8 @@ def _odds(case: Case, first: RulingContext, path: _Path) -> Odds:
             harm += chance * ending.harm
             worst_harm = max(worst_harm, ending.harm)
         if not search.untaken:
-            return Odds(_tidy(success), _tidy(drop), _tidy(death), cost, worst_cost, harm, worst_harm)
+            outcomes = tuple([Chance(name, _tidy(chances[nth])) for nth, name in enumerate(named)])
+            return Odds(_tidy(success), _tidy(drop), _tidy(death), cost, worst_cost, harm, worst_harm, outcomes)
         if context is not first:
             context.close()
         search.spend(len(endings))
@@ -244,7 +273,7 @@ def quote(case: Case) -> Form:
         context.refusals.append(say("A house rule failed: {cause}.", cause=str(error)))
     except _TooMany:
         context.hints.append(_UNCOUNTED)
-    risky = odds is None or odds.success < 1 or odds.worst_harm > 0 or odds.death > 0
+    risky = odds is None or odds.success < 1 or odds.worst_harm > 0 or odds.death > 0 or bool(odds.outcomes)
     fields, chooses = _fields(context, risky=risky)
     dc = context.reported.get("dc")
     secret_odds = odds is not None and not context.drafts[case.actor].rules.show_odds

@@ -18,7 +18,7 @@ from leywarden_rules.ruling.case import Case, CasterSnapshot, Rulebook
 from leywarden_rules.settings import Settings
 from leywarden_rules.sheet import KnownSpell, Spell
 from leywarden_rules.state import State
-from leywarden_rules.text import Text, Words, english, say, slug
+from leywarden_rules.text import Words, english, say, slug, users_words
 from leywarden_rules.views import Form, Grid, Guide, Section, TableChoice
 
 _SOURCES: dict[Source, Words] = {
@@ -51,7 +51,8 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
 
 
 def _sections(r: EngineDraft) -> list[Section]:
-    sections = (*(r.system.explain or _plainly)(r), _other_sources(r), _approval(r.rules))
+    about = section(say("The rules"), *r.system.about(r))
+    sections = (about, *(r.system.explain or _plainly)(r), _other_sources(r), _approval(r.rules))
     return [each for each in sections if each.lines or each.grid]
 
 
@@ -139,7 +140,7 @@ def _changed_settings(rules: Settings) -> Iterator[Words]:
 def _title(field: msgspec.structs.FieldInfo) -> Words:
     info = inspect.type_info(field.type)
     schema = info.extra_json_schema if isinstance(info, inspect.Metadata) else None
-    return Text((schema or {}).get("title", field.name))
+    return users_words((schema or {}).get("title", field.name))
 
 
 def _cast(spell: str = "", caster_class: str = "") -> Cast:

@@ -11,7 +11,6 @@ from leywarden_rules.ruling.case import Case, CasterSnapshot, Rulebook
 from leywarden_rules.ruling.context import RulingContext
 from leywarden_rules.sheet import ABILITIES
 from leywarden_rules.state import DRAIN, NO_SYSTEM, Entry, State
-from leywarden_rules.systems import system_of
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Effect, Note, Panel
 
@@ -40,7 +39,7 @@ _NO_COMMAND, _NO_DICE = Sync(), DiceCup(_no_dice)
 def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -> Panel | None:
     if snapshot.state.system == NO_SYSTEM:
         return None
-    system = system_of(snapshot.state.system)
+    system = rules.system_named(snapshot.state.system)
     if system.fault:
         return Panel(system.id, system.name, (), (Note("", system.fault),))
     try:
@@ -55,6 +54,7 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
             actions=tuple([each.button for each in actions_of(system) if each.who != "anyone" and each.offered(r)]),
             unruled=r.rules.unruled,
             slots=system.uses_slots,
+            pact_slots=bool(system.keeps_pact_slots(r)),
             intercept=aftermath.intercept(r),
             watch=system.watch,
             nameless=system.nameless(r),

@@ -9,12 +9,9 @@ from leywarden_rules.commands import Act, Adjust, Cast, Clock, Damage, Enrol, He
 from leywarden_rules.engine import adjustments, aftermath, casting, enrolment, reviving
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.ruling.context import RulingContext
-from leywarden_rules.sheet import DAY, MINUTE, ROUND
+from leywarden_rules.sheet import DAY, ROUND
 from leywarden_rules.state import GMS_OWN, Elapsed, Entry, Event, Moved, Rested, Rewound, Turned, evolve
-from leywarden_rules.systems import system_of
 from leywarden_rules.text import say
-
-_REST_MINUTES = {"short": 60, "long": 480}
 
 
 def hear(context: RulingContext) -> None:
@@ -25,7 +22,8 @@ def hear(context: RulingContext) -> None:
         _clock(context, command)
     else:
         assert case.snapshot, "only a Clock has no actor"
-        foreign = system_of(command.casting.system) if isinstance(command, Act) and command.casting else None
+        about = command.casting if isinstance(command, Act) else None
+        foreign = case.rules.system_named(about.system) if about else None
         r = EngineDraft(context, case.actor, case.snapshot, foreign)
         if r.system.fault and isinstance(command, Cast | Act | Rest):
             context.title = command.spell.name if isinstance(command, Cast) else r.system.name
@@ -56,7 +54,7 @@ def _act(r: EngineDraft, act: Act) -> None:
 
 def _rest(r: EngineDraft, rest: Rest) -> None:
     r.context.title = say("Long rest") if rest.length == "long" else say("Short rest")
-    seconds = (rest.minutes or _REST_MINUTES[rest.length]) * MINUTE
+    seconds = rest.seconds
     days = max(1, seconds // DAY) if rest.length == "long" and rest.new_day else 0
     _pass(r, Rested(rest.length, r.time, seconds, days), always=True)
     r.system.rest(r, rest)
@@ -70,9 +68,10 @@ def _rest(r: EngineDraft, rest: Rest) -> None:
 def _clock(context: RulingContext, clock: Clock) -> None:
     context.title, context.minor = say("Time passes"), True
     for actor, snapshot in context.case.party.items():
-        entries = snapshot.state.entries
-        if any(entry.seconds is not None or entry.turn or (clock.set_back and entry.days) for entry in entries):
-            r = EngineDraft(context, actor, snapshot)
+        state = snapshot.state
+        timed = any(entry.is_timed or (clock.set_back and entry.days) for entry in state.entries)
+        if timed or (state.counters and context.case.rules.system_named(state.system).hears_every_clock):
+            r = context.drafts.get(actor) or EngineDraft(context, actor, snapshot)
             if clock.set_back:
                 r.emit(Rewound(clock.set_back))
             if actor == clock.ended:

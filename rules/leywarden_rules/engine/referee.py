@@ -15,8 +15,7 @@ from leywarden_rules.formulas import FormulaError
 from leywarden_rules.mechanics.explaining import joined
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Change, Decision
 from leywarden_rules.ruling.context import Asking, Gated, Held, Refused, RulingContext
-from leywarden_rules.systems import system_of
-from leywarden_rules.text import Words, say
+from leywarden_rules.text import Words, english, say
 from leywarden_rules.views import Button, Card, Concealment, Dice, Field, Outcome, Plan, Row
 
 _WITHDRAW = Button("amend", "withdraw", say("Withdraw"))
@@ -59,6 +58,8 @@ def _conclude(context: RulingContext, cup: DiceCup) -> Decision:
     plan = _plan(context) if outcome == "success" else None
     if context.spell:
         context.reported.setdefault("level", context.plan.get("level", context.spell.level))
+    if context.named:
+        context.reported["outcomes"] = tuple(map(english, context.named))
     worth_a_card = context.rows or context.question or isinstance(case.command, Cast | Act | Rest)
     return Decision(
         outcome=outcome,
@@ -104,7 +105,7 @@ def _must_hold(case: Case) -> bool:
         return False
     edition = snapshot.sheet.edition
     spell = (command.caster_class, srd.complete(command.spell, edition).id) if isinstance(command, Cast) else ()
-    settings = case.rules.settings(system_of(snapshot.state.system), snapshot.sheet, case.actor, *spell)
+    settings = case.rules.settings(case.rules.system_named(snapshot.state.system), snapshot.sheet, case.actor, *spell)
     return bool(settings.hold_lethal) and could_be_lethal(case)
 
 

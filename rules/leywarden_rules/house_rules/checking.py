@@ -1,20 +1,24 @@
 """Reads house rules as a user wrote them, and names the setting and the cause of any mistake."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import lru_cache
 from itertools import islice, product
 from typing import Any
 
 import msgspec
 from msgspec import inspect
 
-from leywarden_rules import formulas, srd, systems
-from leywarden_rules.house_rules import ruled_sources, values
-from leywarden_rules.house_rules.layers import EVERY_SYSTEM, MOST_LAYERS, SCOPES, Document, HouseRules, RuleError
+from leywarden_rules import formulas, srd
+from leywarden_rules.definitions.format import Definition
+from leywarden_rules.definitions.mistakes import Mistake, suggestion
+from leywarden_rules.house_rules import definitions, ruled_sources, values
+from leywarden_rules.house_rules.catalogue import Catalogue, RuleError
+from leywarden_rules.house_rules.layers import DEFINITIONS, EVERY_SYSTEM, MOST_LAYERS, SCOPES, Document, HouseRules
 from leywarden_rules.mechanics.tables import RandomTable
 from leywarden_rules.settings import Settings
 from leywarden_rules.text import slug
 
+_MOST_KINDS = 64  # of settings; each edit of a definition makes a new one
 _NARROWER = {"": SCOPES, "caster": ("spell",)}
 _SHORTHANDS = {ruled_sources.KEY: (ruled_sources.TYPE, inspect.type_info(ruled_sources.TYPE))}
 
@@ -24,31 +28,67 @@ def check(document: Document, current: Mapping[str, Any] = {}) -> HouseRules:
 
     What the `current` document says of a system that is no longer installed may stay, unchecked.
     """
+    own = _definitions(next((value for key, value in document.items() if slug(key) == DEFINITIONS), []), current)
+    catalogue = Catalogue(own)
+    _raise_mistakes(catalogue)
     clean: Document = {}
+    was_defined = {each.get("id") for each in current.get(DEFINITIONS, ())}
     for written, value in document.items():
         name = slug(written)
+        if name == DEFINITIONS:
+            continue
         unchanged = written != EVERY_SYSTEM and value and current.get(written) == value
-        if unchanged and not systems.exists(value if name == "system" else name):
+        if (
+            unchanged
+            and not catalogue.exists(named := value if name == "system" else name)
+            and named not in was_defined
+        ):
             clean[name] = value
             continue
         if name == "system":
             if value:
-                clean[name] = system_id(str(value))
+                clean[name] = catalogue.id_of(str(value))
             continue
-        name = name if name == EVERY_SYSTEM else system_id(written, section=True)
+        name = name if name == EVERY_SYSTEM else catalogue.id_of(written, section=True)
         if name in clean:
             raise RuleError(f"[{written}] appears twice")
-        if section := _section(value, _settings_type(name), name):
+        if section := _section(value, settings_type(catalogue, name), name):
             clean[name] = section
-    rules = HouseRules(clean)
+    if own:
+        clean[DEFINITIONS] = list(map(definitions.stored, own))
+    rules = HouseRules(clean, catalogue)
+    _raise_mistakes(catalogue)
     _check_combinations(rules)
     return rules
 
 
+def _definitions(written: object, current: Mapping[str, Any]) -> list[Definition]:
+    if not isinstance(written, list) or len(written) > definitions.MOST_DEFINITIONS:
+        raise RuleError(
+            f"{DEFINITIONS} must be a list of at most {definitions.MOST_DEFINITIONS}, each under [[{DEFINITIONS}]]"
+        )
+    own: dict[str, Definition] = {}
+    for index, each in enumerate(written):
+        try:
+            is_stored = each in current.get(DEFINITIONS, ())
+            definition = msgspec.convert(each, Definition) if is_stored else definitions.read(each)
+        except Mistake as error:
+            name = isinstance(each, dict) and (each.get("name") or each.get("adds_to"))
+            raise RuleError(f"{str(name)[:100] if name else f'System {index + 1}'}: {error}") from error
+        if own.setdefault(definition.system_id, definition) is not definition:
+            raise RuleError(f'the system "{definition.system_id}" is defined twice')
+    return list(own.values())
+
+
+def _raise_mistakes(catalogue: Catalogue) -> None:
+    for system_id, mistake in catalogue.mistakes.items():
+        raise RuleError(f"{catalogue.named(system_id).name}: {mistake}") from mistake
+
+
 def _check_combinations(rules: HouseRules) -> None:
     """Settings that are each in range may still contradict one another."""
-    for name in filter(systems.exists, rules.document):
-        system, section = systems.get(name), rules.document[name]
+    for name in filter(rules.systems.exists, rules.document):
+        system, section = rules.system_named(name), rules.document[name]
         rules.resolve(system, "", "", "", "")
         for key in section.get("class", ()):
             rules.resolve(system, key, "", "", "")
@@ -63,19 +103,8 @@ def _check_combinations(rules: HouseRules) -> None:
             rules.resolve(system, "", caster.casefold(), "", key)
 
 
-def system_id(written: str, *, section: bool = False) -> str:
-    """Accept a system's id or its name, in any case."""
-    wanted = slug(written.replace("&", " and "))
-    if systems.exists(wanted):
-        return wanted
-    if wanted in systems.faults():
-        raise RuleError(systems.absence(wanted))
-    hint = "; settings belong under a system's heading, such as [all]" if section else ""
-    raise RuleError(f'"{written}" is not a magic system{values.suggestion(wanted, systems.ids())}{hint}')
-
-
-def _settings_type(section: str) -> type[Settings]:
-    return Settings if section == EVERY_SYSTEM else systems.get(section).settings
+def settings_type(catalogue: Catalogue, section: str) -> type[Settings]:
+    return Settings if section == EVERY_SYSTEM else catalogue.named(section).settings
 
 
 def _items(value: object, path: str) -> Iterator[tuple[str, Any]]:
@@ -105,7 +134,7 @@ def _section(value: object, kind: type[Settings], path: str, within: str = "") -
     return section
 
 
-@cache
+@lru_cache(maxsize=_MOST_KINDS)
 def _fields(kind: type[Settings]) -> dict[str, tuple[Any, inspect.Type]]:
     return {field.name: (field.type, inspect.type_info(field.type)) for field in msgspec.structs.fields(kind)}
 
@@ -116,7 +145,7 @@ def _layer(layer: object, kind: type[Settings], path: str, scope: str) -> Docume
     for written, value in _items(layer, path):
         key = slug(written).replace("-", "_")
         if key not in fields:
-            raise RuleError(f'{path}: there is no setting "{written}"{values.suggestion(key, fields)}')
+            raise RuleError(f'{path}: there is no setting "{written}"{suggestion(key, fields)}')
         if key in clean:
             raise RuleError(f"{path}: {key} is set twice")
         annotation, info = fields[key]
@@ -126,7 +155,7 @@ def _layer(layer: object, kind: type[Settings], path: str, scope: str) -> Docume
             checked = values.read(value, annotation, info)
             if isinstance(checked, RandomTable):
                 values.check_effects(checked, _effects(kind, key))
-        except values.Mistake as error:
+        except Mistake as error:
             raise RuleError(f"{path}.{key}: {error}") from error
         clean[key] = msgspec.json.decode(msgspec.json.encode(checked))
     return clean
@@ -138,12 +167,15 @@ def _effects(kind: type[Settings], key: str) -> list[str]:
     return list(dict.fromkeys((*default.effects, *(row.effect for row in default.results if row.effect))))
 
 
-@cache
-def schema(section: str) -> dict[str, Any]:
+def schema(section: str, catalogue: Catalogue | None = None) -> dict[str, Any]:
     """A JSON Schema of one section's settings, in which every setting has its default."""
-    kind = _settings_type(section)
-    definitions = msgspec.json.schema_components([kind])[1]
-    root = next(value for value in definitions.values() if value.get("properties", {}).keys() == _fields(kind).keys())
+    return _schema(settings_type(catalogue or Catalogue(), section))
+
+
+@lru_cache(maxsize=_MOST_KINDS)
+def _schema(kind: type[Settings]) -> dict[str, Any]:
+    parts = msgspec.json.schema_components([kind])[1]
+    root = next(value for value in parts.values() if value.get("properties", {}).keys() == _fields(kind).keys())
     for key, default in msgspec.json.decode(msgspec.json.encode(kind())).items():
         root["properties"][key]["default"] = default
         if isinstance(getattr(kind(), key), RandomTable):
@@ -151,4 +183,4 @@ def schema(section: str) -> dict[str, Any]:
         if "variables" in root["properties"][key]:
             own = root["properties"][key]["variables"]
             root["properties"][key]["variables"] = [*own, "spell_level", *formulas.SHEET_VARIABLES]
-    return {**root, "$defs": {name: value for name, value in definitions.items() if value is not root}}
+    return {**root, "$defs": {name: value for name, value in parts.items() if value is not root}}

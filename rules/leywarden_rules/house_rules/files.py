@@ -4,7 +4,8 @@ import re
 import tomllib
 from typing import Any
 
-from leywarden_rules.house_rules.layers import Document, RuleError
+from leywarden_rules.house_rules.catalogue import RuleError
+from leywarden_rules.house_rules.layers import Document
 
 DEEPEST = 32
 

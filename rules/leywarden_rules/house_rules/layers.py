@@ -6,21 +6,20 @@ from typing import Any
 
 import msgspec
 
-from leywarden_rules import formulas, systems
+from leywarden_rules.definitions.format import Definition
 from leywarden_rules.house_rules import ruled_sources
+from leywarden_rules.house_rules.catalogue import Catalogue, RuleError
 from leywarden_rules.mechanics.tables import RandomTable
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.system import System
 
 EVERY_SYSTEM = "all"
+DEFINITIONS = "definitions"
+NOT_SECTIONS = ("system", DEFINITIONS)
 SCOPES = ("class", "caster", "spell")
 MOST_LAYERS = 2000
 
 Document = dict[str, Any]
-
-
-class RuleError(formulas.FormulaError):
-    """The message names the setting and the cause."""
 
 
 class HouseRules:
@@ -29,31 +28,47 @@ class HouseRules:
     One spell of one caster comes last. Within each of those, a system's own section wins over `all`.
     """
 
-    def __init__(self, document: Document) -> None:
-        """Take a document that `check` has returned."""
-        self.document = {name: part if name == "system" else _spelled_out(part) for name, part in document.items()}
+    def __init__(self, document: Document, systems: Catalogue | None = None) -> None:
+        """Take a document that `check` has returned, and its `systems` if they are already compiled."""
+        self.document = {name: part if name in NOT_SECTIONS else _spelled_out(part) for name, part in document.items()}
+        self.systems = systems or Catalogue(msgspec.convert(document.get(DEFINITIONS, ()), list[Definition]))
         self.system: str = document.get("system", "")
         self._resolved: dict[tuple[str, str, str, str, str], Any] = {}
         paths = list(self.layers())
         # A random table may have thousands of rows, so it is read once, and not for each class, caster and spell.
         self._random_tables = {
-            id(value): _random_table(path[0], key, value)
+            id(value): _random_table(self.system_named(path[0]), key, value)
             for path, layer in paths
             for key, value in layer.items()
             if isinstance(value, dict) and "rows" in value
         }
+        self._compile_rows(paths)
         self._casters = {path[2].casefold() for path, _ in paths if path[1:2] == ("caster",)}
         self._spells = {path[-1] for path, _ in paths if path[1:][-2:-1] == ("spell",)}
         self.holds_lethal = any(layer.get("hold_lethal") for _, layer in paths)  # anywhere; else no cast needs its odds
 
+    def _compile_rows(self, paths: list[tuple[tuple[str, ...], Document]]) -> None:
+        with_steps: dict[str, dict[str, list[RandomTable]]] = {}
+        for (section, *_), layer in paths:
+            for key, value in layer.items():
+                table = self._random_tables.get(id(value))
+                if isinstance(table, RandomTable) and any(row.steps for row in table.results):
+                    with_steps.setdefault(section, {}).setdefault(key, []).append(table)
+        for section, tables in with_steps.items():
+            self.systems.build(section, tables)
+
+    def without_settings(self) -> "HouseRules":
+        """The same systems, each at its defaults."""
+        return HouseRules({DEFINITIONS: self.document.get(DEFINITIONS, [])}, self.systems)
+
     def layers(self) -> Iterator[tuple[tuple[str, ...], Document]]:
         """Each heading, such as ("all", "caster", "Umara", "spell", "shield"), with the settings under it."""
         for name, section in self.document.items():
-            if name != "system":
+            if name not in NOT_SECTIONS:
                 yield from _layers(section, (name,))
 
     def system_named(self, system_id: str) -> System[Any]:
-        return systems.system_of(system_id)
+        return self.systems.named(system_id)
 
     def settings(self, system: System[Any], sheet: Sheet, actor: str, caster_class: str = "", spell: str = "") -> Any:
         uuid = name = ""
@@ -81,10 +96,10 @@ class HouseRules:
             raise RuleError(f"{system.id}: {error}") from error
 
 
-def _random_table(section: str, key: str, value: Document) -> object:
+def _random_table(system: System[Any], key: str, value: Document) -> object:
     """What is no sound random table stays as it is, for `resolve` to judge."""
     with suppress(msgspec.ValidationError):
-        for field in msgspec.structs.fields(systems.system_of(section).settings):
+        for field in msgspec.structs.fields(system.settings):
             if field.encode_name == key and isinstance(table := msgspec.convert(value, field.type), RandomTable):
                 table.index()
                 return table

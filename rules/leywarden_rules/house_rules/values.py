@@ -9,20 +9,22 @@ import msgspec
 from msgspec import inspect
 
 from leywarden_rules import formulas
+from leywarden_rules.definitions.format import Table
+from leywarden_rules.definitions.mistakes import Mistake, suggestion, within
 from leywarden_rules.mechanics.tables import AMOUNT_PATTERN, RandomTable, TableRow
 from leywarden_rules.text import slug
 
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_PLAIN = {inspect.BoolType: bool, inspect.IntType: int, inspect.StrType: str}
 _LONGEST_QUOTE = 40
-
-
-class Mistake(ValueError):
-    """The message names the place within the value, and the cause."""
 
 
 def read(value: object, annotation: Any, info: inspect.Type) -> Any:
     """`info` describes the annotation."""
-    tidied = _tidy(value, info)
+    return _converted(_tidy(value, info), annotation)
+
+
+def _converted(tidied: object, annotation: Any) -> Any:
     try:
         return msgspec.convert(tidied, annotation, strict=False)
     except msgspec.ValidationError as error:
@@ -48,11 +50,6 @@ def check_effect(row: TableRow, known: Collection[str]) -> None:
         raise Mistake(f'"{row.effect}" is not an effect of this table{hint}')
 
 
-def suggestion(wanted: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(wanted, known, 1)
-    return f' (did you mean "{close[0]}"?)' if close else f" (there are {', '.join(known)})"
-
-
 def extra(info: inspect.Type) -> dict[str, Any]:
     return (info.extra_json_schema or {}) if isinstance(info, inspect.Metadata) else {}
 
@@ -62,10 +59,20 @@ def _tidy(value: Any, info: inspect.Type) -> Any:
     match info:
         case inspect.Metadata() if "variables" in extra(info):
             return _formula(value, extra(info)["variables"])
+        case inspect.Metadata() if "holds" in extra(info):
+            return _held(value, info)
         case inspect.Metadata():
             return _tidy(value, info.type)
         case inspect.UnionType() if value is not None:
             kinds = [kind for kind in info.types if not isinstance(kind, inspect.NoneType)]
+            if all(getattr(kind, "tag", None) for kind in kinds):
+                return _step(_section(value), kinds)
+            if (
+                len(kinds) > 1
+                and {type(kind) for kind in kinds} <= _PLAIN.keys()
+                and type(value) not in _PLAIN.values()
+            ):
+                raise Mistake(f"it must be true or false, a whole number or text, not {_quoted(value)}")
             return _tidy(value, kinds[0]) if len(kinds) == 1 else value
         case inspect.LiteralType():
             return _choice(value, info)
@@ -81,17 +88,37 @@ def _tidy(value: Any, info: inspect.Type) -> Any:
             return _list(value, info)
         case inspect.DictType():
             items = _section(value).items()
+            if info.max_length is not None and len(items) > info.max_length:
+                raise Mistake(f"it may have {info.max_length:,} entries, and has {len(items):,}")
             return {_tidy(key, info.key_type): _within(key, item, info.value_type) for key, item in items}
         case inspect.StructType():
             return _structure(_section(value), info)
     return value
 
 
-def _within(place: str, value: object, info: inspect.Type) -> Any:
-    try:
+def _within(place: str, value: object, info: inspect.Type, key: str | int | None = None) -> Any:
+    with within("" if place in ("rows", "steps") else place, place if key is None else key):
         return _tidy(value, info)
-    except Mistake as error:
-        raise Mistake(f"{place}: {error}".removeprefix("rows: ")) from error
+
+
+def _held(value: object, info: inspect.Metadata) -> str:
+    """A string of a definition. What it names is only known when that is compiled."""
+    holds = extra(info)["holds"]
+    if isinstance(value, bool | float) and holds != "text":
+        value = str(value).lower()
+    text: str = _tidy(value, info.type)
+    return text if holds in ("text", "test", "number", "dice") else text.strip().lower().replace("-", "_")
+
+
+def _step(section: dict[str, Any], kinds: list[Any]) -> dict[str, Any]:
+    by_tag = {kind.tag: kind for kind in kinds}
+    field = kinds[0].tag_field
+    written = next((key for key in section if slug(key) == field), None)
+    if written is None:
+        raise Mistake(f'it needs {field}, as in {field} = "{kinds[0].tag}"')
+    if (tag := slug(str(section[written]))) not in by_tag:
+        raise Mistake(f"{_quoted(section[written])} is not a kind of step{suggestion(tag, by_tag)}", (field,))
+    return _structure({key: item for key, item in section.items() if key != written}, by_tag[tag]) | {field: tag}
 
 
 def _quoted(value: object) -> str:
@@ -162,7 +189,8 @@ def _list(value: object, info: inspect.VarTupleType) -> list[Any]:
     if len(value) < (info.min_length or 0):
         raise Mistake(f"the list has {len(value)} of the {info.min_length} entries that it needs")
     noun = "row" if isinstance(info.item_type, inspect.StructType) else "entry"
-    return [_within(f"{noun} {number}", item, info.item_type) for number, item in enumerate(value, 1)]
+    noun = "step" if isinstance(info.item_type, inspect.UnionType) else noun
+    return [_within(f"{noun} {index + 1}", item, info.item_type, index) for index, item in enumerate(value)]
 
 
 def _section(value: object) -> dict[str, Any]:
@@ -185,5 +213,8 @@ def _structure(section: dict[str, Any], info: inspect.StructType) -> dict[str, A
         else:
             raise Mistake(f'there is no "{written}"{suggestion(key, fields)}')
     if missing := [key for key, field in fields.items() if field.required and key not in tidied]:
-        raise Mistake(f"it needs {' and '.join(missing)}")
+        raise Mistake(f"it needs {' and '.join(missing)}", (missing[0],))
+    if info.cls is Table:
+        # A table checks its faces as it is made. That is done here, where its place is known.
+        _converted(tidied, info.cls)
     return tidied

@@ -24,6 +24,10 @@ class WatchedCup(DiceCup):
         self._last = None
         return super().total(purpose, count, size, colour)
 
+    def handful(self, purpose: str, count: int, size: int) -> Roll[tuple[int, ...]]:
+        self._last = None
+        return super().handful(purpose, count, size)
+
     def check(self, purpose: str, size: int, bonus: Bonus, colour: bool) -> Roll[_Value]:
         roll = super().check(purpose, size, bonus, colour)
         is_one_plain_die = bonus == Bonus(bonus.flat)
@@ -48,7 +52,7 @@ class _Watched(Roll[_Value]):
     def test(self, question: Callable[[_Value], bool]) -> bool:
         return self.which(question)
 
-    def which(self, question: Callable[[_Value], K]) -> K:
+    def which(self, question: Callable[[_Value], K], effort: int = 1) -> K:
         answer = question(self._value)
         self.faces = [face for face in self.faces if question((face, face)) == answer]
         return answer

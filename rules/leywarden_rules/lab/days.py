@@ -178,10 +178,13 @@ class Adventure:
         old, new = moment.snapshot.sheet, after.snapshot.sheet
         lost = max(0, old.hp + old.temp_hp - new.hp - new.temp_hp)
         # The clock moves only while something is timed, so that equal situations recur and the cache is used.
-        if new.hp and any(entry.seconds is not None or entry.turn for entry in after.snapshot.state.entries):
+        if new.hp and any(entry.is_timed for entry in after.snapshot.state.entries):
             later = Moment(after.snapshot, after.time + (HOUR if choice is _SHORT_REST else BETWEEN_CASTS))
             actor = self._player.actor
-            after, alike = self._player.play(later, Clock(ended=actor, started=actor), face).after, ()
+            after, alike = (
+                self._player.play(later, Clock(actor, actor, rested=HOUR * (choice is _SHORT_REST)), face).after,
+                (),
+            )
         cast = isinstance(command, Cast)
         levels = decision.plan.level if decision.plan else 0
         return _Step(self._situation(after, now), cast, cast and decision.outcome == "failure", levels, lost), alike

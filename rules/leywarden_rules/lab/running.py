@@ -6,7 +6,7 @@ from random import Random
 
 from leywarden_rules.commands import Cast
 from leywarden_rules.dice import Face
-from leywarden_rules.house_rules import HouseRules, RuleError, system_id
+from leywarden_rules.house_rules import HouseRules, RuleError
 from leywarden_rules.lab import casters
 from leywarden_rules.lab.days import Adventure, Day
 from leywarden_rules.lab.experiment import MOST_DAYS, RUN_DAYS, Experiment, LabError, Report, Series, Subject
@@ -40,14 +40,14 @@ class Study:
         variants = {"house": [False], "defaults": [True], "both": [False, True]}[experiment.rules]
         series = tuple(
             Series(system, _label(rules.system_named(system).name, defaults, experiment), defaults, "", ())
-            for system in _systems(experiment)
+            for system in _systems(experiment, rules)
             for defaults in variants
         )
         if (total := len(series) * len(subjects) * experiment.days) > MOST_DAYS:
             raise LabError(say("That is {total} days in all, and the limit is {most}.", total=total, most=MOST_DAYS))
         title = _title(experiment, subjects[0], own)
         self.outline = Outline(experiment, title, series, tuple(subject.sheet.level for subject in subjects))
-        without_house_rules = HouseRules({})
+        without_house_rules = rules.without_settings()
         self._points = [
             (Player(subject, each.system, without_house_rules if each.defaults else rules, experiment.style), subject)
             for each in series
@@ -114,9 +114,9 @@ def _dice(seed: int, level: int, run: int) -> Face:
     return lambda size: int(random() * size) + 1
 
 
-def _systems(experiment: Experiment) -> list[str]:
+def _systems(experiment: Experiment, rules: HouseRules) -> list[str]:
     try:
-        return list(dict.fromkeys(map(system_id, experiment.systems)))
+        return list(dict.fromkeys(map(rules.systems.id_of, experiment.systems)))
     except RuleError as error:
         raise LabError(say("{cause}.", cause=str(error))) from error
 

@@ -91,6 +91,13 @@ class Check:
         return not self.beats(1 - margin)
 
     @property
+    def result(self) -> tuple[Roll[tuple[int, int]], int]:
+        """Its face and total without the flat bonus, and that bonus. A bare result has a face of 0."""
+        if self._forced or self._roll is None:
+            return Roll((0, self.dc - (not self.success))), 0
+        return self._roll, self._flat
+
+    @property
     def total(self) -> int:
         return self._roll.value[1] + self._flat if self._roll else self.dc
 
@@ -126,6 +133,7 @@ def check(
         result.force(forced == "success")
     if decides:
         r.conclude(result.success)
+        context.deciding_check = result
     if roll and context.fills_card:
         text = say("{label} against DC {dc}", label=label, dc=dc)
         result.row = Row(text, roll.dice, bonus.flat, result.total, rule, "good" if result.success else "bad")

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from leywarden_rules.dice import Roll
 from leywarden_rules.draft import Draft
 from leywarden_rules.text import Words, say
+from leywarden_rules.views import Deltas
 
 DamageType = Literal[
     "", "acid", "bludgeoning", "cold", "fire", "force", "lightning", "necrotic", "piercing", "poison", "psychic",
@@ -34,6 +35,17 @@ def note_damage(r: Draft[Any], roll: Roll[int], damage_type: str, *, rule: Words
         text = say("{before} damage becomes {after}.", before=roll.value, after=taken)
         r.note(text, rule=_DEFENCE_RULE, tone="good" if taken < roll.value else "bad", gm=r.sheet.npc)
     return taken
+
+
+def heal(r: Draft[Any], roll: Roll[int], rule: Words = "") -> None:
+    r.note(say("Healing"), roll=roll, rule=rule, tone="good")
+    r.body.heal(roll.value)
+
+
+def gain_temporary(r: Draft[Any], roll: Roll[int], rule: Words = "") -> None:
+    """Temporary hit points do not add up, so the larger amount stands."""
+    r.note(say("Temporary hit points"), roll=roll, rule=rule, tone="good")
+    r.body.change(Deltas(temp_hp=max(0, roll.value - r.body.sheet.temp_hp)))
 
 
 def exhaust(r: Draft[Any], levels: int, rule: Words = "") -> None:

@@ -12,6 +12,8 @@ from leywarden_rules.srd import classes
 from leywarden_rules.text import Words, say
 
 S = TypeVar("S", bound=Settings)
+PACT = "pact"  # the key of Pact Magic slots
+MOST_AT_ONCE = 20  # that a feature trades with a defined system
 _RATE_RULE = say("A feature that spends or restores a slot exchanges it for points, by the slot's level.")
 
 
@@ -22,6 +24,45 @@ def slots_of(sheet: Sheet) -> tuple[Slot, ...]:
 
 def highest_slot(sheet: Sheet) -> int:
     return max([slot.level for slot in slots_of(sheet) if slot.max], default=0)
+
+
+def _of_level(r: Draft[Any], level: int, pact: bool) -> list[Slot]:
+    """Pact Magic slots come first, since they are the soonest regained."""
+    found = [slot for slot in r.body.slots if slot.level == level and (slot.key == PACT or not pact)]
+    return sorted(found, key=lambda slot: slot.key != PACT) if len(found) > 1 else found
+
+
+def left(r: Draft[Any], level: int, pact: bool = False) -> int:
+    return sum([slot.value for slot in _of_level(r, level, pact)])
+
+
+def lowest_left(r: Draft[Any], least: int) -> int:
+    """The level of the lowest slot that could cast a spell of this level, or 0."""
+    return min([slot.level for slot in r.body.slots if slot.value and slot.level >= least], default=0)
+
+
+def spend(r: Draft[Any], level: int, count: int, pact: bool = False) -> int:
+    """Takes real slots, as far as there are any. Gives how many."""
+    owed = count
+    for slot in _of_level(r, level, pact):
+        if taken := min(owed, slot.value):
+            r.body.slot(slot.key, -taken)
+            owed -= taken
+    return count - owed
+
+
+def restore(r: Draft[Any], level: int, count: int, pact: bool = False) -> int:
+    """Gives real slots back, as far as they are spent. Gives how many."""
+    due = count
+    for slot in _of_level(r, level, pact):
+        if (given := min(due, slot.max - slot.value)) > 0:
+            r.body.slot(slot.key, given)
+            due -= given
+    return count - due
+
+
+def spent_levels(r: Draft[Any]) -> list[int]:
+    return sorted([slot.level for slot in r.body.slots for _ in range(slot.max - slot.value)], reverse=True)
 
 
 def _every_slot(r: Draft[Any]) -> list[int]:

@@ -1,6 +1,7 @@
 """Random tables, and the effects that a row can have without any code."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import accumulate
@@ -12,25 +13,17 @@ from msgspec import Meta, Struct, field
 
 from leywarden_rules.dice import Roll
 from leywarden_rules.draft import Draft
-from leywarden_rules.mechanics.checks import Skill, skill_roll
-from leywarden_rules.mechanics.harm import DamageType, exhaust, take_damage
+from leywarden_rules.mechanics.conditions import Condition, Hindered, hindered_rolls
+from leywarden_rules.mechanics.harm import DamageType, exhaust, gain_temporary, heal, take_damage
+from leywarden_rules.mechanics.steps import Steps
 from leywarden_rules.options import listed
-from leywarden_rules.sheet import ABILITIES, ROUND
+from leywarden_rules.sheet import ROUND
 from leywarden_rules.state import TRANSFORMED, Entry
-from leywarden_rules.text import Text, Words, say
-from leywarden_rules.views import Choice, Deltas, Field, Tone
+from leywarden_rules.text import Words, say, users_words
+from leywarden_rules.views import Choice, Field, Tone
 
 AMOUNT_PATTERN = r"^(|\d{1,4}|[1-9]\d?d[1-9]\d{0,2}([+-]\d{1,4})?)\Z"
 Amount = Annotated[str, Meta(pattern=AMOUNT_PATTERN, description="A number, or dice such as 2d6 or 2d6+2.")]
-Condition = Literal[
-    "", "blinded", "charmed", "deafened", "frightened", "grappled", "incapacitated", "invisible", "paralyzed",
-    "petrified", "poisoned", "prone", "restrained", "stunned", "unconscious", "silenced", "burning", "cursed",
-]  # fmt: skip
-Hindered = Literal[
-    "", "initiative", "checks", "saves", Skill,
-    "str-checks", "dex-checks", "con-checks", "int-checks", "wis-checks", "cha-checks",
-    "str-saves", "dex-saves", "con-saves", "int-saves", "wis-saves", "cha-saves",
-]  # fmt: skip
 MOST_FACES = 10_000
 LONGEST_TEXT, LONGEST_NAME = 20_000, 100
 _LONGEST_LABEL = 200
@@ -58,6 +51,7 @@ class TableRow(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     nearby_healing: Amount = ""
     nearby_feet: Annotated[int, Meta(ge=1, le=1000, description="How far the healing of others reaches.")] = 15
     table: "RandomTable | None" = None  # it is rolled on next, and its row has the effects
+    steps: Steps = ()  # they run after the other keys
 
     @property
     def bare(self) -> "TableRow":
@@ -70,30 +64,15 @@ class TableRow(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return msgspec.structs.replace(self, condition="", shape="", disadvantage="", rounds=0, until="")
 
     @property
-    def hindered_rolls(self) -> tuple[str, ...]:
-        """Its disadvantage, as an `Entry` names it."""
-        ability, _, kind = self.disadvantage.rpartition("-")
-        if kind in ("checks", "saves"):
-            return tuple(f"{kind[:-1]}.{each}" for each in ((ability,) if ability else ABILITIES))
-        if self.disadvantage in ("", "initiative"):
-            return (self.disadvantage,) if self.disadvantage else ()
-        return (skill_roll(self.disadvantage),)
-
-    @property
     def words(self) -> Words:
         if self.name and self.text:
-            return say("{name}: {text}", name=_wording(self.name), text=_wording(self.text))
-        return _wording(self.name or self.text)
+            return say("{name}: {text}", name=users_words(self.name), text=users_words(self.text))
+        return users_words(self.name or self.text)
 
     @property
     def label(self) -> Words:
         text = self.name or self.text
-        return _wording(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
-
-
-def _wording(text: str) -> Words:
-    """Shipped rows are translated, but a GM's "creature(s)" must not be taken for a template's plural."""
-    return text if "(s)" in text or "{" in text else Text(text)
+        return users_words(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
 
 
 class RandomTable(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -163,6 +142,10 @@ class RandomTable(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unk
     def choices(self) -> tuple[Choice, ...]:
         return listed(self.labels)
 
+    def face_for(self, result: int) -> int:
+        """The face whose row stands for any number: the nearest one below it, or else the first."""
+        return self.faces[max(0, bisect(self.faces, result) - 1)]
+
     def index(self) -> None:
         """Work out now what rolling on it needs, which takes a while for thousands of rows."""
         _ = self.first_alike, self.faces, self.results, self.results_before, self.choices
@@ -217,10 +200,12 @@ def draw(
     gm: bool = False,
     matters: Callable[[TableRow], bool] | None = None,
     by_keys: bool = False,
+    by: Callable[[], Roll[int]] | None = None,
 ) -> TableRow | None:
     """Roll on a table, or let the `chooser` roll or choose, and put the row on the card. A GM can pick another.
 
-    A row that is another table is rolled on in turn, and the row given is the last one.
+    A row that is another table is rolled on in turn, and the row given is the last one. `by` gives the number to
+    look up, in place of the table's own die.
     `matters` names the rows that can change the odds, besides those that mend what this ruling has hurt. A forecast
     takes all the others as one path, with no row. `by_keys` promises that a row's faces, name and text bear on no
     odds, so that rows with the same other keys are one path too.
@@ -239,10 +224,13 @@ def draw(
     if not number:
         inner: RandomTable | None = table
         while inner:
+            given = by() if by and inner is table else None
             if context.forecast:
-                place = _forecast(r, r.roll(1, len(inner.faces), purpose, colour=colour), inner, matters, by_keys)
-                if not place:
+                unrolled = given or r.roll(1, len(inner.faces), purpose, colour=colour)
+                if not (place := _forecast(r, unrolled, inner, matters, by_keys, is_given=bool(given))):
                     return None
+            elif given:
+                place, roll = inner.numbers[inner.face_for(given.value)], given
             else:
                 place, roll = _roll_on(r, inner, purpose, label, gm)
             number, row = number + inner.results_before[place - 1], inner.rows[place - 1]
@@ -268,17 +256,23 @@ def _roll_on(r: Draft[Any], table: RandomTable, purpose: str, label: Words, gm: 
 
 
 def _forecast(
-    r: Draft[Any], roll: Roll[int], table: RandomTable, matters: Callable[[TableRow], bool] | None, by_keys: bool
+    r: Draft[Any],
+    roll: Roll[int],
+    table: RandomTable,
+    matters: Callable[[TableRow], bool] | None,
+    by_keys: bool,
+    *,
+    is_given: bool,
 ) -> int:
     """The number of the row on this path, or 0 on the path of all those that do not matter.
 
-    The roll is among the faces that have a row, which is what rolling again comes to.
+    The table's own roll is among the faces that have a row, which is what rolling again comes to.
     """
     numbers, faces = table.first_alike if by_keys else table.numbers, table.faces
     hurt = r.body.wound or r.body.unhurt is not r.sheet
 
     def counted(nth: int) -> int:
-        number = numbers[faces[nth - 1]]
+        number = numbers[table.face_for(nth) if is_given else faces[nth - 1]]
         row = table.rows[number - 1]
         return number if not matters or row.table or matters(row) or (hurt and _mends(row)) else 0
 
@@ -286,8 +280,8 @@ def _forecast(
 
 
 def harms(row: TableRow) -> bool:
-    """Enacting it can cost hit points or life."""
-    return bool(row.damage) or row.exhaustion > 0
+    """Enacting it can cost hit points or life, or anything else that steps can do."""
+    return bool(row.damage or row.steps) or row.exhaustion > 0
 
 
 def _mends(row: TableRow) -> bool:
@@ -299,17 +293,13 @@ def enact(r: Draft[Any], row: TableRow, kind: str) -> None:
     if row.damage:
         take_damage(r, roll_amount(r, row.damage, f"{kind} damage"), row.damage_type)
     if row.healing:
-        roll = roll_amount(r, row.healing, f"{kind} healing")
-        r.note(say("Healing"), roll=roll, tone="good")
-        r.body.heal(roll.value)
+        heal(r, roll_amount(r, row.healing, f"{kind} healing"))
     if row.nearby_healing and not r.forecasting:
         roll = roll_amount(r, row.nearby_healing, f"{kind} healing of others")
         r.note(say("Healing for every other creature within {feet} feet", feet=row.nearby_feet), roll=roll, tone="good")
         r.body.heal_nearby(roll.value, row.nearby_feet)
     if row.temp_hp:
-        roll = roll_amount(r, row.temp_hp, f"{kind} temporary hit points")
-        r.note(say("Temporary hit points"), roll=roll, tone="good")
-        r.body.change(Deltas(temp_hp=max(0, roll.value - r.body.sheet.temp_hp)))
+        gain_temporary(r, roll_amount(r, row.temp_hp, f"{kind} temporary hit points"))
     if row.points and (pools := r.system.pools(r)):
         change = pools[0].restore(row.points, secret=True)
         r.note(say("{pool}: {change}", pool=pools[0].label, change=f"{change:+}"))
@@ -317,6 +307,8 @@ def enact(r: Draft[Any], row: TableRow, kind: str) -> None:
         exhaust(r, row.exhaustion)
     if row.condition or row.shape or row.disadvantage or row.rounds or row.until:
         r.begin(lasting(row, r.new_id(kind), kind))
+    if row.steps:
+        r.system.run_steps(r, row.steps)
 
 
 def lasting(row: TableRow, entry_id: str, kind: str) -> Entry:
@@ -324,11 +316,11 @@ def lasting(row: TableRow, entry_id: str, kind: str) -> Entry:
         entry_id,
         kind,
         row.label,
-        _wording(row.text) if row.text and (row.name or len(row.text) > _LONGEST_LABEL) else "",
+        users_words(row.text) if row.text and (row.name or len(row.text) > _LONGEST_LABEL) else "",
         secret=True,
         statuses=tuple(filter(None, (row.condition, row.shape and TRANSFORMED))),
         shape=row.shape,
-        disadvantage=row.hindered_rolls,
+        disadvantage=hindered_rolls(row.disadvantage),
         seconds=row.rounds * ROUND or None,
         rest="short" if row.until == "short-rest" else "long" if row.until == "long-rest" else None,
     )

@@ -1,8 +1,11 @@
 """Counters that a caster carries, such as corruption or the attempts made since a rest."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from leywarden_rules.draft import Draft
+from leywarden_rules.state import Counted
 from leywarden_rules.text import Words
 from leywarden_rules.views import Gauge
 
@@ -33,3 +36,19 @@ class Track(NamedTuple):
 
     def gauge(self, r: Draft[Any], most: int | None = None, text: Words = "") -> Gauge:
         return Gauge(self.key, self.label, self.value(r), most, text)
+
+
+@contextmanager
+def as_step(r: Draft[Any], *, secret: bool = False) -> Iterator[None]:
+    """Counters that are set inside are moved there by adding instead.
+
+    As a step, the change follows an override of an earlier ruling and leaves what that one hid hidden.
+    """
+    state, earlier = r.state, len(r.events)
+    yield
+    changes = [event for event in r.events[earlier:] if isinstance(event, Counted)]
+    if len(changes) == len(r.events) - earlier:
+        wanted, r.state = r.state.counters, state
+        del r.events[earlier:]
+        for name in sorted(wanted | state.counters):
+            r.count(name, wanted.get(name, 0) - r.counter(name), secret=secret)

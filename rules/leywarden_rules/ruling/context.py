@@ -33,6 +33,8 @@ class RulingContext:
     # These are class attributes because most rulings never change them, and a cast makes many contexts.
     title: Words = ""
     deciding = ""
+    deciding_check: Any = None
+    named: tuple[Words, ...] = ()  # the outcomes that came about, of those whose odds the form gives
     system_pays, any_level, slot_level = True, False, 0
     fixed_level: int | None = None
     spell: Spell | None = None

@@ -69,6 +69,8 @@ def new_sheet(
         max_hp=hp,
         slots=slots(taken.progression, level, edition),
         classes=(ClassLevel(class_id, level, taken.progression, taken.ability, taken.hit_die),),
+        hit_dice=level,
+        max_hit_dice=level,
         spell_dc=8 + proficiency + scores[taken.ability] // 2 - 5,
         rolls={"attack.spell": trained, **{f"save.{ability}": trained for ability in taken.saves}},
     )

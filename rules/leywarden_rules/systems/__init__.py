@@ -1,4 +1,4 @@
-"""Finds magic systems: the five that ship, and any in the `leywarden.systems` entry point group."""
+"""Finds the installed systems: five in Python, the presets, and any in the `leywarden.systems` entry point group."""
 
 import re
 from dataclasses import replace
@@ -9,7 +9,7 @@ from typing import Any
 from leywarden_rules.settings import Settings
 from leywarden_rules.state import NO_SYSTEM
 from leywarden_rules.system import System
-from leywarden_rules.systems import rehearsal
+from leywarden_rules.systems import presets, rehearsal
 from leywarden_rules.text import say
 
 SHIPPED = ("veylantia", "londolon", "candlebre", "mana-check", "river-and-rain")
@@ -28,7 +28,7 @@ def _plugins() -> tuple[dict[str, System[Any]], dict[str, str]]:
         except Exception as error:
             faults[point.name] = f"{type(error).__name__}: {error}"
             continue
-        if point.name in (*SHIPPED, "all", "none", "system") or not _ID.fullmatch(point.name):
+        if point.name in (*SHIPPED, "all", "none", "system", "definitions") or not _ID.fullmatch(point.name):
             faults[point.name] = "its name must be a new one, of lower-case words and hyphens"
         elif not isinstance(system, System) or system.id != point.name:
             faults[point.name] = f"{point.value} must be a System with the id {point.name}"
@@ -37,12 +37,21 @@ def _plugins() -> tuple[dict[str, System[Any]], dict[str, str]]:
     return loaded, faults
 
 
-def ids() -> tuple[str, ...]:
+def in_python() -> tuple[str, ...]:
     return (*SHIPPED, *sorted(_plugins()[0]))
 
 
+def ids() -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*SHIPPED, *presets.IDS, *in_python())))
+
+
 def exists(system_id: str) -> bool:
-    return system_id in SHIPPED or system_id in _plugins()[0]
+    return system_id in SHIPPED or system_id in presets.IDS or system_id in _plugins()[0]
+
+
+def is_preset(system_id: str) -> bool:
+    """A plug-in with a preset's id takes its place."""
+    return system_id in presets.IDS and system_id not in _plugins()[0]
 
 
 def faults() -> dict[str, str]:
@@ -56,6 +65,8 @@ def absence(system_id: str) -> str:
 
 @cache
 def get(system_id: str) -> System[Any]:
+    if is_preset(system_id):
+        return presets.system(system_id)
     module = f"{__name__}.{system_id.replace('-', '_')}"
     system: System[Any] = import_module(module).SYSTEM if system_id in SHIPPED else _plugins()[0][system_id]
     return system

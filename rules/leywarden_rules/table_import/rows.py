@@ -8,6 +8,7 @@ import msgspec
 from msgspec import inspect
 from msgspec.structs import replace
 
+from leywarden_rules.definitions.mistakes import Mistake
 from leywarden_rules.house_rules import RuleError, values
 from leywarden_rules.mechanics.tables import LONGEST_NAME, MOST_FACES, TableRow, coverage_problems
 from leywarden_rules.table_import import faces, suggesting
@@ -76,7 +77,7 @@ def preview(text: str, layout: TableLayout, effects: Collection[str]) -> TablePr
     shown = TablePreview(grid.layout, lines)
     try:
         return _with_table(shown, grid, effects)
-    except (RuleError, values.Mistake) as error:
+    except (RuleError, Mistake) as error:
         return replace(shown, problems=(str(error),))
 
 
@@ -91,7 +92,7 @@ def _with_table(shown: TablePreview, grid: _Grid, effects: Collection[str]) -> T
             cells = grid.by_role(line)
             low, high = _faces(cells, placed[-1].high + 1 if placed else 1)
             placed.append(Placed(f"line {line.number}", low, high, _row(cells, effects)))
-        except (RuleError, values.Mistake) as error:
+        except (RuleError, Mistake) as error:
             problems.append(f"line {line.number}: {error}")
             if len(problems) == _MOST_PROBLEMS:
                 break

@@ -1,39 +1,63 @@
 import textwrap
 from collections.abc import Iterator
-from typing import Any
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated, Any
 
+from cyclopts import Parameter
+
+from leywarden.cli import system_files
 from leywarden_rules import house_rules, systems
-from leywarden_rules.house_rules import RuleError
+from leywarden_rules.house_rules import RuleError, definitions
+from leywarden_rules.house_rules.catalogue import Catalogue
 from leywarden_rules.house_rules.files import to_toml
+from leywarden_rules.systems import presets
 from leywarden_rules.text import english
 
 
-def rules(system: str = "", /) -> None:
+def rules(system: str = "", /, *, definition: Annotated[bool, Parameter(negative="")] = False) -> None:
     """Print a system's settings as a house-rules file with every default.
 
     Parameters
     ----------
     system
-        Its id or name. Without one, the systems are listed.
+        Its id, its name or its file, which is checked. Without one, the systems are listed.
+    definition
+        Print the file that defines a preset, as the start of a system of your own.
     """
     if not system:
-        for each in map(systems.get, systems.ids()):
-            print(f"{each.id:16}{english(each.summary)}")
-        for broken in systems.faults():
-            print(systems.absence(broken))
+        print("\n".join(_listing()))
         return
     try:
-        print("\n".join(_lines(house_rules.system_id(system))))
+        own = [system_files.read(Path(system))] if system_files.is_file(system) else []
+        catalogue = Catalogue(own)
+        system_id = own[0].system_id if own else catalogue.id_of(system)
     except RuleError as error:
         raise SystemExit(str(error)) from error
+    if not definition:
+        print("\n".join(_lines(catalogue, system_id)))
+    elif own or systems.is_preset(system_id):
+        print(to_toml(definitions.stored(own[0])) if own else presets.text(system_id), end="")
+    else:
+        raise SystemExit(f'{system} is written in Python. To add to it, start a file with adds_to = "{system_id}".')
 
 
-def _lines(system_id: str) -> Iterator[str]:
+def _listing() -> Iterator[str]:
+    listed = Catalogue().listing()
+    width = max(len(each.id) for each in listed) + 2
+    for number, (group, members) in enumerate(groupby(listed, lambda each: english(each.group))):
+        yield "\n" * bool(number) + f"# {group}"
+        yield from (f"{each.id:{width}}{english(each.summary)}" for each in members)
+    yield from map(systems.absence, systems.faults())
+
+
+def _lines(catalogue: Catalogue, system_id: str) -> Iterator[str]:
     """Values are commented out, so that the file changes nothing until a GM means it to."""
-    system = systems.get(system_id)
-    yield f"# {system.name}: every setting at its default. To change one, remove the # before its value."
+    system = catalogue.named(system_id)
+    name = " ".join(system.name.split())
+    yield f"# {name}: every setting at its default. To change one, remove the # before its value."
     yield f'system = "{system_id}"\n\n[{system_id}]'
-    settings = house_rules.schema(system_id)["properties"]
+    settings = house_rules.schema(system_id, catalogue)["properties"]
     # In TOML a table's rows must come after the plain values of their section.
     values = {key: to_toml({system_id: {key: setting["default"]}}) for key, setting in settings.items()}
     for key in sorted(settings, key=lambda key: not values[key].startswith(f"[{system_id}]\n")):

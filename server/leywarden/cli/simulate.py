@@ -10,7 +10,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.progress import MofNCompleteColumn, Progress
 
-from leywarden.cli import lab_charts
+from leywarden.cli import lab_charts, system_files
 from leywarden.cli.common import DataOption, find_table, ledger_file
 from leywarden.ledger import database
 from leywarden.live.lab_workers import Workers
@@ -18,7 +18,7 @@ from leywarden.plain_text import NotText, decoded
 from leywarden.protocol.lab import Job
 from leywarden.table import memory
 from leywarden_rules import house_rules, systems
-from leywarden_rules.house_rules import HouseRules, RuleError
+from leywarden_rules.house_rules import DEFINITIONS, HouseRules, RuleError
 from leywarden_rules.house_rules.files import from_toml
 from leywarden_rules.lab import casters
 from leywarden_rules.lab.experiment import Compared, Experiment, LabError, Report, Style, Subject
@@ -54,7 +54,8 @@ def simulate(
     Parameters
     ----------
     system
-        The systems to compare. By default the one that the house rules name, or else all.
+        The systems to compare, each by its id, name or file. By default the one that the house rules name, or else
+        those written in Python.
     caster_class
         The caster's class.
     levels
@@ -89,12 +90,11 @@ def simulate(
         Print the report as JSON.
     """
     in_force, own = _from_table(data, table, caster)
-    if house_rules:
-        in_force = _from_file(house_rules)
+    system, in_force = _with_files(system, in_force, house_rules)
     lowest, highest = _levels(levels)
     experiment = Experiment(
-        systems=system or ((in_force.system,) if in_force.system else systems.ids()),
-        rules=rules or ("both" if in_force.document.keys() - {"system"} else "defaults"),
+        systems=system or ((in_force.system,) if in_force.system else systems.in_python()),
+        rules=rules or ("both" if in_force.document.keys() - {"system", DEFINITIONS} else "defaults"),
         caster_class=caster_class,
         score=score,
         constitution=constitution,
@@ -155,11 +155,20 @@ def _checked(experiment: Experiment) -> Experiment:
         raise SystemExit(f"{option} is out of range. {cause.replace('`int`', 'a number')}.") from error
 
 
-def _from_file(path: Path) -> HouseRules:
+def _with_files(written: tuple[str, ...], table: HouseRules, path: Path | None) -> tuple[tuple[str, ...], HouseRules]:
+    """The systems' ids, and the house rules with the definitions of those that are files."""
     try:
-        return house_rules.check(from_toml(decoded(path.read_bytes())))
+        files = {each: system_files.read(Path(each)) for each in written if system_files.is_file(each)}
+    except RuleError as error:
+        raise SystemExit(str(error)) from error
+    ids = tuple(files[each].system_id if each in files else each for each in written)
+    if not (files or path):
+        return ids, table
+    try:
+        document = table.without_settings().document | from_toml(decoded(path.read_bytes())) if path else table.document
+        return ids, house_rules.check(system_files.with_definitions(document, list(files.values())))
     except (RuleError, NotText) as error:
-        raise SystemExit(f"{path}: {error}") from error
+        raise SystemExit(f"{path}: {error}" if path else str(error)) from error
 
 
 def _from_table(data: Path | None, table: str, caster: str) -> tuple[HouseRules, Subject | None]:

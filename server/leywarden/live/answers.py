@@ -19,11 +19,11 @@ from leywarden.protocol import replies, requests
 from leywarden.protocol.replies import Reply
 from leywarden.table import amending, configuring, exports, history, rehearsing, roster, submitting, viewing
 from leywarden.table.table import Table
-from leywarden_rules import srd, systems
+from leywarden_rules import srd
 from leywarden_rules.house_rules import RuleError
 from leywarden_rules.house_rules import files as rule_files
+from leywarden_rules.house_rules.catalogue import Catalogue
 from leywarden_rules.state import NO_SYSTEM
-from leywarden_rules.systems import system_of
 from leywarden_rules.text import say, slug
 from leywarden_rules.views import SpellEffect
 
@@ -96,8 +96,9 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
     raise Rejected("invalid", say("This browser has already signed in."))
 
 
-def known_systems() -> tuple[replies.SystemInfo, ...]:
-    return tuple(replies.SystemInfo(each.id, each.name, each.summary) for each in map(systems.get, systems.ids()))
+def known_systems(catalogue: Catalogue | None = None) -> tuple[replies.SystemInfo, ...]:
+    """Without a table's catalogue, those that are installed."""
+    return tuple(replies.SystemInfo(*each) for each in (catalogue or Catalogue()).listing())
 
 
 def welcome(table: Table, request_id: str) -> replies.Welcome:
@@ -113,7 +114,7 @@ def welcome(table: Table, request_id: str) -> replies.Welcome:
         confirmed=table.confirmed,
         time=memory.time,
         casters=viewing.listed(table.casters()),
-        systems=known_systems(),
+        systems=known_systems(table.rules.systems),
     )
 
 
@@ -161,7 +162,7 @@ def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:
     for spell, group in groups.items():
         for effect in group:
             caster = table.memory.casters.get(effect.caster)
-            if caster and (system := system_of(caster.state.system)).overlap:
+            if caster and (system := table.rules.system_named(caster.state.system)).overlap:
                 yield from system.overlap(table.rules.settings(system, caster.sheet, effect.caster, "", spell), group)
                 break
 

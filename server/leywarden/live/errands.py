@@ -135,7 +135,8 @@ class Visit:
             return errands.Opening("", "", False, "", answers.known_systems())
         room = await self._hub.use(table.key)
         self._hub.release(room)
-        return errands.Opening(table.id, table.name, table.practice, room.table.rules.system, answers.known_systems())
+        rules = room.table.rules
+        return errands.Opening(table.id, table.name, table.practice, rules.system, answers.known_systems(rules.systems))
 
     async def _key_for(self, errand: errands.MakeCode) -> int | None:
         if not errand.table:

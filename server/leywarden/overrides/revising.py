@@ -21,7 +21,6 @@ from leywarden_rules.engine import referee
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, unhurried
 from leywarden_rules.state import Begun, Counted, Joined, fold
-from leywarden_rules.systems import system_of
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Dice, Field, Outcome
 
@@ -186,7 +185,7 @@ def _as_it_stands(record: Record, situation: Situation) -> tuple[Case, Decision]
             sheet = part.sheet if (part := record.part(actor)) else party[actor].sheet
             party[actor] = CasterSnapshot(sheet, timeline.state(actor, party[actor].state, record.position))
     case = replace(record.case(party.get(record.actor), party, situation.rules), pace=situation.pace)
-    if case.snapshot and (fault := system_of(case.snapshot.state.system).fault):
+    if case.snapshot and (fault := case.rules.system_named(case.snapshot.state.system).fault):
         raise Rejected("invalid", fault)
     if record.spell or (case.snapshot and case.snapshot.sheet.sections):
         raise Rejected(

@@ -88,6 +88,8 @@ class SystemInfo(_Data, frozen=True):
     id: str
     name: str
     summary: Words
+    group: Words  # its heading in a list
+    kind: Literal["python", "preset", "own"]
 
 
 class Difference(_Data, frozen=True):

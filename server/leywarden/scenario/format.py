@@ -24,7 +24,7 @@ GEAR = (
 # The keys inside these sections are users' own names, so they keep their letter case.
 _NAMED = ("casters", "others", "house_rules")
 # The values of these keys are fixed words, so their letter case is ignored.
-_WORDS = ("do", "action", "visibility", "source", "running", "event", "system", "invest", "result", "tier")
+_WORDS = ("do", "action", "visibility", "source", "running", "event", "invest", "result", "tier")
 # Not tuple[Small, Small]: in a union with a bounded int, that crashes msgspec 0.23 at the next garbage collection.
 _Pair = Annotated[tuple[Small, ...], Meta(min_length=2, max_length=2)]
 
@@ -51,9 +51,9 @@ class CasterSpec(Struct, forbid_unknown_fields=True, rename={"class_id": "class"
 
 
 class Scenario(Struct, forbid_unknown_fields=True):
-    system: str
     caster: CasterSpec
     step: Annotated[list[dict[str, Any]], Meta(min_length=1)]
+    system: str = ""  # its id or name, or its file
     edition: Edition = "2014"
     casters: dict[str, CasterSpec] = {}
     house_rules: dict[str, Any] = {}
@@ -117,7 +117,7 @@ def changed_sheet(sheet: Sheet, spec: CasterSpec) -> Sheet:
     if spec.class_id or spec.level:
         class_id = slug(spec.class_id or next((taken.id for taken in sheet.classes), ""))
         new = first_sheet(sheet.name, CasterSpec(class_id, spec.level or sheet.level), sheet.edition)
-        derived = ("level", "proficiency", "ability", "slots", "classes", "rolls")
+        derived = ("level", "proficiency", "ability", "slots", "classes", "rolls", "hit_dice", "max_hit_dice")
         sheet = replace(sheet, **{field: getattr(new, field) for field in derived})
     plain = {field: getattr(spec, field) for field in ("name", "hp", "max_hp", "temp_hp", "exhaustion")}
     sheet = replace(

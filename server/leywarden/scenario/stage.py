@@ -16,6 +16,7 @@ from leywarden_rules.commands import Command, Value, Visibility
 from leywarden_rules.engine import panels
 from leywarden_rules.house_rules import Document
 from leywarden_rules.sheet import Sheet
+from leywarden_rules.simulated import BODY_LABELS
 
 GM = User("gm", "GM", gm=True)
 
@@ -85,7 +86,6 @@ class Stage:
 
     def readout(self, actor: str) -> dict[str, Value | Mapping[str, int] | Sequence[str]]:
         memory, sheet = self.table.memory, self.sheet(actor)
-        body = {
-            name: getattr(sheet, name) for name in ("hp", "max_hp", "temp_hp", "exhaustion", "abilities", "conditions")
-        }
-        return panels.readout(actor, memory.casters[actor], self.table.rules, memory.time) | body
+        body = {name: getattr(sheet, name) for name in (*BODY_LABELS, "abilities", "conditions")}
+        slots = {"slots": {slot.key: slot.value for slot in sheet.slots}}
+        return slots | panels.readout(actor, memory.casters[actor], self.table.rules, memory.time) | body

@@ -16,10 +16,9 @@ from leywarden.scenario.stage import Stage
 from leywarden_rules import commands
 from leywarden_rules.commands import Command, Values, Visibility
 from leywarden_rules.formulas import FormulaError
-from leywarden_rules.house_rules import RuleError, system_id
+from leywarden_rules.house_rules import RuleError
 from leywarden_rules.sheet import DAY, HOUR, MINUTE, ROUND, Count, Spell
 from leywarden_rules.state import NO_SYSTEM
-from leywarden_rules.systems import system_of
 from leywarden_rules.text import english, slug
 from leywarden_rules.views import Plan
 
@@ -65,8 +64,10 @@ class Player:
 
     async def _set_up(self) -> None:
         scenario = self.scenario
+        if not scenario.system:
+            raise ScenarioError("it needs a `system`: an id, a name or a file")
         rules = {key: value for key, value in scenario.house_rules.items() if slug(key) != "system"}
-        await self.stage.configure(rules | {"system": system_id(scenario.system)})
+        await self.stage.configure(rules | {"system": scenario.system})
         for actor, spec in {FIRST_CASTER: scenario.caster, **scenario.casters}.items():
             casts = (
                 s for s in scenario.step if slug(str(s.get("do"))) == "cast" and s.get("who", FIRST_CASTER) == actor
@@ -79,7 +80,11 @@ class Player:
             learned = {slug(name) for s in scenario.step for name in _learned(s)}
             spells = (*spec.spells, *(name for name in known if slug(name) not in learned))
             sheet = scenario_format.first_sheet(actor, replace(spec, spells=spells), scenario.edition)
-            system = spec.system if spec.system in ("", NO_SYSTEM) else system_id(spec.system)
+            system = (
+                slug(spec.system)
+                if slug(spec.system) in ("", NO_SYSTEM)
+                else self.stage.table.rules.systems.id_of(spec.system)
+            )
             await self.stage.submit(actor, commands.Enrol(system), sheet=sheet)
 
     async def _step(self, number: int, written: dict[str, Any]) -> None:
@@ -147,7 +152,8 @@ class Player:
                 return _strict(keys, commands.Adjust)
         about = self._root(keys.pop("step")) if "step" in keys else 0
         actor = self.stage.latest[about].actor if about else who
-        actions = [a.id for a in system_of(self.stage.table.memory.casters[actor].state.system).actions]
+        table = self.stage.table
+        actions = [a.id for a in table.rules.system_named(table.memory.casters[actor].state.system).actions]
         action = next((action for action in actions if slug(action) == do), None)
         if action is None:
             raise ScenarioError(f'"{do}" is neither a kind of step nor one of the actions {", ".join(actions)}')
@@ -183,7 +189,7 @@ class Player:
         observed: dict[str, Any] = dict(stage.readout(who))
         observed["others"] = {actor: stage.readout(actor) for actor in stage.table.memory.casters if "others" in expect}
         if record:
-            observed = {"dc": None, "level": None, **observed, **record.reported, "cost": record.cost}
+            observed = {"dc": None, "level": None, "outcomes": (), **observed, **record.reported, "cost": record.cost}
             observed["outcome"] = "success" if record.outcome == "done" else record.outcome
             observed["plan"] = (
                 {name: getattr(record.plan, name) for name in Plan.__struct_fields__} if record.plan else False
@@ -235,6 +241,8 @@ def _mismatches(expected: dict[str, Any], observed: Any, path: str = "") -> Iter
             yield f"{path}{key} cannot be expected here; there are {', '.join(observed)}"
         elif isinstance(wanted, dict) and isinstance(observed[key], dict):
             yield from _mismatches(wanted, observed[key], f"{path}{key}.")
+        elif isinstance(wanted, str) and f"{key}.band" in observed:
+            yield from _mismatches({key: wanted}, {key: observed[f"{key}.band"]}, path)
         elif _plain(observed[key]) != _plain(wanted):
             yield f"expected {path}{key} = {wanted!r}, got {observed[key]!r}"
 

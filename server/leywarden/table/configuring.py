@@ -12,17 +12,16 @@ from leywarden.protocol.replies import Difference, RuleBook, Ruled, RulesPreview
 from leywarden.protocol.requests import Configure
 from leywarden.table.previewing import differences
 from leywarden.table.table import Table
-from leywarden_rules import house_rules, srd, systems
+from leywarden_rules import house_rules, srd
 from leywarden_rules.commands import Enrol, Value
 from leywarden_rules.engine import panels, referee
 from leywarden_rules.formulas import FormulaError
-from leywarden_rules.house_rules import EVERY_SYSTEM, HouseRules
+from leywarden_rules.house_rules import DEFINITIONS, EVERY_SYSTEM, HouseRules
 from leywarden_rules.house_rules.files import check_depth, from_toml, to_toml
 from leywarden_rules.sheet import Edition
 from leywarden_rules.srd.classes import CLASSES
 from leywarden_rules.state import NO_SYSTEM
-from leywarden_rules.systems import system_of
-from leywarden_rules.text import Text, Words, english, say, slug
+from leywarden_rules.text import Words, english, say, slug, users_words
 from leywarden_rules.views import Button, Card, Row
 
 _MOST_ROWS = 30
@@ -30,8 +29,9 @@ _LONGEST_LIST = 200  # characters
 
 
 def rule_book(table: Table, request_id: str) -> RuleBook:
-    defaults = {name: {key: dict(v) for key, v in systems.get(name).class_defaults.items()} for name in systems.ids()}
-    schemas = {name: house_rules.schema(name) for name in (EVERY_SYSTEM, *systems.ids())}
+    systems = table.rules.systems
+    defaults = {name: {key: dict(v) for key, v in systems.named(name).class_defaults.items()} for name in systems.ids()}
+    schemas = {name: house_rules.schema(name, systems) for name in (EVERY_SYSTEM, *systems.ids())}
     spells = {srd.usual_id(key): spell.name for each in get_args(Edition) for key, spell in srd.spells(each).items()}
     version, document = table.memory.rules, table.rules.document
     return RuleBook(request_id, version, document, schemas, defaults, tuple(CLASSES), spells, srd.renamed())
@@ -83,8 +83,10 @@ def _document(table: Table, request: Configure) -> dict[str, Any]:
     document = dict(table.rules.document if document is None else document)
     if request.system or not any(slug(key) == "system" and value for key, value in document.items()):
         document["system"] = request.system or table.rules.system
-    if (show := request.show) and show.system != "system":
+    if (show := request.show) and show.system not in ("system", DEFINITIONS):
         document[show.system] = {**document.get(show.system, {}), "shown_tables": list(show.tables)}
+    if not (request.restore or any(slug(key) == DEFINITIONS for key in document)):
+        document[DEFINITIONS] = table.rules.document.get(DEFINITIONS, [])
     if rule := request.turn_on:
         # For every system, since it stands for a feature that the caster keeps if the table changes its magic.
         document[EVERY_SYSTEM] = layer = deepcopy(document.get(EVERY_SYSTEM, {}))
@@ -123,17 +125,19 @@ def _changed_settings(table: Table, new: HouseRules) -> list[Difference]:
     old = table.rules
     changes = []
     if old.system != new.system:
-        changes.append(Difference("", say("Magic system"), system_of(old.system).name, system_of(new.system).name))
+        changes.append(
+            Difference("", say("Magic system"), old.system_named(old.system).name, new.system_named(new.system).name)
+        )
     was, now_is = _settings(old), _settings(new)
     for place in (place for place in was | now_is if was.get(place) != now_is.get(place)):
         (section, *scopes), key = place
-        known = section == EVERY_SYSTEM or systems.exists(section)
-        name: Words = Text(house_rules.schema(section)["properties"][key]["title"]) if known else key
+        systems = (new if place in now_is else old).systems
+        name = users_words(house_rules.schema(section, systems)["properties"].get(key, {"title": key})["title"])
         for scope in reversed(scopes[1::2]):
             caster = table.memory.casters.get(scope)
             name = say("{setting}, for {whom}", setting=name, whom=caster.sheet.name if caster else scope)
         if section not in (EVERY_SYSTEM, new.system):
-            name = say("{setting}, in {system}", setting=name, system=system_of(section).name)
+            name = say("{setting}, in {system}", setting=name, system=systems.named(section).name)
         before = _shown(was[place]) if place in was else say("its default")
         after = _shown(now_is[place]) if place in now_is else say("back at its default")
         changes.append(Difference("", name, before, say("changed") if after == before else after))

@@ -13,7 +13,7 @@ from leywarden.protocol.requests import Quote, Submit, User
 from leywarden.table import amending, roster
 from leywarden.table.table import Asked, Table
 from leywarden.table.worker import Pace
-from leywarden_rules import simulated, systems
+from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Rest, Sync, Trigger
 from leywarden_rules.engine import forecast, panels, referee
 from leywarden_rules.engine.adjustments import FIRST_GAUGE
@@ -22,7 +22,7 @@ from leywarden_rules.mechanics.pools import MAIN
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.state import NO_SYSTEM, State
-from leywarden_rules.systems import rehearsal, system_of
+from leywarden_rules.systems import rehearsal
 from leywarden_rules.text import say
 from leywarden_rules.views import Form, Outcome
 
@@ -112,7 +112,7 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done 
     record, casters = await table.worker.run(recorded, size=len(decision.changes))
     if request.unsettled and isinstance(command, Cast):
         record = replace(record, would_be=await _live_outcome(table, case))
-    shipped = caster is not None and caster.state.system in systems.SHIPPED
+    shipped = caster is not None and table.rules.systems.is_as_shipped(caster.state.system)
     vouched = shipped and request.sheet is not None and isinstance(command, (Cast, Rest))
     ruled = await table.commit(record, casters, vouched=vouched)
     if record.outcome == "asking" and table.acknowledged < record.number:  # so it has missed no report
@@ -122,7 +122,7 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done 
 
 async def _decide(table: Table, case: Case) -> Decision:
     """A clock tick concerns everyone, and a cast may need its odds to tell whether it is held."""
-    size = len(case.party) if isinstance(case.command, Clock) else 0
+    size = table.rules.systems.weight(len(case.party), is_for_all=isinstance(case.command, Clock))
     return await table.worker.run(lambda pace: referee.decide(replace(case, pace=pace), table.face), size=size)
 
 
@@ -178,8 +178,8 @@ async def _caster(table: Table, actor: str, sheet: Sheet | None, command: Comman
 def _check_system(table: Table, system: str) -> None:
     if not (system or table.rules.system):
         raise Rejected("invalid", say("Pick the table's magic system first."))
-    if system == rehearsal.ID or system_of(system or table.rules.system).fault:
-        system, known = system or table.rules.system, ", ".join(systems.ids())
+    if system == rehearsal.ID or table.rules.system_named(system or table.rules.system).fault:
+        system, known = system or table.rules.system, ", ".join(table.rules.systems.ids())
         raise Rejected("invalid", say("There is no system {system}; there are {known}.", system=system, known=known))
 
 
@@ -189,14 +189,14 @@ def _check_permission(table: Table, user: User, actor: str, caster: CasterSnapsh
     if isinstance(command, Enrol):
         raise Rejected("forbidden", _GM_ONLY)
     if isinstance(command, Act):
-        system = system_of(command.casting.system if command.casting else caster.state.system)
+        system = table.rules.system_named(command.casting.system if command.casting else caster.state.system)
         if any(action.id == command.action and action.who == "gm" for action in actions_of(system)):
             raise Rejected("forbidden", _GM_ONLY)
     elif isinstance(command, Trigger):
         _check_trigger(table, actor, caster, command)
     elif isinstance(command, Adjust):
         only_points = not (command.set or command.end or command.begin or command.add.keys() - {FIRST_GAUGE, MAIN})
-        settings = table.rules.settings(system_of(caster.state.system), caster.sheet, actor)
+        settings = table.rules.settings(table.rules.system_named(caster.state.system), caster.sheet, actor)
         if not (only_points and settings.players_restore_points):
             raise Rejected("forbidden", _GM_ONLY)
 

@@ -8,7 +8,7 @@ from leywarden.ledger.database import Handle
 from leywarden.ledger.records import TableSnapshot
 from leywarden.table import memory
 from leywarden_rules import systems
-from leywarden_rules.house_rules import EVERY_SYSTEM
+from leywarden_rules.house_rules import DEFINITIONS, EVERY_SYSTEM
 from leywarden_rules.state import NO_SYSTEM, State, fold
 
 # The time and the sheets are not compared, since commands that are never stored also change them.
@@ -56,6 +56,7 @@ def missing_systems(loaded: TableSnapshot) -> Iterator[str]:
         *loaded.document,
         *(s.state.system for s in loaded.casters.values()),
     }
-    for system in sorted(used - {"system", EVERY_SYSTEM, NO_SYSTEM}):
+    defined = (each.get("id") for each in loaded.document.get(DEFINITIONS, ()))
+    for system in sorted(used - {"system", DEFINITIONS, EVERY_SYSTEM, NO_SYSTEM, *defined}):
         if not systems.exists(system):
             yield f'it uses the magic system "{system}", which is not installed.'

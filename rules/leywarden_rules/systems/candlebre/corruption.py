@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics import tables
+from leywarden_rules.mechanics.conditions import hindered_rolls
 from leywarden_rules.state import Entry
 from leywarden_rules.system import Action
 from leywarden_rules.systems.candlebre.settings import Rules
@@ -35,7 +36,11 @@ def _afflict(r: Draft[Rules], tier: str, rule: Words) -> None:
     detail = Text(row.text) if row else ""
     entry = Entry(r.new_id(_KIND), _KIND, label, detail, {"tier": tier}, show="panel", secret=True)
     # A row's disadvantage lasts as long as the corruption, and its condition only as long as the onset.
-    r.begin(replace(entry, show="effect", disadvantage=row.hindered_rolls) if row and row.disadvantage else entry)
+    r.begin(
+        replace(entry, show="effect", disadvantage=hindered_rolls(row.disadvantage))
+        if row and row.disadvantage
+        else entry
+    )
     if row:
         tables.enact(r, replace(row, disadvantage=""), "onset")
 
