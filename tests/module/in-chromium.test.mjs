@@ -250,6 +250,8 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
     await shows(lastCard(gm), /Second opinion/);
     await ann.evaluate(() => game.settings.set("core", "rollMode", "publicroll"));
     await sheet.locator(action("own-casts")).click();
+    // Reaching a spell at the foot of dnd5e's tall sheet has scrolled the page.
+    await ann.evaluate(() => scrollTo(0, 0));
     const casts = windowOf(ann, "casts");
     await shows(casts.locator(".lw-card").first(), /^Shield\s+failure\s+Mira\s+Blind\s+[\d:]+\s*\w*$/i);
     await shows(casts.locator(".lw-card").last(), /Fireball[^]*DC 16/);
