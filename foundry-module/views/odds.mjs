@@ -1,9 +1,9 @@
 /** The chances of a cast, before it is rolled. */
 
-/** @import { Odds, Words } from "../types/protocol.js" */
+/** @import { Chance, Odds, Words } from "../types/protocol.js" */
 
 import { el } from "./dom.mjs";
-import { t } from "./text.mjs";
+import { t, words } from "./text.mjs";
 
 /**
  * Only the impossible is 0% and only the certain is 100%.
@@ -29,6 +29,16 @@ function average(amount) {
   return amount > 0 && amount < 0.05 ? "<0.1" : String(Number(amount.toFixed(1)));
 }
 
+/** One that the system names, such as a surge. @param {Chance} outcome */
+function renderOutcome({ label, chance }) {
+  return el(
+    "li",
+    { "data-none": chance <= 0, style: { "--lw-share": chance } },
+    el("span", null, words(label)),
+    el("b", null, percent(chance)),
+  );
+}
+
 /**
  * @param {Odds} odds
  * @param {Words} [unit]
@@ -52,6 +62,7 @@ export function renderOdds(odds, unit = "") {
     "section",
     { class: "lw-odds", "aria-label": t("Odds") },
     el("dl", null, chance("success", t("Success")), chance("drop", t("Drop to 0 HP")), chance("death", t("Death"))),
+    odds.outcomes?.length ? el("ul", { class: "lw-outcomes" }, odds.outcomes.map(renderOutcome)) : null,
     prices.length > 0 &&
       el("table", null, el("thead", null, el("tr", null, el("td"), heads)), el("tbody", null, prices)),
   );
