@@ -29,6 +29,24 @@ test("a spell goes off before its caster is written only if the ruling changes n
   assert.equal(table.lastCard().delivery, "live");
 });
 
+test("a cast with no dialog reads the sheet once, in the GM's browser", async (t) => {
+  const table = await openTable(t);
+  const { GM: gm, Ann: ann } = table.users;
+  const readers = [];
+  for (const client of [gm, ann]) {
+    // Each reading asks for the edition.
+    const { settings } = client.game;
+    const get = settings.get.bind(settings);
+    settings.get = (...key) => {
+      if (/at edition .*\n\s*at readSheet /.test(new Error().stack)) readers.push(client.name);
+      return get(...key);
+    };
+  }
+  await ann.actor("Mira").items.getName("Fire Bolt").use({ subsequentActions: false });
+  assert.deepEqual(readers, ["GM"]);
+  await table.quiet();
+});
+
 test("the first request of a click may be its ruling", async (t) => {
   const table = await openTable(t);
   const { GM: gm, Ann: ann } = table.users;
@@ -66,7 +84,7 @@ test("the first request of a click may be its ruling", async (t) => {
     connection.request = function (message) {
       if (message.command?.kind !== "cast" || message.form) return request.call(this, message);
       delete connection.request;
-      return Promise.resolve({ type: "quoted", id: message.id, form: { title: "Fireball" } });
+      return Promise.resolve({ type: "quoted", id: message.id, form: { title: "Fireball", ask: true } });
     };
     table.dice({ 20: [15] });
     const { windows } = await table.cast(ann, "Mira", "Fireball");
