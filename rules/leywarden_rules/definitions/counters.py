@@ -17,6 +17,7 @@ from leywarden_rules.text import Words, say
 from leywarden_rules.views import Gauge
 
 LEVELS = range(10)
+_MOST_GAUGES = 50  # of a counter that is kept per spell
 # Which one of a counter: a level, a spell's id, or None where there is only one.
 Place = int | str | None
 
@@ -129,7 +130,7 @@ class Counter:
 
     def gauges(self, s: Scope) -> Iterator[Gauge]:
         is_single = self.spec.per in ("caster", "table")
-        places = self.places(s) if is_single else self.moved(s)
+        places = self.places(s) if is_single else self.moved(s)[:_MOST_GAUGES]
         for at in places:
             value, most = self.value(s, at), self.most(s, at)
             text = self.words(value) if self._bands or self.spec.kind == "lock" else ""

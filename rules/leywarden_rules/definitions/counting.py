@@ -36,8 +36,9 @@ def _places(step: Change, counter: Counter, work: Work) -> Callable[[Scope], lis
         return counter.places
     if at == "ask":
         work.only_in("cast", "action", "rest", "row")
+        may_ask = work.may_ask()
         work.flow.lasting(LATE)
-        return lambda s: _asked(s, counter)
+        return lambda s: _asked(s, counter) if may_ask(s) else counter.moved(s)[:1]
     if per != "level":
         raise Mistake(f'"{counter.key}" is kept per spell, so it can be each or ask')
     if at in steps.PLACES:
@@ -66,10 +67,10 @@ def compile_change(step: Change, work: Work) -> Run:
         counter = work.names.counter(step.counter)
         if isinstance(counter, Borrowed) and not counter.is_editable:
             raise Mistake(f'"{step.counter}" can be read, but not changed')
-    with within("at"):
-        places = _places(step, counter, work)
     is_reset = isinstance(step, steps.Reset)
     amount = work.amount("amount", "0" if isinstance(step, steps.Reset) else step.amount, step.counter)
+    with within("at"):
+        places = _places(step, counter, work)
     at, own = step.at.strip().lower(), work.names.term(step.counter)
     is_many = at in steps.PLACES or (is_reset and work.flow.event not in ("cast", "exchange", "row"))
     work.compiled.effort += (6 * own.effort + counter.label.effort + counter.shown.effort) * (10 if is_many else 1)

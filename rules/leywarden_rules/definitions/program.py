@@ -1,5 +1,6 @@
 """Compiles lists of steps, and works out which of them are secret and which bear on the odds."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -141,6 +142,11 @@ class Work:
     def is_secret(self) -> bool:
         return self.chance == SECRET
 
+    def may_ask(self) -> Callable[[Scope], bool]:
+        """A question, or the wait for its answer, would give a hidden roll away. A clock's ruling waits for nobody."""
+        is_secret = self.is_secret
+        return lambda s: not s.r.bystander and (s.r.public or not is_secret)
+
     def only_in(self, *events: str) -> None:
         if self.flow.event not in events:
             raise Mistake("this kind of step has no meaning in this list")
@@ -250,18 +256,19 @@ class Program:
         """A step matters to a forecast if it is essential, or gives a value that a step which matters reads."""
         for check in self.last_checks:
             check()
-        read, waiting = set[str](), list(self._all)
-        for step in waiting:
+        writers: dict[str, list[Compiled]] = defaultdict(list)
+        outer = {inner: step for step in self._all for inner in step.inner}
+        for step in self._all:
             step.matters = False
-        while found := [step for step in waiting if _matters(step, read)]:
-            for step in found:
+            for name in () if step.inner else step.writes:
+                writers[name].append(step)
+        found = [step for step in self._all if step.is_essential]
+        while found:
+            step = found.pop()
+            if not step.matters:
                 step.matters = True
-                read |= step.reads
-            waiting = [step for step in waiting if not step.matters]
-
-
-def _matters(step: Compiled, read: set[str]) -> bool:
-    return step.is_essential or not step.writes.isdisjoint(read) or any(inner.matters for inner in step.inner)
+                found += [writer for name in step.reads for writer in writers.pop(name, ())]
+                found += [outer[step]] if step in outer else []
 
 
 def compile_when(step: written.When, work: Work) -> Run:

@@ -138,6 +138,7 @@ def compile_draw(step: steps.Draw, work: Work) -> Run:
         effort, changed = program.table(name)
     by = work.amount("by", step.by, name, as_roll=True) if step.by else None
     work.compiled.effort += effort
+    may_ask = work.may_ask()
     work.shows()
     for each in changed:
         work.writes(each, LATE if each in (BODY, OUTCOME) else SECRET)
@@ -153,8 +154,7 @@ def compile_draw(step: steps.Draw, work: Work) -> Run:
 
     def run(s: Scope) -> None:
         r = s.r
-        # A question to the caster would give a hidden roll away.
-        chooser = step.chooser if step.chooser and (r.public or step.chooser == "gm") else None
+        chooser = step.chooser if step.chooser and may_ask(s) else None
         row = draw(
             r,
             getattr(r.rules, name),
@@ -187,17 +187,19 @@ def compile_ask(step: steps.Ask, work: Work) -> Run:
     choices: dict[str, Words] = dict(labels) or _YES_OR_NO
     with within("default"):
         default = inputs.chosen(step.default, choices) if step.default else next(iter(choices))
-    text, would_betray = work.text("text", step.text, aside=True), work.is_secret
+    text, may_ask = work.text("text", step.text, aside=True), work.may_ask()
     work.writes(step.name, max(LATE, work.chance))
     work.flow.lasting(LATE)
 
     def run(s: Scope) -> None:
         r = s.r
-        if r.bystander:  # a clock's ruling concerns everyone, so nobody can be kept waiting in it
-            answer = default
+        if may_ask(s):
+            answer = r.ask(step.name, text(s), choices, default, gm=step.who == "gm")
         else:
-            gm = step.who == "gm" or (would_betray and not r.public)
-            answer = r.ask(step.name, text(s), choices, default, gm=gm)
+            answer = slug(r.options.fact(step.name, text(s), default))
+            answer = answer if answer in choices else default
+            unasked = say("Not asked, and taken as {answer}: {question}", answer=choices[answer], question=text(s))
+            r.note(unasked, tone="instruction", gm=True)
         s.named[step.name] = labels[answer] if labels else answer == "yes"
 
     return run

@@ -26,7 +26,7 @@ def set_resource(r: EngineDraft, key: str, value: int) -> None:
         r.body.change(Deltas(**{gauge.key: value - gauge.value}))  # type: ignore[arg-type]
     else:
         r.system.adjust(r, gauge.key, value)
-    _note(r, gauge)
+    _note(r, gauge, value)
 
 
 def add_to_resource(r: EngineDraft, key: str, amount: int) -> None:
@@ -35,7 +35,7 @@ def add_to_resource(r: EngineDraft, key: str, amount: int) -> None:
     gauge = _find(r, key)
     if pool := next((pool for pool in r.system.pools(r) if pool.key == gauge.key), None):
         pool.restore(amount)
-        _note(r, gauge)
+        _note(r, gauge, pool.available)
     else:
         wanted = max(0, gauge.value + amount)
         with as_step(r):
@@ -55,7 +55,9 @@ def _find(r: EngineDraft, key: str) -> Gauge:
     return r.refuse(say("There is no resource called {key}; there are {known}.", key=key, known=known))
 
 
-def _note(r: EngineDraft, old: Gauge) -> None:
-    new = _find(r, old.key)
+def _note(r: EngineDraft, old: Gauge, value: int) -> None:
+    """A gauge may leave the panel at its new value."""
+    is_left = old.key in BODY_LABELS or any(gauge.key == old.key for gauge in gauges(r))
+    new = _find(r, old.key) if is_left else Gauge(old.key, old.label, value)
     text = say("{label}: {old} to {new}", label=old.label, old=old.text or old.value, new=new.text or new.value)
     r.note(text)

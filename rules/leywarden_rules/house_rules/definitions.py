@@ -37,7 +37,7 @@ def read(written: object) -> Definition:
     definition: Definition = values.read(written, Definition, _info())
     for kind in _NAMED_PARTS:
         parts = getattr(definition, kind)
-        renamed = {name.strip().lower(): part for name, part in parts.items()}
+        renamed = {values.as_name(name): part for name, part in parts.items()}
         if len(renamed) < len(parts):
             raise Mistake(f"{kind}: two have the same name", (kind,))
         definition = replace(definition, **{kind: renamed})

@@ -107,7 +107,11 @@ def _held(value: object, info: inspect.Metadata) -> str:
     if isinstance(value, bool | float) and holds != "text":
         value = str(value).lower()
     text: str = _tidy(value, info.type)
-    return text if holds in ("text", "test", "number", "dice") else text.strip().lower().replace("-", "_")
+    return text if holds in ("text", "test", "number", "dice") else as_name(text)
+
+
+def as_name(written: str) -> str:
+    return re.sub("[ -]+", "_", written.strip().lower())
 
 
 def _step(section: dict[str, Any], kinds: list[Any]) -> dict[str, Any]:

@@ -233,7 +233,9 @@ class Table:
         return await self.worker.aside(lambda pace: self.ledger.read_here(query, pace))
 
     async def rules_of(self, version: int) -> HouseRules:
-        return self.rules if version == self.memory.rules else await self.ledger.read(self.read_rules, version)
+        if version == self.memory.rules:
+            return self.rules
+        return await self.worker.aside(lambda _: self.ledger.read_here(self.read_rules, version))
 
     def read_rules(self, db: Handle, version: int) -> HouseRules:
         if version == self.memory.rules:
