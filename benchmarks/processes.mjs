@@ -31,7 +31,7 @@ export const startEcho = () => start((port) => [join(HERE, "echo.py"), port]);
 
 export function startServer({ data }, { slowDisk = false } = {}) {
   const entry = slowDisk ? [join(HERE, "slow_disk.py")] : ["-m", "leywarden"];
-  return start((port) => [...entry, "serve", "--port", port, "--data", data]);
+  return start((port) => [...entry, "serve", "--port", port, "--data", data, "--backups", "0"]);
 }
 
 async function start(argumentsFor) {
