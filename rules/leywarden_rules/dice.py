@@ -89,7 +89,8 @@ class DiceCup:
             name = f"{purpose}+{index}"
             dice.append(Dice(name, extra_size, self._faces(name, abs(count), extra_size), negative=count < 0))
             total += sum(dice[-1].faces) * (-1 if count < 0 else 1)
-        self.rolled.update((group.purpose, group) for group in dice)
+        for group in dice:
+            self.rolled[group.purpose] = group
         return Roll((natural, total), tuple(dice))
 
     def handful(self, purpose: str, count: int, size: int) -> Roll[tuple[int, ...]]:
@@ -100,7 +101,9 @@ class DiceCup:
         pass
 
     def _faces(self, purpose: str, count: int, size: int, start: int = 0) -> tuple[int, ...]:
-        kept = self._kept[purpose].faces[start : start + count] if purpose in self._kept else ()
+        if purpose not in self._kept:
+            return tuple(map(self._face, [size] * count))
+        kept = self._kept[purpose].faces[start : start + count]
         # A face that the new die also has stands, so correcting "fast cast" does not become a reroll.
         faces = [face if face <= size else self._face(size) for face in kept]
         faces.extend(self._face(size) for _ in range(count - len(faces)))

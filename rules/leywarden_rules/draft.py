@@ -53,6 +53,7 @@ class Draft(Generic[S]):
         "rules",
         "scope",
         "sheet",
+        "spell",
         "state",
         "system",
     )  # fmt: skip
@@ -71,6 +72,8 @@ class Draft(Generic[S]):
         self.scope: Any = None  # while a definition's steps run, the names that they have given
         self.adopt(system or context.case.rules.system_named(snapshot.state.system))
         context.drafts[actor] = self
+        if context.spell:
+            self.spell: Spell = context.spell  # reading it raises AttributeError until a spell is taken up
 
     def adopt(self, system: SystemInPlay) -> None:
         self.system = system
@@ -134,12 +137,6 @@ class Draft(Generic[S]):
         return rules
 
     @property
-    def spell(self) -> Spell:
-        if self.context.spell is None:
-            raise AttributeError("this command has no spell")
-        return self.context.spell
-
-    @property
     def ritual(self) -> bool:
         """It is cast as a ritual, and rituals are free."""
         return self.context.ritual and self.rules.free_rituals
@@ -184,7 +181,9 @@ class Draft(Generic[S]):
         """Make this the spell that goes off on a success."""
         context = self.context
         context.spell, context.title, context.checked = spell, spell.name, True
-        self.rules = self.rules_for(caster_class, spell.id)
+        for draft in context.drafts.values():
+            draft.spell = spell
+        self.spell, self.rules = spell, self.rules_for(caster_class, spell.id)
         if self.rules.hold_all:
             self.hold(say("The GM approves these casts."))
 
@@ -266,7 +265,7 @@ class Draft(Generic[S]):
     @property
     def succeeds(self) -> bool:
         """True unless the deciding check failed or a GM forced a failure."""
-        return (self.context.outcome or self.forced) != "failure"
+        return (self.context.outcome or self.context.case.tweaks.outcome) != "failure"
 
     def conclude(self, success: bool) -> None:
         """Set the outcome after the deciding check, as when a failed spell is rescued."""
@@ -366,10 +365,14 @@ class Draft(Generic[S]):
         self.emit(events.Counted(name, value, "raise"))
 
     def entries(self, kind: str) -> list[Entry]:
-        return [entry for entry in self.state.entries if entry.kind == kind]
+        entries = self.state.entries
+        return [entry for entry in entries if entry.kind == kind] if entries else []
 
     def entry(self, entry_id: str) -> Entry | None:
-        return next((entry for entry in self.state.entries if entry.id == entry_id), None)
+        for entry in self.state.entries:
+            if entry.id == entry_id:
+                return entry
+        return None
 
     def new_id(self, kind: str) -> str:
         """An id that no other ruling makes and that an override of this one makes again."""

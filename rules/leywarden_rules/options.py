@@ -26,7 +26,7 @@ class Options:
         self.facts: list[Field] = []
 
     def flag(self, key: str, label: Words, default: bool = False, *, hint: Words = "") -> bool:
-        value = self._typed(self._given.get(key, default), default, label)
+        value = self._typed(self._given[key], default, label) if key in self._given else default
         self.fields.append(Field(key, label, "flag", value, hint=hint))
         return value
 
@@ -48,8 +48,9 @@ class Options:
         if key in self._pinned:
             return self._pinned[key]
         most = max(least, most)
-        usual = least if default is None else default
-        value = self._typed(self._given.get(key, usual), usual, label)
+        value = least if default is None else default
+        if key in self._given:
+            value = self._typed(self._given[key], value, label)
         if not least <= value <= most:
             text = say("{label} must be from {least} to {most}, not {n}.", label=label, least=least, most=most, n=value)
             self._refuse(text)
@@ -74,9 +75,10 @@ class Options:
         """Any number of the choices, each at most once."""
         given = self._given.get(key, ())
         wanted = given if isinstance(given, tuple) else (str(given),)
-        for unknown in (value for value in wanted if value not in choices):
-            self._refuse(say("{value} is not a choice for {label}.", value=unknown, label=label))
-        values = tuple(value for value in choices if value in wanted)
+        for value in wanted:
+            if value not in choices:
+                self._refuse(say("{value} is not a choice for {label}.", value=value, label=label))
+        values = tuple(value for value in choices if value in wanted) if wanted else ()
         if choices:
             self.fields.append(Field(key, label, "choices", values, choices=listed(choices), hint=hint))
         return values
@@ -107,4 +109,4 @@ class Options:
 
 
 def listed(choices: Mapping[str, Words]) -> tuple[Choice, ...]:
-    return tuple(Choice(value, label) for value, label in choices.items())
+    return tuple(map(Choice, choices, choices.values()))

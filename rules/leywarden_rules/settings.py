@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
@@ -37,6 +38,7 @@ def setting(
 of_caster = partial(setting, per_spell=False)  # for a setting that cannot differ by spell
 
 _SOURCES: tuple[Source, ...] = get_args(Source)
+_workers = attrgetter(*(f"{source}_worker" for source in _SOURCES if source != "spell"))
 Payer = Literal["source", "system", "both", "nobody"]
 Worker = Literal["caster", "caster-at-any-level", "item", "dnd5e"]
 
@@ -167,4 +169,6 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def unruled(self) -> tuple[Source, ...]:
+        if "dnd5e" not in _workers(self):
+            return ()
         return tuple([source for source in _SOURCES if self.worker(source) == "dnd5e"])

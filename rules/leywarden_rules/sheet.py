@@ -46,8 +46,9 @@ class Bonus(Struct, frozen=True, gc=False, omit_defaults=True):
 
     def counted(self, face: int) -> int:
         """What a face counts as."""
-        face = max(face, self.minimum or face)
-        return min(face, self.maximum or face)
+        if self.minimum and face < self.minimum:
+            face = self.minimum
+        return self.maximum if self.maximum and face > self.maximum else face
 
 
 class Defence(Struct, frozen=True, gc=False, omit_defaults=True):

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from leywarden_rules.commands import Command, Rest, RestKind
 from leywarden_rules.sheet import Bonus, Sheet, Slot
-from leywarden_rules.state import State, disadvantages, drains, statuses
+from leywarden_rules.state import DRAINS, State, disadvantages, drains, statuses
 from leywarden_rules.text import say
 from leywarden_rules.views import Deltas
 
@@ -51,6 +51,8 @@ def _rested(sheet: Sheet, length: RestKind) -> Sheet:
 
 def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
     """Swap the active effects of one magic state for those of another."""
+    if old.entries is new.entries and DRAINS.keys().isdisjoint(old.counters) and DRAINS.keys().isdisjoint(new.counters):
+        return sheet
     if old.entries is not new.entries and (had := statuses(old)) != (has := statuses(new)):
         sheet = replace(sheet, conditions=tuple(sorted((set(sheet.conditions) - had) | has)))
     if old.entries is not new.entries and (had := disadvantages(old)) != (has := disadvantages(new)):
@@ -161,4 +163,4 @@ def after(sheet: Sheet, old: State, new: State, deltas: Deltas) -> Sheet:
 
 
 def within(value: int, most: int = _MOST_COUNT) -> int:
-    return max(0, min(value, most))
+    return 0 if value < 0 or most < 0 else min(value, most)

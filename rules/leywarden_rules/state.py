@@ -11,12 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from leywarden_rules.commands import RestKind
-from leywarden_rules.sheet import DAY, Ability
+from leywarden_rules.sheet import ABILITIES, DAY, Ability
 from leywarden_rules.text import Words
 
 NO_SYSTEM = "none"
 # Counters named drain.str, drain.dex and so on lower that ability score on the sheet.
 DRAIN = "drain."
+DRAINS = {DRAIN + ability: ability for ability in ABILITIES}
 GMS_OWN = "gm"  # the kind of an entry that a GM made up
 TIMER = "timer"  # the kind of an entry that has no end of its own, but wants to hear of the clock
 TRANSFORMED = "transformed"  # the status of an entry that has a shape, in which nobody can cast
@@ -175,12 +176,16 @@ def _counted(state: State, event: Counted) -> State:
         # The players' number moves on its own. If it stopped when the true one hit a bound, that would give it away.
         shown = old - veiled.get(event.name, 0)
         veiled = _with(veiled, event.name, new - (shown if event.secret else _moved(shown, event)))
+    elif new == old:
+        return state
     return replace(state, counters=_with(state.counters, event.name, new), veiled=veiled)
 
 
 def _moved(old: int, event: Counted) -> int:
     new = old + event.value if event.how == "add" else event.value if event.how == "set" else max(old, event.value)
-    return max(0, new if event.cap is None else min(new, event.cap))
+    if event.cap is not None and new > event.cap:
+        new = event.cap
+    return max(0, new)
 
 
 def _with(numbers: dict[str, int], name: str, value: int) -> dict[str, int]:

@@ -7,7 +7,7 @@ from leywarden_rules.draft import DEATH, UNCONSCIOUS
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.mechanics.checks import bonus_for, check, with_advantage
 from leywarden_rules.sheet import Sheet
-from leywarden_rules.state import Entry
+from leywarden_rules.state import DRAIN, Entry
 from leywarden_rules.text import say
 from leywarden_rules.views import Deltas, Intercept
 
@@ -63,6 +63,8 @@ def _is_dead(r: EngineDraft) -> bool:
 def conclude(r: EngineDraft) -> None:
     """The last step of a ruling. A forecast has no need of it."""
     sheet = r.body.sheet
+    if sheet is r.sheet and not (r.body.blows or r.state.entries or DRAIN + "con" in r.state.counters):
+        return
     if (drained := r.drained) is not r.sheet:
         sheet = simulated.with_deltas(drained, simulated.difference(r.sheet, sheet))
     fell = sheet is not r.sheet and _falls(r, sheet)

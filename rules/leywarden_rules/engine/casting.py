@@ -76,7 +76,7 @@ def _new_casting(r: EngineDraft, command: Cast, worker: Worker) -> None:
     r.system.ban(r)
     require_own_shape(r)
     _work(r, command, worker)
-    if r.succeeds:
+    if owed and r.succeeds:
         expenses.give(r, owed)
 
 

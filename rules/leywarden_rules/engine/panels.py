@@ -9,12 +9,10 @@ from leywarden_rules.engine.reviving import actions_of
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Rulebook
 from leywarden_rules.ruling.context import RulingContext
-from leywarden_rules.sheet import ABILITIES
-from leywarden_rules.state import DRAIN, NO_SYSTEM, Entry, State
+from leywarden_rules.state import DRAIN, DRAINS, NO_SYSTEM, Entry, State
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Effect, Note, Panel
 
-_DRAINS = {DRAIN + ability: ability for ability in ABILITIES}
 # From an entry to its effect, where every player can read them.
 _COPIED = ("statuses", "item", "item_name", "damage_bonus", "began", "seconds", "watch", "shape", "disadvantage")
 
@@ -80,7 +78,8 @@ def effects(state: State) -> tuple[Effect, ...]:
         if entry.drain:
             label = say("Ability given to {effect}", effect=entry.label)
             made.append(Effect(DRAIN + entry.id, label, abilities={name: -lost for name, lost in entry.drain.items()}))
-    if burned := {ability: -state.counters[key] for key, ability in _DRAINS.items() if key in state.counters}:
+    if not DRAINS.keys().isdisjoint(state.counters):
+        burned = {ability: -state.counters[key] for key, ability in DRAINS.items() if key in state.counters}
         made.append(Effect(DRAIN, say("Ability points spent on magic"), abilities=burned))
     return tuple(made)
 

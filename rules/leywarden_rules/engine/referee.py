@@ -53,17 +53,22 @@ def _conclude(context: RulingContext, cup: DiceCup) -> Decision:
         refused = _unplayed(context, "refused", [Row(text, tone="bad") for text in context.refusals], context.remedies)
         return replace(refused, waivable=isinstance(error, Gated))
 
-    changes = [_change(draft) for draft in context.drafts.values()]
-    context.rows.extend(Row(say("Let through: {reason}", reason=reason), gm=True) for reason in context.refusals)
+    changes = []
+    for draft in context.drafts.values():
+        change = _change(draft)
+        if change.actor == case.actor or change.events or change.deltas != simulated.NO_DELTAS:
+            changes.append(change)
+    for reason in context.refusals:
+        context.rows.append(Row(say("Let through: {reason}", reason=reason), gm=True))
     plan = _plan(context) if outcome == "success" else None
     if context.spell:
         context.reported.setdefault("level", context.plan.get("level", context.spell.level))
     if context.named:
         context.reported["outcomes"] = tuple(map(english, context.named))
-    worth_a_card = context.rows or context.question or isinstance(case.command, Cast | Act | Rest)
+    worth_a_card = context.rows or context.question or isinstance(case.command, (Cast, Act, Rest))
     return Decision(
         outcome=outcome,
-        changes=tuple(c for c in changes if c.actor == case.actor or c.events or c.deltas != simulated.NO_DELTAS),
+        changes=tuple(changes),
         card=_card(context, outcome, context.rows, context.buttons) if worth_a_card and not context.free else None,
         plan=plan,
         dice=cup.rolled,

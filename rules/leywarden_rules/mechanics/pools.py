@@ -1,5 +1,6 @@
 """Pools of points. Only what was spent is stored, so a maximum can change at any time."""
 
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,6 +13,11 @@ from leywarden_rules.views import Gauge
 MAIN = "points"
 
 
+@lru_cache(maxsize=256)
+def _counters(key: str) -> tuple[str, str]:
+    return f"{key}.spent", f"{key}.bonus"
+
+
 class Pool:
     """A view of a draft's counters. The main pool also counts the sheet's extra points and what entries hold."""
 
@@ -19,10 +25,12 @@ class Pool:
 
     def __init__(self, r: Draft[Any], maximum: int, label: Words, key: str = MAIN) -> None:
         self._r = r
-        self.maximum = max(0, maximum + (r.sheet.extra_points if key == MAIN else 0))
+        if key == MAIN:
+            maximum += r.sheet.extra_points
+        self.maximum = max(0, maximum)
         self.label = label
         self.key = key
-        self._spent, self._bonus = f"{key}.spent", f"{key}.bonus"
+        self._spent, self._bonus = _counters(key)
 
     @property
     def spent(self) -> int:
@@ -30,17 +38,19 @@ class Pool:
 
     @property
     def held(self) -> int:
-        return sum(entry.points for entry in self._r.state.entries) if self.key == MAIN else 0
+        return sum([entry.points for entry in self._r.state.entries]) if self.key == MAIN else 0
 
     @property
     def available(self) -> int:
-        return max(0, self._balance)
+        state = self._r.state
+        balance = self.maximum + state.counters.get(self._bonus, 0) - state.counters.get(self._spent, 0)
+        if state.entries:
+            balance -= self.held
+        return max(0, balance)
 
     @property
     def _balance(self) -> int:
-        state = self._r.state
-        balance = self.maximum + state.counters.get(self._bonus, 0) - state.counters.get(self._spent, 0)
-        return balance - self.held if state.entries else balance
+        return self.maximum + self._r.counter(self._bonus) - self.spent - self.held
 
     def pay(self, cost: int, hold: Entry | None = None) -> int:
         """Take as much of the cost as there is, and give that amount. Held points outlast a refill."""

@@ -23,7 +23,11 @@ def slots_of(sheet: Sheet) -> tuple[Slot, ...]:
 
 
 def highest_slot(sheet: Sheet) -> int:
-    return max([slot.level for slot in slots_of(sheet) if slot.max], default=0)
+    highest = 0
+    for slot in slots_of(sheet):
+        if slot.max and slot.level > highest:
+            highest = slot.level
+    return highest
 
 
 def _of_level(r: Draft[Any], level: int, pact: bool) -> list[Slot]:

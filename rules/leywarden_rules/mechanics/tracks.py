@@ -15,7 +15,7 @@ class Track(NamedTuple):
     label: Words = ""
 
     def value(self, r: Draft[Any]) -> int:
-        return r.counter(self.key)
+        return r.state.counters.get(self.key, 0)
 
     def gain(self, r: Draft[Any], amount: int, cap: int | None = None) -> int:
         """Add what the dice gave, hidden if they were. A value already past the cap stays. Gives the new value."""

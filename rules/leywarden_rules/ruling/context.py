@@ -56,7 +56,7 @@ class RulingContext:
         self.fills_card = not (forecast or case.playstyle)
         self.drafts: dict[str, Any] = {}  # by actor
         self.refusals: list[Words] = []
-        given = command.options if isinstance(command, Cast | Act) else {}
+        given = command.options if isinstance(command, (Cast, Act)) else {}
         self.options = Options(given, case.tweaks.corrections, self.refusals.append)
         self.remedies: list[Button] = []
         self.holds: list[Words] = []

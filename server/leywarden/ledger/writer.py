@@ -14,6 +14,7 @@ RulingRow = tuple[int, int, str, int | None, str, bool, bytes, int]
 Work = RulingRow | Callable[[sqlite3.Connection], Any]
 _Job = tuple[Work, "asyncio.Future[Any]"]
 
+_FULL_BATCH = 16
 _LARGEST_BATCH = 128
 _ROW = "(?,?,?,?,?,?,?,?)"
 
@@ -37,6 +38,9 @@ class Writer:
             self._loop.call_soon(self._hand_over)
         done = self._loop.create_future()
         self._gathered.append((work, done))
+        # In a long turn the disk starts early, or it and the loop would each idle while the other works.
+        if len(self._gathered) == _FULL_BATCH:
+            self._hand_over()
         return done
 
     def refuse(self, cause: str) -> sqlite3.Connection:
@@ -53,8 +57,9 @@ class Writer:
         self._connection.close()
 
     def _hand_over(self) -> None:
-        jobs, self._gathered = self._gathered, []
-        self._handed_over.put(jobs)
+        if jobs := self._gathered:
+            self._gathered = []
+            self._handed_over.put(jobs)
 
     def _run(self) -> None:
         closing = False

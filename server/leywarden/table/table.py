@@ -83,16 +83,19 @@ class Table:
 
         The ledger's unique index finds a repeat, so the usual command needs no look-up.
         """
-        async with self.lock:
-            try:
-                if self._in_doubt:
-                    await self.catch_up()
-                result = await rule()
-            except (Rejected, LedgerError):
-                if repeat := await self._repeat(request_id):
-                    return repeat
-                raise
+        await self.lock.acquire()
+        try:
+            if self._in_doubt:
+                await self.catch_up()
+            result = await rule()
+        except (Rejected, LedgerError):
+            if repeat := await self._repeat(request_id):
+                return repeat
+            raise
+        else:
             return (await self._repeat(request_id) or result) if isinstance(result, (Done, Quoted)) else result
+        finally:
+            self.lock.release()
 
     async def _repeat(self, request_id: str) -> Ruled | None:
         record = await self.ledger.read(queries.by_command, self.info.key, request_id)

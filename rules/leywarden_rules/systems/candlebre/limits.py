@@ -40,13 +40,15 @@ def allowed(r: Draft[Rules], level: int) -> int | None:
 
 def _early(r: Draft[Rules], level: int) -> int:
     """A GM may have lowered the attempts since."""
-    return min(_EARLY[level].value(r), _ATTEMPTS[level].value(r))
+    early = _EARLY[level].value(r)
+    return early and min(early, _ATTEMPTS[level].value(r))
 
 
 def _used(r: Draft[Rules], level: int) -> int:
     """The attempts that count towards this level's safe ones."""
-    levels = _major_levels(r) if r.caster_rules.limit_applies_to == "all-together" else (level,)
-    return sum([_ATTEMPTS[each].value(r) - _early(r, each) for each in levels])
+    if r.caster_rules.limit_applies_to != "all-together":
+        return _ATTEMPTS[level].value(r) - _early(r, level)
+    return sum([_ATTEMPTS[each].value(r) - _early(r, each) for each in _major_levels(r)])
 
 
 def _excess(r: Draft[Rules], level: int) -> int:

@@ -1,5 +1,6 @@
 """A caster's slots: ordinary ones on the sheet, temporary ones in a counter, and borrowed ones in pacts."""
 
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from leywarden_rules.draft import Draft
@@ -14,6 +15,7 @@ HELD, SPENT, LOST = "held", "spent", "lost"
 
 Kind = Literal["temporary", "warlock", "ordinary", "borrowed"]
 _FIRST_TO_GO: dict[Kind, int] = {"temporary": 0, "warlock": 1, "ordinary": 2, "borrowed": 3}
+_MAX, _VALUE = attrgetter("max"), attrgetter("value")
 
 
 class Stock(NamedTuple):
@@ -36,15 +38,15 @@ class Stock(NamedTuple):
 
 
 def maximum(r: Draft[Rules]) -> int:
-    return sum([slot.max for slot in r.body.slots])
+    return sum(map(_MAX, r.body.unhurt.slots))
 
 
 def ordinary(r: Draft[Rules]) -> int:
-    return sum([slot.value for slot in r.body.slots])
+    return sum(map(_VALUE, r.body.unhurt.slots))
 
 
 def borrowed(r: Draft[Rules]) -> list[Entry]:
-    return [pact for pact in r.entries(PACT) if pact.data["slot"] == HELD]
+    return [pact for pact in r.entries(PACT) if pact.data["slot"] == HELD] if r.state.entries else []
 
 
 def unspent(r: Draft[Rules]) -> int:
@@ -66,7 +68,8 @@ def stocks(r: Draft[Rules], *, highest_first: bool = False) -> list[Stock]:
     found = on_sheet(r)
     if temporary := r.counter(TEMPORARY):
         found.append(Stock("temporary", TEMPORARY, r.caster_rules.temp_level, temporary))
-    found.extend(Stock("borrowed", pact.id, int(pact.data["level"]), 1) for pact in borrowed(r))
+    for pact in borrowed(r):
+        found.append(Stock("borrowed", pact.id, int(pact.data["level"]), 1))
     direction = -1 if highest_first else 1
     return sorted(found, key=lambda s: (s.kind == "borrowed", direction * s.level, _FIRST_TO_GO[s.kind]))
 

@@ -25,7 +25,7 @@ class Caster:
         self.grants: list[Grant] = resolve(rules.grants, rules.held_grants)
         self.ability: Ability = _best_ability(r.sheet, self.grants)
         self.level: int = _level(r.sheet)
-        granted = sum([grant.points for grant in self.grants])
+        granted = sum([grant.points for grant in self.grants]) if self.grants else 0
         self.pool: Pool = Pool(r, self.formula(rules.pool_size) + granted, POINTS)
 
     def formula(self, source: str, **variables: int) -> int:
@@ -36,8 +36,9 @@ class Caster:
     @property
     def max_spell_level(self) -> int:
         source = self.r.caster_rules.max_spell_level
-        spells = self.r.sheet.spells if "highest_known" in formulas.variables_of(source) else ()
-        highest = max([spell.level for spell in spells], default=0)
+        highest = 0
+        if "highest_known" in formulas.variables_of(source):
+            highest = max([spell.level for spell in self.r.sheet.spells], default=0)
         return self.formula(source, reserve=self.pool.available, highest_known=highest)
 
     def ability_for_granted(self, spell_id: str) -> Ability:
@@ -75,7 +76,7 @@ def _best_ability(sheet: Sheet, grants: list[Grant]) -> Ability:
     # dnd5e names an ability even for a character whom nothing has offered one.
     if sheet.npc or not offered:
         offered.append(sheet.ability)
-    return max(offered, key=sheet.abilities.__getitem__)
+    return offered[0] if len(offered) == 1 else max(offered, key=sheet.abilities.__getitem__)
 
 
 def _level(sheet: Sheet) -> int:
