@@ -13,6 +13,14 @@ const surges = (text) => ({
   rows: numbers(ROWS).map((n) => ({ low: n, high: n, text: `${n} ${text}`, damage: String(n - 1) })),
 });
 
+/** Its formulas differ from round to round, so that none has been compiled before. */
+function system(n, round) {
+  const steps = (list) =>
+    numbers(200).map((step) => ({ do: "add", counter: "heat", amount: `${n + list + step} + ${round}` }));
+  const actions = numbers(9).map((list) => [`act${list}`, { steps: steps(list) }]);
+  return { name: `System ${n}`, counter: { heat: {} }, cast: steps(0), action: Object.fromEntries(actions) };
+}
+
 /** As Foundry exports it. */
 const rollTable = () => ({
   name: "Surges",
@@ -72,12 +80,25 @@ function heavyRequests(player, workload, signIn) {
     "a search": () => ask({ type: "history", search: "tarrasque" }),
     "a recap": () => ask({ type: "export", format: "recap" }),
     "a CSV of 20,000 columns": () => readTable(`roll,text${",x".repeat(20_000)}\n1,Goose`),
-    "a CSV of 10,000 rows": () => readTable(numbers(ROWS).join(",A goose\n") + ",A goose"),
+    "a CSV of 10,000 rows": () =>
+      readTable(
+        numbers(ROWS)
+          .map((n) => `${n},${"geese honk ".repeat(70)}`)
+          .join("\n"),
+      ),
     "a RollTable of 10,000 rows": () => readTable(JSON.stringify(rollTable(), null, 2)),
     "a message of 300,000 lists": () =>
       refused({ type: "configure", by: GM, document: { a: Array(300_000).fill([]) } }),
     "a rehearsal with 500 items": () => ask({ type: "rehearse", steps }),
     "a house rule for every caster": () => configure({ veylantia: { pool_size: `${player.head % 97} + mod` } }),
+    "20 systems of 2,000 steps": () => configure({ definitions: numbers(20).map((n) => system(n, player.head)) }),
+    "a cast in one of them": async () => {
+      await submit(actors[1], { kind: "enrol", system: "system-1" });
+      await submit(actors[1], workload.casts[0], {
+        sheet: { ...player.script.sheets[actors[1]], applied: player.head },
+      });
+      await submit(actors[1], { kind: "enrol", system: "candlebre" });
+    },
     "8 MB of house rules": () => configure({ londolon: { surge_table: surges("word ".repeat(145)) } }),
     "reading those": () => ask({ type: "rules" }),
     "odds on 10,000 different rows": async () => {

@@ -18,6 +18,7 @@ LOOP_SECONDS = 0.002  # work that takes longer moves from the event loop to its 
 LOOP_ITEMS = 40  # and work on more casters or records than this starts there
 LOOP_BYTES = 1 << 16  # JSON that is longer than this is decoded there
 LOOP_BRACKETS = 10_000  # but a message only if it also opens more lists and objects than this
+IMPORT_HERE_BYTES = 1 << 19  # a larger file of a random table is read in a process of its own
 SWITCH_SECONDS = 0.0002  # how long such a thread keeps the interpreter once the event loop wants it
 SLOW_REQUESTS = 16  # history pages, exports and the like under way for one connection
 LAB_WORKERS = min(os.cpu_count() or 1, 8)  # processes for one experiment

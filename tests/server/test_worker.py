@@ -1,6 +1,7 @@
 """Long work leaves the event loop, and gives the same results there."""
 
 import asyncio
+import base64
 import threading
 
 import msgspec
@@ -11,6 +12,7 @@ from leywarden.ledger import queries
 from leywarden.ledger.records import TableSnapshot
 from leywarden.table import memory
 from leywarden.table.worker import Worker
+from leywarden_rules import table_import
 from leywarden_rules.engine import forecast
 from support.sockets import GM, PATIENCE, cast, sheet, until
 
@@ -113,3 +115,20 @@ async def test_a_message_of_very_many_lists_is_ruled_on_like_any_other(gm):
 
     assert (await gm.casters())[0]["sheet"]["gear"][499] == ["item499", "[" * 200, "melee", 1]
     assert (await gm.submit(cast(), sheet=sheet(applied=3, gear=gear, level="high")))["code"] == "malformed"
+
+
+async def test_a_file_is_read_the_same_in_a_process_of_its_own(gm, monkeypatch):
+    async def read(data):
+        await gm.ask("upload", piece=0, data=base64.b64encode(data).decode())
+        return await gm.ask("readtable", id="read", sizes=[len(data)])
+
+    files = ("1-3,Gänse\n4-6,Frösche".encode("cp1252"), b"\0\1\2")
+    here = [await read(data) for data in files]
+    monkeypatch.setattr(limits, "IMPORT_HERE_BYTES", 0)
+    monkeypatch.setattr(table_import, "read", None)
+
+    assert [await read(data) for data in files] == here
+    assert ([row["text"] for row in here[0]["preview"]["table"]["rows"]], here[1]["code"]) == (
+        ["Gänse", "Frösche"],
+        "invalid",
+    )

@@ -11,7 +11,7 @@ from leywarden import __version__, limits, pairing, piecewise, secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import access, queries
 from leywarden.ledger.database import Handle
-from leywarden.live import uploads
+from leywarden.live import importing, uploads
 from leywarden.live.client import Client
 from leywarden.live.hub import Hub
 from leywarden.live.room import Room
@@ -77,8 +77,8 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
         case requests.Configure():
             return await _configure(table, client, request)
         case requests.ReadRandomTable():
-            data = client.uploads.take()
-            return await table.worker.aside(lambda _: _read_random_table(request, data))
+            pieces = client.uploads.take()
+            return await table.worker.aside(lambda _: importing.read(request, pieces))
         case requests.Export():
             return await _export(table, client, request)
         case requests.Browsers():
@@ -145,8 +145,9 @@ def _page(db: Handle, table: Table, request_id: str, roots: Iterable[int]) -> Re
 
 async def _configure(table: Table, client: Client, request: requests.Configure) -> Reply:
     if request.uploaded:
-        data = client.uploads.take()
-        return await configuring.configure(table, await table.worker.aside(lambda _: uploads.filled_in(request, data)))
+        pieces = client.uploads.take()
+        request = await table.worker.aside(lambda _: uploads.filled_in(request, b"".join(pieces)))
+        return await configuring.configure(table, request)
     try:
         await table.worker.aside(lambda _: rule_files.check_depth(request.document))
     except RuleError as error:
@@ -165,13 +166,6 @@ def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:
             if caster and (system := table.rules.system_named(caster.state.system)).overlap:
                 yield from system.overlap(table.rules.settings(system, caster.sheet, effect.caster, "", spell), group)
                 break
-
-
-def _read_random_table(request: requests.ReadRandomTable, data: bytes) -> Reply:
-    from leywarden_rules import table_import
-
-    preview = table_import.read(uploads.texts(data, request.sizes), request.layout, request.effects)
-    return piecewise.encoded(replies.RandomTableRead(request.id, preview))
 
 
 async def _export(table: Table, client: Client, request: requests.Export) -> Reply:

@@ -31,11 +31,11 @@ class Uploads:
             self.take()
             raise Rejected("invalid", say("A file may take up {most} MB.", most=limits.UPLOAD_BYTES >> 20))
 
-    def take(self) -> bytes:
+    def take(self) -> list[bytes]:
         pieces, self._pieces, self._size = self._pieces, [], 0
         if not pieces:
             raise _interrupted()
-        return b"".join(pieces)
+        return pieces
 
 
 def texts(data: bytes, sizes: Sequence[int]) -> list[str]:
