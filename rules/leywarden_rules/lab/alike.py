@@ -1,6 +1,8 @@
 """Finds the faces of a die that a ruling cannot tell apart, so that deciding it once stands for all of them."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import filterfalse
 
 from leywarden_rules.dice import DiceCup, Face, K, Roll
 from leywarden_rules.sheet import Bonus
@@ -18,7 +20,7 @@ class WatchedCup(DiceCup):
     @property
     def alike(self) -> Sequence[int]:
         """Faces of the last die that would have given the very same ruling."""
-        return self._last.faces if self._last else ()
+        return [face for face, _ in self._last.alike] if self._last else ()
 
     def total(self, purpose: str, count: int, size: int, colour: bool) -> Roll[int]:
         self._last = None
@@ -31,28 +33,35 @@ class WatchedCup(DiceCup):
     def check(self, purpose: str, size: int, bonus: Bonus, colour: bool) -> Roll[_Value]:
         roll = super().check(purpose, size, bonus, colour)
         is_one_plain_die = bonus == Bonus(bonus.flat)
-        self._last = _Watched(roll, range(1, size + 1)) if is_one_plain_die else None
+        self._last = _Watched(roll, _values(size)) if is_one_plain_die else None
         return self._last or roll
 
 
+@cache
+def _values(size: int) -> Sequence[_Value]:
+    return [(face, face) for face in range(1, size + 1)]
+
+
 class _Watched(Roll[_Value]):
-    """Keeps the faces that answer every question so far as its own does."""
+    """Keeps the values that answer every question so far as its own does."""
 
-    __slots__ = ("faces",)
+    __slots__ = ("alike",)
 
-    def __init__(self, roll: Roll[_Value], faces: Sequence[int]) -> None:
+    def __init__(self, roll: Roll[_Value], alike: Sequence[_Value]) -> None:
         super().__init__(roll.value, roll.dice)
-        self.faces = faces
+        self.alike = alike
 
     @property
     def value(self) -> _Value:
-        self.faces = ()
+        self.alike = ()
         return self._value
 
     def test(self, question: Callable[[_Value], bool]) -> bool:
-        return self.which(question)
+        answer = question(self._value)
+        self.alike = list(filter(question, self.alike) if answer else filterfalse(question, self.alike))
+        return answer
 
     def which(self, question: Callable[[_Value], K], effort: int = 1) -> K:
         answer = question(self._value)
-        self.faces = [face for face in self.faces if question((face, face)) == answer]
+        self.alike = [value for value in self.alike if question(value) == answer]
         return answer
