@@ -3,6 +3,8 @@
 export const MODULE = "leywarden";
 /** The module's name on Foundry's socket. */
 export const CHANNEL = `module.${MODULE}`;
+/** The update option that marks a write as Leywarden's. */
+export const OWN_WRITE = `${MODULE}Own`;
 
 /**
  * Sixteen letters and digits, so that writing the same thing twice finds the first copy.

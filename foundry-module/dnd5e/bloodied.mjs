@@ -3,7 +3,7 @@
  * together, both browsers would, and Foundry would show the second an error. So the second leaves it to the first.
  */
 
-import { OWN_WRITE } from "./deltas.mjs";
+import { OWN_WRITE } from "../core/ids.mjs";
 
 const BLOODIED = "dnd5ebloodied000";
 /** The first browser may have closed. */

@@ -5,9 +5,8 @@
  * does no harm. An edit made after a ruling has arrived crosses nothing, whatever value it sets.
  */
 
-import { MODULE } from "../core/ids.mjs";
-import { until } from "../core/timing.mjs";
-import { OWN_WRITE, updateDocument } from "./deltas.mjs";
+import { MODULE, OWN_WRITE } from "../core/ids.mjs";
+import { updateDocument } from "./deltas.mjs";
 import { whole } from "./fields.mjs";
 import { WriteOrder } from "./write-order.mjs";
 
@@ -24,16 +23,21 @@ import { WriteOrder } from "./write-order.mjs";
  * @property {number} writtenAt
  * @property {number} ownAt
  * @property {number} refilledAt
+ * @property {number} [repeatedAt] The time of the latest write, if that was a second repair.
+ * @property {number} [spareAt] A long rest that found no exhaustion to lift.
  */
 
 const [HP, TEMP, TEMP_MAX] = ["value", "temp", "tempmax"].map((name) => `attributes.hp.${name}`);
 const [EXHAUSTION, FAILURES] = ["attributes.exhaustion", "attributes.death.failure"];
+const EXHAUSTION_EFFECT = "dnd5eexhaustion0";
 /** With those, every number under `system` that a ruling writes. */
 const COUNTED = /^(quantity|(spells|resources)\.\w+\.(value|spent)|(activities\.\w+\.)?uses\.spent)$/;
 /** Update options, which Foundry passes on to every browser. */
 const [BASIS, REPAIR] = [`${MODULE}Basis`, `${MODULE}Repair`];
 /** How long the others leave a repair to the sender. */
 const SENDERS_TURN_MS = { gm: 250, player: 500 };
+/** dnd5e starts on an effect well within this time of the write that calls for it. */
+const EFFECT_MS = 500;
 
 /** @type {WeakMap<Actor | Item, Map<string, Field>>} */
 const fieldsOf = new WeakMap();
@@ -55,7 +59,7 @@ export function repairCrossedWrites(onRepair) {
     // The documents of one call share its options, and a caller may use them again.
     if (options[BASIS]?.after !== order.latest)
       options[BASIS] = { id: foundry.utils.randomID(), after: order.latest, numbers: [] };
-    options[BASIS].numbers.push(...numbers.map(([path, sent]) => [document.id, path, read(document, path), sent]));
+    options[BASIS].numbers.push(...numbers.map(([path, sent]) => [document.id, path, shown(document, path), sent]));
   }
 
   /** @type {(document: Actor | Item, changes: any, options: any, userId: string) => void} */
@@ -79,6 +83,16 @@ export function repairCrossedWrites(onRepair) {
     Hooks.on(`preUpdate${type}`, sending);
     Hooks.on(`update${type}`, landed);
   }
+  for (const verb of ["Create", "Update", "Delete"]) Hooks.on(`pre${verb}ActiveEffect`, mayChange);
+}
+
+/**
+ * The sender of each level of exhaustion goes on to write its effect. Only the first repair's may, or two would clash.
+ * @param {ActiveEffect} effect
+ */
+function mayChange({ id, parent }) {
+  const field = id === EXHAUSTION_EFFECT && fieldsOf.get(parent)?.get(EXHAUSTION);
+  return !field || !(field.isOwed || Date.now() - (field.repeatedAt ?? 0) < EFFECT_MS);
 }
 
 /** Call before a sheet is read for a ruling, which must not start from a number that lacks an earlier change. */
@@ -108,20 +122,26 @@ function follow(document, fields, { written, stated, options, seen, place }) {
     const field = fields.get(path) ?? { due: now, isOwed: false, writtenAt: 0, ownAt: 0, refilledAt: 0 };
     const { saw = now, sent = now } = stated.get(path) ?? {};
     const refills = Boolean(options.isRest) && isRefill(path, sent);
+    const isSpare = Boolean(options.isRest) && path === EXHAUSTION && !saw && !sent;
     // Foundry leaves out a value that seemed unchanged, and then nothing was wiped out.
-    if (!refills && !written.has(path) && (sent === saw || sent !== now)) continue;
+    if (!refills && !isSpare && !written.has(path) && (sent === saw || sent !== now)) continue;
 
-    const crossed = (isOwn ? field.writtenAt : field.ownAt) > seen;
+    // A rest starts from exhaustion's effect, which follows the stored level a moment later.
+    const lagged = options.isRest && path === EXHAUSTION && field.ownAt === field.writtenAt && saw !== field.due;
+    const crossed = (isOwn ? field.writtenAt : field.ownAt) > seen || (lagged && field.ownAt > 0);
     let due = now;
     if (options[REPAIR]) due = crossed ? field.due : now;
     else if (stated.has(path) && (crossed || field.isOwed)) {
       // The ledger puts a rest after the ruling that it crossed.
       due = refills ? sent : field.refilledAt > seen ? field.due : merged(path, field.due, { saw, sent });
+      if (isSpare || (field.spareAt ?? 0) > seen) due -= 1;
     }
     if (path === TEMP) unabsorbed = Math.min(0, due);
     if (path === HP) [due, unabsorbed] = [due + unabsorbed, 0];
     const [ownAt, refilledAt] = [isOwn ? place : field.ownAt, refills ? place : field.refilledAt];
-    store(path, { due, writtenAt: place, ownAt, refilledAt });
+    const spareAt = isSpare ? place : undefined;
+    const repeatedAt = options[REPAIR] && crossed && !field.isOwed ? Date.now() : undefined;
+    store(path, { due, writtenAt: place, ownAt, refilledAt, spareAt, repeatedAt });
   }
 
   // Both blows counted on the same temporary hit points.
@@ -161,6 +181,11 @@ function read(document, path) {
   return Number(foundry.utils.getProperty(path === HP ? document.system : document._source.system, path)) || 0;
 }
 
+/** @type {(document: Actor | Item, path: string) => number} What a write starts from. */
+function shown(document, path) {
+  return path === EXHAUSTION ? Number(document.system.attributes?.exhaustion) || 0 : read(document, path);
+}
+
 /** @type {(path: string, value: number) => boolean} Whether a rest that writes this restores it in full. */
 function isRefill(path, value) {
   return path.endsWith(".spent") ? !value : path !== EXHAUSTION && path !== "quantity";
@@ -193,8 +218,6 @@ function repair(document) {
 
 /** @param {Actor | Item} document */
 async function writeDue(document) {
-  if (fieldsOf.get(document)?.get(EXHAUSTION)?.isOwed)
-    await until(() => document.system.attributes.exhaustion === read(document, EXHAUSTION), 1000);
   const fields = owedOn(document).map(([path, { due }]) => [`system.${path}`, due]);
   if (!fields.length) return;
   await updateDocument(document, Object.fromEntries(fields), { [REPAIR]: true });

@@ -2,7 +2,7 @@
 
 /** @import { Deltas } from "../types/protocol.js" */
 
-import { MODULE, find } from "../core/ids.mjs";
+import { OWN_WRITE, find } from "../core/ids.mjs";
 import { until } from "../core/timing.mjs";
 import { bodyOf, originalOf, slotKeeper } from "./bodies.mjs";
 import { endConcentration, restoreConcentration } from "./concentration.mjs";
@@ -26,8 +26,6 @@ import { counterFor, isRefilledBy, returnOfUsedUp } from "./uses.mjs";
 
 const HP = "system.attributes.hp";
 const EXHAUSTION = "system.attributes.exhaustion";
-/** The update option that marks a write as Leywarden's. */
-export const OWN_WRITE = `${MODULE}Own`;
 const NOTHING_LANDED = { hp: 0, temp_hp: 0 };
 
 /**

@@ -1,6 +1,6 @@
 /** Heals the creatures around a caster. Each keeps a receipt, by which an override finds it wherever it has gone. */
 
-import { MODULE, parseFlag } from "../core/ids.mjs";
+import { MODULE, OWN_WRITE, parseFlag } from "../core/ids.mjs";
 import { isCreature } from "./bodies.mjs";
 import { distance, tokenOf } from "./creatures.mjs";
 import { whole } from "./fields.mjs";
@@ -56,11 +56,25 @@ async function changeOne(actor, amount, name) {
   if (amount < 0) {
     const got = Math.min(had, given);
     const fields = { "system.attributes.hp.value": whole(before - had + got), ...receipt(got) };
-    return void (await actor.update(fields, { dnd5e: { concentrationCheck: false } }));
+    return void (await actor.update(fields, { [OWN_WRITE]: true, dnd5e: { concentrationCheck: false } }));
   }
-  // It goes through dnd5e, so that a creature whose magic system changes healing gets a ruling of its own.
   await actor.update(receipt(had));
-  await actor.applyDamage([{ value: amount, type: "healing" }]);
-  const got = had + whole(actor.system.attributes.hp.value - before, 0, amount);
-  if (got !== had) await actor.update(receipt(got));
+  const healed = await heal(actor, amount);
+  if (healed) await actor.update(receipt(had + healed));
+}
+
+/**
+ * It goes through dnd5e, so that a creature whose magic system changes healing gets a ruling of its own.
+ * @type {(actor: Actor, amount: number) => Promise<number>} What dnd5e added to its hit points.
+ */
+async function heal(actor, amount) {
+  let healed = 0;
+  const hook = Hooks.on("preUpdateActor", (updated, changes, options) => {
+    const sent = changes.system?.attributes?.hp?.value;
+    if (updated !== actor || sent === undefined || options[OWN_WRITE]) return;
+    options[OWN_WRITE] = true;
+    healed = whole(sent - actor.system.attributes.hp.value, 0, amount);
+  });
+  await actor.applyDamage([{ value: amount, type: "healing" }]).finally(() => Hooks.off("preUpdateActor", hook));
+  return healed;
 }

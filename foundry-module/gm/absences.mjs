@@ -8,6 +8,7 @@ import { castingOn } from "../player/castings.mjs";
 import { t } from "../views/text.mjs";
 import { postedFor, postedOn } from "../world/cards.mjs";
 import { actorFor, asUser, owns } from "../world/state.mjs";
+import { isCardOf } from "./reports.mjs";
 import { sendWhenCurrent } from "./requests.mjs";
 
 const KEPT = 1000;
@@ -97,7 +98,7 @@ async function takeBack(lease, key, user) {
 /** @type {(lease: Lease, key: string) => Promise<void>} */
 async function offerAgain(lease, key) {
   const posted = postedFor(key);
-  const isItsCard = (/** @type {Message} */ message) => castingOn(message)?.id === key;
+  const isItsCard = (/** @type {Message} */ message) => isCardOf(message, key);
   if (!posted?.delivery || posted.delivery === "ready" || posted.spent || game.messages.some(isItsCard)) return;
   const action = posted.delivery === "live" ? "missed" : "abort";
   await sendWhenCurrent(lease, null, () => ({

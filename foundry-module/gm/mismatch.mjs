@@ -6,9 +6,8 @@
 /** @import { Caster, Casters, Ruling, Sheet, Update } from "../types/protocol.js" */
 /** @import { Roster } from "./roster.mjs" */
 
-import { MODULE } from "../core/ids.mjs";
+import { MODULE, OWN_WRITE } from "../core/ids.mjs";
 import { bodyOf, originalOf } from "../dnd5e/bodies.mjs";
-import { OWN_WRITE } from "../dnd5e/deltas.mjs";
 import { isScratch } from "../dnd5e/scratch.mjs";
 import { readSheet } from "../dnd5e/sheet.mjs";
 import { t } from "../views/text.mjs";

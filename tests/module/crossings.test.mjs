@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { caster, createWorld, plain } from "./standin/index.mjs";
 import { moduleFile, openTable } from "./table.mjs";
 
@@ -173,6 +173,56 @@ test("a ruling's write and an edit that cross both count", async (t) => {
     await world.settle().then(() => sleep(600));
     assert.equal(hp(edited), 22);
     fresh.close();
+  });
+
+  for (const exhaustion of [0, 1, 2]) {
+    await t.test(
+      `a level of exhaustion and a long rest cancel out from ${exhaustion}, however close together`,
+      async () => {
+        const after = async (turns, write) => {
+          while (turns-- > 0) await nextTurn();
+          await write();
+        };
+        const levels = ({ system, _source }) => [system.attributes.exhaustion, _source.system.attributes.exhaustion];
+        const playing = [];
+        // Any further ahead, the rest has finished and is no longer crossed.
+        for (const lead of [-2, -1, 0, 1, 2, 3, 4, 5, 6]) {
+          const [ruled, rested] = await add(`Tired ${exhaustion} ${lead}`, { start: { temp: 1 }, exhaustion });
+          const ruling = after(-lead, () => rule(ruled, { exhaustion: 1 }));
+          await after(lead, () => rested.longRest({ dialog: false, chat: false }));
+          for (let repairs = 0; repairs < 3; repairs++) await world.settle().then(() => sleep(5));
+          playing.push(ruling.then(() => plain([lead, ...levels(ruled)])));
+        }
+        for (const [lead, ...found] of await Promise.all(playing))
+          assert.deepEqual([lead, ...found, world.errors], [lead, exhaustion, exhaustion, []]);
+      },
+    );
+  }
+
+  await t.test("two browsers that repair exhaustion at once change its effect once", async () => {
+    const [ruled, rested] = await add("Repaired by both", { start: { temp: 1 } });
+    const { finishRepairs } = await gm.import(moduleFile("dnd5e/crossings.mjs"));
+    ann.freeze();
+    await rule(ruled, { exhaustion: 1 });
+    const resting = rested.longRest({ dialog: false, chat: false });
+    await world.settle();
+    ann.onWrite = ({ options }) => options.leywardenRepair && finishRepairs();
+    ann.thaw();
+    await resting;
+    await world.until(() => !ruled.system.attributes.exhaustion);
+    ann.onWrite = null;
+    assert.deepEqual([ruled._source.system.attributes.exhaustion, world.errors], [0, []]);
+  });
+
+  await t.test("healing from a neighbour's ruling counts too, and its undo takes back just that", async () => {
+    const [[healer], [healed, edited]] = [await add("Healer"), await add("Healed", { start: { value: 20 } })];
+    for (const { id } of [healer, healed]) await world.addToken(id);
+    const { healNearby } = await gm.import(moduleFile("dnd5e/nearby.mjs"));
+    const heal = (amount, number) => () => healNearby(healer, { 15: amount }, { key: "key", number });
+    await cross([gm, heal(5, 1)], [ann, () => edited.applyDamage(2)]);
+    assert.equal(hp(healed), 23);
+    await cross([gm, heal(-5, 2)], [ann, () => edited.applyDamage(1)]);
+    assert.equal(hp(healed), 17);
   });
 
   await t.test("Bloodied is set once when both writes call for it", async () => {
