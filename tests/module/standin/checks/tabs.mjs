@@ -5,7 +5,10 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { WebSocketServer } from "ws";
+import { createWorld } from "../index.mjs";
 import { same, seatTable } from "./table.mjs";
 
 function writeProbeModule(t) {
@@ -126,4 +129,16 @@ describe("tabs", () => {
       ["hook", "listener", "timer"],
     );
   });
+});
+
+test("with shared code, each tab has its own state and a closed tab is freed", async (t) => {
+  setFlagsFromString("--expose-gc");
+  const world = createWorld({ test: t, sharedCode: true, system: null, modules: [] });
+  const [ann, bob] = [await world.join("Ann"), await world.join("Bob")];
+  assert.deepEqual([ann.game.user.name, bob.game.user.name], ["Ann", "Bob"]);
+
+  const first = new WeakRef(ann.Hooks);
+  for (let reloads = 0; reloads < 12; reloads++) await ann.reload();
+  runInNewContext("gc")();
+  assert.equal(first.deref(), undefined);
 });

@@ -66,10 +66,18 @@ export class Client {
 
   async open() {
     const { database, options } = this.#world;
-    const { origin, localEntries, timerSpeed, lang, renderChat, sheet } = { ...options, ...this.#options };
+    const { origin, localEntries, timerSpeed, lang, renderChat, sheet, sharedCode } = { ...options, ...this.#options };
     const gate = (this.#gate = new Gate((error, location) => gate.isShut || this.report(error, location)));
     const sessionEntries = this.#sessionEntries;
-    const tab = (this.#tab = new Tab({ gate, origin, localEntries, sessionEntries, logs: this.logs, timerSpeed }));
+    const tab = (this.#tab = new Tab({
+      gate,
+      origin,
+      localEntries,
+      sessionEntries,
+      logs: this.logs,
+      timerSpeed,
+      sharedCode,
+    }));
     openClients.add(this);
     this.#isFrozen = false;
 

@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import vm from "node:vm";
 import { Window } from "happy-dom";
 import "./dom-gaps.mjs";
+import { importShared } from "./shared-code.mjs";
 import { createWebSocketClass } from "./websocket.mjs";
 
 const DOM_GLOBAL =
@@ -49,7 +50,8 @@ export class Tab {
   #dom;
   sockets = new Set();
 
-  constructor({ gate, origin, localEntries, sessionEntries, logs, timerSpeed }) {
+  constructor({ gate, origin, localEntries, sessionEntries, logs, timerSpeed, sharedCode }) {
+    this.sharedCode = sharedCode;
     if (!vm.SourceTextModule) throw new Error("The Foundry stand-in needs node --experimental-vm-modules");
     const dom = (this.#dom = new Window({ url: `${origin}/game`, width: 1600, height: 900 }));
     dom.addEventListener("error", (event) => gate.report(event.error, "a DOM listener"));
@@ -100,6 +102,7 @@ export class Tab {
 
   /** The exports of this tab's own copy of the ES module at a file URL. */
   async import(url) {
+    if (this.sharedCode) return importShared(String(url), this.context, this.#modules);
     return (await this.#evaluate(String(url))).namespace;
   }
 
