@@ -48,7 +48,7 @@ export class Audit {
     this.#checkSecrets(records);
     this.#checkClicks(rulings, latest);
     this.#checkCards(latest);
-    this.#checkWrites();
+    this.#checkWrites(rulings);
     for (const [actor, updates] of Object.entries(casters)) this.#checkCaster(actor, updates);
     for (const { message } of this.witness.world.errors.splice(0)) this.fault("diverged", message);
     this.head = head;
@@ -56,7 +56,7 @@ export class Audit {
 
   /** Call after clearing or restoring the chat. A later version of a ruling whose card is no longer in the chat gets a new one. */
   noteCards() {
-    this.#posted = new Set(this.#cards().keys());
+    this.#posted = new Set([...this.#cards().keys()].filter((key) => !this.witness.posted.includes(key)));
   }
 
   #cards() {
@@ -104,6 +104,9 @@ export class Audit {
       const spell = click.byMonster && this.system === "londolon" ? command.spell.name : undefined;
       if (isBlind || isUnseen || spell) this.secrets.keep(key, { root, isBlind, isUnseen, spell });
     }
+    // A cast that was held or refused is decided again on the present, in which its caster may be in view.
+    for (const { key, number, actor, position = 0 } of records.filter((each) => each.amendment))
+      if ([0, number].includes(position) && !hidden.includes(actor)) this.secrets.see(key);
     this.secrets.check();
   }
 
@@ -153,8 +156,16 @@ export class Audit {
     }
   }
 
-  #checkWrites() {
-    for (const event of this.witness.sheetEvents.splice(0)) this.#sheet(event.actor).write(event);
+  #checkWrites(rulings) {
+    const [events, deltas] = [
+      this.witness.sheetEvents.splice(0),
+      rulings.flatMap((each) => Object.entries(each.deltas)),
+    ];
+    for (const actor of new Set(events.map((event) => event.actor)))
+      this.#sheet(actor).nearby = deltas.flatMap(([by, { nearby_hp = {} }]) =>
+        by === actor ? [] : Object.values(nearby_hp),
+      );
+    for (const event of events) this.#sheet(event.actor).write(event);
     for (const { due, fault } of this.#sheets.values()) {
       for (const { number } of due.splice(0)) fault("lost", `ruling ${number} was never applied.`);
     }

@@ -6,8 +6,23 @@ import os
 import sys
 
 from leywarden.cli import main
+from leywarden.live import hub
 from leywarden_rules import systems
 
+ROUGH = int(sys.argv[1])
+fair_face = hub.fair_face
+
+
+def rough_face(size):
+    """Makes a d20's 1 and 20, and so the random tables, `ROUGH` times as likely as any other face."""
+    if size != 20:
+        return fair_face(size)
+    face = fair_face(size + 2 * (ROUGH - 1))
+    return face if face <= size else (1, 20)[face % 2]
+
+
+if ROUGH > 1:
+    hub.fair_face = rough_face
 for name in ("leywarden.live.session", "leywarden.table.verifying"):
     importlib.import_module(name)
 for system in systems.ids():

@@ -64,11 +64,12 @@ export class Moves {
     return Promise.all(this.seats.map(({ client }) => this[move](client, client.actor(name))));
   }
 
-  /** A player is hurt, is healed or rests just as the GM's browser writes a ruling's change of hit points. */
+  /** A player is hurt, is healed or rests just as the GM's browser writes a ruling's change to their sheet. */
   async cross(client, actor) {
-    const adjusted = this.#adjust(actor, { hp: this.random.pick([-3, -1, 2, 4]) });
-    await Promise.race([this.witness.nextHitPointWrite(), adjusted]);
-    const move = this.random.weighted({ damage: 4, heal: 1, rest: 1 });
+    const tires = this.random.chance(0.15);
+    const adjusted = this.#adjust(actor, tires ? { exhaustion: 1 } : { hp: this.random.pick([-3, -1, 2, 4]) });
+    await Promise.race([this.witness.nextBodyWrite(), adjusted]);
+    const move = tires ? "rest" : this.random.weighted({ damage: 4, heal: 1, rest: 1 });
     await Promise.all([this.mishaps.interrupting(client, () => this[move](client, actor), CLOSED_CROSSINGS), adjusted]);
   }
 

@@ -22,9 +22,9 @@ export class Launcher {
   #child;
   #pid;
 
-  constructor(data) {
+  constructor(data, rough) {
     this.data = data;
-    const { child, lines } = python("launcher.py");
+    const { child, lines } = python("launcher.py", String(rough));
     this.#child = child;
     child.on("exit", (status) => status && this.#events.emit("error", new Error("The launcher failed.")));
     lines.on("line", (line) => {

@@ -25,10 +25,17 @@ function difference(start, end) {
   return { hp, temp_hp: temp, max_hp: tempmax, exhaustion, slots };
 }
 
-/** A rest that the ledger puts after a ruling has already given back what that ruling took. */
+/**
+ * A rest that the ledger puts after a ruling has already given back what that ruling took. A long one that found no
+ * exhaustion still has a level to lift, which this uses up.
+ */
 function outlasting(deltas, rests) {
-  if (rests.includes("long")) return { exhaustion: deltas.exhaustion };
-  return rests.length ? { ...deltas, slots: { ...deltas.slots, pact: 0 } } : deltas;
+  if (!rests.some(({ length }) => length === "long"))
+    return rests.length ? { ...deltas, slots: { ...deltas.slots, pact: 0 } } : deltas;
+  const { exhaustion = 0 } = deltas;
+  const lifting = rests.filter(({ isSpare }) => isSpare).slice(0, Math.max(0, exhaustion));
+  for (const rest of lifting) rest.isSpare = false;
+  return { exhaustion: exhaustion - lifting.length };
 }
 
 export class SheetModel {
@@ -37,7 +44,9 @@ export class SheetModel {
   /** The ledger's rulings for this actor that no write has carried yet. */
   due = [];
   applied = 0;
-  /** The lengths of rests that dnd5e has finished and whose rulings are not applied yet. */
+  /** What other actors' rulings heal, or take back, of any creature that is near enough. */
+  nearby = [];
+  /** The rests that dnd5e has finished and whose rulings are not applied yet. */
   #rests = [];
   /** Two writes crossed, and the sheet has not yet come to hold both. */
   #awaitsRepair = false;
@@ -49,7 +58,9 @@ export class SheetModel {
   }
 
   #rest({ rest, bounds }) {
-    this.#rests.push(rest);
+    const { exhaustion } = this.vitals;
+    this.#rests.push({ length: rest, isSpare: rest === "long" && !exhaustion });
+    if (rest === "long") this.vitals = { ...this.vitals, exhaustion: Math.max(0, exhaustion - 1) };
     const restored =
       rest === "long" ? { hp: bounds.hp, temp: 0, tempmax: 0, ...bounds.slots } : { pact: bounds.slots.pact };
     this.vitals = { ...this.vitals, ...restored };
@@ -66,6 +77,7 @@ export class SheetModel {
     let twice;
     if (number > this.applied) twice = this.#applyThrough(number, event);
     else if (number < this.applied) this.fault("duplicated", `ruling ${number} was written after ${this.applied}.`);
+    else if (event.isNearbyHealing) this.#takeHealing(event);
     else if (!byModule) this.#followSystem(event);
     if (seen.hp !== before.hp && event.written("hp") && !event.rest) this.count("hit point writes crossed");
     const by = [event.user, number, event.rest, byModule && "module", unruledHarm && "unruled"].filter(Boolean);
@@ -107,15 +119,26 @@ export class SheetModel {
     return withDeltas(this.vitals, deltas, bounds);
   }
 
-  /** dnd5e's own damage, healing and rests. In a GM's tab it only keeps exhaustion in step with its effect. */
+  #takeHealing({ seen, after, bounds }) {
+    const most = bounds.hp + seen.tempmax;
+    const moved = after.hp - clamp(seen.hp, most);
+    const fits = (by) => (by > 0 ? after.hp === clamp(seen.hp + by, most) : by <= moved && moved <= 0);
+    const index = this.nearby.findIndex(fits);
+    if (index < 0) this.fault("duplicated", `no ruling is left to change its hit points by ${moved}.`);
+    else this.nearby.splice(index, 1);
+    this.count("healed by a neighbour");
+    this.vitals = withDeltas(this.vitals, { hp: moved }, bounds);
+  }
+
+  /** dnd5e's own damage, healing and rests. Its other writes only keep exhaustion in step with its effect. */
   #followSystem({ seen, after, written, byGM, bounds, rest, unruledHarm }) {
     const vitals = (this.vitals = { ...this.vitals });
     for (const key of byGM ? [] : keysOf(seen, after).filter(written)) {
-      const isRefill = rest && key !== "exhaustion";
+      if (key === "exhaustion") continue;
       const moved = Math.max(0, (vitals[key] ?? 0) + (after[key] ?? 0) - (seen[key] ?? 0));
       const isSheetAhead = this.#awaitsRepair || (unruledHarm && key === "hp");
-      vitals[key] = isRefill || !isSheetAhead ? (after[key] ?? 0) : moved;
-      if (key === "hp" && !isRefill) vitals.hp = clamp(vitals.hp, bounds.hp + after.tempmax);
+      vitals[key] = rest || !isSheetAhead ? (after[key] ?? 0) : moved;
+      if (key === "hp" && !rest) vitals.hp = clamp(vitals.hp, bounds.hp + after.tempmax);
     }
   }
 }

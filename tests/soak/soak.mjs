@@ -19,7 +19,7 @@ const OUTAGE_MS = [200, 3000];
 const KILLS_PER_RESTORE = 3;
 const PLAY_AFTER_BACKUP_MS = 1500;
 const NODE_FLAGS = ["--experimental-vm-modules", "--no-warnings", "--max-old-space-size=8192"];
-/** Every tab has its own copy of the code, and optimising each copy costs more than it saves. */
+/** Code is optimised for each tab apart, which costs more than it saves. */
 const SPEED_FLAGS = ["--no-opt", "--always-sparkplug", "--max-semi-space-size=32"];
 const TABLES_PER_PROCESS = 5;
 const POLL_MS = 50;
@@ -52,7 +52,7 @@ function readOptions() {
 }
 
 const options = readOptions();
-const server = new Launcher(mkdtempSync(join(tmpdir(), "leywarden-soak-")));
+const server = new Launcher(mkdtempSync(join(tmpdir(), "leywarden-soak-")), options.rough);
 const tally = { rulings: 0, kills: 0, restores: 0, ...Object.fromEntries(FAULTS.map((kind) => [kind, 0])) };
 const counts = {};
 const faults = () => FAULTS.reduce((sum, kind) => sum + tally[kind], 0);

@@ -18,6 +18,8 @@ const SYSTEMS = ["veylantia", "londolon", "candlebre", "mana-check", "river-and-
 const ROUNDS_PER_STRETCH = { first: 20, most: 150 };
 const WORLDS_RESTORED = 0.25;
 const SETTLE_MS = 90_000;
+/** Longer than the other browsers leave the repair of a crossed write to its sender. */
+const REPAIR_MS = 1000;
 
 const [{ tables, data, port, seed, module, rough }] = await once(process, "message");
 const readLedger = ledgerReader(data);
@@ -34,6 +36,7 @@ async function seat({ index, code }) {
   const world = createWorld({
     renderChat: false,
     quickFlags: true,
+    sharedCode: !process.env.DND5E_SYSTEM,
     generation: index % 2 ? 14 : 13,
     ...(module && { modules: [pathToFileURL(`${module}/`)] }),
   });
@@ -63,7 +66,8 @@ async function settled({ id, table, world, witness, audit, fault }) {
   for (const deadline = Date.now() + SETTLE_MS; ; await sleep(100)) {
     await world.settle();
     const [before, late] = [witness.activity, Date.now() > deadline || isStale()];
-    const awaitsRepair = witness.tampered.size && Date.now() < deadline - SETTLE_MS / 2;
+    const isTampered = witness.tampered.size && Date.now() < deadline - SETTLE_MS / 2;
+    const awaitsRepair = isTampered || Date.now() - witness.crossedAt < REPAIR_MS;
     if ((witness.hasQueues || awaitsRepair) && !late) continue;
     const ledger = await readLedger(id, audit.head + 1, late);
     await world.settle();

@@ -60,6 +60,8 @@ export class Witness {
   posted = [];
   /** The ids of actors whose flags a player has rewritten, until a GM writes them again. */
   tampered = new Set();
+  /** When a write last landed on a sheet that had changed since its sender saw it. */
+  crossedAt = 0;
   #counts = {};
   #seenByWriter = new Map();
   /** By user id, their latest click. Each does one thing at a time. */
@@ -118,8 +120,8 @@ export class Witness {
     return click;
   }
 
-  /** Resolves as a GM's tab next sends a change of hit points, before Foundry has it. */
-  nextHitPointWrite() {
+  /** Resolves as a GM's tab next sends a change of hit points or exhaustion, before Foundry has it. */
+  nextBodyWrite() {
     return new Promise((resolve) => (this.#onRulingSent = resolve));
   }
 
@@ -159,9 +161,10 @@ export class Witness {
     this.#seenByWriter.set(key, {
       ...stored(actor._source),
       bounds: boundsOf(actor.system),
+      effectLags: actor.system.attributes.exhaustion !== actor._source.system.attributes.exhaustion,
       unruled: unruledHitPoints(actor._source),
     });
-    if (client.game.user.isGM && entries[0].system?.attributes?.hp) this.#onRulingSent?.();
+    if (client.game.user.isGM && entries[0].system?.attributes) this.#onRulingSent?.();
   }
 
   #actorWritten(actor, { entries: [changes], options, parentUuid }, user, before, sent) {
@@ -174,11 +177,14 @@ export class Witness {
     if (flags?.state) this.tampered[byGM ? "delete" : "add"](changes._id);
     const rest = options.isRest && this.#doing.get(user._id);
     if (rest) rest.isOwed = true;
+    const crosses = !sameVitals(seen.vitals, before.vitals) || seen.effectLags;
+    if (crosses) this.crossedAt = Date.now();
     this.sheetEvents.push({
       actor: uuidOf(changes._id, parentUuid),
       user: user.name,
       byGM,
       rest: rest?.length,
+      isNearbyHealing: byGM && isWritten(changes, "hp") && !(flags?.state || flags?.queue || options.leywardenRepair),
       byModule: Boolean(flags || options.leywardenOwn) && !options.isRest,
       number: byGM ? parsed(flags?.state)?.applied : undefined,
       seen: seen.vitals,
@@ -187,7 +193,7 @@ export class Witness {
       after: vitalsOf(actor.system),
       written: (key) => isWritten(changes, key),
       bounds: seen.bounds,
-      isBehind: !sameVitals(seen.vitals, before.vitals) || seen.queued !== before.queued,
+      isBehind: crosses || seen.queued !== before.queued,
       unruledHarm: queueOf(actor).some(({ landed }) => landed),
     });
     if (this.#seenByWriter.size > 50) this.#seenByWriter.delete(this.#seenByWriter.keys().next().value);

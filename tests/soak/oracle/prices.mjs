@@ -12,6 +12,7 @@ const paying = ({ left }, cost) => Math.max(0, left - cost);
 const BASE_COSTS = [1, 2, 3, 5, 6, 7, 9, 10, 10, 10];
 /** Of the spells in play, those whose further darts need no new casting. */
 const REPEATING = ["magic-missile"];
+const SCALABLE = ["magic-missile", "guiding-bolt", "moonbeam", "fireball", "cone-of-cold"];
 const PREPARING = ["wizard", "cleric", "paladin", "druid", "artificer"];
 const AUGMENTATIONS = {
   range: 1 / 2,
@@ -58,7 +59,8 @@ function candlebre(use) {
   const base = BASE_COSTS[spell.level];
   const isUnprepared = spell.level && PREPARING.includes(use.casterClass) && !use.prepared;
   const augmentations = sum((options.augment ?? []).map((name) => Math.ceil(base * AUGMENTATIONS[name])));
-  const levelsAsked = spell.scalable && spell.level && !use.pactSlot ? (options.level ?? spell.level) - spell.level : 0;
+  const scalesByLevel = (options.scalable ?? SCALABLE.includes(spell.id)) && !isFree && !use.pactSlot;
+  const levelsAsked = scalesByLevel ? (options.level ?? spell.level) - spell.level : 0;
   const scaling = base * (options.scaling ?? levelsAsked);
   const cost = use.cost ?? (isFree ? 0 : base * (isUnprepared ? 2 : 1)) + augmentations + scaling;
   const paid = Math.min(cost, use.left);

@@ -34,6 +34,10 @@ export class Secrets {
     this.count("secret rulings watched");
   }
 
+  see(key) {
+    if (this.#kept.has(key)) this.#kept.get(key).isUnseen = false;
+  }
+
   reveal(root) {
     if (!this.#revealed.has(root)) this.#revealed.set(root, this.#count);
   }
