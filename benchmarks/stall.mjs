@@ -41,6 +41,26 @@ const rollTable = () => ({
   })),
 });
 
+/** Its cast and its tick are about as long as the limits allow, and its odds run out of their budget. */
+function longestSystem(name) {
+  const sum = numbers(40).map((n) => `(x * ${n}) % 7`);
+  const steps = numbers(15).flatMap(() => [
+    { do: "roll", name: "x", dice: "10d20" },
+    { do: "add", counter: "strain", amount: sum.slice(0, 30).join(" + ") },
+    { do: "outcome", label: "Odd", if: "strain % 2" },
+    { do: "add", counter: "heat", amount: "strain", at: "each" },
+  ]);
+  const rows = numbers(30).map((n) => ({
+    low: n,
+    high: n,
+    text: "Row",
+    steps: [{ do: "stop", if: `rank > ${n}` }, ...steps],
+  }));
+  const counter = { strain: { max: "1000" }, heat: { per: "level" }, veil: { per: "table" } };
+  const action = { share: { steps: [{ do: "add", counter: "veil" }] } };
+  return { name, counter, action, cast: steps, table: { unused: { rows } }, tick: { often: { every: "turn", steps } } };
+}
+
 /** By name, in an order in which each finds what it needs. */
 function heavyRequests(player, workload, signIn) {
   const ask = (request) => player.browser.request(request);
@@ -106,6 +126,21 @@ function heavyRequests(player, workload, signIn) {
       if (!form.odds) throw new Error(`There are no odds: ${JSON.stringify(form)}`);
     },
     "a roll on them": () => submit(londoner, surge),
+    "20 systems at their limits": () => configure({ definitions: numbers(20).map((n) => longestSystem(`Long ${n}`)) }),
+    "40 casters joining one": async () => {
+      for (const actor of actors.slice(-40)) await submit(actor, { kind: "enrol", system: "long-1" });
+    },
+    "odds in it": () => ask({ type: "quote", by: GM, actor: actors.at(-1), command: workload.casts[1] }),
+    "a cast in it": () =>
+      submit(actors.at(-1), workload.casts[1], {
+        sheet: { ...player.script.sheets[actors.at(-1)], applied: player.head },
+      }),
+    "a counter that they share": () => submit(actors.at(-1), { kind: "act", action: "share" }),
+    "their ticks": () => submit("", { kind: "clock" }, { time: 600 }),
+    "their leaving it": async () => {
+      for (const actor of actors.slice(-40)) await submit(actor, { kind: "enrol", system: "londolon" });
+      await configure({ definitions: [] });
+    },
   };
 }
 

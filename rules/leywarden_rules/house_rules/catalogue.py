@@ -12,7 +12,7 @@ from leywarden_rules.system import System
 from leywarden_rules.systems import presets
 from leywarden_rules.text import Words, say, slug, users_words
 
-_USUAL_EFFORT = 500
+_USUAL_EFFORT = 400
 Tables = Mapping[str, Sequence[RandomTable]]  # by setting
 
 
@@ -32,6 +32,8 @@ class Catalogue:
     def __init__(self, definitions: Sequence[Definition] = ()) -> None:
         self.definitions = {definition.system_id: definition for definition in definitions}
         self.mistakes: dict[str, formulas.FormulaError] = {}  # of the definitions that cannot be played
+        self.weight = 1  # how many ordinary rulings the longest of its own systems' is worth
+        self.shares = False  # one of them may change every caster in a ruling
         self._built: dict[str, System[Any]] = {}
         for system_id in self.definitions:
             self.build(system_id, {})
@@ -45,6 +47,8 @@ class Catalogue:
             return
         try:
             self._built[system_id] = build(definition, systems.get(system_id) if definition.adds_to else None, replaced)
+            self.weight = max(self.weight, self._built[system_id].effort // _USUAL_EFFORT)
+            self.shares |= self._built[system_id].shares
         except formulas.FormulaError as error:
             # One that was stored may clash with a plug-in that has changed since. Its table still opens.
             self.mistakes[system_id] = error
@@ -58,14 +62,6 @@ class Catalogue:
         if system_id in self.definitions or not systems.is_preset(system_id):
             return self.definitions.get(system_id)
         return presets.definition(system_id)
-
-    def weight(self, casters: int, *, is_for_all: bool) -> int:
-        """How many ordinary rulings one may be worth, at a table of this many casters."""
-        if not self._built:
-            return casters if is_for_all else 0
-        built = self._built.values()
-        each = 1 + max(system.effort for system in built) // _USUAL_EFFORT
-        return each * (casters if is_for_all or any(system.shares for system in built) else 1)
 
     def named(self, system_id: str) -> System[Any]:
         """One that is not there is a stand-in, with a `fault`."""

@@ -120,7 +120,7 @@ def welcome(table: Table, request_id: str) -> replies.Welcome:
 
 async def _roster(table: Table, request: requests.Roster) -> Reply:
     size = len(table.memory.casters if request.actors is None else request.actors)
-    if size <= limits.LOOP_ITEMS:
+    if table.worker.is_small(size):
         return roster.listing(table, request)
     async with table.lock:
         return await table.worker.aside(lambda _: piecewise.encoded(roster.listing(table, request)))

@@ -122,7 +122,7 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done 
 
 async def _decide(table: Table, case: Case) -> Decision:
     """A clock tick concerns everyone, and a cast may need its odds to tell whether it is held."""
-    size = table.rules.systems.weight(len(case.party), is_for_all=isinstance(case.command, Clock))
+    size = len(case.party) if isinstance(case.command, Clock) or table.rules.systems.shares else 1
     return await table.worker.run(lambda pace: referee.decide(replace(case, pace=pace), table.face), size=size)
 
 

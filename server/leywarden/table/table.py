@@ -46,7 +46,7 @@ class Table:
         self.face = face
         self.memory = loaded
         self.rules = rules
-        self.worker = Worker()
+        self.worker = Worker(lambda: self.rules.systems.weight)
         self.lock = asyncio.Lock()
         self.publish: Callable[[Ruled, Record], None] = lambda _ruled, _record: None
         # Faces that a preview had to roll, by revision and die size, so that applying it gives what the GM saw.
@@ -116,7 +116,7 @@ class Table:
         rules, packer = rules or self.rules, sections.Packer(self._stored_sections)
         try:
             # The reply is built first, so a record that cannot be shown is never stored.
-            if record.is_large:
+            if record.is_large or not self.worker.is_small(len(record.parts)):
                 casters, ruled, sent, row = await self._prepare_large(record, casters, rules, packer)
             else:
                 casters = casters or [part.after for part in record.parts]

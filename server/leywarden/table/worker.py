@@ -20,8 +20,13 @@ class _Stopped(BaseException):
 class Worker:
     """One table's thread, started when it is first needed. A table's long work queues only behind its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, weight: Callable[[], int] = lambda: 1) -> None:
+        """`weight` gives how many ordinary casters' work one caster's is, under the table's rules."""
+        self._weight = weight
         self._thread = ThreadPoolExecutor(1, "table-worker")
+
+    def is_small(self, size: int) -> bool:
+        return size * self._weight() <= limits.LOOP_ITEMS
 
     async def aside(self, work: Callable[[Pace], T]) -> T:
         """If the caller is cancelled, the work stops at its next call of `pace`."""
@@ -41,7 +46,7 @@ class Worker:
 
         Work that turns out to be long starts over aside, so it must change nothing before its last call of `pace`.
         """
-        if size <= limits.LOOP_ITEMS:
+        if self.is_small(size):
             deadline = perf_counter() + limits.LOOP_SECONDS
 
             def pace() -> None:
