@@ -13,14 +13,6 @@ const surges = (text) => ({
   rows: numbers(ROWS).map((n) => ({ low: n, high: n, text: `${n} ${text}`, damage: String(n - 1) })),
 });
 
-/** Its formulas differ from round to round, so that none has been compiled before. */
-function system(n, round) {
-  const steps = (list) =>
-    numbers(200).map((step) => ({ do: "add", counter: "heat", amount: `${n + list + step} + ${round}` }));
-  const actions = numbers(9).map((list) => [`act${list}`, { steps: steps(list) }]);
-  return { name: `System ${n}`, counter: { heat: {} }, cast: steps(0), action: Object.fromEntries(actions) };
-}
-
 /** As Foundry exports it. */
 const rollTable = () => ({
   name: "Surges",
@@ -44,13 +36,13 @@ const rollTable = () => ({
 /** Its cast and its tick are about as long as the limits allow, and its odds run out of their budget. */
 function longestSystem(name) {
   const sum = numbers(40).map((n) => `(x * ${n}) % 7`);
-  const steps = numbers(15).flatMap(() => [
+  const steps = numbers(7).flatMap(() => [
     { do: "roll", name: "x", dice: "10d20" },
     { do: "add", counter: "strain", amount: sum.slice(0, 30).join(" + ") },
     { do: "outcome", label: "Odd", if: "strain % 2" },
     { do: "add", counter: "heat", amount: "strain", at: "each" },
   ]);
-  const rows = numbers(30).map((n) => ({
+  const rows = numbers(15).map((n) => ({
     low: n,
     high: n,
     text: "Row",
@@ -111,14 +103,6 @@ function heavyRequests(player, workload, signIn) {
       refused({ type: "configure", by: GM, document: { a: Array(300_000).fill([]) } }),
     "a rehearsal with 500 items": () => ask({ type: "rehearse", steps }),
     "a house rule for every caster": () => configure({ veylantia: { pool_size: `${player.head % 97} + mod` } }),
-    "20 systems of 2,000 steps": () => configure({ definitions: numbers(20).map((n) => system(n, player.head)) }),
-    "a cast in one of them": async () => {
-      await submit(actors[1], { kind: "enrol", system: "system-1" });
-      await submit(actors[1], workload.casts[0], {
-        sheet: { ...player.script.sheets[actors[1]], applied: player.head },
-      });
-      await submit(actors[1], { kind: "enrol", system: "candlebre" });
-    },
     "8 MB of house rules": () => configure({ londolon: { surge_table: surges("word ".repeat(145)) } }),
     "reading those": () => ask({ type: "rules" }),
     "odds on 10,000 different rows": async () => {
@@ -126,7 +110,7 @@ function heavyRequests(player, workload, signIn) {
       if (!form.odds) throw new Error(`There are no odds: ${JSON.stringify(form)}`);
     },
     "a roll on them": () => submit(londoner, surge),
-    "20 systems at their limits": () => configure({ definitions: numbers(20).map((n) => longestSystem(`Long ${n}`)) }),
+    "systems at their limits": () => configure({ definitions: numbers(2).map((n) => longestSystem(`Long ${n}`)) }),
     "40 casters joining one": async () => {
       for (const actor of actors.slice(-40)) await submit(actor, { kind: "enrol", system: "long-1" });
     },

@@ -98,6 +98,7 @@ class System(Generic[S]):
     # A definition sets these. The first runs the steps of a random table's row.
     run_steps: Callable[[Draft[S], Steps], None] = _nothing
     effort: int = 0  # of its longest ruling, in parts of formulas
+    size: int = 0  # of all its steps, in the same
     shares: bool = False  # a ruling may change every caster of the table
     group: str = ""  # its heading in a list of systems
     prepares: bool = True  # False if every spell counts as prepared, as for a ritual

@@ -99,6 +99,10 @@ def doubling(times):
     return "[value]\nv0 = 'rank'\n" + "".join(f"v{n + 1} = 'v{n} + v{n} + v{n}'\n" for n in range(times))
 
 
+def many_actions(count):
+    return "".join(f"action.a{n}.steps = [" + '{ do = "stop", if = "1 + 1" },' * 200 + "]\n" for n in range(count))
+
+
 def fanning(depth):
     draws = lambda n: ", ".join([f'{{ do = "draw", table = "t{n + 1}" }}'] * 30)  # noqa: E731
     return "".join(f"table.t{n}.{row(draws(n))}\n" for n in range(depth)) + f"table.t{depth}.{row('')}"
@@ -107,6 +111,7 @@ def fanning(depth):
 @pytest.mark.parametrize(
     ("text", "limit"),
     [
+        (many_actions(20), "30,000 parts in all"),
         (doubling(9), "more than 2,000 parts"),
         (fanning(3), "too long for one ruling"),
         (fanning(1).replace("t0.", "t9.") + "\n" + "".join(f"counter.c{n} = {{}}\n" for n in range(31)), "may have 30"),
@@ -120,6 +125,12 @@ def fanning(depth):
 def test_work_past_the_limits_is_refused(text, limit):
     with pytest.raises(RuleError, match=limit):
         checked(text)
+
+
+def test_a_tables_systems_are_limited_together():
+    large = [tomllib.loads(many_actions(7)) | {"name": name} for name in ("One", "Two", "Three")]
+    with pytest.raises(RuleError, match="Three: the table's other systems are already too large"):
+        house_rules.check({"definitions": large})
 
 
 def test_a_file_as_a_gm_types_it_is_stored_as_a_clean_one():

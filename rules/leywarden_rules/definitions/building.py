@@ -157,6 +157,7 @@ class Builder:
             base,
             settings=inputs.settings_type(definition, base.settings, readings.reads),
             class_defaults=inputs.class_defaults(definition, base.class_defaults),
+            size=self.names.size,
             effort=program.effort + readings.effort,
             **hooks,
         )

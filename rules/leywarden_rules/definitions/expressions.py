@@ -30,6 +30,9 @@ class Names(Protocol):
     def term(self, name: str) -> Term:
         """A name, or a part of one such as `casting.margin`."""
 
+    def grow(self, parts: int) -> None:
+        """Counts what is compiled against the limit on a system's size."""
+
     def indexed(self, name: str, index: Term) -> Term: ...
 
     def called(self, name: str, arguments: list[ast.expr], compiled: Compile) -> Term: ...
@@ -116,6 +119,7 @@ class Expression:
         return term
 
     def _compiled(self, node: ast.expr, depth: int) -> Term:
+        self._names.grow(1)
         if depth > formulas.DEEPEST:
             raise Mistake(f'"{self._source}" is nested more than {formulas.DEEPEST} deep')
 

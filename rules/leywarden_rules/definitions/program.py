@@ -15,9 +15,8 @@ from leywarden_rules.mechanics.tables import RandomTable
 from leywarden_rules.text import Words
 
 MOST_EFFORT = 15_000  # of the longest way through one list of steps, which is then a few milliseconds
-MOST_STEPS = 2000  # of a system; rows with the same steps count once
 DEEPEST = 4  # of steps within steps
-_STEP_EFFORT, _LETTERS_PER_EFFORT = 25, 10
+_STEP_PARTS, _STEP_EFFORT, _LETTERS_PER_EFFORT = 10, 25, 10
 
 # How far chance has reached a value or a step. What is LATE depends on an answer or on whether the spell worked, which
 # everyone learns. What is SECRET depends on dice, so a blind cast hides it. Only what is SURE may refuse a cast.
@@ -192,8 +191,7 @@ class Program:
         compiled = []
         for index, step in enumerate(steps):
             with within(f"step {index + 1} ({type(step).__struct_config__.tag})", index):
-                if len(self._all) >= MOST_STEPS:
-                    raise Mistake(f"a system may have {MOST_STEPS:,} steps")
+                self.names.grow(_STEP_PARTS)
                 work = Work(self, flow, step)
                 work.compiled.run = self._compilers[type(step)](step, work)
             self._all.append(work.compiled)

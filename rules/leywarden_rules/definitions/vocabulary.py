@@ -42,6 +42,7 @@ _RESERVED = frozenset((
     "true", "false", "rank", LEVEL, "free", "repeat", "ritual", "slot_level", "pool", "drain", "switch",
     "damage_die_steps", "save_disadvantage", "caster", "spell", "ruled_sources", "unruled", "payer", "worker",
 ))  # fmt: skip
+MOST_PARTS = 30_000  # of a system: each name, number and sign in its formulas, and ten for each step
 _LONGEST_CHAIN = 10  # of values that name each other
 _OF_DICE: dict[str, Callable[[tuple[int, ...]], int]] = {
     "highest": lambda faces: max(faces, default=0),
@@ -74,11 +75,17 @@ class Vocabulary:
         self.counters: dict[str, Counter] = {}
         self.faces_read: set[str] = set()  # the rolls whose separate faces matter
         self.words: dict[str, Callable[[], Term]] = {name: partial(_fact_term, name) for name in facts.FACTS}
+        self.size = 0
         self._terms: dict[str, Term] = {}
         self._open: list[str] = []
         self._declare_parts(definition)
         for step in every_step:
             self._declare_step(step)
+
+    def grow(self, parts: int) -> None:
+        self.size += parts
+        if self.size > MOST_PARTS:
+            raise Mistake(f"the system is too large: its steps and formulas may have {MOST_PARTS:,} parts in all")
 
     def can_name(self, name: str) -> bool:
         return bool(_NAME.fullmatch(name)) and name not in _RESERVED

@@ -6,12 +6,13 @@ from typing import Any, Literal, NamedTuple
 
 from leywarden_rules import formulas, systems
 from leywarden_rules.definitions.format import Definition
-from leywarden_rules.definitions.mistakes import suggestion
+from leywarden_rules.definitions.mistakes import Mistake, suggestion
 from leywarden_rules.mechanics.tables import RandomTable
 from leywarden_rules.system import System
 from leywarden_rules.systems import presets
 from leywarden_rules.text import Words, say, slug, users_words
 
+_MOST_PARTS = 30_000  # that a table's systems may have before another is added
 _USUAL_EFFORT = 400
 Tables = Mapping[str, Sequence[RandomTable]]  # by setting
 
@@ -46,6 +47,8 @@ class Catalogue:
         if definition.adds_to and not systems.exists(system_id):
             return
         try:
+            if sum(each.size for name, each in self._built.items() if name != system_id) > _MOST_PARTS:
+                raise Mistake("the table's other systems are already too large together; delete one")
             self._built[system_id] = build(definition, systems.get(system_id) if definition.adds_to else None, replaced)
             self.weight = max(self.weight, self._built[system_id].effort // _USUAL_EFFORT)
             self.shares |= self._built[system_id].shares
