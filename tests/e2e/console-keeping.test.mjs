@@ -176,6 +176,15 @@ test("a GM sets up from the launcher's page, changes browser, and then moves the
     await finish(setup);
     assert.equal(await points(), 2);
     await until(async () => assert.equal(await points(3), 3));
+
+    // The same file, restored inside Foundry, is now behind the world.
+    await laptop.press("status", "", laptop.page);
+    await laptop.tab("backups");
+    await laptop.panel.locator("[name=restore-file]").setInputFiles(file);
+    await laptop.finish("confirm");
+    await laptop.press("adopt", "", laptop.page.locator(".lw-window-ledger"));
+    await until(async () => assert.equal(await points(), 2));
+    await until(async () => assert.equal(await points(4), 4));
   });
 
   await t.test("the owner turns on the start at login, and stops the server", async () => {

@@ -73,6 +73,17 @@ async def test_one_a_day_of_play_and_only_the_latest_are_kept(unstarted):
     assert held == [[2], [2], [2, 3], [2, 3], [3, 4]]
 
 
+async def test_a_clock_set_back_still_makes_only_one_a_day(site, gm):
+    await site.server.backups.make_if_due()
+    os.utime(dailies(site)[0], (time.time(), time.time() + 9 * DAY))
+
+    for _ in range(2):
+        await gm.play(hurt())
+        await site.server.backups.make_if_due()
+
+    assert [rulings_in(path) for path in dailies(site)] == [3, 2]
+
+
 @pytest.mark.parametrize("fault", ["damaged", "too full"])
 async def test_a_failed_backup_pushes_out_none_and_is_reported(unstarted, monkeypatch, fault):
     site = await unstarted.start(backups=1)

@@ -11,7 +11,7 @@ from support.sockets import ORIGIN, PATIENCE
 class Visit:
     def __init__(self, socket):
         self.socket = socket
-        self.received = b""
+        self.received = bytearray()
 
     async def ask(self, kind, upload=b"", **fields):
         await self.socket.send(json.dumps({"type": kind, "protocol": protocol.VERSION, **fields}))
@@ -37,7 +37,7 @@ class Caller:
     async def download(self):
         visit = await self.visit()
         assert (answer := await visit.ask("download", token=self.token))["type"] == "downloaded", answer
-        return visit.received
+        return bytes(visit.received)
 
     async def offer(self, source):
         """`source` is a backup's name or a file's bytes. Gives the open visit and its first answer."""

@@ -63,7 +63,7 @@ class Backups:
     def _is_due(self) -> bool:
         """Days without play make no backup, so that a long break does not push out the older ones."""
         dailies = self._newest_first(_DAILY)
-        if dailies and _day(dailies[0].stat().st_mtime) == _day(time.time()):
+        if any(_day(each.stat().st_mtime) == _day(time.time()) for each in dailies):
             return False
         with database.reading(self.ledger) as db:
             played = _played(db)
