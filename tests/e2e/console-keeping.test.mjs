@@ -187,6 +187,15 @@ test("a GM sets up from the launcher's page, changes browser, and then moves the
     await until(async () => assert.equal(await points(4), 4));
   });
 
+  await t.test("a module that is newer than its server says what to do", async () => {
+    const setup = await newBrowser(server);
+    await laptop.page.evaluate(() => (game.modules.get("leywarden").version = "99.0.0"));
+    await setup.locator("[name=code]").fill(await codeFrom(owner));
+    await laptop.press("start", "", setup);
+    const toasts = () => laptop.page.evaluate(() => JSON.stringify(globalThis.standin.notifications));
+    await until(async () => assert.match(await toasts(), /server is older than its module.*double-click its launcher/));
+  });
+
   await t.test("the owner turns on the start at login, and stops the server", async () => {
     const entry = join(server.home, ".config/autostart/leywarden.desktop");
     await owner.page.locator("[name=autostart]").check();
