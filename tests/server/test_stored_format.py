@@ -4,6 +4,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import zlib
 from contextlib import closing
 
 import pytest
@@ -137,6 +138,16 @@ async def test_an_old_ruling_is_decided_again(gm):
 async def test_an_undo_gives_back_only_what_foundry_really_took(gm):
     undone = (await gm.amend(await ruling(gm, 19), "undo"))["ruling"]
     assert undone["updates"][0]["deltas"] == {"hp": 4}
+
+
+async def test_a_snapshot_of_format_1_does_not_say_whose_questions_are_open_so_the_rulings_do(site, gm):
+    await site.room(gm).table.save_snapshot()
+    site.sql("UPDATE snapshots SET body = CAST(json_remove(CAST(body AS TEXT), '$.asked') AS BLOB)")
+    for key, body in site.sql("SELECT tbl, body FROM snapshots"):
+        site.sql("UPDATE snapshots SET crc = ? WHERE tbl = ?", zlib.crc32(body, key), key)
+
+    with database.reading(site.data / database.FILE_NAME) as db:
+        assert (queries.snapshot(db, 2).asked, memory.load(db, 2).asked) == ({}, {21: "man"})
 
 
 async def test_the_held_cast_and_the_open_question_can_be_settled(gm):

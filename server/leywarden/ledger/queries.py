@@ -158,12 +158,15 @@ def standing(db: Connection, table: int) -> Iterator[Record]:
         WHERE tbl = ?1 AND position
             AND number IN (SELECT max(number) FROM rulings WHERE tbl = ?1 GROUP BY coalesce(root, number))
         ORDER BY position"""
-    return (record for number, _ in db.execute(sql, (table,)) for record in _bare(db, table, number))
+    return (_numbered(db, table, number) for number, _ in db.execute(sql, (table,)))
 
 
-def _bare(db: Connection, table: int, number: int) -> Iterator[Record]:
+def _numbered(db: Connection, table: int, number: int) -> Record:
+    """One that must be there, without its sections."""
     sql = f"SELECT {_STORED} FROM rulings v WHERE tbl = ? AND number = ?"
-    return (_shown(db, stored) for stored in db.execute(sql, (table, number)))
+    if stored := db.execute(sql, (table, number)).fetchone():
+        return _shown(db, stored)
+    raise Damaged(f"ruling {number} is missing.")
 
 
 def since(db: Connection, table: int, first: int) -> Iterator[Record]:
@@ -174,11 +177,20 @@ def since(db: Connection, table: int, first: int) -> Iterator[Record]:
         yield record
 
 
-def between(db: Connection, table: int, first: int, before: int, actor: str) -> Iterator[Record]:
-    """With an actor, records that touch only some other actor are left out."""
-    sql = f"""SELECT {_STORED} FROM rulings v
-        WHERE tbl = ?1 AND number >= ?2 AND number < ?3 AND (?4 = '' OR actor IN (?4, '')) ORDER BY number"""
-    return _records(db, sql, table, first, before, actor)
+def between(db: Connection, table: int, first: int, before: int) -> Iterator[Record]:
+    sql = f"SELECT {_STORED} FROM rulings v WHERE tbl = ? AND number >= ? AND number < ? ORDER BY number"
+    return _records(db, sql, table, first, before)
+
+
+def backwards(db: Connection, table: int, last: int, actor: str) -> Iterator[Record]:
+    """Records from `last` back, without their sections. With an actor only its own, since each names the one before."""
+    if not actor:
+        sql = f"SELECT {_STORED} FROM rulings v WHERE tbl = ? AND number <= ? ORDER BY number DESC"
+        yield from (_shown(db, stored) for stored in db.execute(sql, (table, last)))
+        return
+    while last:
+        yield (record := _numbered(db, table, last))
+        last = part.previous if (part := record.part(actor)) else last - 1
 
 
 def by_number(db: Connection, table: int, number: int) -> Record | None:

@@ -122,7 +122,7 @@ async def _situation(table: Table, root: int, key: str = "") -> Situation:
         check_key(versions, key)
     else:
         versions, timeline, applied = await table.read(
-            lambda db, pace: _read_past(db, table.info.key, root, key, pace), size=table.memory.head - root
+            lambda db, pace: _read_past(db, table, root, key, pace), size=table.memory.head - root
         )
     return Situation(
         versions=versions,
@@ -140,14 +140,16 @@ def _sole_actor(record: Record) -> str:
     return record.actor if len(record.parts) == 1 and not isinstance(record.command, (Act, Clock)) else ""
 
 
-def _read_past(db: Handle, table: int, root: int, key: str, pace: Pace) -> tuple[list[Record], Timeline, AppliedDeltas]:
-    versions = queries.versions(db, table, root)
+def _read_past(
+    db: Handle, table: Table, root: int, key: str, pace: Pace
+) -> tuple[list[Record], Timeline, AppliedDeltas]:
+    versions = queries.versions(db, table.info.key, root)
     _refuse_lost(versions)
     check_key(versions, key)
     if not versions:
         raise Rejected("invalid", say("There is no ruling {number}.", number=root))
     timeline = _read_timeline(db, table, versions[-1].position or NEVER, _sole_actor(versions[-1]), pace)
-    return versions, timeline, queries.applied(db, table, (version.number for version in versions))
+    return versions, timeline, queries.applied(db, table.info.key, (version.number for version in versions))
 
 
 def _refuse_lost(records: Iterable[Record]) -> None:
@@ -162,18 +164,17 @@ def _refuse_lost(records: Iterable[Record]) -> None:
         )
 
 
-def _read_timeline(db: Handle, table: int, position: int, actor: str, pace: Pace) -> Timeline:
-    """Reads from `position` on, and further back while a record that was read amends an even earlier ruling."""
+def _read_timeline(db: Handle, table: Table, position: int, actor: str, pace: Pace) -> Timeline:
+    """Reads back to `position`, and further while a record that was read amends an even earlier ruling."""
     timeline = Timeline([], actor)
-    start, before = position, NEVER
-    while start < before:
-        records, before = queries.between(db, table, start, before, actor), start
-        for record in records:
-            pace()
-            if not actor or record.part(actor):
-                _refuse_lost([record] if record.parts else [])
-                timeline.add(record)
-                start = min(start, record.position or NEVER)
+    last = table.memory.last.get(actor, 0) if actor else table.memory.head
+    for record in queries.backwards(db, table.info.key, last, actor) if position <= last else ():
+        pace()
+        _refuse_lost([record] if record.parts else [])
+        timeline.add(record)
+        position = min(position, record.position or NEVER)
+        if record.number <= position:  # that is the ruling itself, or the earliest one that was amended
+            break
     return timeline
 
 
@@ -189,7 +190,7 @@ async def _revised(table: Table, request: Amend, action: Action, situation: Situ
     if situation.timeline.actors and current.position and len(revision.record.parts) > 1:
         # It drew in another actor, as when a cast now spends a borrowed slot, so that actor's past is needed too.
         everyone = await table.read(
-            lambda db, pace: _read_timeline(db, table.info.key, current.position, "", pace),
+            lambda db, pace: _read_timeline(db, table, current.position, "", pace),
             size=table.memory.head - current.position,
         )
         return await _revised(table, request, action, situation._replace(timeline=everyone))

@@ -52,7 +52,7 @@ class _Mender:
 
     def _survey(self) -> None:
         head, last = 0, dict[str, int]()
-        for record in queries.between(self._db, self._table.key, 1, NEVER, ""):
+        for record in queries.between(self._db, self._table.key, 1, NEVER):
             self._lost += range(head + 1, record.number)
             head = self._last_amended[record.root] = record.number
             self._rule_versions.add(record.rules)
@@ -73,7 +73,7 @@ class _Mender:
     def _replay(self) -> None:
         at = 0
         for number in self._lost:
-            for record in queries.between(self._db, self._table.key, self._memory.head + 1, number, ""):
+            for record in queries.between(self._db, self._table.key, self._memory.head + 1, number):
                 memory.take_in(self._memory, record)
                 at = record.at
             stand_in = self._stand_in(number, at)

@@ -224,7 +224,7 @@ class Table:
         first, before = self.confirmed + 1, self.memory.head + 1
 
         def replay(db: Handle) -> list[Ruled]:
-            records = queries.between(db, self.info.key, first, before, "")
+            records = queries.between(db, self.info.key, first, before)
             return [piecewise.encoded(Ruled(r.id, self.replayed(r))) for r in records]
 
         return await self.read(lambda db, _: replay(db), size=before - first) if first < before else []
