@@ -11,7 +11,7 @@ import { stalls } from "./stall.mjs";
 const { values: flags } = parseArgs({ options: { quick: { type: "boolean" }, only: { type: "string" } } });
 const SIZE = flags.quick
   ? { rounds: 3, seconds: 0.7, samples: 400, stored: 20_000 }
-  : { rounds: 5, seconds: 3, samples: 2000, stored: 1_000_000 };
+  : { rounds: 5, seconds: 2, samples: 2000, stored: 1_000_000 };
 const FANOUT = { tables: 83, listeners: 6 };
 const SINGLE = { tables: 50, listeners: 1 };
 const CASTERS = 5; // at each table, one in each system

@@ -15,6 +15,8 @@ from msgspec.structs import replace
 
 from leywarden import pairing, practice
 from leywarden.ledger import queries
+from leywarden.ledger.database import Handle
+from leywarden.ledger.records import TableSnapshot
 from leywarden.ledger.sections import Bodies
 from leywarden.ledger.store import Ledger
 from leywarden.ledger.writer import RulingRow
@@ -27,12 +29,14 @@ from leywarden_rules.sheet import KnownSpell, Sheet
 
 GM = User("gm", "GM", gm=True)
 CASTS_PER_REST = 20
+MOST_PLAYED = 100_000  # a longer ledger repeats LAP rulings under new numbers, since playing a million takes minutes
+LAP = 20_000
 _, _WIZARD = next(practice.party())
 _SPELLS = "fireball magic-missile fire-bolt invisibility shield acid-arrow mage-armor"
 
 
 class HastyLedger(Ledger):
-    """Does not wait for each commit, so that a million real rulings take minutes."""
+    """Does not wait for each commit, so that it fills quickly."""
 
     def append(self, row: RulingRow, sections: Bodies) -> "asyncio.Future[None]":
         stored = super().append(row, sections)
@@ -58,6 +62,23 @@ def casts() -> list[Cast]:
     return [Cast(spell, {"burnout": True}, item=item, activity="dnd5eactivity000") for spell in spells]
 
 
+def repeat(db: Handle, table: int, memory: TableSnapshot, rulings: int) -> None:
+    lap = list(queries.backwards(db, table, memory.head, ""))[::-1]
+    shifts = range(len(lap), rulings, len(lap))
+    for shift in shifts:
+        for record in lap:
+            numbers = {
+                name: n + shift for name in ("number", "root", "position", "rules") if (n := getattr(record, name))
+            }
+            parts = tuple(replace(part, previous=part.previous and part.previous + shift) for part in record.parts)
+            ids = {"id": f"{shift:09}{record.id}", "key": f"{shift:09}{record.key}"}
+            queries.add_row(db, queries.row(table, replace(record, parts=parts, **numbers, **ids), vouched=True), {})
+    shift = shifts[-1]
+    head, last = memory.head + shift, {actor: number + shift for actor, number in memory.last.items()}
+    queries.add_snapshot(db, table, replace(memory, head=head, confirmed=head, rules=memory.rules + shift, last=last))
+    queries.confirm(db, table, head, ())
+
+
 async def fill(ledger: Ledger, index: int, casters: int, rulings: int, *, crowd: bool = False) -> dict[str, Any]:
     code = await ledger.write(pairing.new_code, None)
     paired = await pairing.Pairing(ledger).pair(Pair("pair", code, "benchmark", f"Table {index}"), "")
@@ -80,7 +101,7 @@ async def fill(ledger: Ledger, index: int, casters: int, rulings: int, *, crowd:
         await submit(actor, Enrol(system))
     day = [*islice(cycle(casts()), CASTS_PER_REST), Rest("long")]
     for command, actor in ((command, actor) for command in cycle(day) for actor in sheets):
-        if memory.head >= rulings:
+        if memory.head >= (rulings if rulings <= MOST_PLAYED else LAP):
             break
         await submit(actor, command)
         # The GM cures lasting marks, or these casters would gather a thousand lifetimes' worth.
@@ -90,6 +111,8 @@ async def fill(ledger: Ledger, index: int, casters: int, rulings: int, *, crowd:
     for actor in sheets if memory.waiting else ():
         await submit(actor, Rest("long"))
     await table.confirm(Confirm(memory.head))
+    if rulings > MOST_PLAYED:
+        await ledger.write(repeat, table.info.key, memory, rulings)
     return {"token": paired.token, "sheets": {actor: wizard(number) for number, actor in enumerate(sheets)}}
 
 
