@@ -71,7 +71,8 @@ def durable(snapshot, table):
 
 
 async def check_undo_and_redo(game, rng):
-    if undoable := [record for record in game.latest.values() if "undo" in record.controls]:
+    # A change of system cannot be undone once later rulings rest on it.
+    if undoable := [record for record in game.latest.values() if "undo" in record.controls and record.kind != "enrol"]:
         record, before = rng.choice(undoable), game.world()
         await game.amend(record, "undo")
         between = game.world()
