@@ -31,7 +31,8 @@ const [HP, TEMP, TEMP_MAX] = ["value", "temp", "tempmax"].map((name) => `attribu
 const [EXHAUSTION, FAILURES] = ["attributes.exhaustion", "attributes.death.failure"];
 const EXHAUSTION_EFFECT = "dnd5eexhaustion0";
 /** With those, every number under `system` that a ruling writes. */
-const COUNTED = /^(quantity|(spells|resources)\.\w+\.(value|spent)|(activities\.\w+\.)?uses\.spent)$/;
+const COUNTED =
+  /^(quantity|(spells|resources)\.\w+\.(value|spent)|(activities\.\w+\.)?uses\.spent|(attributes\.)?hd\.spent)$/;
 /** Update options, which Foundry passes on to every browser. */
 const [BASIS, REPAIR] = [`${MODULE}Basis`, `${MODULE}Repair`];
 /** How long the others leave a repair to the sender. */
@@ -241,8 +242,8 @@ function limit(document, path) {
   if (path === TEMP || path === "quantity") return undefined;
   const [first, second] = path.split(".");
   const counter =
-    first === "uses"
-      ? system.uses
+    first === "uses" || first === "hd"
+      ? system[first]
       : first === "activities"
         ? system.activities?.get(second)?.uses
         : system[first]?.[second];

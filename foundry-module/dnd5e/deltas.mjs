@@ -7,6 +7,7 @@ import { until } from "../core/timing.mjs";
 import { bodyOf, originalOf, slotKeeper } from "./bodies.mjs";
 import { endConcentration, restoreConcentration } from "./concentration.mjs";
 import { whole } from "./fields.mjs";
+import { hitDiceRegained, hitDiceStocks } from "./hit-dice.mjs";
 import { healNearby } from "./nearby.mjs";
 import { readHitPoints } from "./sheet.mjs";
 import { counterFor, isRefilledBy, returnOfUsedUp } from "./uses.mjs";
@@ -23,6 +24,12 @@ import { counterFor, isRefilledBy, returnOfUsedUp } from "./uses.mjs";
  *   and `applied` must be the same before and after it.
  * @property {Landed} [cut] How the sheet's bounds changed `staying`.
  */
+/**
+ * @typedef {object} Writing The ruling that is being written.
+ * @property {string} key
+ * @property {number} number
+ * @property {(document: Actor | Item) => Deltas | undefined} receiptOf What a document has already had of it.
+ */
 
 const HP = "system.attributes.hp";
 const EXHAUSTION = "system.attributes.exhaustion";
@@ -31,7 +38,7 @@ const NOTHING_LANDED = { hp: 0, temp_hp: 0 };
 /**
  * Every kind of sheet change. Each only reads the sheet. A new kind needs an entry here, and one in `afterRests` if a
  * rest takes it back.
- * @type {Record<string, (actor: Actor, deltas: Deltas, unruled: Unruled, ruling: {key: string, number: number}) => Change[]>}
+ * @type {Record<string, (actor: Actor, deltas: Deltas, unruled: Unruled, ruling: Writing) => Change[]>}
  */
 export const CHANGES = {
   revive: (actor, deltas) =>
@@ -103,6 +110,18 @@ export const CHANGES = {
       : [{ document: body, fields: { [EXHAUSTION]: after }, applied: { exhaustion: after - before } }];
   },
 
+  hitDice(actor, { hit_dice: due = 0 }, _unruled, { receiptOf }) {
+    const stocks = due ? hitDiceStocks(originalOf(actor)) : [];
+    // The plan is made afresh after each class is written, and the others must then share only what is left.
+    for (const { document } of stocks) due -= whole(receiptOf(document)?.hit_dice, -100);
+    return stocks.flatMap(({ document, path, value, max }) => {
+      if (receiptOf(document)?.hit_dice) return /** @type {Change} */ ({ document, applied: {} });
+      const share = whole(value + due, 0, max) - value;
+      due -= share;
+      return share ? { document, fields: { [path]: max - value - share }, applied: { hit_dice: share } } : [];
+    });
+  },
+
   slots: (actor, { slots = {} }) =>
     Object.entries(slots).flatMap(([key, delta]) => {
       const document = slotKeeper(actor);
@@ -119,19 +138,23 @@ export const CHANGES = {
 
 /**
  * What is left of a ruling's deltas if dnd5e has since finished these rests, which would have restored the others.
+ * @param {Actor} actor
  * @param {Deltas} deltas
  * @param {string[]} rests
  * @param {number} spare How many of them found no level of exhaustion to lift.
  * @returns {Deltas}
  */
-export function afterRests(deltas, rests, spare) {
+export function afterRests(actor, deltas, rests, spare) {
   if (!rests.length) return deltas;
   const kept = Object.entries(deltas.uses ?? {}).filter(([key]) => !rests.some((rest) => isRefilledBy(key, rest)));
   const uses = deltas.uses && Object.fromEntries(kept);
   if (!rests.includes("long")) return { ...deltas, slots: { ...deltas.slots, pact: 0 }, uses };
   const { exhaustion = 0 } = deltas;
   const restored = { hp: 0, max_hp: 0, temp_hp: 0, slots: {}, death_failures: 0, concentration: {}, nearby_hp: {} };
-  return { ...deltas, ...restored, uses, exhaustion: exhaustion - whole(exhaustion, 0, spare) };
+  // Under the 2014 rules, a long rest gives back only some Hit Dice.
+  const regained = rests.filter((rest) => rest === "long").length * hitDiceRegained(originalOf(actor));
+  const hit_dice = Math.min(0, (deltas.hit_dice ?? 0) + regained);
+  return { ...deltas, ...restored, uses, hit_dice, exhaustion: exhaustion - whole(exhaustion, 0, spare) };
 }
 
 /** @type {(body: Actor, deltas: Deltas, unruled: Unruled) => number} */

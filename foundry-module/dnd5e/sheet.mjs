@@ -8,6 +8,7 @@ import { concentrationOf } from "./concentration.mjs";
 import { readDefences } from "./defences.mjs";
 import { identifierOf, need, short, whole } from "./fields.mjs";
 import { storedName } from "./gear.mjs";
+import { readHitDice } from "./hit-dice.mjs";
 import { knownSpell } from "./known-spells.mjs";
 import { grantedSpells, magicUsesOf } from "./sources.mjs";
 import { isSupplied } from "./spell.mjs";
@@ -57,6 +58,7 @@ export function readSheet(actor) {
     granted: grantedSpells(self).slice(0, 200),
     shape_hp: hasShapeHitPoints(body),
     hidden: isHidden(body),
+    ...readHitDice(self),
   };
 }
 

@@ -201,7 +201,7 @@ export function outstanding(actor, update, { ruling: { number, kind }, roster })
 function lacksDeltas(sheet, { deltas = {} }, expected) {
   /** @type {(sheet: Sheet, added?: NonNullable<Update["deltas"]>) => string} */
   const vitals = (sheet, added = {}) => {
-    const fields = /** @type {const} */ (["hp", "max_hp", "temp_hp", "exhaustion"]);
+    const fields = /** @type {const} */ (["hp", "max_hp", "temp_hp", "exhaustion", "hit_dice"]);
     const body = fields.map((field) => Math.max(0, (sheet[field] ?? 0) + (added[field] ?? 0)));
     const slots = sheet.slots.map(([key, , value]) => value + (added.slots?.[key] ?? 0));
     return [...body, ...slots].join();

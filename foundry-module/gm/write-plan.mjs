@@ -28,16 +28,21 @@ export function planRuling(actor, update, { ruling, enchants }) {
   const bounded = boundedOf(actor).filter(([number]) => number < ruling.number);
   const own = ruling.number === ruling.root && ruling.actor === update.actor;
   const { entry, rests, spare, ...unruled } = queueAround(actor, own ? ruling.key : "");
-  const deltas = afterRests(update.deltas ?? {}, rests, spare.length);
+  const deltas = afterRests(actor, update.deltas ?? {}, rests, spare.length);
   const lifts = spare.slice(0, (update.deltas?.exhaustion ?? 0) - (deltas.exhaustion ?? 0));
   const kinds = update.deltas || entry?.landed ? Object.entries(CHANGES) : [];
+  const mark = `${tableId()}/${ruling.number}`;
+  const receiptOf = (/** @type {Actor | Item} */ document) => receiptOn(document, actor, mark)?.applied;
   const changes = kinds.flatMap(([kind, change]) =>
-    change(actor, deltas, unruled, ruling).map((each) => ({ ...each, kind })),
+    change(actor, deltas, unruled, { key: ruling.key, number: ruling.number, receiptOf }).map((each) => ({
+      ...each,
+      kind,
+    })),
   );
   const steps = changes.flatMap(({ kind, document, step }) =>
     step ? { id: `${kind} ${document.uuid}`, document, step } : [],
   );
-  const { others, fields, applied, cut } = byDocument(actor, changes, `${tableId()}/${ruling.number}`);
+  const { others, fields, applied, cut } = byDocument(actor, changes, mark);
 
   if (update.deltas && differ(applied, update.deltas)) bounded.push([ruling.number, applied]);
   const state = { caster: update.actor, applied: ruling.number, panel: update.panel, enchants };
@@ -79,19 +84,19 @@ function byDocument(actor, changes, name) {
   for (const document of new Set(changes.map((change) => change.document))) {
     const own = changes.filter((change) => change.document === document);
     const fields = Object.assign({}, ...own.map((change) => change.fields));
-    const stored = document !== actor && parseFlag(document.flags?.[MODULE]?.written);
+    const stored = receiptOn(document, actor, name);
     const fresh = {
       mark: name,
       applied: own.map(({ applied }) => applied).reduce(joined),
       cut: own.find(({ cut }) => cut)?.cut,
     };
-    const { applied, cut } = stored?.mark === name ? stored : fresh;
+    const { applied, cut } = stored ?? fresh;
     // Version 0.1.0 stored only a number on an item.
     const got = typeof applied === "number" ? { items: { [document.uuid]: applied } } : applied;
     plan.applied = joined(plan.applied, got);
     plan.cut ??= cut;
     if (document === actor) plan.fields = fields;
-    else if (stored?.mark !== name && Object.keys(fields).length) {
+    else if (!stored && Object.keys(fields).length) {
       plan.others.push({
         id: document.uuid,
         document,
@@ -100,6 +105,12 @@ function byDocument(actor, changes, name) {
     }
   }
   return plan;
+}
+
+/** @type {(document: Actor | Item, actor: Actor, mark: string) => {applied: Deltas, cut?: Landed} | undefined} */
+function receiptOn(document, actor, mark) {
+  const receipt = document !== actor && parseFlag(document.flags?.[MODULE]?.written);
+  return receipt?.mark === mark ? receipt : undefined;
 }
 
 /**
@@ -120,7 +131,9 @@ export function withinDeltas(reported, sent) {
 
 /** @type {(a: any, b: any) => Deltas} */
 function joined(a, b) {
-  const both = Object.entries(b ?? {}).map(([key, by]) => [key, typeof by === "object" ? { ...a[key], ...by } : by]);
+  /** @type {(old: any, by: any) => unknown} */
+  const added = (old, by) => (typeof by === "object" ? { ...old, ...by } : typeof old === "number" ? old + by : by);
+  const both = Object.entries(b ?? {}).map(([key, by]) => [key, added(a[key], by)]);
   return { ...a, ...Object.fromEntries(both) };
 }
 

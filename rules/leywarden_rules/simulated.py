@@ -21,7 +21,7 @@ BODY_LABELS = {
     "hit_dice": say("Hit Dice"),
 }
 _FALLEN = ("dead", "unconscious")
-_RESET_BY_LONG_REST = ("hp", "max_hp", "temp_hp", "hit_dice", "slots", "death_failures", "concentration", "nearby_hp")
+_RESET_BY_LONG_REST = ("hp", "max_hp", "temp_hp", "slots", "death_failures", "concentration", "nearby_hp")
 _MOST_SMALL, _MOST_COUNT = 100, 1_000_000  # a sheet beyond its types' bounds could not be stored
 
 

@@ -6,8 +6,9 @@ import { moduleFile } from "./table.mjs";
 
 const VECTORS = JSON.parse(readFileSync(new URL("../vectors/sheet-changes.json", import.meta.url)));
 
-test("the plan of a ruling's writes", async (t) => {
-  const world = createWorld({ test: t });
+/** Gives the world that they were played in, and its tools. */
+async function playVectors(t, edition) {
+  const world = createWorld({ test: t, rules: edition === "2014" ? "legacy" : "modern" });
   const gm = await world.join("GM", { gm: true });
   const { planRuling } = await gm.import(moduleFile("gm/write-plan.mjs"));
   const { makeWrites } = await gm.import(moduleFile("gm/apply.mjs"));
@@ -16,7 +17,8 @@ test("the plan of a ruling's writes", async (t) => {
   const { readSheet } = await gm.import(moduleFile("dnd5e/sheet.mjs"));
 
   /** A wizard 3 and warlock 2, with the 34 hit points and the slots that the vectors assume. */
-  async function prepare(name, { hp, temp_hp, exhaustion, spell1, pact, arrows, charges, death_failures: failure }) {
+  async function prepare(name, start) {
+    const { hp, temp_hp, exhaustion, spell1, pact, arrows, charges, hit_dice, death_failures: failure } = start;
     const system = {
       attributes: { hp: { value: hp, temp: temp_hp }, death: { failure } },
       spells: { spell1: { value: spell1 }, pact: { value: pact } },
@@ -26,7 +28,10 @@ test("the plan of a ruling's writes", async (t) => {
       { name: "Arrows", type: "consumable", system: { type: { value: "ammo" }, quantity: arrows } },
       { _id: "charges000000000", name: "Charges", type: "feat", system: { uses } },
     ];
-    await world.addActor(caster({ name, classes: { wizard: 3, warlock: 2 }, spells: [], system, items }));
+    const data = caster({ name, classes: { wizard: 3, warlock: 2 }, spells: [], system, items });
+    data.items[0].system.hd.spent = Math.min(3, 5 - hit_dice);
+    data.items[1].system.hd.spent = Math.max(0, 2 - hit_dice);
+    await world.addActor(data);
     await world.settle();
     const actor = gm.actor(name);
     await updateActor(actor, { "system.attributes.exhaustion": exhaustion });
@@ -51,6 +56,7 @@ test("the plan of a ruling's writes", async (t) => {
   const reported = (actor) => JSON.parse(actor.flags.leywarden.state).bounded[0][1];
 
   for (const { name, deltas, rest, expected, ...vector } of VECTORS.cases) {
+    if ((vector.edition ?? "2024") !== edition) continue;
     await t.test(name, async () => {
       const start = { ...VECTORS.start, ...vector.start };
       const { actor, item } = await prepare(name, start);
@@ -76,6 +82,26 @@ test("the plan of a ruling's writes", async (t) => {
       );
     });
   }
+
+  return { world, gm, prepare, restUnheard, planOf, reported, makeWrites };
+}
+
+test("the plan of a ruling's writes under the 2014 rules", (t) => playVectors(t, "2014"));
+
+test("the plan of a ruling's writes", async (t) => {
+  const { world, gm, prepare, restUnheard, planOf, reported, makeWrites } = await playVectors(t, "2024");
+
+  await t.test("Hit Dice are taken smallest first, and once, wherever a browser is interrupted", async () => {
+    const { actor } = await prepare("Two classes", { ...VECTORS.start, hit_dice: 5 });
+    const plan = planOf(actor, { hit_dice: -4 });
+    const [{ document, fields }] = plan();
+
+    await document.update(fields);
+    await makeWrites(plan, async () => {});
+
+    const spent = ["Wizard", "Warlock"].map((name) => actor.items.getName(name).system.hd.spent);
+    assert.deepEqual([spent, JSON.parse(actor.flags.leywarden.state).bounded], [[3, 1], []]);
+  });
 
   await t.test("a rest lifts one level of exhaustion, however many rulings come late", async () => {
     const { actor } = await prepare("Twice late", { ...VECTORS.start, exhaustion: 0 });

@@ -26,7 +26,7 @@ def test_deltas_and_rests_change_a_sheet(case):
     start = SHEETS["start"] | case.get("start", {})
     fields = {
         "name": "Mira",
-        "edition": "2024",
+        "edition": case.get("edition", "2024"),
         "level": 5,
         "proficiency": 3,
         "abilities": dict.fromkeys(("str", "dex", "con", "int", "wis", "cha"), 10),

@@ -18,7 +18,7 @@ Amounts = dict[tuple[str, str], int]
 Rests = Sequence[TakenRest]
 # The present key of each item that has had another.
 Keys = Mapping[str, str]
-_EXHAUSTION = ("exhaustion", "")
+_EXHAUSTION, _HIT_DICE = ("exhaustion", ""), ("hit_dice", "")
 
 
 def correction(
@@ -60,6 +60,9 @@ def _after(amounts: Amounts, rests: Rests) -> Amounts:
         # If the rest left at least this ruling's levels, then the level that it lifted came from something else.
         if amounts.get(_EXHAUSTION, 0) > rest.exhaustion:
             amounts[_EXHAUSTION] -= simulated.EXHAUSTION_LIFTED[rest.length]
+        # A 2014 long rest may leave Hit Dice spent. It has then made up for no more of a loss than the difference.
+        if rest.length == "long" and _HIT_DICE in amounts:
+            amounts[_HIT_DICE] = max(amounts[_HIT_DICE], -rest.spent_hit_dice) if rest.spent_hit_dice else 0
     return amounts
 
 

@@ -15,6 +15,7 @@ class TakenRest(NamedTuple):
     number: int
     length: RestKind
     exhaustion: int  # the levels left after it
+    spent_hit_dice: int  # those that it did not give back
 
 
 class Step(NamedTuple):
@@ -58,7 +59,10 @@ class Timeline:
             if record.position and not (record.root in steps and steps[record.root].number > record.number):
                 steps[record.root] = Step(record.position, record.number, part.events, part.actor == record.actor)
         if isinstance(record.command, Rest) and record.root == record.number:
-            rest = TakenRest(record.number, record.command.length, record.parts[0].sheet.exhaustion)
+            sheet = record.parts[0].sheet
+            rest = TakenRest(
+                record.number, record.command.length, sheet.exhaustion, sheet.max_hit_dice - sheet.hit_dice
+            )
             self._rests[record.actor].append(rest)
 
     def state(self, actor: str, live: State, before: int) -> State:
