@@ -10,6 +10,7 @@ import { followPlansInWorkflows } from "./midi.mjs";
 import { aimDamage } from "./targets.mjs";
 
 const DIE_SIZES = [4, 6, 8, 10, 12];
+const DIE_WITH_MODIFIERS = /(?<![a-z])d(\d+)[a-z\d<>=]*/gi;
 
 /** @param {(card: Message | undefined, item: Item | undefined) => {id: string, plan: Partial<Plan>} | null} castingFor */
 export function followPlans(castingFor) {
@@ -56,10 +57,15 @@ export function followPlans(castingFor) {
   Hooks.on("dnd5e.postDamageRollConfiguration", (rolls, config, _dialog, message) => {
     const { damage_multiplier: factor = 1, damage_dice_multiplier: dice = 1 } = damagePlan(config, message);
     if (dice !== 1) for (const roll of rolls) roll.alter(dice, 0);
-    if (factor === 1) return;
+    const { halved, maximised } = planFor(config, message);
+    if (factor === 1 && !halved && !maximised) return;
     for (const [index, roll] of rolls.entries()) {
+      // All of it goes into the formula, so it holds when another module rolls that again.
+      let formula = maximised ? roll.formula.replace(DIE_WITH_MODIFIERS, "$&min$1") : roll.formula;
+      if (factor !== 1) formula = `(${formula}) * ${factor}`;
+      if (halved) formula = `floor((${formula}) / 2)`;
       const options = { ...roll.options, configured: true, preprocessed: true };
-      rolls[index] = new roll.constructor(`(${roll.formula}) * ${factor}`, roll.data, options);
+      rolls[index] = new roll.constructor(formula, roll.data, options);
     }
   });
 
