@@ -14,7 +14,7 @@ import { openConsole } from "./ui/gm-windows.mjs";
 import { openSetup } from "./ui/setup.mjs";
 import { t, words } from "./views/text.mjs";
 import { treatmentOf } from "./world/governed.mjs";
-import { panelOf } from "./world/state.mjs";
+import { panelOf, poolOf } from "./world/state.mjs";
 
 /** @typedef {Actor | Token | string} Who An actor, a token, or the uuid of either. */
 
@@ -46,7 +46,7 @@ export const createApi = (app) =>
 
     /** @param {Who} who */
     pool(who) {
-      const gauge = panelOf(actorOf(who))?.gauges[0];
+      const gauge = poolOf(actorOf(who));
       return gauge ? { ...gauge, label: words(gauge.label) } : null;
     },
 

@@ -14,6 +14,7 @@ import { watchArrivals } from "./gm/arrivals.mjs";
 import { watchClock } from "./gm/clock.mjs";
 import { keepProgressOfDeletedCards, witnessRulings } from "./gm/mismatch.mjs";
 import { watchOverlaps } from "./gm/overlap.mjs";
+import { noteRestTime } from "./gm/rest-time.mjs";
 import { clearOldPlaces } from "./gm/tracker.mjs";
 import { watchUnruledCasts } from "./gm/unruled-casts.mjs";
 import { watchSheets } from "./gm/watch.mjs";
@@ -87,6 +88,7 @@ Hooks.once("ready", () => {
     watchArrivals(app.session);
     watchSheets(app.session, app.imports);
     watchClock(app.session, app.imports);
+    noteRestTime(app.notices);
     app.absences.start();
     watchOverlaps(app.session);
     watchUnruledCasts(app.session);

@@ -57,6 +57,12 @@ export function hasSlots(actor) {
   return Object.values(actor.system.spells ?? {}).some((/** @type {any} */ slot) => slot.max > 0);
 }
 
+/** @param {Actor} actor */
+export function hasOnlyPactSlots(actor) {
+  const kinds = Object.keys(actor.system.spells ?? {}).filter((key) => actor.system.spells[key].max > 0);
+  return kinds.join() === "pact";
+}
+
 /**
  * A shape that keeps its spells has the slots, and dnd5e copies them back when it ends.
  * @param {Actor} actor

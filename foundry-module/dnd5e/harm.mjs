@@ -111,3 +111,15 @@ export function listenForRests(changesFor, onRest) {
     onRest(actor, restOf(result, config), ids.get(result) ?? newId()),
   );
 }
+
+/** @param {(seconds: number) => void} listener Called in a GM's browser just before dnd5e moves the clock for a rest. */
+export function listenForRestTime(listener) {
+  /** @param {any} config */
+  const tell = ({ advanceTime, duration }) => {
+    if (advanceTime && duration > 0 && game.user.isGM) listener(60 * duration);
+  };
+  Hooks.on("dnd5e.preRestCompleted", (_actor, _result, config) => tell(config));
+  // A group moves the clock once for all its members, and has no such hook of its own.
+  for (const hook of ["dnd5e.shortRest", "dnd5e.longRest"])
+    Hooks.on(hook, (actor, config) => void (actor.type === "group" && tell(config)));
+}

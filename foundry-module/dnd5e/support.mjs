@@ -2,13 +2,14 @@
 
 import { need } from "./fields.mjs";
 import { MIDI, MIDI_HOOKS, MIDI_SETTINGS, hasMidi } from "./midi.mjs";
+import { POINTS_MODULE } from "./other-points.mjs";
 import { readSheet } from "./sheet.mjs";
 import { readCast, sourceOfUse } from "./sources.mjs";
 
 export const OLDEST = { core: 13, dnd5e: "5.3.0" };
 
 /** Modules that also take over the cost of a spell. */
-export const RIVALS = ["dnd5e-spellpoints"];
+export const RIVALS = [POINTS_MODULE];
 
 /** Modules whose updates can change what we rely on. */
 export const COMPANIONS = [MIDI, "tidy5e-sheet"];

@@ -2,7 +2,7 @@
 
 /** @import { Imports } from "../offline/imports.mjs" */
 /** @import { Entry } from "../offline/queue.mjs" */
-/** @import { Clock } from "../types/protocol.js" */
+/** @import { Clock, Panel } from "../types/protocol.js" */
 /** @import { Lease } from "./lease.mjs" */
 /** @import { GmSession } from "./session.mjs" */
 /** @import { Turn } from "./turns.mjs" */
@@ -12,6 +12,7 @@ import { isAway } from "../core/errors.mjs";
 import { derivedId } from "../core/ids.mjs";
 import { asUser, worldTime } from "../world/state.mjs";
 import { sendWhenCurrent } from "./requests.mjs";
+import { forgetRestTime, restedBetween } from "./rest-time.mjs";
 import { hadBegun, isAfter, missedTurns, noteTurn, startCountingTurns, turnBetween } from "./turns.mjs";
 import { sync } from "./watch.mjs";
 
@@ -66,7 +67,9 @@ function replayer(imports) {
   const [turns, now] = [missedTurns(), worldTime()];
   /** The world time that the server last heard of. @type {number | undefined} */
   let last;
-  let isRewound = false;
+  let [isRewound, isOver] = [false, false];
+  /** The time of the last entry that got a clock. */
+  let replayed = -Infinity;
   const id = newId();
   return async (lease, entry) => {
     last ??= lease.roster.time;
@@ -80,6 +83,15 @@ function replayer(imports) {
       await sendTurn(lease, turn);
       turns.splice(turns.indexOf(turn), 1);
     }
+    isOver ||= !entry;
+    const { roster } = lease;
+    if (!entry || isOver || !Number.isSafeInteger(entry.time) || !roster.panels.some(hasTimers)) return;
+    // What came back in the hours before a cast must be there to pay for it.
+    const [heard, time] = [roster.time, Math.min(entry.time, now)];
+    if (time <= Math.max(heard, replayed)) return;
+    await sendClock(lease, { combat: Object.keys(entry.turns ?? {}).length > 0 }, time, newId());
+    // Any owner can write an entry's time, so it must not hold back the times of the others.
+    [roster.time, replayed] = [heard, time];
   };
 }
 
@@ -96,10 +108,17 @@ async function sendTurn(lease, turn) {
 
 /** @type {(lease: Lease, clock: Omit<Clock, "kind">, time: number, id: string) => Promise<{repeat?: boolean} | void>} */
 async function sendClock(lease, clock, time, id) {
-  if (!lease.roster.panels.length) return;
-  const message = { id, by: asUser(game.user), actor: "", time };
-  return sendWhenCurrent(lease, null, () => ({ type: "submit", ...message, command: { kind: "clock", ...clock } }));
+  if (!lease.roster.panels.length) return forgetRestTime(time);
+  const rested = restedBetween(lease.roster.time, time);
+  const command = /** @type {const} */ ({ kind: "clock", ...clock, ...(rested && { rested }) });
+  const message = { id, by: asUser(game.user), actor: "", time, command };
+  const reply = await sendWhenCurrent(lease, null, () => ({ type: "submit", ...message }));
+  await forgetRestTime(time);
+  return reply;
 }
+
+/** @type {(panel: Panel | null | undefined) => boolean} Whether time can act on its caster with nothing to show for it. */
+const hasTimers = (panel) => Boolean(panel?.watch?.includes("clock"));
 
 /**
  * A clock carries no sheets, so damage taken just before it must reach the server first.
@@ -109,7 +128,7 @@ async function sendClock(lease, clock, time, id) {
  */
 async function sendSheets(lease, imports, time) {
   for (const [caster, { panel }] of lease.roster.casters) {
-    if (!panel?.entries?.length) continue;
+    if (!panel?.entries?.length && !hasTimers(panel)) continue;
     // One unreadable sheet must not stop the table's clock, and its own sync reports it.
     await sync(lease, caster, imports, time).catch((error) => (isAway(error) ? Promise.reject(error) : undefined));
   }

@@ -16,6 +16,7 @@ import { isGoverned } from "../world/governed.mjs";
 import { actorFor, asUser, baseOf, casterId, stateOf, worldTime } from "../world/state.mjs";
 import { LedgerMismatch } from "./mismatch.mjs";
 import { isIntact } from "./restore.mjs";
+import { takeOverPoints } from "./taking-over.mjs";
 
 const MOST_LEAVING = 1000;
 
@@ -54,9 +55,11 @@ async function prepare(lease, { by, actor, command, time }) {
   // An effect that is reported as deleted would come back only to be ended.
   if (listed && command.kind !== "trigger" && !isIntact(actor, listed)) await lease.restore(listed.actor);
   const onlooker = command.kind === "act" && command.about && !isCaster(actor);
-  if (command.kind === "enrol" || onlooker || (listed && (listed.panel || !isGoverned(actor)))) return undefined;
-  const reply = await send(lease, { by, actor, command: { kind: "join" }, time });
-  if (isGoverned(actor)) warnOfClasses(lease.notices, actor);
+  if (command.kind === "enrol" || onlooker) return undefined;
+  const isNew = !listed || (!listed.panel && isGoverned(actor));
+  const reply = isNew ? await send(lease, { by, actor, command: { kind: "join" }, time }) : undefined;
+  if (isNew && isGoverned(actor)) warnOfClasses(lease.notices, actor);
+  await takeOverPoints(lease, actor, (order) => send(lease, { ...order, actor, time }));
   return reply;
 }
 

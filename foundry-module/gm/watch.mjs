@@ -11,6 +11,7 @@ import { actorFor, asUser, casterId } from "../world/state.mjs";
 import { followGear } from "./gear.mjs";
 import { submit } from "./requests.mjs";
 import { effectWithoutShape } from "./shapes.mjs";
+import { pointsToTakeOver } from "./taking-over.mjs";
 
 const SYNC_MS = 150;
 const IMPORT_MS = 1000;
@@ -35,6 +36,9 @@ export function watchSheets(session, imports) {
     if (tries < MOST_REPAIRS && (await lease.restore(caster))) restoredInARow.set(caster, tries + 1);
     if (imports.isUnfinished(actor)) reviewAfterImport(caster);
     await reportEndedShape(lease, actor);
+    // Its new system may be the first with a pool.
+    if (pointsToTakeOver(lease, actor))
+      await submit(lease, { by: asUser(game.user), actor, command: { kind: "join" } });
     await sync(lease, caster, imports);
   }
 

@@ -11,6 +11,7 @@ import { codeOf, isAway, messageOf } from "../core/errors.mjs";
 import { MODULE } from "../core/ids.mjs";
 import { listenForBareSpells, plainActivity } from "../dnd5e/bare.mjs";
 import { isFighting, userTargets } from "../dnd5e/creatures.mjs";
+import { keepOtherPointsOut } from "../dnd5e/other-points.mjs";
 import { readSheet } from "../dnd5e/sheet.mjs";
 import { readCast, sourceOfUse } from "../dnd5e/sources.mjs";
 import { listenForUses } from "../dnd5e/use.mjs";
@@ -72,6 +73,7 @@ function activityToRuleOn(player, spell, usage) {
  * @param {Use} use
  */
 function intercept(player, use) {
+  if (isGoverned(use.actor) && !unruledFor(use.actor).includes("spell")) keepOtherPointsOut(use.usage);
   const allowPaid = player.paid.get(use.usage[MODULE]);
   const source = allowPaid ? null : governedSource(use.activity, use.usage);
   /** @param {() => Promise<boolean>} decide */

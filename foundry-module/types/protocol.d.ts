@@ -688,8 +688,9 @@ export interface Panel {
   unruled?: Array<"book" | "feature" | "innate" | "item" | "scroll" | "spell">;
   slots?: boolean;
   intercept?: "adjust" | "none" | "replace";
-  watch?: Array<"hit-dice" | "nearest" | "observers" | "overlap">;
+  watch?: Array<"clock" | "hit-dice" | "nearest" | "observers" | "overlap">;
   pact_slots?: boolean;
+  pool?: "none" | "points" | "stand-in";
   nameless?: boolean;
 }
 

@@ -16,14 +16,14 @@ import { renderPanel } from "../views/panel.mjs";
 import { t, words } from "../views/text.mjs";
 import { treatmentOf } from "../world/governed.mjs";
 import { tableId } from "../world/pairing.mjs";
-import { baseOf, casterId, panelOf } from "../world/state.mjs";
+import { baseOf, casterId, panelOf, poolOf } from "../world/state.mjs";
 import { openReading } from "./reading.mjs";
 import { openWindow } from "./window.mjs";
 
 /** @param {App} app */
 export function drawSheets(app) {
   onSheetRendered((actor, sheet) => drawPanel(app, actor, sheet));
-  offerPoolBar(poolOf);
+  offerPoolBar(barOf);
   Hooks.on("updateActor", (actor, changes) => {
     if (!changes.flags?.[MODULE]?.state || isScratch(actor)) return;
     // Foundry does not know that a bar, or another shape's sheet, depends on this flag.
@@ -48,8 +48,8 @@ export function drawSheets(app) {
 }
 
 /** @param {Actor} actor */
-function poolOf(actor) {
-  const pool = panelOf(actor)?.gauges[0];
+function barOf(actor) {
+  const pool = poolOf(actor);
   return pool && { value: pool.value, max: pool.max ?? pool.value };
 }
 
@@ -65,6 +65,7 @@ function drawPanel(app, actor, sheet) {
   sheet.querySelector(".lw-on-sheet")?.remove();
   const treatment = treatmentOf(actor);
   sheet.classList.toggle("lw-no-slots", Boolean(treatment && !treatment.slots));
+  sheet.classList.toggle("lw-pact-slots", Boolean(treatment?.pact_slots));
   const newcomer = treatment && !panel;
   // If nobody answers, it joins with its first command instead.
   if (newcomer && actor.isOwner) app.player.submit(actor, { kind: "join" }).catch(() => {});

@@ -99,7 +99,7 @@ function compareVersions(app) {
 export function greetGM(app) {
   for (const rival of RIVALS.map((id) => game.modules.get(id)).filter((module) => module?.active)) {
     const text = t(
-      "{name} also changes what spells cost, so casters would pay twice. Turn it off under Manage Modules.",
+      "{name} also changes what spells cost, and Leywarden now does that in its place. Turn it off under Manage Modules: casters keep the points that they have spent.",
       { name: rival.title ?? rival.id },
     );
     app.notices.error(text, { once: true, permanent: true });

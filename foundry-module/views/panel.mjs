@@ -32,7 +32,7 @@ export function renderPanel(panel, options = {}) {
     "section",
     { class: "leywarden lw-panel", "aria-label": words(panel.title) },
     el("h4", { class: "lw-eyebrow" }, words(panel.title)),
-    renderGauges(panel.gauges, adjust),
+    panel.gauges.length > 0 && renderGauges(panel.gauges, adjust),
     entries.length > 0 && el("ul", { class: "lw-entries" }, entries),
     actions.length > 0 &&
       buttonRow(

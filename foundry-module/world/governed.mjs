@@ -1,6 +1,6 @@
 /** Whom the table's magic governs. The ledger need not have heard of them yet. */
 
-import { hasSlots, isCreature, originalOf } from "../dnd5e/bodies.mjs";
+import { hasOnlyPactSlots, hasSlots, isCreature, originalOf } from "../dnd5e/bodies.mjs";
 import { isCaster } from "../dnd5e/casters.mjs";
 import { tableId } from "./pairing.mjs";
 import { terms } from "./records.mjs";
@@ -60,7 +60,8 @@ export function unruledFor(actor) {
  */
 export function ignoresSlots(actor) {
   const treatment = treatmentOf(actor);
-  return Boolean(treatment && !treatment.slots && !treatment.unruled?.some((each) => SPEND_SLOTS.includes(each)));
+  if (!treatment || treatment.slots || treatment.unruled?.some((each) => SPEND_SLOTS.includes(each))) return false;
+  return !(treatment.pact_slots && hasOnlyPactSlots(actor));
 }
 
 /** @param {Actor} actor */

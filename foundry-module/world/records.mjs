@@ -81,6 +81,18 @@ export const vouchFor = (entry, caster, effect) => [entry, caster, effect].join(
  */
 export const reportedTurns = new WorldRecord("reportedTurns");
 
+/**
+ * The stretches of world time that dnd5e added for rests, until the server has heard of them.
+ * @type {WorldRecord<{stretches: Array<[from: number, to: number]>}>}
+ */
+export const restTime = new WorldRecord("restTime");
+
+/**
+ * The casters whose points in another module have been taken over.
+ * @type {WorldRecord<{casters: string[]}>}
+ */
+export const takenOver = new WorldRecord("takenOver");
+
 export function registerRecords() {
-  for (const record of [terms, reportedTurns, successors, progress, endedByGM]) record.register();
+  for (const record of [terms, reportedTurns, successors, progress, endedByGM, restTime, takenOver]) record.register();
 }

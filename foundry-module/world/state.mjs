@@ -44,6 +44,12 @@ export function panelOf(actor) {
   return stateOf(actor)?.panel ?? null;
 }
 
+/** @param {Actor} actor */
+export function poolOf(actor) {
+  const panel = panelOf(actor);
+  return panel?.pool === "none" ? undefined : panel?.gauges[0];
+}
+
 /**
  * @param {Actor} actor
  * @returns {string}

@@ -13,7 +13,7 @@ from leywarden_rules.mechanics.steps import Steps
 from leywarden_rules.settings import Settings
 from leywarden_rules.state import Entry
 from leywarden_rules.text import Words
-from leywarden_rules.views import Button, Gauge, Intercept, Section, SpellEffect, Watch
+from leywarden_rules.views import Button, Gauge, Intercept, PoolKind, Section, SpellEffect, Watch
 
 S = TypeVar("S", bound=Settings)
 
@@ -104,6 +104,7 @@ class System(Generic[S]):
     prepares: bool = True  # False if every spell counts as prepared, as for a ritual
     needs_observers: bool = False
     needs_hit_dice: bool = False  # `heal` also hears of Hit Dice, which dnd5e has already put on the sheet
+    needs_clock: bool = False  # time acts on casters whose panel shows nothing that lasts
     needs_nearest: bool = False  # it calls `nearest_creature`
     # Of effects of one spell on one actor, the ids to suppress.
     overlap: Callable[[S, Sequence[SpellEffect]], Sequence[str]] | None = None
@@ -114,6 +115,12 @@ class System(Generic[S]):
         """An ordinary cast costs something."""
         return self.uses_slots or self.is_priced or self.pools is not _nothing
 
+    def pool_kind(self, r: Draft[S]) -> PoolKind:
+        """A system with pools may show this caster none of them."""
+        if self.pools is not _nothing:
+            return "points" if self.pools(r) else "none"
+        return "stand-in" if self.has_points else "none"
+
     @cached_property
     def watch(self) -> tuple[Watch, ...]:
         """What Foundry must look up for this system's casters."""
@@ -122,6 +129,7 @@ class System(Generic[S]):
             "nearest": self.needs_nearest,
             "overlap": self.overlap,
             "hit-dice": self.needs_hit_dice,
+            "clock": self.needs_clock,
         }
         return tuple(name for name, needed in needs.items() if needed)
 

@@ -12,7 +12,8 @@ from leywarden_rules.text import Words
 Outcome = Literal["success", "failure", "refused", "held", "asking", "done", "undone", "denied", "withdrawn"]
 Tone = Literal["plain", "good", "bad", "instruction"]
 Intercept = Literal["none", "adjust", "replace"]
-Watch = Literal["observers", "nearest", "overlap", "hit-dice"]
+PoolKind = Literal["points", "stand-in", "none"]
+Watch = Literal["observers", "nearest", "overlap", "hit-dice", "clock"]
 
 
 class _View(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -158,7 +159,7 @@ class Note(_View, frozen=True):
 class Panel(_View, frozen=True):
     system: str
     title: Words
-    gauges: tuple[Gauge, ...]  # the first is the pool, fit for a token bar
+    gauges: tuple[Gauge, ...]
     entries: tuple[Note, ...] = ()
     actions: tuple[Button, ...] = ()
     unruled: tuple[Source, ...] = ()  # house rules leave casts from these to dnd5e
@@ -167,6 +168,8 @@ class Panel(_View, frozen=True):
     intercept: Intercept = "none"
     watch: tuple[Watch, ...] = ()
     pact_slots: bool = False  # Pact Magic slots stay in view, though the others do not
+    # What the first gauge is to token bars and macros: a pool of points, what stands in for one, or nothing.
+    pool: PoolKind = "stand-in"
     nameless: bool = False  # its spells are, so also one that a GM casts while the server is away
 
 
@@ -269,7 +272,7 @@ class Plan(_View, frozen=True):
     materials: bool = True  # False: dnd5e uses up none of the items that the spell is set to consume
     initiative_shift: int = 0  # in a fight it gets a turn of its own this round, at its caster's initiative plus this
     halved: bool = False  # its damage and healing are, rounded down
-    maximised: bool = False  # every die of its damage and healing shows its highest face
+    maximised: bool = False  # every die of its damage and healing counts as its highest face
 
 
 class SpellEffect(_View, frozen=True):

@@ -22,7 +22,7 @@ export function characterSheet(seat) {
       caster,
       table.asPlayer ? null : (command) => problem.attempt(() => table.adjust(caster.actor, command)),
     ),
-    (panelOf(caster)?.slots || !panelOf(caster)) && slots(caster.sheet),
+    slots(caster),
     problem.node,
     renderMagic(node, table, caster, () => seat.visibility),
   ];
@@ -44,9 +44,11 @@ function abilities(sheet) {
   return el("dl", { class: "lw-abilities" }, scores);
 }
 
-/** @param {Sheet} sheet */
-function slots(sheet) {
-  const levels = sheet.slots.map(([key, level, value, max]) => {
+/** Those that the caster's system uses. @param {Caster} caster */
+function slots(caster) {
+  const panel = panelOf(caster);
+  const used = caster.sheet.slots.filter(([key]) => !panel || panel.slots || (panel.pact_slots && key === "pact"));
+  const levels = used.map(([key, level, value, max]) => {
     const pips = Array.from({ length: Math.max(value, max) }, (_, index) => el("i", { "data-spent": index >= value }));
     return el(
       "li",
@@ -55,5 +57,5 @@ function slots(sheet) {
       el("span", { class: "lw-pips", role: "img", "aria-label": t("{value} of {max} slots", { value, max }) }, pips),
     );
   });
-  return el("ul", { class: "lw-slots", "aria-label": t("Spell slots") }, levels);
+  return levels.length > 0 && el("ul", { class: "lw-slots", "aria-label": t("Spell slots") }, levels);
 }

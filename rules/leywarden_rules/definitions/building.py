@@ -268,7 +268,7 @@ class Builder:
             for timer in () if r.context.forecast else timers:
                 timer.follow(r)
 
-        return {"clock": clock, "after_command": after_command, "hears_every_clock": True}
+        return {"clock": clock, "after_command": after_command, "hears_every_clock": True, "needs_clock": True}
 
     def _rest(self, timers: Sequence[Timer]) -> Callable[[Draft[Any], Rest], None]:
         base, rested = self._base, _tolerant(self._event("rest", Flow("rest")))

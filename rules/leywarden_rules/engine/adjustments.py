@@ -30,7 +30,7 @@ def set_resource(r: EngineDraft, key: str, value: int) -> None:
 
 
 def add_to_resource(r: EngineDraft, key: str, amount: int) -> None:
-    if key == FIRST_GAUGE and not (r.system.charges and r.system.has_points):
+    if key == FIRST_GAUGE and (not r.system.charges or r.system.pool_kind(r) == "none"):
         r.refuse(say("{system} has no points to add to.", system=r.system.name))
     gauge = _find(r, key)
     if pool := next((pool for pool in r.system.pools(r) if pool.key == gauge.key), None):
@@ -49,7 +49,7 @@ def _find(r: EngineDraft, key: str) -> Gauge:
         return Gauge(key, BODY_LABELS[key], getattr(sheet, key), most)
     editable = [gauge for gauge in gauges(r) if gauge.editable]
     for gauge in editable:
-        if key in (gauge.key, FIRST_GAUGE):
+        if key == gauge.key or (key == FIRST_GAUGE and r.system.pool_kind(r) != "none"):
             return gauge
     known = ", ".join([*(gauge.key for gauge in editable), *BODY_LABELS])
     return r.refuse(say("There is no resource called {key}; there are {known}.", key=key, known=known))

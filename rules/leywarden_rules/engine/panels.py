@@ -55,6 +55,7 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
             pact_slots=bool(system.keeps_pact_slots(r)),
             intercept=aftermath.intercept(r),
             watch=system.watch,
+            pool=system.pool_kind(r),
             nameless=system.nameless(r),
         )
     except FormulaError as error:

@@ -142,7 +142,11 @@ const casting = (more) => ({
   },
 });
 
-const described = () => ({ identifier: "", description: { value: "", chat: "" }, source: { rules: "", book: "" } });
+const described = () => ({
+  identifier: "",
+  description: { value: "", chat: "" },
+  source: { rules: "", book: "", custom: "" },
+});
 const usable = () => ({ ...described(), activities: new ObjectField(), uses: uses(), properties: new Set() });
 const physical = () => ({
   ...usable(),

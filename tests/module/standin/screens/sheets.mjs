@@ -33,7 +33,7 @@ function pips({ key, slot }) {
   return `<div class="pips" data-prop="system.spells.${key}.value">${Array.fromRange(slot.max, 1).map(pip).join("")}</div>`;
 }
 
-const favorites = ({ system }, draw) => (system.favorites ?? []).map(({ type }) => draw(type)).join("");
+const favorites = ({ system }, draw) => (system.favorites ?? []).map(({ type, id }) => draw(type, id)).join("");
 
 function hitPoints({ system }) {
   const { value, effectiveMax } = system.attributes.hp;
@@ -101,7 +101,7 @@ class CharacterActorSheet extends BaseActorSheet {
       <div class="sheet-body"><div class="main-content" data-container-id="main">
       <div class="sidebar" data-application-part="sidebar"><div class="card"><div class="portrait"></div>
         <div class="stats"><div class="meter-group">${hitPoints(this.actor)}</div></div></div>
-        <div class="favorites"><ul>${favorites(this.actor, (type) => `<li class="${type}"></li>`)}</ul></div>
+        <div class="favorites"><ul>${favorites(this.actor, (type, id) => `<li class="${type}" data-favorite-id="${id}"></li>`)}</ul></div>
         </div>${tabBody(this.actor)}</div></div>`;
   }
 }
@@ -157,7 +157,8 @@ class Tidy5eCharacterSheetQuadrone extends TidySheet {
     const pins = (actor.flags["tidy5e-sheet"]?.sheetPins ?? [])
       .filter(({ id }) => fromUuidSync(id, { relative: actor })?.type === "spell")
       .map(() => `<div class="sheet-pin"><span class="${uses}"></span></div>`);
-    const favorite = (type) => `<div data-favorite-type="${type === "slots" ? "slot" : type}"></div>`;
+    const favorite = (type, id) =>
+      `<div data-favorite-type="${type === "slots" ? "slot" : type}" data-favorite-id="${id}"></div>`;
     return `<header class="sheet-header">${this.header}</header>
       <div class="sheet-body"><div class="main-content">
       <div class="sidebar">${hitPoints(actor)}<div class="favorites list">${favorites(actor, favorite)}</div></div>
