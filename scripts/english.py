@@ -8,17 +8,25 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from leywarden_rules import house_rules, systems
+from leywarden_rules.definitions import forms, glossary
 
 _CALL = re.compile(
     r"""(?<![\w.$])t\(\s*(?:(?P<literal>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')\s*[,)]|(?P<other>\w*))"""
 )
-# These pass on text that is collected where it is written: the server's templates, and the settings' titles.
-_PASSES_DATA = {("views/text.mjs", "template"), ("views/text.mjs", "text"), ("console/rules/setting.mjs", "text")}
+# These pass on text that is collected where it is written: the server's templates, and its schemas' titles.
+_PASSES_DATA = {
+    ("views/text.mjs", "template"),
+    ("views/text.mjs", "text"),
+    ("console/rules/setting.mjs", "text"),
+    ("console/system/grammar.mjs", "text"),
+}
 
 
 def language_file(root: Path) -> str:
     templates = {
         *(text for folder in ("rules", "server") for path in (root / folder).rglob("*.py") for text in _said(path)),
+        *forms.texts(),
+        *glossary.texts(),
         *_translated(root / "foundry-module"),
         *(text for section in (house_rules.EVERY_SYSTEM, *systems.SHIPPED) for text in _of_settings(section)),
     }

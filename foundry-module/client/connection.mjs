@@ -175,6 +175,7 @@ export class Connection extends Emitter {
       return this.#drop(message.code);
     }
     if (message.type === "welcome" || message.type === "casters") fillSheets(message.casters);
+    if (message.type === "ruled" && this.welcome) this.welcome.systems = message.ruling.systems ?? this.welcome.systems;
     if (message.type === "welcome") {
       this.welcome = message;
       this.#retryMs = RETRY_MS.first;

@@ -10,7 +10,9 @@ import { commandDialog } from "./dialogs.mjs";
 import { titleCase } from "./parts.mjs";
 import { openReading } from "./reading.mjs";
 
-/** @param {Caster} caster */
+/** @typedef {{sheet: Sheet, update: Pick<Caster["update"], "panel" | "secret">}} Shown */
+
+/** @param {Shown} caster */
 export function panelOf({ update }) {
   return update.secret ?? update.panel;
 }
@@ -37,7 +39,7 @@ export function renderName(sheet) {
 }
 
 /**
- * @param {Caster} caster
+ * @param {Shown} caster
  * @param {((command: Adjust) => unknown) | null} adjust
  */
 export function renderHealth(caster, adjust) {

@@ -2,7 +2,7 @@
 
 /** @import { Connection, Status } from "../client/connection.mjs" */
 /** @import { User } from "../types/protocol.js" */
-/** @import { Context, ReadRollTables, Tab } from "./tab.mjs" */
+/** @import { Context, Mounted, NamedDraft, ReadRollTables, Tab } from "./tab.mjs" */
 
 import { button, div, el, uniqueId } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
@@ -17,10 +17,22 @@ import { exportTab } from "./tabs/export.mjs";
 import { houseRulesTab } from "./tabs/house-rules.mjs";
 import { playTab } from "./tabs/play.mjs";
 import { rulingsTab } from "./tabs/rulings.mjs";
+import { systemTab } from "./tabs/system.mjs";
 import { waitingTab } from "./tabs/waiting.mjs";
 
 /** @type {Tab[]} */
-const TABS = [playTab, castersTab, rulingsTab, waitingTab, houseRulesTab, labTab, exportTab, backupsTab, browsersTab];
+const TABS = [
+  playTab,
+  castersTab,
+  rulingsTab,
+  waitingTab,
+  houseRulesTab,
+  systemTab,
+  labTab,
+  exportTab,
+  backupsTab,
+  browsersTab,
+];
 
 /** @returns {Record<Status, string>} */
 const statuses = () => ({
@@ -76,22 +88,31 @@ export function mountConsole(container, { connection, by, readRollTables, tools 
 /**
  * @param {HTMLElement} brand The tab strip goes after it.
  * @param {HTMLElement} body
- * @param {Context} context
+ * @param {Omit<Context, "show">} given
  */
-function mountTabs(brand, body, context) {
-  const { table } = context;
+function mountTabs(brand, body, given) {
+  const { table } = given;
+  /** @type {Context} */
+  const context = {
+    ...given,
+    show: (id, draft) =>
+      show(
+        pages.findIndex(({ tab }) => tab.id === id),
+        draft,
+      ),
+  };
   const pages = TABS.filter((tab) => tab.when?.(table) ?? true).map((tab, index) => {
     const id = uniqueId();
     const badge = el("span", { class: "lw-badge", hidden: true });
     const attrs = { id, role: "tab", "aria-controls": `${id}-panel`, "data-value": tab.id };
     const handle = button([icon(tab.icon), tab.label(), badge], "show-tab", () => show(index), attrs);
     const panel = el("div", { id: `${id}-panel`, role: "tabpanel", "aria-labelledby": id, "data-panel": tab.id });
-    return { tab, handle, badge, panel, mounted: /** @type {{onShow?: () => void} | undefined} */ (undefined) };
+    return { tab, handle, badge, panel, mounted: /** @type {Partial<Mounted> | undefined} */ (undefined) };
   });
   let current = 0;
 
-  /** @param {number} index */
-  function show(index) {
+  /** @type {(index: number, draft?: NamedDraft) => void} */
+  function show(index, draft) {
     current = index;
     pages.forEach(({ handle, panel }, each) => {
       handle.setAttribute("aria-selected", String(each === index));
@@ -101,7 +122,7 @@ function mountTabs(brand, body, context) {
     const page = pages[index];
     table.choices.set("tab", page.tab.id);
     page.mounted ??= page.tab.mount(page.panel, context) ?? {};
-    page.mounted.onShow?.();
+    page.mounted.onShow?.(draft);
   }
 
   /** @param {KeyboardEvent} event */

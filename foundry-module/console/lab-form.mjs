@@ -107,8 +107,8 @@ export function experimentForm(table, onSubmit, footer) {
     div("lw-lab-go", footer),
   );
 
-  /** @returns {Omit<Simulate, "id">} */
-  function read() {
+  /** @type {(draft?: string) => Omit<Simulate, "id">} `draft` is the id of the editor's, which is played first. */
+  function read(draft) {
     /** @type {Experiment & Record<string, unknown>} */
     const experiment = { systems: [] };
     for (const control of /** @type {NodeListOf<HTMLInputElement>} */ (node.querySelectorAll("[name]:enabled"))) {
@@ -116,8 +116,9 @@ export function experimentForm(table, onSubmit, footer) {
       else if (control.name !== who.name)
         experiment[control.name] = control.type === "number" ? Number(control.value) : control.value.trim();
     }
+    if (draft) experiment.systems = [...new Set([draft, ...experiment.systems])];
     if (!experiment.systems.length) throw new Error(t("Pick at least one system."));
-    return { type: "simulate", experiment, actor: who.value };
+    return { type: "simulate", experiment, actor: who.value, draft: Boolean(draft) };
   }
 
   return { node, read };

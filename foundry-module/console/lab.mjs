@@ -1,7 +1,7 @@
 /** The Balance lab tab: adventuring days played through the table's rules. */
 
 /** @import { Progress, Report, Simulated } from "../types/protocol.js" */
-/** @import { Tab } from "./tab.mjs" */
+/** @import { NamedDraft, Tab } from "./tab.mjs" */
 
 import { button, div, el, fill, problemLine } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
@@ -30,7 +30,10 @@ export const labTab = {
       { class: "lw-warning" },
       t("The lab plays the saved house rules, not your unsaved changes."),
     );
-    const form = experimentForm(table, run, [unsaved, start, running, problem.node, status]);
+    /** @type {NamedDraft | undefined} */
+    let draft;
+    const ofDraft = el("p", { class: "lw-warning" });
+    const form = experimentForm(table, run, [unsaved, ofDraft, start, running, problem.node, status]);
 
     /** @param {Pick<Progress, "done" | "total">} progress */
     function showProgress({ done, total }) {
@@ -68,7 +71,7 @@ export const labTab = {
         if (part.report) showReport(part.report);
       };
       try {
-        const asking = form.read();
+        const asking = form.read(draft?.system);
         showProgress({ done: 0, total: 0 });
         showBusy(true);
         /** @type {Simulated} */
@@ -91,6 +94,16 @@ export const labTab = {
     }
 
     container.append(div("lw-lab", form.node, results));
-    return { onShow: () => void (unsaved.hidden = !unsavedEdits(table).size) };
+    return {
+      onShow(sent) {
+        draft = sent;
+        unsaved.hidden = !unsavedEdits(table).size;
+        ofDraft.hidden = !draft;
+        ofDraft.textContent = t("Until you leave this tab, it also plays your draft of {name}.", {
+          name: draft?.name ?? "",
+        });
+        if (draft) start.click();
+      },
+    };
   },
 };

@@ -2,9 +2,9 @@
 
 export type Words = string | Text;
 
-export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Rehearse | Overlap | Roster | History | Explain | OwnCasts | Fetch | Waiting | Rules | Upload | Configure | ReadRandomTable | Export | Browsers | Invite | Spellbook | Simulate | Confirm;
+export type Request = Pair | Hello | Ping | Quote | Submit | Amend | Rehearse | Overlap | Roster | History | Explain | OwnCasts | Fetch | Waiting | Rules | Upload | Configure | Grammar | Sketch | Try | ReadRandomTable | Export | Browsers | Invite | Spellbook | Simulate | Confirm;
 
-export type Reply = Done | Paired | Welcome | Pong | Quoted | Rehearsed | Previewed | Suppress | Casters | Page | Explained | CastList | RuleBook | RulesPreview | RandomTableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated | Error | Lease | Probe | Ruled;
+export type Reply = Done | Paired | Welcome | Pong | Quoted | Rehearsed | Previewed | Suppress | Casters | Page | Explained | CastList | RuleBook | RulesPreview | Primer | Sketched | Tried | RandomTableRead | Chunk | File | BrowserList | Invitation | Spells | Progress | Simulated | Error | Lease | Probe | Ruled;
 
 export type Errand = Inspect | Claim | Survey | MakeCode | Stop | ListBackups | Download | Restore | Choose;
 
@@ -73,6 +73,14 @@ export interface BackupList {
   backups: Array<Backup>;
   kept: number;
   problem: string | Text;
+}
+
+export interface Bench {
+  actor: string;
+  sheet: Sheet;
+  state: State;
+  time: number;
+  number?: number;
 }
 
 export interface Bonus {
@@ -275,7 +283,9 @@ export interface Configure {
   turn_on?: CastersSpell | null;
   show?: ShownTables | null;
   restore?: number;
-  uploaded?: "document" | "toml" | null;
+  definition?: { [key: string]: any } | null;
+  forget?: string;
+  uploaded?: "definition" | "document" | "toml" | null;
 }
 
 export interface Confirm {
@@ -378,6 +388,32 @@ export interface Enrol {
   system?: string;
 }
 
+export interface Entry {
+  id: string;
+  kind: string;
+  label: string | Text;
+  detail?: string | Text;
+  data?: { [key: string]: number | string };
+  show?: "effect" | "nowhere" | "panel";
+  secret?: boolean;
+  points?: number;
+  drain?: { [key: string]: number };
+  statuses?: Array<string>;
+  disadvantage?: Array<string>;
+  item?: string;
+  item_name?: string;
+  damage_bonus?: number;
+  watch?: "attack" | "attacked" | null;
+  shape?: string;
+  released?: boolean;
+  seconds?: number | null;
+  turn?: "next" | "this" | null;
+  rest?: "long" | "short" | null;
+  days?: number;
+  began?: number;
+  days_rested?: number;
+}
+
 export interface Error {
   type: "error";
   id: string;
@@ -433,7 +469,13 @@ export interface Explained {
 export interface Export {
   type: "export";
   id: string;
-  format: "csv" | "player-recap" | "recap" | "rules";
+  format: "csv" | "draft" | "player-recap" | "recap" | "rules";
+}
+
+export interface Fault {
+  path: Array<string | number>;
+  message: string | Text;
+  cause: string | Text;
 }
 
 export interface Fetch {
@@ -492,6 +534,11 @@ export interface Gauge {
 }
 
 export type Gear = [id: string, name: string, kind: "ammunition" | "consumable" | "melee" | "ranged", quantity?: number];
+
+export interface Grammar {
+  type: "grammar";
+  id: string;
+}
 
 export interface Grid {
   heads: Array<string | Text>;
@@ -762,6 +809,12 @@ export interface Previewed {
   faces?: { [key: string]: Array<number> };
 }
 
+export interface Primer {
+  type: "primer";
+  id: string;
+  schema: { [key: string]: any };
+}
+
 export interface Probe {
   type: "probe";
 }
@@ -924,6 +977,7 @@ export interface Ruling {
   would_be?: "asking" | "denied" | "done" | "failure" | "held" | "refused" | "success" | "undone" | "withdrawn" | null;
   updates?: Array<Update>;
   left?: Array<string>;
+  systems?: Array<SystemInfo>;
 }
 
 export interface Section {
@@ -986,12 +1040,30 @@ export interface Simulate {
   id: string;
   experiment?: Experiment | null;
   actor?: string;
+  draft?: boolean;
 }
 
 export interface Simulated {
   type: "simulated";
   id: string;
   report: Report;
+}
+
+export interface Sketch {
+  type: "sketch";
+  id: string;
+  definition?: { [key: string]: any } | null;
+  system?: string;
+  uploaded?: "definition" | "toml" | null;
+}
+
+export interface Sketched {
+  type: "sketched";
+  id: string;
+  system?: string;
+  words?: Array<Word>;
+  fault?: Fault | null;
+  definition?: { [key: string]: any } | null;
 }
 
 export type Slot = [key: string, level: number, value: number, max: number];
@@ -1054,6 +1126,15 @@ export interface Spells {
   type: "spells";
   id: string;
   spells: Array<Spell>;
+}
+
+export interface State {
+  system?: string;
+  own_system?: boolean;
+  counters?: { [key: string]: number };
+  veiled?: { [key: string]: number };
+  entries?: Array<Entry>;
+  shelf?: { [key: string]: State };
 }
 
 export interface Stop {
@@ -1149,6 +1230,18 @@ export interface Target {
 
 export type Text = [template: string, values?: { [key: string]: number | string | Text }];
 
+export interface Tried {
+  type: "tried";
+  id: string;
+  bench: Bench;
+  panel: Panel | null;
+  form?: Form | null;
+  card?: Card | null;
+  faces?: Array<number>;
+  spells?: Array<Spell>;
+  typical?: string;
+}
+
 export interface Trigger {
   kind: "trigger";
   effect: string;
@@ -1158,6 +1251,21 @@ export interface Trigger {
   item?: string;
   item_name?: string;
   wielder?: string;
+}
+
+export interface Try {
+  type: "try";
+  id: string;
+  actor?: string;
+  caster_class?: string;
+  level?: number;
+  bench?: Bench | null;
+  command?: Cast | Act | Rest | Damage | Heal | Clock | Adjust | null;
+  quote?: boolean;
+  seconds?: number;
+  d20?: number;
+  faces?: Array<number>;
+  answers?: { [key: string]: string };
 }
 
 export interface Update {
@@ -1204,3 +1312,5 @@ export interface Welcome {
   casters: Array<Caster>;
   systems: Array<SystemInfo>;
 }
+
+export type Word = [name: string, kind: string, about: string | Text];

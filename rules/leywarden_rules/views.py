@@ -285,3 +285,11 @@ class SpellEffect(_View, frozen=True):
     bonus: float = 0  # the sum of its numeric changes, dice at their average
     name: str = ""  # tells apart the different effects of one spell
     item: str = ""  # the spell's uuid
+
+
+class Word(Struct, frozen=True, gc=False, array_like=True):
+    """A name that a definition may use."""
+
+    name: str
+    kind: str  # such as "counter", "table", "fact" or "function"; "part" for what follows a dot
+    about: Words

@@ -318,6 +318,34 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
     await console.locator(action("discard")).click();
   });
 
+  await t.test("the system editor, whose draft outlasts its window and is then played from a sheet", async () => {
+    const console = windowOf(gm, "console");
+    await console.locator("[role=tab][data-value=system]").click();
+    await console.locator(action("from-nothing")).click();
+    await console.locator(action("add-step")).first().click();
+    await look("system-menu", console.locator("dialog"), "[data-value=stop]");
+    await console.locator("[data-value=check]").click();
+    await console.locator("[name='cast.0.decides']").check();
+    await console.locator("[name='cast.0.dc']").fill("17 + pro");
+    await look("system-completion", console.locator("[role=listbox]"), "[role=option]");
+    await console.locator("[role=option]").first().click();
+    await press(console, action("close"));
+    await gm.locator(action("status")).click();
+    await shows(console.locator(".lw-test"), /DC\s+20/);
+    await look("system-editor", console, ".lw-system [data-action=preview]", ".lw-test [data-action=submit]");
+
+    await console.locator(`.lw-system ${action("preview")}`).click();
+    await press(console.locator("dialog"), action("confirm"));
+    await callApi(gm, "enrol", "my-system");
+    await shows(sheet.locator(".lw-panel"), /My system/i);
+    server.nextDice({ 20: [2] });
+    await cast(sheet, "Shield");
+    await press(form, action("submit"));
+    await shows(lastCard(gm), /Failure[^]*DC 20/i);
+    await callApi(gm, "enrol", "londolon");
+    await shows(sheet.locator(".lw-panel"), /Londolon/i);
+  });
+
   await t.test("the window that waits for a slow server", async () => {
     server.signal("SIGSTOP");
     try {

@@ -1,6 +1,7 @@
 /** The simulated character sheet. */
 
 /** @import { Caster, Sheet } from "../../types/protocol.js" */
+/** @import { Shown } from "../caster.mjs" */
 /** @import { Seat } from "./seat.mjs" */
 
 import { el, problemLine } from "../../views/dom.mjs";
@@ -44,8 +45,8 @@ function abilities(sheet) {
   return el("dl", { class: "lw-abilities" }, scores);
 }
 
-/** Those that the caster's system uses. @param {Caster} caster */
-function slots(caster) {
+/** Those that the caster's system uses. @param {Shown} caster */
+export function slots(caster) {
   const panel = panelOf(caster);
   const used = caster.sheet.slots.filter(([key]) => !panel || panel.slots || (panel.pact_slots && key === "pact"));
   const levels = used.map(([key, level, value, max]) => {

@@ -15,6 +15,7 @@ import { blank, resolve } from "./schema.mjs";
  * @property {string} name The control's name: the path to the value.
  * @property {string} label
  * @property {(value: any) => void} onChange Gets a new value. The old one is never modified.
+ * @property {(value: any, slot: Slot) => HTMLElement} [steps] The editor for the steps of a random table's row.
  */
 /** @typedef {(schema: Schema, value: any, slot: Slot) => HTMLElement} Editor */
 

@@ -82,7 +82,10 @@ export function randomTableEditor(schema, value, slot, context) {
  * @param {Context} context
  */
 function rowEditor(tableSchema, row, slot, context) {
-  const { low, high, name, text, effect, ...others } = resolve(tableSchema.properties.rows.items, slot.defs).properties;
+  const { low, high, name, text, effect, steps, ...others } = resolve(
+    tableSchema.properties.rows.items,
+    slot.defs,
+  ).properties;
   const summary = el("summary");
   const body = el("div");
   const details = el("details", { ontoggle: () => body.firstChild || drawEffects() }, summary, body);
@@ -121,7 +124,9 @@ function rowEditor(tableSchema, row, slot, context) {
     delete keys.table;
     const effects = new Set(["", ...(tableSchema.effects ?? []), row.effect ?? ""]);
     if (effects.size > 1) keys.effect = { ...effect, enum: [...effects] };
-    fill(body, div("lw-record", controls(keys)), leads);
+    const onSteps = (/** @type {unknown[]} */ changed) => change({ steps: changed.length ? changed : undefined });
+    const ownSteps = steps && slot.steps?.(row.steps, within(slot, "steps", t("Steps"), onSteps));
+    fill(body, div("lw-record", controls(keys)), ownSteps, leads);
   }
 
   summarise();

@@ -9,6 +9,7 @@ import { select } from "../../views/controls.mjs";
 import { button, div, el, fill, hint } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { titleCase } from "../parts.mjs";
+import { rowSteps } from "../system/row-steps.mjs";
 import { editor } from "./editors.mjs";
 import { ownVariables } from "./formula-help.mjs";
 import { randomTableEditor } from "./random-table.mjs";
@@ -74,7 +75,7 @@ export function renderSetting(draft, scope, key, context, onEdit) {
 
   function drawControl() {
     const value = draft.own(scope, key) ?? draft.inherited(scope, key);
-    const slot = { defs, name: key, label, onChange };
+    const slot = { defs, name: key, label, onChange, steps: rowSteps(context.table, scope[0]) };
     let input;
     if (schema.widget === "table") input = randomTableEditor(schema, value, slot, context);
     else if (schema.type === "boolean" && others.length) input = threeWay(draft.own(scope, key), slot);

@@ -4,7 +4,6 @@
 /** @import { Context, Tab } from "../tab.mjs" */
 /** @import { Scope } from "../rules/draft.mjs" */
 
-import { renderDifferences } from "../../views/differences.mjs";
 import { button, buttonRow, div, el, fill, hint, problemLine } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 import { confirmDialog } from "../dialogs.mjs";
@@ -12,6 +11,7 @@ import { download } from "../download.mjs";
 import { fileButton, searchBox } from "../parts.mjs";
 import { Draft, EVERY_SYSTEM } from "../rules/draft.mjs";
 import { formulaHelp } from "../rules/formula-help.mjs";
+import { renderPreview } from "../rules/preview.mjs";
 import { changedScopes, scopePicker, unmatchedName } from "../rules/scope-picker.mjs";
 import { sendRules } from "../rules/sending.mjs";
 import { renderSetting } from "../rules/setting.mjs";
@@ -97,7 +97,7 @@ class RulesPage {
     if (book.version === this.#draft.book.version) return;
     const before = this.#inPlay;
     this.#draft.book = book;
-    if (this.#inPlay !== before) this.#scope = [this.#inPlay];
+    if (this.#inPlay !== before || !(this.#scope[0] in book.schemas)) this.#scope = [this.#inPlay];
     this.#draw();
   }
 
@@ -196,15 +196,11 @@ class RulesPage {
       rules.file && draft.unsaved > 0 && t("Your {count} unsaved change(s) will be dropped.", { count: draft.unsaved }),
       ...named.map((scope) => draft.names.unmatched(scope)?.warning),
     ]);
-    const heading = (/** @type {string} */ text) => el("h4", { class: "lw-eyebrow" }, text);
     confirmDialog(this.node, {
       title: t("Change the house rules"),
       body: [
         [...warnings].map((warning) => warning && el("p", { class: "lw-warning" }, warning)),
-        heading(t("Rules")),
-        preview.rules.length ? renderDifferences(preview.rules) : el("p", null, t("No rule changes.")),
-        preview.differences.length > 0 && [heading(t("The party, right now")), renderDifferences(preview.differences)],
-        hint(t("It applies from the next ruling. Earlier ones keep their rules.")),
+        renderPreview(preview),
       ],
       confirm: t("Save"),
       onConfirm: async () => {

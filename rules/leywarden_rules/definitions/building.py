@@ -95,7 +95,6 @@ class Builder:
         self.names = Vocabulary(definition, every_step)
         if base:
             self._borrow(base)
-        self.names.compile_parts()
         actions = [*definition.action, *(action.id for action in self._base.actions)]
         self._program = Program(self.names, COMPILERS, tables, titles, actions, has_base=self._is_addition)
 
@@ -134,7 +133,12 @@ class Builder:
                     self.names.adopt(Borrowed(gauge, base))
         self.names.declare_check(BASE_CHECK)
 
+    @property
+    def tables(self) -> list[str]:
+        return list(self._program.tables)
+
     def system(self) -> System[Any]:
+        self.names.compile_parts()
         definition, base, program = self._definition, self._base, self._program
         readings = Readings(definition, self.names, base)
         timers = list(self._timers())

@@ -161,6 +161,15 @@ def _layer(layer: object, kind: type[Settings], path: str, scope: str) -> Docume
     return clean
 
 
+def fits(kind: type[Settings], key: str, value: object, scope: str) -> bool:
+    """Whether a house rule may give a setting this value."""
+    try:
+        _layer({key: value}, kind, "", scope)
+    except RuleError:
+        return False
+    return True
+
+
 def _effects(kind: type[Settings], key: str) -> list[str]:
     """What a row of this setting's random table may name as its `effect`."""
     default: RandomTable = getattr(kind(), key)
@@ -174,7 +183,9 @@ def schema(section: str, catalogue: Catalogue | None = None) -> dict[str, Any]:
 
 @lru_cache(maxsize=_MOST_KINDS)
 def _schema(kind: type[Settings]) -> dict[str, Any]:
-    parts = msgspec.json.schema_components([kind])[1]
+    from leywarden_rules.definitions.forms import without_steps
+
+    parts = without_steps(msgspec.json.schema_components([kind])[1])
     root = next(value for value in parts.values() if value.get("properties", {}).keys() == _fields(kind).keys())
     for key, default in msgspec.json.decode(msgspec.json.encode(kind())).items():
         root["properties"][key]["default"] = default

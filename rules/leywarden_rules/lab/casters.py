@@ -45,13 +45,13 @@ def repertoire(experiment: Experiment, sheet: Sheet) -> list[list[Spell]]:
     if experiment.spell:
         return [[_named(experiment.spell, sheet)]]
     reach = highest_slot(sheet) + (experiment.style == "reckless")
-    spells = sorted((spell for spell in _known(sheet) if 0 < spell.level <= reach), key=_preference)
+    spells = sorted((spell for spell in known(sheet) if 0 < spell.level <= reach), key=_preference)
     return [list(group) for _, group in groupby(spells, lambda spell: spell.level)]
 
 
-def _known(sheet: Sheet) -> Iterable[Spell]:
+def known(sheet: Sheet) -> Iterable[Spell]:
     if sheet.spells:
-        own = (known for known in sheet.spells if known.method in ("spell", "pact"))
+        own = (each for each in sheet.spells if each.method in ("spell", "pact"))
         return (srd.find(k.id, sheet.edition) or Spell(k.id, k.name, k.level, lists=k.lists) for k in own)
     catalogue = srd.spells(sheet.edition).values()
     listed = [spell for spell in catalogue if sheet.main_class in spell.lists]

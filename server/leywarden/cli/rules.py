@@ -8,8 +8,9 @@ from cyclopts import Parameter
 
 from leywarden.cli import system_files
 from leywarden_rules import house_rules, systems
-from leywarden_rules.house_rules import RuleError, definitions
+from leywarden_rules.house_rules import RuleError
 from leywarden_rules.house_rules.catalogue import Catalogue
+from leywarden_rules.house_rules.definition_files import to_file
 from leywarden_rules.house_rules.files import to_toml
 from leywarden_rules.systems import presets
 from leywarden_rules.text import english
@@ -37,7 +38,7 @@ def rules(system: str = "", /, *, definition: Annotated[bool, Parameter(negative
     if not definition:
         print("\n".join(_lines(catalogue, system_id)))
     elif own or systems.is_preset(system_id):
-        print(to_toml(definitions.stored(own[0])) if own else presets.text(system_id), end="")
+        print(to_file(own[0]) if own else presets.text(system_id), end="")
     else:
         raise SystemExit(f'{system} is written in Python. To add to it, start a file with adds_to = "{system_id}".')
 

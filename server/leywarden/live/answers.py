@@ -11,7 +11,7 @@ from leywarden import __version__, limits, pairing, piecewise, secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import access, queries
 from leywarden.ledger.database import Handle
-from leywarden.live import importing, uploads
+from leywarden.live import editing, importing, uploads
 from leywarden.live.client import Client
 from leywarden.live.hub import Hub
 from leywarden.live.room import Room
@@ -35,6 +35,9 @@ SLOW = {
     requests.Simulate,
     requests.ReadRandomTable,
     requests.Rehearse,
+    requests.Grammar,
+    requests.Sketch,
+    requests.Try,
 }
 TOO_DEEP = say("The message is nested more than {most} deep.", most=limits.NESTING)
 
@@ -79,6 +82,12 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
         case requests.ReadRandomTable():
             pieces = client.uploads.take()
             return await table.worker.aside(lambda _: importing.read(request, pieces))
+        case requests.Grammar():
+            return await editing.grammar(table, request)
+        case requests.Sketch():
+            return await editing.sketch(table, client, request)
+        case requests.Try():
+            return await editing.try_out(table, client, request)
         case requests.Export():
             return await _export(table, client, request)
         case requests.Browsers():
@@ -170,6 +179,8 @@ def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:
 
 async def _export(table: Table, client: Client, request: requests.Export) -> Reply:
     stem = slug(table.info.name) or "leywarden"
+    if request.format == "draft":
+        return await editing.download(table, client, request)
     if request.format == "rules":
         text = await table.worker.aside(lambda _: rule_files.to_toml(table.rules.document))
         await client.send_paced(replies.Chunk(request.id, text))

@@ -14,6 +14,7 @@ from leywarden.live.sections import NamedSections
 from leywarden.live.uploads import Uploads
 from leywarden.logs import log
 from leywarden.protocol.replies import Reply
+from leywarden.table.defining import Draft
 
 encode = msgspec.json.Encoder().encode
 _FINAL_TEXT = 0x81
@@ -29,6 +30,7 @@ class Client:
         self.may_confirm = -1  # after it loses the lease, the last ruling that it may have applied
         self.most_backlog = limits.BACKLOG_BYTES
         self.uploads = Uploads()
+        self.draft: Draft | None = None  # the system editor's
         self.sections = NamedSections()
         self.held: list[bytes] = []  # rulings that a console is yet to be sent; see `Room`
         self._allowance: float = limits.MESSAGE_BURST

@@ -10,6 +10,7 @@ from leywarden.live.lab_workers import Workers
 from leywarden.protocol.lab import Job
 from leywarden.protocol.replies import Done, Error, Progress, Reply, Simulated
 from leywarden.protocol.requests import Simulate
+from leywarden.table import defining
 from leywarden.table.table import Table
 from leywarden_rules.lab import casters
 from leywarden_rules.lab.experiment import LabError
@@ -20,7 +21,11 @@ async def simulate(hub: Hub, table: Table, client: Client, request: Simulate) ->
     if request.experiment is None:
         return Done(request.id)
     own = casters.rested(request.actor, table.enrolled(request.actor)) if request.actor else None
-    workers = Workers(Job(request.experiment, table.rules.document, own), "idle")
+    document = table.rules.document
+    if request.draft:
+        draft = defining.sound(client.draft)[0]
+        document = await table.worker.aside(lambda _: draft.among(table.rules.document))
+    workers = Workers(Job(request.experiment, document, own), "idle")
     # A browser treats silence as a lost server, so progress is sent even while the run is queued or gets no CPU.
     heartbeat = asyncio.create_task(workers.follow(lambda *news: client.send(Progress(request.id, *news))))
     try:

@@ -49,12 +49,28 @@ def texts(data: bytes, sizes: Sequence[int]) -> list[str]:
 
 
 def filled_in(request: Configure, data: bytes) -> Configure:
+    if request.uploaded == "toml":
+        return replace(request, toml=as_text(data))
+    if request.uploaded == "definition":
+        return replace(request, definition=as_document(data))
+    return replace(request, toml=None, document=as_document(data))
+
+
+def _check_size(data: bytes) -> None:
     if len(data) > limits.HOUSE_RULES_BYTES:
         raise Rejected("invalid", say("House rules may take up {most} MB.", most=limits.HOUSE_RULES_BYTES >> 20))
-    if request.uploaded == "toml":
-        return replace(request, toml=texts(data, [len(data)])[0])
+
+
+def as_text(data: bytes) -> str:
+    """Of house rules, or a part of them."""
+    _check_size(data)
+    return texts(data, [len(data)])[0]
+
+
+def as_document(data: bytes) -> dict[str, Any]:
+    _check_size(data)
     try:
-        return replace(request, toml=None, document=msgspec.convert(piecewise.decoded(data), dict[str, Any]))
+        return msgspec.convert(piecewise.decoded(data), dict[str, Any])
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
         raise Rejected("malformed", say("The message cannot be read: {cause}", cause=str(error))) from error
 

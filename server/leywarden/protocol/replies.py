@@ -4,13 +4,13 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from leywarden.protocol.requests import User
+from leywarden.protocol.requests import Bench, User
 from leywarden_rules.commands import Visibility
 from leywarden_rules.lab.experiment import Report
 from leywarden_rules.sheet import Sheet, Spell
 from leywarden_rules.table_preview import TablePreview
 from leywarden_rules.text import Words
-from leywarden_rules.views import Card, Concealment, Deltas, Effect, Field, Form, Guide, Outcome, Panel, Plan
+from leywarden_rules.views import Card, Concealment, Deltas, Effect, Field, Form, Guide, Outcome, Panel, Plan, Word
 
 # What a GM may do to a ruling, each through Amend with a preview first.
 Control = Literal[
@@ -52,6 +52,14 @@ class Update(_Data, frozen=True):
     exempt: bool = False  # a GM chose plain dnd5e for it
 
 
+class SystemInfo(_Data, frozen=True):
+    id: str
+    name: str
+    summary: Words
+    group: Words  # its heading in a list
+    kind: Literal["python", "preset", "own"]
+
+
 class Ruling(_Data, frozen=True):
     number: int
     root: int  # the number of its first version; a later version redraws that version's card
@@ -74,6 +82,7 @@ class Ruling(_Data, frozen=True):
     would_be: Outcome | None = None  # how a cast that was made offline would have been ruled on
     updates: tuple[Update, ...] = ()
     left: tuple[str, ...] = ()  # the actors that it takes off the roster
+    systems: tuple[SystemInfo, ...] = ()  # in place of Welcome.systems, when the house rules change
 
 
 class Caster(_Data, frozen=True):
@@ -82,14 +91,6 @@ class Caster(_Data, frozen=True):
     system: str  # "none" when it plays plain dnd5e
     own_system: bool  # chosen for this caster, not taken from the table
     update: Update  # `previous` is the last ruling that touched it
-
-
-class SystemInfo(_Data, frozen=True):
-    id: str
-    name: str
-    summary: Words
-    group: Words  # its heading in a list
-    kind: Literal["python", "preset", "own"]
 
 
 class Difference(_Data, frozen=True):
@@ -259,6 +260,35 @@ class RulesPreview(_Answer, frozen=True):
     document: dict[str, Any]
     rules: tuple[Difference, ...]  # the settings that change
     differences: tuple[Difference, ...]  # what that does to the party now
+
+
+class Primer(_Answer, frozen=True):
+    schema: dict[str, Any]  # a JSON Schema of a definition, with its `sections` and its kinds of `steps`
+
+
+class Fault(_Data, frozen=True):
+    """A draft's first mistake."""
+
+    path: tuple[str | int, ...]  # the keys and indexes that lead to it
+    message: Words  # with its place
+    cause: Words
+
+
+class Sketched(_Answer, frozen=True):
+    system: str = ""  # its id; "" if it cannot be read at all
+    words: tuple[Word, ...] = ()  # that its formulas may use, unless a mistake hides them
+    fault: Fault | None = None
+    definition: dict[str, Any] | None = None  # of the system or file that was read
+
+
+class Tried(_Answer, frozen=True):
+    bench: Bench
+    panel: Panel | None
+    form: Form | None = None
+    card: Card | None = None
+    faces: tuple[int, ...] = ()  # of its dice, in order
+    spells: tuple[Spell, ...] = ()  # of a caster who has just been seated
+    typical: str = ""  # the id of the one to start with
 
 
 class RandomTableRead(_Answer, frozen=True, tag="tableread"):

@@ -4,9 +4,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from leywarden_rules.commands import Act, Cast, Command, Values, Visibility
-from leywarden_rules.lab.experiment import Experiment
-from leywarden_rules.sheet import Name, Sheet
+from leywarden_rules.commands import Act, Adjust, Cast, Clock, Command, Damage, Heal, Rest, Values, Visibility
+from leywarden_rules.lab.experiment import Experiment, Level
+from leywarden_rules.sheet import Count, Name, Sheet
+from leywarden_rules.state import State
 from leywarden_rules.table_preview import TableLayout
 from leywarden_rules.views import Deltas, SpellEffect
 
@@ -182,7 +183,7 @@ class ShownTables(Struct, frozen=True, gc=False):
 
 
 class Upload(_Asking, frozen=True):
-    """One piece of the files for the next ReadRandomTable, or Configure with `uploaded`. Reply: Done."""
+    """One piece of the files for the next ReadRandomTable, or Configure or Sketch with `uploaded`. Reply: Done."""
 
     piece: Number  # 0 starts afresh
     data: bytes
@@ -203,7 +204,47 @@ class Configure(_Asking, frozen=True):
     turn_on: CastersSpell | None = None
     show: ShownTables | None = None
     restore: Number = 0  # an earlier RuleBook.version
-    uploaded: Literal["document", "toml"] | None = None  # the field that was sent ahead in pieces
+    definition: dict[str, Any] | None = None  # a system to add, or to put in place of the one with its id
+    forget: Name = ""  # the id of a definition to delete
+    uploaded: Literal["document", "toml", "definition"] | None = None  # the field that was sent ahead in pieces
+
+
+class Grammar(_Asking, frozen=True):
+    """What a definition may hold, for the system editor. Reply: Primer."""
+
+
+class Sketch(_Asking, frozen=True):
+    """Check a `definition` and keep it as this connection's draft, or only read a `system` or file. Reply: Sketched."""
+
+    definition: dict[str, Any] | None = None
+    system: Name = ""
+    uploaded: Literal["definition", "toml"] | None = None
+
+
+class Bench(Struct, frozen=True, gc=False):
+    """The caster of a test cast, between one and the next."""
+
+    actor: Name
+    sheet: Sheet
+    state: State
+    time: WorldTime
+    number: Number = 0  # of test casts so far
+
+
+class Try(_Asking, frozen=True):
+    """Seat a caster, or with a `bench` rule on a command, under this connection's draft. Reply: Tried."""
+
+    actor: Name = ""  # one of the table's casters, in place of a made-up one of this class and level
+    caster_class: Name = "wizard"
+    level: Level = 5
+    bench: Bench | None = None
+    command: Cast | Act | Rest | Damage | Heal | Clock | Adjust | None = None
+    quote: bool = False  # only give its form
+    seconds: Count = 0  # that pass first
+    d20: Annotated[int, Meta(ge=0, le=20)] = 0  # what every d20 shows; 0 rolls them
+    # A question is answered by sending the same again, with Tried.faces and the answers so far by Question.key.
+    faces: Annotated[tuple[Annotated[int, Meta(ge=1)], ...], Meta(max_length=10_000)] = ()
+    answers: Annotated[dict[Name, Name], Meta(max_length=1000)] = {}
 
 
 class ReadRandomTable(_Asking, frozen=True, tag="readtable"):
@@ -217,7 +258,7 @@ class ReadRandomTable(_Asking, frozen=True, tag="readtable"):
 class Export(_Asking, frozen=True):
     """Reply: any number of Chunks, then File."""
 
-    format: Literal["recap", "player-recap", "csv", "rules"]
+    format: Literal["recap", "player-recap", "csv", "rules", "draft"]
 
 
 class Browsers(_Asking, frozen=True):
@@ -244,3 +285,4 @@ class Simulate(_Asking, frozen=True):
 
     experiment: Experiment | None = None  # without one it only ends the last, and the reply is Done
     actor: Name = ""  # one of the table's casters, in place of the experiment's class and levels
+    draft: bool = False  # play as if this connection's draft were saved

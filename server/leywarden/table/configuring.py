@@ -10,13 +10,14 @@ from leywarden.errors import Rejected
 from leywarden.ledger.records import Part
 from leywarden.protocol.replies import Difference, RuleBook, Ruled, RulesPreview
 from leywarden.protocol.requests import Configure
+from leywarden.table import defining
 from leywarden.table.previewing import differences
 from leywarden.table.table import Table
-from leywarden_rules import house_rules, srd
+from leywarden_rules import house_rules, srd, systems
 from leywarden_rules.commands import Enrol, Value
 from leywarden_rules.engine import panels, referee
 from leywarden_rules.formulas import FormulaError
-from leywarden_rules.house_rules import DEFINITIONS, EVERY_SYSTEM, HouseRules
+from leywarden_rules.house_rules import DEFINITIONS, EVERY_SYSTEM, HouseRules, definitions, drafts
 from leywarden_rules.house_rules.files import check_depth, from_toml, to_toml
 from leywarden_rules.sheet import Edition
 from leywarden_rules.srd.classes import CLASSES
@@ -29,9 +30,9 @@ _LONGEST_LIST = 200  # characters
 
 
 def rule_book(table: Table, request_id: str) -> RuleBook:
-    systems = table.rules.systems
-    defaults = {name: {key: dict(v) for key, v in systems.named(name).class_defaults.items()} for name in systems.ids()}
-    schemas = {name: house_rules.schema(name, systems) for name in (EVERY_SYSTEM, *systems.ids())}
+    known = table.rules.systems
+    defaults = {name: {key: dict(v) for key, v in known.named(name).class_defaults.items()} for name in known.ids()}
+    schemas = {name: house_rules.schema(name, known) for name in (EVERY_SYSTEM, *known.ids())}
     spells = {srd.usual_id(key): spell.name for each in get_args(Edition) for key, spell in srd.spells(each).items()}
     version, document = table.memory.rules, table.rules.document
     return RuleBook(request_id, version, document, schemas, defaults, tuple(CLASSES), spells, srd.renamed())
@@ -87,6 +88,14 @@ def _document(table: Table, request: Configure) -> dict[str, Any]:
         document[show.system] = {**document.get(show.system, {}), "shown_tables": list(show.tables)}
     if not (request.restore or any(slug(key) == DEFINITIONS for key in document)):
         document[DEFINITIONS] = table.rules.document.get(DEFINITIONS, [])
+    if request.definition is not None:
+        check_depth(request.definition)
+        document = drafts.with_definition(document, definitions.read(request.definition))
+    if request.forget:
+        document = drafts.without_definition(document, request.forget)
+        if document["system"] == request.forget and not systems.exists(request.forget):
+            name = table.rules.system_named(request.forget).name
+            raise FormulaError(f"This table plays {name}. Pick another system first.")
     if rule := request.turn_on:
         # For every system, since it stands for a feature that the caster keeps if the table changes its magic.
         document[EVERY_SYSTEM] = layer = deepcopy(document.get(EVERY_SYSTEM, {}))
@@ -99,6 +108,7 @@ def _document(table: Table, request: Configure) -> dict[str, Any]:
 def _effect_on_party(table: Table, rules: HouseRules) -> tuple[list[Part], list[Difference]]:
     memory = table.memory
     parts, changed = [], []
+    _check_nobody_is_stranded(table, rules)
     for actor, caster in memory.casters.items():
         part = Part(actor=actor, previous=memory.last[actor], sheet=caster.sheet, before=caster.state)
         # An onlooker who only pressed a card's button is known to the table, but was never enrolled.
@@ -121,6 +131,17 @@ def _effect_on_party(table: Table, rules: HouseRules) -> tuple[list[Part], list[
     return parts, changed
 
 
+def _check_nobody_is_stranded(table: Table, rules: HouseRules) -> None:
+    """Those who follow the table move with it, but a system that was chosen for a caster must stay."""
+    for system_id, definition in table.rules.systems.definitions.items():
+        if not (definition.adds_to or rules.systems.exists(system_id)):
+            casters = table.memory.casters.values()
+            names = [each.sheet.name for each in casters if each.state.own_system and each.state.system == system_id]
+            if names:
+                listed = ", ".join(names[:_MOST_ROWS])
+                raise FormulaError(f"{definition.name} is played by {listed}. Give them another system first.")
+
+
 def _changed_settings(table: Table, new: HouseRules) -> list[Difference]:
     old = table.rules
     changes = []
@@ -128,20 +149,28 @@ def _changed_settings(table: Table, new: HouseRules) -> list[Difference]:
         changes.append(
             Difference("", say("Magic system"), old.system_named(old.system).name, new.system_named(new.system).name)
         )
+    changes += defining.changes(old, new)
     was, now_is = _settings(old), _settings(new)
     for place in (place for place in was | now_is if was.get(place) != now_is.get(place)):
         (section, *scopes), key = place
-        systems = (new if place in now_is else old).systems
-        name = users_words(house_rules.schema(section, systems)["properties"].get(key, {"title": key})["title"])
+        known = (new if place in now_is else old).systems
+        name = users_words(house_rules.schema(section, known)["properties"].get(key, {"title": key})["title"])
         for scope in reversed(scopes[1::2]):
             caster = table.memory.casters.get(scope)
             name = say("{setting}, for {whom}", setting=name, whom=caster.sheet.name if caster else scope)
         if section not in (EVERY_SYSTEM, new.system):
-            name = say("{setting}, in {system}", setting=name, system=systems.named(section).name)
+            name = say("{setting}, in {system}", setting=name, system=known.named(section).name)
         before = _shown(was[place]) if place in was else say("its default")
         after = _shown(now_is[place]) if place in now_is else say("back at its default")
+        if place not in now_is and _is_gone(section, key, old, new):
+            after = say("dropped, since the setting is gone")
         changes.append(Difference("", name, before, say("changed") if after == before else after))
     return changes
+
+
+def _is_gone(section: str, key: str, old: HouseRules, new: HouseRules) -> bool:
+    had, has = (key in rules.system_named(section).settings.__struct_fields__ for rules in (old, new))
+    return had and not (has and (section == EVERY_SYSTEM or new.systems.exists(section)))
 
 
 def _settings(rules: HouseRules) -> dict[tuple[tuple[str, ...], str], Any]:

@@ -16,7 +16,7 @@ from leywarden.ledger.database import Handle, LedgerError
 from leywarden.ledger.records import Record, TableInfo, TableSnapshot
 from leywarden.ledger.store import Ledger
 from leywarden.ledger.writer import RulingRow
-from leywarden.protocol.replies import Caster, Done, Quoted, Ruled, Ruling
+from leywarden.protocol.replies import Caster, Done, Quoted, Ruled, Ruling, SystemInfo
 from leywarden.protocol.requests import Applied, Configure, Confirm, Submit
 from leywarden.table import memory, viewing
 from leywarden.table.worker import Pace, Worker
@@ -286,7 +286,10 @@ class Table:
             viewing.update(part.actor, caster, rules, previous=part.previous, time=now, deltas=part.sent)
             for part, caster in zip(record.parts, casters, strict=True)
         ]
-        return viewing.ruling(record, tuple(updates))
+        ruling = viewing.ruling(record, tuple(updates))
+        if record.document is None:
+            return ruling
+        return replace(ruling, systems=tuple(SystemInfo(*each) for each in rules.systems.listing()))
 
     def enrolled(self, actor: str) -> CasterSnapshot:
         if actor not in self.memory.casters:
