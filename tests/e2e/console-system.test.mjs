@@ -273,6 +273,14 @@ test("corruption is added to Londolon, and a preset is a start", async (t) => {
     await gm.reads("points", 27, pane);
     await editor.look("preset");
     await gm.press("close-system");
+    for (const preset of await control("from-preset").locator("option").allTextContents()) {
+      await control("from-preset").selectOption({ label: preset });
+      await gm.press("from-preset");
+      await shows(await editor.testCast(0), /Fireball/);
+      await gm.panel.locator("details.lw-fold").evaluateAll((folds) => folds.forEach((fold) => (fold.open = true)));
+      await editor.look(`preset-${preset.replace(/\W+/g, "-")}`);
+      await gm.press("close-system");
+    }
     const buffer = Buffer.from(
       `name = "Bargain"\n[[cast]]\ndo = "ask"\nname = "deal"\ntext = "Deal?"\n[[cast]]\ndo = "fail"\nif = "not deal"`,
     );
@@ -297,6 +305,11 @@ test("corruption is added to Londolon, and a preset is a start", async (t) => {
     await gm.finish("submit");
     await gm.reads("hp", 27, pane);
     await editor.look("parts");
+    await control("value.my_value").fill('my_setting + (spell == "my_setting")');
+    await gm.press("rename", "", editor.at("setting.my_setting"));
+    await editor.name("Sting");
+    assert.equal(await control("value.my_value").inputValue(), 'sting + (spell == "my_setting")');
+    assert.equal(await control("action.my_action.steps.0.amount").inputValue(), "sting + my_value");
     for (const section of ["rest", "summary"]) await gm.panel.locator(`[data-section=${section}] > summary`).click();
     await control("summary").fill("A bargain.");
     await control("id").scrollIntoViewIfNeeded();

@@ -2,7 +2,9 @@
 
 import base64
 import json
+import re
 import tomllib
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -184,6 +186,13 @@ async def test_a_large_draft_is_uploaded_downloaded_and_opened_again(gm):
     assert (await gm.ask("configure", by=GM, uploaded="definition"))["type"] == "ruled"
     await upload(gm, b'system = "londolon"')
     assert "not a system's file" in words((await gm.ask("sketch", uploaded="toml"))["message"])
+
+
+async def test_the_tutorials_file_is_sound_and_is_what_a_download_gives(gm):
+    tutorial = (Path(__file__).parents[2] / "docs/own-system.md").read_text("utf-8")
+    text = re.search(r"```toml\n(.*?)```", tutorial, re.DOTALL)[1]
+    assert "fault" not in await gm.ask("sketch", definition=tomllib.loads(text))
+    assert await gm.export("draft") == text
 
 
 @pytest.mark.parametrize("preset", presets.IDS)

@@ -18,6 +18,14 @@ import { said } from "./grammar.mjs";
 import { control, isUsual, keyControl, keyField, withKey } from "./keys.mjs";
 import { stepsEditor } from "./steps.mjs";
 
+/**
+ * @typedef {object} Surroundings
+ * @property {Language} language
+ * @property {Context} context
+ * @property {(name: string) => boolean} isHouseRuled
+ * @property {(from: string, to: string) => void} onRename
+ */
+
 const OF_THE_ROWS = ["rows", "roll_again"];
 
 /** @param {string} typed What formulas will call it. */
@@ -35,14 +43,15 @@ export class Declarations {
   #language;
   #context;
   #isHouseRuled;
+  #onRename;
 
   /**
    * @param {Schema} schema Of all of one kind, by name.
    * @param {Record<string, any>} parts
    * @param {Slot} slot
-   * @param {{language: Language, context: Context, isHouseRuled: (name: string) => boolean}} surroundings
+   * @param {Surroundings} surroundings
    */
-  constructor(schema, parts, slot, { language, context, isHouseRuled }) {
+  constructor(schema, parts, slot, { language, context, isHouseRuled, onRename }) {
     this.#schema = schema;
     this.#part = resolve(schema.additionalProperties, slot.defs);
     this.#parts = parts;
@@ -50,6 +59,7 @@ export class Declarations {
     this.#language = language;
     this.#context = context;
     this.#isHouseRuled = isHouseRuled;
+    this.#onRename = onRename;
     this.#draw();
   }
 
@@ -81,7 +91,11 @@ export class Declarations {
         typed = box.value.trim();
         close();
       };
-      const advice = old ? t("Steps and formulas that use the old name must be changed too.") : "";
+      const advice = old
+        ? t(
+            "Steps and formulas follow. Once it is saved, what casters and house rules had under the old name is dropped.",
+          )
+        : "";
       const body = [formHead(title), labelled(t("Name"), box), hint(advice || said(this.#part.description))];
       const buttons = [button(t("Cancel"), "cancel", close), button(t("OK"), "confirm", go, { class: "lw-primary" })];
       dialog.append(dialogBody(body, [problem.node, buttons], title));
@@ -114,8 +128,7 @@ export class Declarations {
     const slot = within(this.#slot, name, name, onChange);
     const rename = async () => {
       const typed = await this.#askName(this.node, t("Rename {name}", { name }), name);
-      const entries = Object.entries(this.#parts).map(([key, part]) => [key === name ? asName(typed) : key, part]);
-      if (typed) this.#restructure(Object.fromEntries(entries));
+      if (typed) this.#onRename(name, asName(typed));
     };
     const remove = () =>
       this.#restructure(Object.fromEntries(Object.entries(this.#parts).filter(([key]) => key !== name)));

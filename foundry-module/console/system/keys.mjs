@@ -16,7 +16,7 @@ import { memberLabel, said } from "./grammar.mjs";
 /** @typedef {(schema: Schema, value: any, slot: Slot, language: Language) => HTMLElement} Control */
 /** @typedef {Record<string, any>} Keyed */
 
-const FORMULAS = ["test", "number", "dice"];
+export const FORMULAS = ["test", "number", "dice"];
 const NEW = " new"; // no name has a space
 const NAMES_CHANGED = "lw-names";
 

@@ -11,6 +11,7 @@ import { resolve } from "../rules/schema.mjs";
 import { Declarations } from "./declarations.mjs";
 import { said } from "./grammar.mjs";
 import { control, keyField, withKey } from "./keys.mjs";
+import { renamed } from "./renaming.mjs";
 import { stepsEditor } from "./steps.mjs";
 
 const IN_VIEW = 2; // sections
@@ -113,7 +114,10 @@ export class Outline {
       );
     if (schema.widget === "parts") {
       const isHouseRuled = ["setting", "table"].includes(key) ? this.#isHouseRuled : () => false;
-      const parts = new Declarations(schema, value ?? {}, slot, { language, context: this.#context, isHouseRuled });
+      /** @type {(from: string, to: string) => void} */
+      const onRename = (from, to) => (draft.edit(renamed(draft.definition, grammar, key, from, to)), this.draw());
+      const surroundings = { language, context: this.#context, isHouseRuled, onRename };
+      const parts = new Declarations(schema, value ?? {}, slot, surroundings);
       this.#declarations.set(key, parts);
       return parts.node;
     }

@@ -103,7 +103,7 @@ def schema() -> Schema:
     menu = {kind.__struct_config__.tag: _as_step(kind, parts[kind.__name__]) for kind in get_args(steps.Step)}
     for step in menu.values():
         _mark_lists(step)
-    sections = [{"title": title, "description": about, "keys": keys} for title, about, keys in _SECTIONS]
+    sections: list[Schema] = [{"title": title, "description": about, "keys": keys} for title, about, keys in _SECTIONS]
     sections[1]["in_additions"] = _CAST_IN_ADDITIONS
     placed = {"adds_to", "group", *(key for _, _, keys in _SECTIONS for key in keys)}
     sections[-1]["keys"] = (*_SECTIONS[-1][2], *(key for key in own if key not in placed))
