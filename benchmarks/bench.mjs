@@ -116,7 +116,7 @@ const [echo, server] = [await startEcho(), await startServer(workload)];
 
 if (wanted("fanout")) {
   const slowWorkload = prepare(FANOUT.tables, CASTERS, 0);
-  const slow = await startServer(slowWorkload, { slowDisk: true });
+  const slow = await startServer(slowWorkload, "slow_disk.py");
   const [floor, ours, slowed] = await throughput(
     [joinEcho, echo, workload, FANOUT],
     [joinTable, server, workload, FANOUT],
@@ -139,6 +139,12 @@ if (wanted("latency")) {
   );
   report("latency", ours, floor, "ms");
   report("quote", quote, cast, "ms", "cast");
+}
+if (flags.only?.includes("profile")) {
+  const played = prepare(FANOUT.tables, CASTERS, 0);
+  const watched = await startServer(played, "timed_steps.py");
+  await throughput([joinTable, watched, played, FANOUT]);
+  await watched.stop();
 }
 if (flags.only?.includes("million")) {
   const players = await seat(joinTable, server, workload, SINGLE);

@@ -29,8 +29,9 @@ export function prepare(tables, casters, rulings, ...last) {
 
 export const startEcho = () => start((port) => [join(HERE, "echo.py"), port]);
 
-export function startServer({ data }, { slowDisk = false } = {}) {
-  const entry = slowDisk ? [join(HERE, "slow_disk.py")] : ["-m", "leywarden"];
+/** `script` is one in this folder that changes the real command line and then runs it. */
+export function startServer({ data }, script) {
+  const entry = script ? [join(HERE, script)] : ["-m", "leywarden"];
   return start((port) => [...entry, "serve", "--port", port, "--data", data, "--backups", "0"]);
 }
 
