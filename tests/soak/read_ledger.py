@@ -27,6 +27,7 @@ def as_stored(db, table, first):
         return msgspec.Raw(*db.execute("SELECT body FROM sections WHERE tbl = ? AND hash = ?", (table, key)).fetchone())
 
     for record in records:
+        record.setdefault("key", record["id"])
         if key := record.pop("spell", ""):
             record["command"]["spell"] = section(key)
         for sheet in (each["sheet"] for part in record["parts"] for each in (part, part.get("correction")) if each):

@@ -7,7 +7,7 @@ from sqlite3 import Connection, DatabaseError
 from typing import Any
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from leywarden.ledger import checksums, sections
 from leywarden.ledger.database import Damaged
@@ -68,7 +68,7 @@ def checked(table: int, number: int, body: bytes | None, crc: int) -> Record:
         raise Damaged(f"ruling {number} cannot be read: {error}") from error
     if record.number != number:
         raise Damaged(f"ruling {record.number} is stored in the place of ruling {number}.")
-    return record
+    return record if record.key else replace(record, key=record.id)
 
 
 def _shown(db: Connection, stored: tuple[int, int, bytes | None, int]) -> Record:

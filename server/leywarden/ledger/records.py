@@ -78,7 +78,7 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
 
     # The ruling
     root: int  # the number of its first version
-    key: str  # the id of its first version
+    key: str = ""  # the id of its first version, which is stored without it
     first_at: int = 0  # the `at` of its first version, on a later one
     position: int  # where its events stand in the fold; 0 if it has never been in force
     delivery: Delivery = field(default="ready", name="gone")

@@ -59,10 +59,11 @@ class Packer:
 
     def record(self, record: Record) -> Record:
         parts, command = tuple(map(self._part, record.parts)), record.command
+        key = "" if record.key == record.id else record.key
         if record.spell or not isinstance(command, Cast):
-            return replace(record, parts=parts)
-        short, key = self._stored.get(command.spell) or self._meet_spell(command.spell)
-        return replace(record, parts=parts, command=replace(command, spell=short), spell=key)
+            return replace(record, parts=parts, key=key)
+        short, spell = self._stored.get(command.spell) or self._meet_spell(command.spell)
+        return replace(record, parts=parts, command=replace(command, spell=short), spell=spell, key=key)
 
     def large_record(self, record: Record) -> Record:
         """It takes turns with other threads, and what it returns is small."""
