@@ -119,13 +119,12 @@ export async function compareWithLedger({ casters, head }, { confirmed, adopt, g
       : !agrees && applied > confirmed && (applied <= last || !progress.value);
   });
   if (mismatched.length && !adopt) throw new LedgerMismatch(mismatched.map(({ actor }) => actor.name));
-  for (const { actor, update } of mismatched) {
-    await clearReceipts(actor, guard);
-    await restore(actor, update, guard);
-  }
+  for (const { actor } of mismatched) await clearReceipts(actor, guard);
   if (progress.value && !adopt) return;
   await guard();
+  // This comes before the flags. Once they agree, a browser that took over would see nothing left to do.
   await progress.update(() => ({ through: confirmed, disowned: adopt ? highestCard() : 0 }));
+  for (const { actor, update } of mismatched) await restore(actor, update, guard);
 }
 
 /**

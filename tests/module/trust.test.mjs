@@ -420,6 +420,24 @@ test("a card from after a restored backup reaches no other ruling", async (t) =>
   assert.deepEqual([table.points("Orin"), table.lastCard().card.outcome], [points, "success"]);
 });
 
+test("going on with a restored ledger is asked once, even if the GM's tab closes halfway", async (t) => {
+  const { table, gm, ann, state, writeState } = await openDuo(t);
+  const [backup, { applied }] = [`${table.server.data}/backup.sqlite`, state()];
+  await table.server.command("backup", backup);
+  await table.cast(ann, "Mira", "Shield");
+  await table.stopServer();
+  await table.server.command("restore", backup);
+  await table.server.start();
+  gm.closeAtWrite(1);
+  await gm.click('.lw-window-ledger [data-action="adopt"]');
+  await table.world.until(() => gm.isClosed);
+  await writeState({ applied: 999 });
+  await gm.reload();
+  await table.connected();
+
+  assert.deepEqual([table.api().status(), state().applied], ["connected", applied]);
+});
+
 test("a sheet that cannot be read holds up no other actor's ruling", async (t) => {
   const { table, gm, bobPlays } = await openDuo(t);
   await table.api().adjust(gm.actor("Mira"), { add: { hp: -5 } });
