@@ -41,5 +41,7 @@ export async function sendReport(lease, actor, { action, key, claim }, by) {
 export function isCardOf(message, key) {
   const casting = castingOn(message);
   // A hidden spell's card is stored empty, and this browser may lack its contents.
-  return casting ? casting.id === key && !casting.followUp : message.flags?.[MODULE]?.hiddenWith === key;
+  return casting
+    ? (casting.followUp ? casting.repeatedBy : casting.id) === key
+    : message.flags?.[MODULE]?.hiddenWith === key;
 }

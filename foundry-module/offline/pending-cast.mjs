@@ -89,7 +89,8 @@ export async function reportInterruptedCasts() {
 
 /** @type {(key: string) => boolean} Whether dnd5e posted its card just before the browser closed. */
 function isInChat(key) {
-  return game.messages.some((/** @type {Message} */ { flags }) =>
-    [parseFlag(flags?.[MODULE]?.casting)?.id, flags?.[MODULE]?.hiddenWith].includes(key),
-  );
+  return game.messages.some((/** @type {Message} */ { flags }) => {
+    const casting = parseFlag(flags?.[MODULE]?.casting);
+    return [casting?.id, casting?.repeatedBy, flags?.[MODULE]?.hiddenWith].includes(key);
+  });
 }

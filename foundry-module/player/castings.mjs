@@ -17,6 +17,7 @@ import { worldTime } from "../world/state.mjs";
  * @property {number} time World time.
  * @property {number} at
  * @property {boolean} [followUp]
+ * @property {string} [repeatedBy] The key of the ruling that let a further dart go off.
  * @property {import("../world/cards.mjs").Hidden} [hidden] As it was cast. Its ruling's card says how it is now.
  */
 

@@ -26,7 +26,7 @@ import { goesOff } from "./player.mjs";
 export function allowRuled(player, use, { ruling, pending, earlier }) {
   const plan = /** @type {Plan} */ (ruling.plan);
   const wentOff = earlier
-    ? player.castings.noteFollowUp(use, earlier)
+    ? player.castings.noteFollowUp(use, { ...earlier, repeatedBy: ruling.key })
     : player.castings.note(use, { id: ruling.key, level: plan.level, hidden: ruling.hidden });
   use.allow(plan, (went) => (went ? wentOff() : pending.report("abort")));
   use.whenFinished(() => {

@@ -209,3 +209,21 @@ test("a tab that closes while casting anyway pays only if the spell went off", a
     assert.deepEqual([table.points("Mira"), table.usages().length], [5 - paid, paid]);
   }
 });
+
+test("a further dart whose tab closes as its card is posted gets no button", async (t) => {
+  const table = await openTable(t, { party: { Ann: caster({ spells: ["Magic Missile"] }) } });
+  const { Ann: ann } = table.users;
+  await table.cast(ann, "Mira", "Magic Missile");
+  ann.closeAtWrite(1);
+  const [activity] = ann.actor("Mira").items.getName("Magic Missile").system.activities.contents;
+  activity.use();
+  await ann.find(".lw-window-form .leywarden");
+  await table.fill(ann, ".lw-window-form", { repeat: true });
+  await ann.click('.lw-window-form [data-action="submit"]');
+  await table.world.until(() => ann.isClosed);
+  await table.quiet();
+  await ann.reload();
+  await table.quiet();
+
+  assert.deepEqual([table.usages().length, table.lastCard(table.gm, { minor: true }).delivery], [2, "live"]);
+});
