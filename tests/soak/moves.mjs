@@ -228,6 +228,7 @@ export class Moves {
     const token = table.gm.fromUuidSync(this.tokenUuid);
     const [hidden, scene] = [random.chance(0.25), token.parent];
     if (hidden !== Boolean(token.hidden)) await token.update({ hidden });
+    await table.world.settle();
     if (!random.chance(0.2)) return;
     const data = token.toObject();
     this.witness.count("tokens deleted and restored");

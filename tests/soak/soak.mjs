@@ -69,6 +69,7 @@ function startPlaying(tables) {
     execArgv: [...NODE_FLAGS, ...SPEED_FLAGS],
   });
   const { seed, module, rough } = options;
+  child.setMaxListeners(Infinity);
   child.send({ tables, data: server.data, port: server.port, seed, module, rough });
   child.on("exit", (status) => {
     if (status === 0) return;

@@ -120,9 +120,12 @@ async function goBack({ table, world, witness, mishaps, audit, random, backup })
   for (const deadline = Date.now() + SETTLE_MS; Date.now() < deadline; await sleep(100)) {
     const buttons = gms.map(({ document }) => document.querySelector('.lw-window-ledger [data-action="adopt"]'));
     buttons.find((button) => button && !button.hasAttribute("aria-busy"))?.click();
-    if (buttons.some(Boolean) || !(await table.gmWithLease())) continue;
+    const holder = await table.gmWithLease();
+    if (buttons.some(Boolean) || !holder) continue;
+    // After a kill, the next lease has yet to compare the world with the ledger.
+    const { lease } = await table.session(holder);
     await table.quiet();
-    if (gms.every((gm) => table.api(gm).status() === "connected")) return;
+    if (lease?.open && gms.every((gm) => table.api(gm).status() === "connected")) return;
   }
   throw new Error("A table did not get going again after a restore.");
 }

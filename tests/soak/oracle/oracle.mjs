@@ -1,6 +1,6 @@
 /** Holds each stored ruling to what it should have cost or returned. It shares no code with the server or the rules. */
 
-import { describeUse, priceOf, SYSTEMS } from "./prices.mjs";
+import { describeUse, priceOf, SYSTEMS, valuesOfRow } from "./prices.mjs";
 import { ceiling, emptyPurse, pointsLeft, slotsLent, slotsOffSheet, withEvents } from "./purse.mjs";
 
 const IN_FORCE = ["success", "failure", "done", "asking"];
@@ -63,18 +63,22 @@ export class Oracle {
     }
   }
 
-  #checkPrice(record, { sheet, events, deltas = {} }, before, differs) {
+  #checkPrice(record, { sheet: sent, events, deltas = {} }, before, differs) {
+    // A cast may be the first to tell the server that time has passed.
+    const regenerated = valuesOfRow(record.card, "{name} regenerates {hp} hit point(s).")?.hp ?? 0;
+    const sheet = { ...sent, hp: sent.hp + regenerated };
     const maximum = this.system.pool?.(sheet) ?? 0;
     const pool = { left: pointsLeft(before, maximum), ceiling: ceiling(before, maximum) };
     const slots = { offSheet: slotsOffSheet(before), lent: slotsLent(before) };
-    const expected = priceOf(this.system, { ...describeUse(record, sheet), ...pool, ...slots });
+    const constitutionGiven = total(events?.map(({ entry }) => entry?.drain?.con ?? 0));
+    const expected = priceOf(this.system, { ...describeUse(record, sheet), ...pool, ...slots, constitutionGiven });
     const after = withEvents(before, events);
     // Temporary slots vanish when an ordinary one comes back.
     const offSheet = total(deltas.slots) > 0 ? 0 : slotsOffSheet(after) - slots.offSheet;
     if (this.system.pool) differs(`from ${pool.left}, the pool`, pointsLeft(after, maximum), expected.left);
     if (this.system.pool) differs("the change in hidden slots", total(deltas.slots), 0);
     else differs("the change in slots", total(deltas.slots) + offSheet, expected.slots);
-    differs("the change in hit points", deltas.hp ?? 0, expected.hp);
+    differs("the change in hit points", (deltas.hp ?? 0) - regenerated, expected.hp);
     differs("the change in the hit point maximum", deltas.max_hp ?? 0, expected.max_hp);
     differs("the change in charges", total(deltas.uses), expected.charges);
     differs(
@@ -85,8 +89,11 @@ export class Oracle {
     this.count("casts priced");
   }
 
-  /** An override gives back what the sheet really lost and no rest has restored, and takes what is now ruled. */
-  #checkReturn({ amendment, position }, { deltas, correction }, { ruled, taken, lastTaken }, rests, differs) {
+  /**
+   * An override gives back what the sheet really lost and no rest has restored, and takes what is now ruled. Undoing a
+   * rest leaves the sheet alone.
+   */
+  #checkReturn({ amendment, position, command }, { deltas, correction }, { ruled, taken, lastTaken }, rests, differs) {
     const [now, sent] = [amounts(deltas), amounts(correction?.deltas)];
     for (const key of Object.keys({ ...ruled, ...now, ...sent })) {
       const rested = (key === "slots.pact" ? Math.max(rests.short ?? 0, rests.long ?? 0) : rests.long) >= position;
@@ -94,7 +101,7 @@ export class Oracle {
       if (rested && (key === "exhaustion" || key.startsWith("uses."))) continue;
       const changed = ruled[key] === now[key] ? 0 : (now[key] ?? 0) - (taken[key] ?? 0);
       const due = amendment === "redo" ? -(lastTaken[key] ?? 0) : changed;
-      differs(`the correction of ${key}`, sent[key] ?? 0, rested ? 0 : due);
+      differs(`the correction of ${key}`, sent[key] ?? 0, rested || command?.kind === "rest" ? 0 : due);
       this.count("corrections checked");
     }
   }
@@ -112,8 +119,9 @@ function stepOf({ steps, purse }, { position, root }) {
   return step;
 }
 
-function revise(account, step, { command, position, outcome, amendment }, { events, deltas }, taken) {
-  if (command?.kind === "rest" && !step.ruled) account.rests[command.length] = position;
+function revise(account, step, { command, position, outcome, amendment, actor }, part, taken) {
+  const { events, deltas } = part;
+  if (command?.kind === "rest" && actor === part.actor && !step.ruled) account.rests[command.length] = position;
   for (const [key, by] of Object.entries(taken)) step.taken[key] = (step.taken[key] ?? 0) + by;
   Object.assign(step, { events, outcome, ruled: amounts(deltas) });
   if (amendment !== "reveal" && amendment !== "missed") step.lastTaken = taken;

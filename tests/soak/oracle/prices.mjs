@@ -31,8 +31,13 @@ function veylantia(use) {
   const storing = Number(Boolean(invests && !spell.duration));
   const usual = use.cost ?? (surges ? 3 + tooHigh : Math.min(1, isFree && !invests ? 0 : spell.level)) + storing;
   const natural = surges && !use.forced && check?.face;
-  const cost = natural === 20 ? Math.min(storing, usual) : natural === 1 ? 2 * usual : usual;
-  const harm = sum(use.faces(6));
+  // The point for storing is paid only if the spell works, and no natural roll changes it.
+  const extra = Math.min(storing, usual);
+  const cost = (usual - extra) * ({ 1: 2, 20: 0 }[natural] ?? 1) + (use.succeeds ? extra : 0);
+  // Constitution that is given lowers the maximum first, and a surge can take only what is left of it.
+  const { con } = sheet.abilities;
+  const given = sheet.npc ? 0 : sheet.level * (modifier(con) - modifier(con - use.constitutionGiven));
+  const harm = Math.min(sum(use.faces(6)), Math.max(0, sheet.max_hp - given));
   return { left: paying(use, options.invest === "constitution" ? 0 : cost), max_hp: surges ? -harm : 0 };
 }
 
@@ -139,15 +144,14 @@ export function describeUse({ command, tweaks = {}, card, outcome, leaning, unse
   const options = { ...command.options, ...tweaks.facts };
   const rolls = (card.rows ?? []).filter(({ dice }) => dice?.length);
   const faces = (size) => rolls.flatMap(({ dice }) => dice.flatMap((each) => (each.size === size ? each.faces : [])));
-  const rowSaying = (test) => card.rows?.find(({ text }) => Array.isArray(text) && test(...text));
   /** The `face` rolled on a random table, or else the `row` that somebody picked. */
   const drawn = (purpose, title) => {
-    const row = rowSaying((_, { table }) => table?.[0] === title);
+    const row = card.rows?.find(({ text }) => text[1]?.table?.[0] === title);
     if (row?.dice) return { face: row.dice[0].faces[0] };
     return row && { row: Number(tweaks.rows?.[`${purpose} row`] ?? tweaks.answers?.[`${purpose} row`]) };
   };
   // A feature that is used without its form, or above the caster's highest slot, takes the slot that its card names.
-  const slotNamed = rowSaying((words) => words === "For a level {level} slot.")?.text[1].level;
+  const slotNamed = valuesOfRow(card, "For a level {level} slot.")?.level;
   return {
     ...{
       sheet,
@@ -178,3 +182,5 @@ export function describeUse({ command, tweaks = {}, card, outcome, leaning, unse
 }
 
 const keptFace = ({ faces, keep }) => (keep === "lowest" ? Math.min(...faces) : Math.max(...faces));
+
+export const valuesOfRow = ({ rows }, words) => rows?.find(({ text }) => text[0] === words)?.text[1];
