@@ -120,9 +120,9 @@ class Session:
                 await asyncio.sleep(0)
                 turn_began = time.monotonic()
             message = await client.socket.recv(decode=False)
+            within_rate, request = client.within_rate(), await self._read(message)
             if client.browser is None:  # revoked
                 return
-            within_rate, request = client.within_rate(), await self._read(message)
             if request is None:
                 continue
             # A browser confirms each ruling only once, so a new confirmation is exempt from the rate limit.

@@ -25,6 +25,9 @@ def correction(
     actor: str, ruled: Deltas, *, versions: Sequence[Record], applied: AppliedDeltas, rests: Rests, keys: Keys
 ) -> Deltas:
     """`ruled` is what the new version rules. `rests` are those taken since the ruling was first in force."""
+    parts = [part for version in versions if (part := version.part(actor))]
+    if ruled == NO_DELTAS and not applied and all(part.deltas == part.sent == NO_DELTAS for part in parts):
+        return NO_DELTAS  # as with most answers to a question
     stands: Amounts = {}
     for version, until in zip(versions, [*(later.number for later in versions[1:]), NEVER], strict=True):
         amounts = _really_applied(actor, version, applied, keys)
