@@ -23,6 +23,7 @@ import { WriteOrder } from "./write-order.mjs";
  * @property {number} writtenAt
  * @property {number} ownAt
  * @property {number} refilledAt
+ * @property {number} [crossedAt] The time of the latest write, if that crossed another or found a repair due.
  * @property {number} [repeatedAt] The time of the latest write, if that was a second repair.
  * @property {number} [spareAt] A long rest that found no exhaustion to lift.
  */
@@ -39,6 +40,8 @@ const [BASIS, REPAIR] = [`${MODULE}Basis`, `${MODULE}Repair`];
 const SENDERS_TURN_MS = { gm: 250, player: 500 };
 /** dnd5e starts on an effect well within this time of the write that calls for it. */
 const EFFECT_MS = 500;
+/** And Foundry has stored that effect within this time. */
+const LATE_EFFECT_MS = 2000;
 
 /** @type {WeakMap<Actor | Item, Map<string, Field>>} */
 const fieldsOf = new WeakMap();
@@ -72,19 +75,34 @@ export function repairCrossedWrites(onRepair) {
     const fields = fieldsOf.get(document) ?? new Map();
     fieldsOf.set(document, fields);
     follow(document, fields, { written, stated, options, seen, place: order.place });
-
-    if (!owedOn(document).length || !document.isOwner) return void unrepaired.delete(document);
-    unrepaired.set(document, undefined);
-    // Even the sender waits for dnd5e to write the effects, such as Bloodied, that go with what just landed.
-    const wait = userId === game.user.id ? 0 : SENDERS_TURN_MS[game.user.isGM ? "gm" : "player"];
-    setTimeout(() => repair(document), wait);
+    repairSoon(document, userId);
   }
 
   for (const type of ["Actor", "Item"]) {
     Hooks.on(`preUpdate${type}`, sending);
     Hooks.on(`update${type}`, landed);
   }
-  for (const verb of ["Create", "Update", "Delete"]) Hooks.on(`pre${verb}ActiveEffect`, mayChange);
+  for (const verb of ["Create", "Update", "Delete"]) {
+    Hooks.on(`pre${verb}ActiveEffect`, mayChange);
+    Hooks.on(`${verb.toLowerCase()}ActiveEffect`, (effect, ...rest) => effectLanded(effect, rest.at(-1)));
+  }
+}
+
+/** @type {(document: Actor | Item, sender: string) => void} */
+function repairSoon(document, sender) {
+  if (!owedOn(document).length || !document.isOwner) return void unrepaired.delete(document);
+  unrepaired.set(document, undefined);
+  // Even the sender waits for dnd5e to write the effects, such as Bloodied, that go with what just landed.
+  const wait = sender === game.user.id ? 0 : SENDERS_TURN_MS[game.user.isGM ? "gm" : "player"];
+  setTimeout(() => repair(document), wait);
+}
+
+/** @type {(effect: ActiveEffect, sender: string) => void} The earlier of two crossed levels may reach the effect last. */
+function effectLanded({ id, parent }, sender) {
+  const field = id === EXHAUSTION_EFFECT && fieldsOf.get(parent)?.get(EXHAUSTION);
+  if (!field || Date.now() - (field.crossedAt ?? 0) > LATE_EFFECT_MS || shown(parent, EXHAUSTION) === field.due) return;
+  field.isOwed = true;
+  repairSoon(parent, sender);
 }
 
 /**
@@ -142,7 +160,8 @@ function follow(document, fields, { written, stated, options, seen, place }) {
     const [ownAt, refilledAt] = [isOwn ? place : field.ownAt, refills ? place : field.refilledAt];
     const spareAt = isSpare ? place : undefined;
     const repeatedAt = options[REPAIR] && crossed && !field.isOwed ? Date.now() : undefined;
-    store(path, { due, writtenAt: place, ownAt, refilledAt, spareAt, repeatedAt });
+    const crossedAt = crossed || field.isOwed ? Date.now() : undefined;
+    store(path, { due, writtenAt: place, ownAt, refilledAt, spareAt, crossedAt, repeatedAt });
   }
 
   // Both blows counted on the same temporary hit points.

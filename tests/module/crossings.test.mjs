@@ -191,12 +191,34 @@ test("a ruling's write and an edit that cross both count", async (t) => {
           const ruling = after(-lead, () => rule(ruled, { exhaustion: 1 }));
           await after(lead, () => rested.longRest({ dialog: false, chat: false }));
           for (let repairs = 0; repairs < 3; repairs++) await world.settle().then(() => sleep(5));
-          playing.push(ruling.then(() => plain([lead, ...levels(ruled)])));
+          playing.push(ruling.then(() => [lead, ruled]));
         }
-        for (const [lead, ...found] of await Promise.all(playing))
-          assert.deepEqual([lead, ...found, world.errors], [lead, exhaustion, exhaustion, []]);
+        const played = await Promise.all(playing);
+        await world
+          .settle()
+          .then(() => sleep(20))
+          .then(() => world.settle());
+        for (const [lead, ruled] of played)
+          assert.deepEqual([lead, ...levels(ruled), world.errors], [lead, exhaustion, exhaustion, []]);
       },
     );
+  }
+
+  for (const exhaustion of [0, 2]) {
+    await t.test(`so they do from ${exhaustion} if the ruling's effect is written after the rest`, async () => {
+      const [ruled, rested] = await add(`Late effect ${exhaustion}`, { start: { temp: 1 }, exhaustion });
+      gm.freeze();
+      const ruling = rule(ruled, { exhaustion: 1 });
+      await world.until(() => rested._source.system.attributes.exhaustion > exhaustion);
+      await rested.longRest({ dialog: false, chat: false });
+      await world.settle().then(() => sleep(20));
+      gm.thaw();
+      await ruling;
+      await world.settle().then(() => sleep(20));
+      const levels = () => [ruled.system, ruled._source.system].map(({ attributes }) => attributes.exhaustion);
+      await world.until(() => levels().every((level) => level === exhaustion));
+      assert.deepEqual(world.errors, []);
+    });
   }
 
   await t.test("two browsers that repair exhaustion at once change its effect once", async () => {
