@@ -1,6 +1,7 @@
 """`start`, `stop` and `autostart`, in a home folder of their own."""
 
 import asyncio
+import os
 import plistlib
 import re
 import shutil
@@ -16,7 +17,7 @@ import pytest
 
 from leywarden import autostart
 from leywarden.cli import instance
-from support.command_line import leywarden
+from support.command_line import lay_fixture, leywarden
 from support.errands import Caller, own_page
 from support.sockets import PATIENCE
 
@@ -73,6 +74,46 @@ def test_a_server_that_cannot_start_says_why_and_opens_nothing(data, home):
         assert f"port {port}" in leywarden("start", "--port", port, "--data", data, status=1)
 
     assert not (home / "opened").exists()
+
+
+def start_in_a_window(data, typed, status=0):
+    keyboard, terminal = os.openpty()
+    try:
+        os.write(keyboard, typed.encode())
+        return leywarden("start", "--port", 0, "--data", data, stdin=terminal, status=status)
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+
+def test_a_damaged_ledger_is_repaired_only_if_the_gm_says_so(data):
+    ledger = lay_fixture(data)
+    assert "yes or no" not in start_in_a_window(data, "no\n")
+    leywarden("stop", "--data", data)
+    tables = leywarden("tables", "--data", data)
+    ledger.write_bytes(damaged := bytes(100) + ledger.read_bytes()[100:])
+
+    assert "did not start" in start_in_a_window(data, "no\n", status=1)
+    assert ledger.read_bytes() == damaged
+    assert "Saved these tables" in start_in_a_window(data, "Yes\n\n")
+
+    assert leywarden("tables", "--data", data) == tables
+    assert (data / "replaced-1/ledger.sqlite").read_bytes() == damaged
+
+
+@pytest.mark.parametrize(("left", "typed"), [(None, "y\n\n"), (b"ruined" * 999, "y\ny\n\n")], ids=["gone", "ruined"])
+def test_a_ledger_beyond_repair_goes_back_to_the_latest_sound_backup(data, left, typed):
+    ledger = lay_fixture(data)
+    leywarden("pair", "--data", data)
+    tables = leywarden("tables", "--data", data)
+    (data / "backups").mkdir()
+    (data / "format-1-backup-1.sqlite").rename(data / "backups/daily-1.sqlite")
+    (data / "backups/daily-2.sqlite").write_bytes(b"ruined as well" * 999)
+    ledger.write_bytes(left) if left else ledger.unlink()
+
+    assert "Go back to the backup of" in start_in_a_window(data, typed)
+
+    assert leywarden("tables", "--data", data) == tables
 
 
 def test_autostart_is_turned_on_and_off(home):

@@ -10,7 +10,7 @@ from typing import Literal
 
 from leywarden import limits, pairing
 from leywarden.autostart import login_entry, server_command
-from leywarden.cli import instance
+from leywarden.cli import first_aid, instance
 from leywarden.cli.common import HOST, PORT, DataOption, HostOption, PortOption, data_folder, ledger_file
 from leywarden.ledger import access, database
 
@@ -22,6 +22,8 @@ def start(*, host: HostOption = HOST, port: PortOption = PORT, data: DataOption 
     """Start the server in the background, unless it is running, and open its page with all its tables."""
     folder = data_folder(data)
     running = instance.address(folder)
+    if sys.stdin and sys.stdin.isatty() and not instance.is_in_use(folder):
+        first_aid.offer(folder)
     url = running or _start_server(folder, host, port)
     with database.writing(ledger_file(folder)) as db:
         link = f"{url}/#owner={pairing.new_code(db, access.OWNER)}"

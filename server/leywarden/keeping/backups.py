@@ -20,7 +20,7 @@ from leywarden.protocol.errands import Backup, TableSummary
 from leywarden.table import summaries
 from leywarden_rules.text import Words, say
 
-_DAILY, _REPLACED = "daily-", "replaced-"
+_FOLDER, _DAILY, _REPLACED = "backups", "daily-", "replaced-"
 
 
 class Backups:
@@ -28,7 +28,7 @@ class Backups:
         self.ledger = ledger
         self.kept = kept
         self.problem = ""  # why the latest daily backup failed
-        self._folder = ledger.with_name("backups")
+        self._folder = ledger.with_name(_FOLDER)
         self._counts = counts
 
     @property
@@ -125,6 +125,13 @@ class Backups:
             if path.name == name:
                 return path
         raise Rejected("invalid", say("That backup is no longer there."))
+
+
+def whole_copies(data: Path) -> list[Path]:
+    """The copies of all tables that a server made by itself, newest first."""
+    patterns = (f"{_FOLDER}/{_DAILY}*.sqlite", "rescued-*.sqlite", "format-*-backup-*.sqlite")
+    found = (path for pattern in patterns for path in data.glob(pattern))
+    return sorted(found, key=lambda path: path.stat().st_mtime, reverse=True)
 
 
 def _replaced(table: str) -> str:

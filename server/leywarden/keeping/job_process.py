@@ -36,7 +36,11 @@ def _copy_table(source: Path, target: Path, job: CopyTable) -> None:
 
 def _check(copy: Path) -> None:
     if faults := checks.faults_of(copy):
-        message = say("The ledger is damaged. Stop the server and run `leywarden repair`. Found: {x}", x=faults[0])
+        message = say(
+            "The ledger is damaged. Stop the server, then double-click its launcher or run `leywarden repair`. "
+            "Found: {x}",
+            x=faults[0],
+        )
         raise Rejected("storage", message)
 
 

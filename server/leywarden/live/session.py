@@ -184,7 +184,8 @@ class Session:
         except Damaged as error:
             log.error("ledger damaged", cause=str(error), next="Stop the server and run `leywarden repair`.")
             message = say(
-                "The ledger is damaged, so nothing changed. Stop the server and run `leywarden repair`. Found: {cause}",
+                "The ledger is damaged, so nothing changed. Stop the server, then double-click its launcher or run "
+                "`leywarden repair`. Found: {cause}",
                 cause=str(error),
             )
             rejected = Rejected("storage", message)
