@@ -142,7 +142,7 @@ function showGate(trouble) {
       el(
         "small",
         null,
-        t("On the server's computer, double-click Leywarden's launcher or run `leywarden start` to see every table."),
+        t("On the server's computer, double-click Leywarden's launcher to see every table and get codes."),
         " ",
         t("A paired console gives codes under Browsers."),
       ),

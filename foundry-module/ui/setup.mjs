@@ -53,7 +53,8 @@ function mountSetup(app, container, { close, afresh }) {
   const leave = el("input", { type: "checkbox", name: "afresh", checked: afresh });
   const leaving = tickBox(leave, t("Leave this world's table, and start everyone afresh"));
   const summary = hint();
-  const whereTo = el("p", { role: "status", hidden: true });
+  const whereTo = el("p", { role: "status", class: "lw-hint" }, whereCodesAre());
+  whereTo.hidden = Boolean(storedKey(app)) && !afresh;
   leaving.hidden = !afresh;
   code.addEventListener("input", () => WHOLE_CODE.test(code.value.trim()) && connect());
   address.addEventListener("change", () => (code.value.trim() || storedKey(app)) && connect());
@@ -134,6 +135,8 @@ function mountSetup(app, container, { close, afresh }) {
   code.focus();
   if (storedKey(app) && !afresh) connect();
 }
+
+const whereCodesAre = () => t("Double-click Leywarden's launcher, and on its page click Get a code for Foundry.");
 
 /**
  * @param {Pick<Opening, "table" | "name">} opening

@@ -1,5 +1,6 @@
 /** Which table this world plays at, and this browser's key to it. */
 
+import { addressOf } from "../client/reach.mjs";
 import { MODULE, parseFlag } from "../core/ids.mjs";
 import { t } from "../views/text.mjs";
 
@@ -43,8 +44,10 @@ export function setBrowserKey(key) {
 
 /** The address last used here, or else that of the server that the module was installed from. */
 export function suggestedAddress() {
+  const key = browserKey();
+  if (key) return addressOf(key.url);
   const manifest = game.modules.get(MODULE)?.manifest;
-  return browserKey()?.url ?? manifest?.match(/^(https?:.+)\/module\.json$/)?.[1] ?? `http://localhost:${USUAL_PORT}`;
+  return manifest?.match(/^(https?:.+)\/module\.json$/)?.[1] ?? `http://localhost:${USUAL_PORT}`;
 }
 
 /**
@@ -63,7 +66,7 @@ export function socketUrl(typed) {
     // Reported just below.
   }
   if (!url || !["ws:", "wss:"].includes(url.protocol)) {
-    throw new Error(t("“{typed}” is not an address. Copy the one that the server printed.", { typed: text }));
+    throw new Error(t("“{typed}” is not an address. Copy the one on the server's page, under Play in Foundry.", { typed: text }));
   }
   if (bare && !/:\d+/.test(text.replace(/^\[.*\]/, ""))) url.port = USUAL_PORT;
   if (globalThis.location?.protocol === "https:" && url.protocol === "ws:" && !LOOPBACK.test(url.hostname)) {

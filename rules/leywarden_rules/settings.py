@@ -127,7 +127,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         tuple[str, ...],
         of_caster(
             "Random tables that players may read",
-            "Their names. How magic works here, on a caster's panel, prints them, and gives you a tick box for each.",
+            "Easiest to set in How magic works here, on a caster's panel, which has a tick box for each table.",
             "ours",
         ),
     ] = ()

@@ -155,9 +155,7 @@ class RulesPage {
     });
     fill(this.#sections, sections);
     fill(this.#shortcuts, changedScopes(this.#draft, this.#scope, this.#go));
-    this.#status.textContent = unsaved
-      ? t("Unsaved changes: {count}", { count: unsaved })
-      : t("Saved, version {version}", { version: book.version });
+    this.#status.textContent = unsaved ? t("Unsaved changes: {count}", { count: unsaved }) : t("Saved");
     this.#discard.disabled = this.#save.disabled = !unsaved;
     this.#problem.show();
   }
