@@ -66,7 +66,9 @@ export function socketUrl(typed) {
     // Reported just below.
   }
   if (!url || !["ws:", "wss:"].includes(url.protocol)) {
-    throw new Error(t("“{typed}” is not an address. Copy the one on the server's page, under Play in Foundry.", { typed: text }));
+    throw new Error(
+      t("“{typed}” is not an address. Copy the one on the server's page, under Play in Foundry.", { typed: text }),
+    );
   }
   if (bare && !/:\d+/.test(text.replace(/^\[.*\]/, ""))) url.port = USUAL_PORT;
   if (globalThis.location?.protocol === "https:" && url.protocol === "ws:" && !LOOPBACK.test(url.hostname)) {
