@@ -13,14 +13,15 @@ import { Server } from "../support/server.mjs";
 
 const { PICTURES } = process.env;
 const LAPTOP = { width: 1280, height: 800 };
-const SURGES = "d6\tEffect\n1-2\tYou turn blue.\n3-5\tMoths love your face.\n6\tIt rains indoors.";
+const SURGES = "1-2 You turn blue.\n3-5 Moths love your face.\n6 It rains indoors.";
 
 const click = (within, name) => within.getByRole("button", { name }).first().click();
 
 /** Of a page, or of one part of it. */
 async function picture(name, view, options) {
   const path = fileURLToPath(new URL(`../../docs/images/${name}.png`, import.meta.url));
-  if (PICTURES) await view.screenshot({ path, animations: "disabled", ...options });
+  // A sheet may be redrawn while its picture is taken.
+  if (PICTURES) await until(() => view.screenshot({ path, animations: "disabled", ...options }));
 }
 
 test("a GM's first evening", async (t) => {
