@@ -386,3 +386,61 @@ test("on Foundry 14, a form opened from a detached sheet appears in its window",
   await lastCard(gm).locator(action("undo")).click();
   await look("beside-detached", windowOf(gm, "override"), action("apply"));
 });
+
+test("a system that is written as data", { skip: chromiumSkip }, async (t) => {
+  const { server, world, gm, join } = await seat(t);
+  const favorites = ["pact", "spell1"].map((id) => ({ type: "slots", id }));
+  const vex = { classes: { wizard: 5, warlock: 2 }, system: { favorites } };
+  const sheets = realSkip ? ["", "tidy", "tidy-classic"] : [""];
+  for (const sheetClass of sheets)
+    await world.addActor(
+      { ...caster({ name: `Vex${sheetClass}`, ...vex }), flags: { core: { sheetClass } } },
+      { owners: ["Ann"] },
+    );
+  await press(await fillSetup(gm, server), action("start"));
+  const outcome = (label, test) => ({ do: "outcome", label, if: test });
+  const steps = [
+    { do: "roll", name: "wild", dice: "d20" },
+    outcome("A surge", "wild > 20 - rank"),
+    outcome("The Weave frays, and something on its far side learns the caster's name", "wild == 1"),
+    outcome("Doom", "wild > 20"),
+  ];
+  const definition = { id: "wild", name: "Wild", pact_slots: "pact_levels", cast: steps };
+  await gm.evaluate(async (definition) => {
+    const { app } = await import("/modules/leywarden/leywarden.mjs");
+    const by = { id: game.user.id, name: game.user.name, gm: true };
+    await app.session.connection.request({
+      type: "configure",
+      by,
+      document: { system: "wild", definitions: [definition] },
+    });
+  }, definition);
+  const ann = await join("Ann");
+
+  await t.test("keeps Pact Magic slots in view, and no others", async () => {
+    for (const sheetClass of sheets) {
+      const sheet = await openSheet(ann, `Vex${sheetClass}`);
+      await sheet.locator(".lw-panel", { hasText: "Wild" }).waitFor();
+      const slots = sheet.locator(
+        '[data-prop^="system.spells."], [data-favorite-id], .spell-slot-tracker, .spell-slots-detail',
+      );
+      const kinds = await slots.evaluateAll((nodes) =>
+        nodes.map((node) => {
+          const { prop, favoriteId, tidySectionKey } = {
+            ...node.closest("[data-tidy-section-key]")?.dataset,
+            ...node.dataset,
+          };
+          return `${/pact/.test(prop ?? favoriteId ?? tidySectionKey) ? "pact" : "other"} ${getComputedStyle(node).display !== "none"}`;
+        }),
+      );
+      assert.deepEqual([...new Set(kinds)].sort(), ["other false", "pact true"], sheetClass);
+      if (sheetClass) continue;
+      await look("pact-slots", sheet.locator(".lw-on-sheet"), ".lw-readings");
+    }
+  });
+
+  await t.test("lists its outcomes with the odds", async () => {
+    await cast(await openSheet(ann, "Mira"), "Fireball");
+    await look("outcomes", windowOf(ann, "form"), action("submit"), ".lw-outcomes");
+  });
+});
