@@ -173,8 +173,11 @@ async function expiry({ actor, rehearsal }) {
 /** @param {Stage} stage */
 async function rest({ actor, rehearsal }) {
   await actor.rollHitDie({}, { configure: false }, { create: false });
-  await actor.longRest({ dialog: false, chat: false, advanceTime: false, advanceBastionTurn: false });
-  await until(() => rehearsal.last?.kind === "rest", 2000);
+  for (const type of ["short", "long"]) {
+    const before = rehearsal.last;
+    await actor.initiateRest({ type, dialog: false, chat: false, advanceTime: false, advanceBastionTurn: false });
+    await until(() => rehearsal.last !== before && rehearsal.last?.kind === "rest", 2000);
+  }
   const magical = weaponOf(actor).system.properties.has("mgc");
   expect({ ...vitals(actor), magical }, { points: 10, hp: 20, deafened: false, strength: 10, magical: false });
 }

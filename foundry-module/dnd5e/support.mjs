@@ -22,7 +22,7 @@ export const PLAYED_HOOKS = [
     ...["preUseActivity", "preActivityConsumption", "postUseActivity", "renderChatMessage"],
     ...["preRollAttackV2", "postAttackRollConfiguration", "preRollDamageV2", "postDamageRollConfiguration"],
     ...["preRollSavingThrowV2", "postRollConfiguration", "rollHitDieV2", "postRollHitDie"],
-    ...["calculateDamage", "preApplyDamage", "preRestCompleted", "restCompleted"],
+    ...["calculateDamage", "preApplyDamage", "shortRest", "longRest", "preRestCompleted", "restCompleted"],
   ].map((name) => `dnd5e.${name}`),
 ];
 

@@ -82,6 +82,13 @@ const CASES = [
     expected: 16,
   },
   {
+    name: "Hit Dice",
+    edit: (a) => item(a, "Wizard").update({ "system.hd.spent": 1 }),
+    deltas: { hit_dice: -3 },
+    read: (a) => a.system.attributes.hd.value,
+    expected: 1,
+  },
+  {
     name: "charges",
     edit: (a) => item(a, "Charges").update({ "system.uses.spent": 1 }),
     deltas: { uses: { "long:charges000000000": -3 } },
