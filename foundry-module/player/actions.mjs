@@ -20,8 +20,13 @@ import { sendAndFollow } from "./paid-spells.mjs";
  */
 export async function withChoices(player, actor, command, form) {
   if (!form.ask) return command;
-  /** @param {Command["options"]} values */
-  const chosen = (values) => ({ ...command, options: { ...command.options, ...values } });
+  /** @type {(values: Command["options"]) => Command} */
+  const chosen = (values) => ({
+    ...command,
+    // A level from the form is the user's own, and no longer just that of a pact slot.
+    ...(command.kind === "cast" && values?.level !== undefined && { pact_slot: false }),
+    options: { ...command.options, ...values },
+  });
   const values = await player.dialogs.fillForm({
     form,
     title: actor.name,

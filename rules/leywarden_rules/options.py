@@ -101,6 +101,10 @@ class Options:
         """Look at a value without offering it."""
         return self._given.get(key)
 
+    def forget(self, key: str) -> None:
+        """Go on as if no value had been given for it."""
+        self._given = {name: value for name, value in self._given.items() if name != key}
+
     def _typed(self, value: Value, default: Fact, label: Words) -> Fact:
         if type(value) is type(default):
             return value

@@ -177,7 +177,8 @@ class Builder:
 
     def _own_cast(self, keeps_pact: Callable[[Draft[Any]], object]) -> dict[str, Any]:
         definition, program, flow = self._definition, self._program, Flow("cast")
-        level, options = casting.level_reader(definition, self.names).run, casting.dialog(definition, self.names, "")
+        level = casting.level_reader(definition, self.names, keeps_pact).run
+        options = casting.dialog(definition, self.names, "")
         lists = [self._event("before_cast", flow)] if definition.before_cast else []
         if definition.slots == "spent":
             lists.append(program.event((steps.Pay("slot"),), flow))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from leywarden_rules.commands import Cast
 from leywarden_rules.definitions import inputs
 from leywarden_rules.definitions.counters import PoolCounter
 from leywarden_rules.definitions.expressions import wording
@@ -21,7 +22,7 @@ _TOP = 9
 _LEVEL = say("Level")
 
 
-def level_reader(definition: Definition, names: Vocabulary) -> Term:
+def level_reader(definition: Definition, names: Vocabulary, keeps_pact: Callable[[Draft[Any]], object]) -> Term:
     """Offers the level to cast at, and refuses one that the caster cannot reach."""
     spec = definition.option.get(LEVEL, Option())
     with within(f"option {LEVEL}", "option", LEVEL):
@@ -36,7 +37,8 @@ def level_reader(definition: Definition, names: Vocabulary) -> Term:
         with within("hint"):
             hint = wording(spec.hint, names)
         whole = names.steady(over(least.run, (offered, least, most, default, label, hint), 30), "option")
-    has_slots = definition.slots != "replaced" and not spec.default
+    keeps_slots = definition.slots != "replaced"
+    has_slots = keeps_slots and not spec.default
 
     def run(s: Scope) -> None:
         r = s.r
@@ -46,6 +48,9 @@ def level_reader(definition: Definition, names: Vocabulary) -> Term:
         low, highest = max(own, min(least.run(s), _TOP)), min(most.run(s), _TOP)
         # A level that was asked for stays within the field, so that a GM who lets it through gets that level.
         asked = r.options.given(LEVEL)
+        if type(asked) is int and _is_only_a_pact_slots(r) and (asked > highest or not (keeps_slots or keeps_pact(r))):
+            r.options.forget(LEVEL)
+            asked = None
         high = max(highest, min(asked, _TOP) if type(asked) is int else 0)
         usual = slots.lowest_left(r, low) if has_slots else default.run(s)
         usual = max(low, min(usual, highest))
@@ -59,6 +64,11 @@ def level_reader(definition: Definition, names: Vocabulary) -> Term:
         r.shape(level=s.rank)
 
     return whole._replace(run=run)
+
+
+def _is_only_a_pact_slots(r: Draft[Any]) -> bool:
+    """dnd5e asks for a warlock's spell at the level of the slot, which says nothing where no such slot pays."""
+    return isinstance(r.command, Cast) and r.command.pact_slot and not r.unsettled
 
 
 def dialog(definition: Definition, names: Vocabulary, action: str) -> Run:
