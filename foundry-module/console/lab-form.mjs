@@ -6,7 +6,7 @@
 /** @import { Table } from "./table.mjs" */
 
 import { labelled, select, setOptions, tickBox } from "../views/controls.mjs";
-import { div, el } from "../views/dom.mjs";
+import { div, el, fill } from "../views/dom.mjs";
 import { t } from "../views/text.mjs";
 import { box } from "./parts.mjs";
 
@@ -61,10 +61,19 @@ export function experimentForm(table, onSubmit, footer) {
   table.on("casters", listCasters);
   listCasters();
 
-  const systems = table.welcome.systems.map(({ id, name }) => {
-    const checked = !table.system || id === table.system;
-    return tickBox(el("input", { type: "checkbox", name: "systems", value: id, checked }), name);
-  });
+  const systems = el("fieldset", { class: "lw-lab-systems", "aria-label": t("Systems") });
+  function listSystems() {
+    const ticks = new Map([...systems.querySelectorAll("input")].map(({ value, checked }) => [value, checked]));
+    const boxes = table.welcome.systems.map(({ id, name }) => {
+      const checked = ticks.get(id) ?? (!table.system || id === table.system);
+      return tickBox(el("input", { type: "checkbox", name: "systems", value: id, checked }), name);
+    });
+    fill(systems, boxes);
+  }
+  table.on("reset", listSystems);
+  table.on("ruling", (ruling) => ruling.systems && listSystems());
+  listSystems();
+
   const spell = el("input", { type: "text", name: "spell", maxlength: 256, placeholder: t("Best available") });
   const node = el(
     "form",
@@ -80,7 +89,7 @@ export function experimentForm(table, onSubmit, footer) {
     },
     box(
       t("Compare"),
-      el("fieldset", { class: "lw-lab-systems", "aria-label": t("Systems") }, systems),
+      systems,
       choice(t("Rules"), "rules", [
         ["house", t("This table's house rules")],
         ["defaults", t("The defaults")],

@@ -1055,6 +1055,8 @@ export interface Sketch {
   definition?: { [key: string]: any } | null;
   system?: string;
   uploaded?: "definition" | "toml" | null;
+  table?: string;
+  steps?: Array<{ [key: string]: any }>;
 }
 
 export interface Sketched {

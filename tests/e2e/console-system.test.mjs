@@ -87,6 +87,9 @@ test("a roll-to-cast system with a mishap table, from nothing", async (t) => {
     await page.keyboard.press("Enter");
     await control("cast.0.name").fill("casting");
     await control("cast.0.decides").check();
+    await editor.more("cast.0");
+    await control("cast.0.if").fill("not cantrip");
+    await editor.more("cast.0");
     await control("cast.0.dc").fill("");
     await page.keyboard.type("10 + ran");
     await shows(at("cast.0").locator(".lw-mistake"), /nothing called "ran"/);
@@ -94,6 +97,7 @@ test("a roll-to-cast system with a mishap table, from nothing", async (t) => {
     await editor.look("mistake");
     await page.keyboard.press("Enter");
     assert.equal(await control("cast.0.dc").inputValue(), "10 + rank");
+    await checked();
     // With +7 against DC 13, a 6 passes.
     await shows(pane, /DC\s+13[^]*75%/);
     assert.equal(await gm.panel.locator(".lw-mistake").count(), 0);
@@ -157,6 +161,10 @@ test("a roll-to-cast system with a mishap table, from nothing", async (t) => {
     await gm.reads("hp", 26, pane);
     await gm.panel.locator(".lw-system-page").evaluate((node) => node.scrollTo(0, 0));
     await editor.look("built");
+    await page.setViewportSize({ width: 1300, height: 700 });
+    await pane.evaluate((node) => node.scrollTo(0, 0));
+    await editor.look("tutorial");
+    await page.setViewportSize({ width: 1366, height: 650 });
     assert.ok((await (await editor.testCast(1)).innerText()).includes(MARKUP));
     await gm.reads("hp", 26, pane);
     await gm.press("long-rest", "", pane);
@@ -209,7 +217,7 @@ test("a roll-to-cast system with a mishap table, from nothing", async (t) => {
     const [file] = await Promise.all([page.waitForEvent("download"), gm.press("download-system")]);
     const buffer = readFileSync(await file.path());
     assert.equal(file.suggestedFilename(), "wild-weave.toml");
-    assert.match(String(buffer), /\[\[cast\]\]\ndo = "check"\nname = "casting"\ndc = "20 \+ rank"/);
+    assert.match(String(buffer), /\[\[cast\]\]\ndo = "check"\nif = "not cantrip"\nname = "casting"\ndc = "20 \+ rank"/);
     await gm.press("delete-system");
     await shows(gm.panel.locator(".lw-savebar"), /This table plays Wild weave/);
     await gm.tab("play");
@@ -218,7 +226,11 @@ test("a roll-to-cast system with a mishap table, from nothing", async (t) => {
     await until(async () => assert.equal(await status.innerText(), "Saved"));
     await gm.press("delete-system");
     await shows(gm.dialog, /deleted[^]*dropped/);
+    const inLab = page.locator("[name=systems][value=wild-weave]");
+    assert.equal(await inLab.count(), 1, "the lab, which was open before the save, lists it");
     await gm.finish("confirm");
+    await inLab.waitFor({ state: "detached" });
+    await page.locator("[data-action=system][data-value=wild-weave]").waitFor({ state: "detached" });
     await control("system-file").setInputFiles({ name: "shared.toml", mimeType: "text/plain", buffer });
     await shows(pane, /DC\s+23/);
   });
@@ -255,7 +267,10 @@ test("corruption is added to Londolon, and a preset is a start", async (t) => {
     await gm.panel.locator(".lw-table-row summary").first().click();
     await editor.addStep("surge_table.0.steps", "add");
     await control("surge_table.0.steps.0.counter").selectOption("corruption");
+    await control("surge_table.0.steps.0.amount").fill("corupt");
+    await shows(editor.at("surge_table.0.steps.0").locator(".lw-mistake"), /did you mean "corruption"/);
     await control("surge_table.0.steps.0.amount").fill("3");
+    await gm.panel.locator(".lw-mistake").waitFor({ state: "detached" });
     await editor.look("row");
     await gm.press("preview");
     await gm.finish("confirm");
@@ -305,6 +320,12 @@ test("corruption is added to Londolon, and a preset is a start", async (t) => {
     await gm.finish("submit");
     await gm.reads("hp", 27, pane);
     await editor.look("parts");
+    await control("my_option").check();
+    await control("option.my_option.kind").selectOption("number");
+    await control("option.my_option.max").fill("3");
+    await pane.locator("[name=my_option][type=number]").waitFor();
+    await checked();
+    assert.equal(await pane.locator(".lw-refusals").count(), 0, "the test cast kept a value that no longer fits");
     await control("value.my_value").fill('my_setting + (spell == "my_setting")');
     await gm.press("rename", "", editor.at("setting.my_setting"));
     await editor.name("Sting");
@@ -314,5 +335,19 @@ test("corruption is added to Londolon, and a preset is a start", async (t) => {
     await control("summary").fill("A bargain.");
     await control("id").scrollIntoViewIfNeeded();
     await editor.look("about");
+  });
+
+  await t.test("the draft is tested again after the server restarts, and is not left without asking", async () => {
+    await checked();
+    await server.stop();
+    await control("value.my_value").fill("2");
+    await server.start();
+    await gm.page.locator(".lw-status[data-status=connected]").waitFor();
+    await checked();
+    await gm.press("my_action", "", pane);
+    await gm.finish("submit");
+    await gm.reads("hp", 21, pane);
+    await gm.press("close-system");
+    await shows(gm.dialog, /changes to Bargain will be lost/);
   });
 });

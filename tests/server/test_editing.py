@@ -167,6 +167,9 @@ async def test_a_draft_that_breaks_a_house_rules_table_says_so(gm):
     rows = [{"low": 1, "high": 1, "text": "Ugh.", "steps": [{"do": "add", "counter": "taint"}]}]
     await gm.ask("configure", by=GM, document={"definitions": [addition], "londolon": {"surge_table": {"rows": rows}}})
     assert "taint" in [name for name, _, _ in (await gm.ask("sketch", system="londolon"))["words"]]
+    steps = [{"do": "roll", "name": "luck", "dice": "d6"}, {"do": "heal", "amount": "luk"}]
+    row = await gm.ask("sketch", system="londolon", table="surge_table", steps=steps)
+    assert (row["fault"]["path"], "luck" in [name for name, _, _ in row["words"]]) == ([1, "amount"], True)
     fault = (await gm.ask("sketch", definition={"adds_to": "londolon"}))["fault"]
     assert "house rules does not fit" in words(fault["message"])
 

@@ -75,7 +75,7 @@ export function renderSetting(draft, scope, key, context, onEdit) {
 
   function drawControl() {
     const value = draft.own(scope, key) ?? draft.inherited(scope, key);
-    const slot = { defs, name: key, label, onChange, steps: rowSteps(context.table, scope[0]) };
+    const slot = { defs, name: key, label, onChange, steps: rowSteps(context.table, scope[0], key) };
     let input;
     if (schema.widget === "table") input = randomTableEditor(schema, value, slot, context);
     else if (schema.type === "boolean" && others.length) input = threeWay(draft.own(scope, key), slot);

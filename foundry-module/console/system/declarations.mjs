@@ -121,6 +121,12 @@ export class Declarations {
     fill(this.node, names.map(this.#card), names.length < this.#schema.maxProperties && add);
   }
 
+  /** A few names have a form of their own. @param {string} name @returns {Schema} */
+  #schemaOf(name) {
+    const { special = {} } = this.#schema;
+    return Object.hasOwn(special, name) ? special[name] : this.#part;
+  }
+
   /** @param {string} name */
   #card = (name) => {
     const onChange = (/** @type {unknown} */ part) =>
@@ -156,7 +162,7 @@ export class Declarations {
 
   /** @type {(name: string, slot: Slot) => {more: HTMLElement, nodes: HTMLElement[]}} */
   #form = (name, slot) => {
-    const [schema, language] = [this.#part, this.#language];
+    const [schema, language] = [this.#schemaOf(name), this.#language];
     const now = () => /** @type {Keyed} */ (this.#parts[name]);
     const keys = Object.keys(schema.properties);
     const lists = keys.filter((key) => schema.properties[key].widget === "steps");

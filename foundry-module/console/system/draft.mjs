@@ -10,7 +10,7 @@ import { sendDraft } from "../rules/sending.mjs";
 
 /** @typedef {Record<string, any>} Definition */
 
-const PAUSE_MS = 300; // in typing, after which the draft is checked
+export const PAUSE_MS = 300; // in typing, after which the draft is checked
 const RUN_MS = 1000;
 const MOST_UNDONE = 100;
 
@@ -82,6 +82,8 @@ export class SystemDraft extends Emitter {
 
   /** @param {Definition} saved */
   adopt(saved) {
+    // An earlier version may have had no id yet, and saving that again could make a second system.
+    this.#earlier = [];
     this.saved = saved;
     this.#become(saved);
   }

@@ -49,6 +49,7 @@ export async function saveDialog(near, table, draft, { book, play, onSaved }) {
   const playing = el("input", { type: "checkbox", name: "play", checked: play || !table.system, onchange });
   await show();
   const theirs = savedAs(book.document, system);
+  const preset = table.welcome.systems.find(({ id, kind }) => id === system && kind === "preset");
   const isOwn = draft.saved && idOf(draft.saved) === system;
   const replaces = isOwn
     ? t("It was changed since you opened it. Saving replaces those changes.")
@@ -56,6 +57,7 @@ export async function saveDialog(near, table, draft, { book, play, onSaved }) {
   confirmDialog(near, {
     title: t("Save {name}", { name }),
     body: [
+      !theirs && preset && warning(t("At this table, it takes the place of the preset {name}.", { name: preset.name })),
       theirs && !same(theirs, draft.saved) && warning(replaces),
       table.system !== system && tickBox(playing, t("Play it at this table from now on")),
       problem.node,
@@ -78,7 +80,7 @@ export async function deleteDialog(near, table, saved, version, onDeleted) {
   const preview = await table.request({ ...change, preview: true });
   confirmDialog(near, {
     title: t("Delete {name}", { name: titleOf(table, saved) }),
-    body: renderPreview(preview),
+    body: div("lw-preview", renderPreview(preview)),
     confirm: t("Delete"),
     onConfirm: async () => (await table.request(change), onDeleted()),
   });

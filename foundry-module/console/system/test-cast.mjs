@@ -15,6 +15,7 @@ import { renderHealth } from "../caster.mjs";
 import { openDialog } from "../dialogs.mjs";
 import { titleCase } from "../parts.mjs";
 import { slots } from "../play/sheet.mjs";
+import { same } from "../rules/schema.mjs";
 
 /** @typedef {Omit<Try, "id" | "type">} Trial */
 
@@ -135,11 +136,20 @@ export class TestCast {
     [this.#bench, this.#spells] = [bench, spells];
   }
 
+  /** @returns {Promise<void>} */
   async #draw() {
     if (!this.#bench) await this.#seat();
     const spell = /** @type {Spell} */ (this.#spells.find(({ id }) => id === this.#spell.value));
     const cast = (/** @type {Values} */ options) => /** @type {Cast} */ ({ kind: "cast", spell, options });
     const { form, panel, bench } = await this.#ask({ command: cast(this.#options), quote: true });
+    // An edit may have removed an option, or put its value out of range.
+    const stillFits = (/** @type {[string, unknown]} */ [key, value]) =>
+      form?.fields?.some((field) => field.key === key && same(field.value, value));
+    const chosen = Object.entries(this.#options);
+    if (!chosen.every(stillFits)) {
+      this.#options = Object.fromEntries(chosen.filter(stillFits));
+      return this.#draw();
+    }
     const quote = async (/** @type {Values} */ options) => this.#quote(cast((this.#options = options)));
     const onSubmit = (/** @type {Values} */ options) => this.#rule({ command: cast(options) });
     // A form takes the focus as it is mounted, unless it is not on the page yet. The GM may be typing.

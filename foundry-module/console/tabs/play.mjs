@@ -52,7 +52,7 @@ function systemPicker(table) {
     const summary = words(systems.find(({ id }) => id === table.system)?.summary) || t("Pick a magic system to begin.");
     return [div("lw-picker", choices), el("p", null, summary), problem.node];
   };
-  return { node, draw: () => redraw(table.system, contents) };
+  return { node, draw: () => redraw([table.system, table.welcome.systems], contents) };
 }
 
 /** @param {Seat} seat */

@@ -19,7 +19,11 @@ _SECTIONS = (
     ("When a spell is cast", "These steps run from the top down.", ("cast",)),
     ("Counters", "Numbers that are kept between casts, such as points or corruption.", ("counter",)),
     ("Random tables", "A step draws from one, and its row can have steps of its own.", ("table",)),
-    ("Options", "What the player chooses in the dialog before a cast.", ("option",)),
+    (
+        "Options",
+        "What the player chooses in the dialog. One called level changes which levels can be cast.",
+        ("option",),
+    ),
     ("Settings", "House rules, which a GM can change for a class, caster or spell.", ("setting",)),
     ("Values", "Names for formulas that you use more than once.", ("value",)),
     ("Actions", "Buttons on the caster's panel.", ("action",)),
@@ -95,6 +99,7 @@ def schema() -> Schema:
         own[key]["in_additions"] = False
     for key, words in _ADDING.items():
         own[key] |= {"widget": "parts", "adding": words}
+    own["option"]["special"] = {written.LEVEL: _level_option(parts["Option"])}
     parts["Table"]["widget"] = "table"
     parts["Check"]["properties"]["using"] |= {"holds": "choice", "also": list(CHECKS)}
     setting = parts["Setting"]["properties"]
@@ -109,6 +114,12 @@ def schema() -> Schema:
     sections[-1]["keys"] = (*_SECTIONS[-1][2], *(key for key in own if key not in placed))
     defs = without_steps(parts)
     return defs.pop("Definition") | {"$defs": defs, "steps": menu, "sections": sections, "members": _MEMBERS}
+
+
+def _level_option(option: Schema) -> Schema:
+    keys = {key: option["properties"][key] for key in ("min", "max", "default", "if", "label", "hint")}
+    keys["default"] = keys["default"] | {"description": ""}
+    return {"type": "object", "properties": keys, "usual": {"": ("min", "max")}}
 
 
 def without_steps(parts: dict[str, Schema]) -> dict[str, Schema]:

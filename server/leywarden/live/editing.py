@@ -9,17 +9,18 @@ from leywarden.live.client import Client
 from leywarden.protocol import replies, requests
 from leywarden.table import defining, trying
 from leywarden.table.table import Table
-from leywarden_rules.definitions import forms
 from leywarden_rules.house_rules.definition_files import to_file
 from leywarden_rules.text import say
 
 
 async def grammar(table: Table, request: requests.Grammar) -> replies.Reply:
-    return replies.Primer(request.id, await table.worker.aside(lambda _: forms.schema()))
+    return replies.Primer(request.id, await table.worker.aside(lambda _: defining.schema()))
 
 
 async def sketch(table: Table, client: Client, request: requests.Sketch) -> replies.Reply:
     pieces, rules = client.uploads.take() if request.uploaded else [], table.rules
+    if request.table:
+        return await table.worker.aside(lambda _: defining.checked_row(rules, request))
     if request.system or request.uploaded == "toml":
 
         def opened(_: object) -> replies.Reply:

@@ -219,6 +219,9 @@ class Sketch(_Asking, frozen=True):
     definition: dict[str, Any] | None = None
     system: Name = ""
     uploaded: Literal["definition", "toml"] | None = None
+    # With a `system`, only check these steps as those of a row of that random table.
+    table: Name = ""
+    steps: tuple[dict[str, Any], ...] = ()
 
 
 class Bench(Struct, frozen=True, gc=False):

@@ -6,19 +6,21 @@ from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec import inspect
 
 from leywarden.errors import Rejected
 from leywarden.protocol.replies import Difference, Fault, Sketched
 from leywarden.protocol.requests import Sketch
 from leywarden_rules import house_rules, systems
-from leywarden_rules.definitions import forms, glossary
-from leywarden_rules.definitions.building import Builder
 from leywarden_rules.definitions.format import Definition, label_for
 from leywarden_rules.definitions.mistakes import Mistake
 from leywarden_rules.formulas import FormulaError
-from leywarden_rules.house_rules import DEFINITIONS, EVERY_SYSTEM, Document, HouseRules, definitions, drafts
+from leywarden_rules.house_rules import DEFINITIONS, EVERY_SYSTEM, Document, HouseRules, definitions, drafts, values
+from leywarden_rules.house_rules.catalogue import Tables
 from leywarden_rules.house_rules.files import check_depth, from_toml
 from leywarden_rules.mechanics.steps import Step, Steps
+from leywarden_rules.mechanics.tables import RandomTable, TableRow
+from leywarden_rules.system import System
 from leywarden_rules.text import Text, Words, say, users_words
 from leywarden_rules.views import Word
 
@@ -36,6 +38,12 @@ class Draft(NamedTuple):
         return drafts.with_definition(document, self.definition)
 
 
+def schema() -> dict[str, Any]:
+    from leywarden_rules.definitions import forms  # most tables never load the compiler
+
+    return forms.schema()
+
+
 def sound(draft: Draft | None) -> tuple[Draft, HouseRules]:
     if not (draft and draft.rules):
         raise Rejected("invalid", say("The draft has a mistake, or the server has not seen it yet."))
@@ -50,8 +58,7 @@ def opened(rules: HouseRules, request: Sketch, file: str | None) -> Sketched:
                 raise Mistake("It has no name, so it is not a system's file; house rules have an import of their own")
             definition = definitions.read(written)
         else:
-            system_id = rules.systems.id_of(request.system)
-            definition = rules.systems.definition(system_id) or Definition(adds_to=system_id)
+            definition = _saved(rules, request.system)
     except FormulaError as error:
         raise Rejected("invalid", say("It cannot be opened. {cause}.", cause=str(error))) from error
     return Sketched(request.id, definition.system_id, _words(definition), definition=definitions.stored(definition))
@@ -77,14 +84,44 @@ def checked(rules: HouseRules, request: Sketch) -> tuple[Sketched, Draft | None]
     return Sketched(request.id, system_id, _words(definition), fault), draft
 
 
+def checked_row(rules: HouseRules, request: Sketch) -> Sketched:
+    """The steps of one row that a house rule gives a saved system's table. A fault's path starts at the steps."""
+    from leywarden_rules.definitions.building import build
+
+    words: tuple[Word, ...] = ()
+    try:
+        definition = _saved(rules, request.system)
+        check_depth(request.steps)
+        row = TableRow(1, 1, "", steps=values.read(request.steps, Steps, inspect.type_info(Steps)))
+        replaced = {request.table: [RandomTable((row,))]}
+        words = _words(definition, replaced)
+        build(definition, _base_of(definition), replaced)
+    except FormulaError as error:
+        fault, to_steps = _fault(error), ("table", request.table, "rows", 0, "steps")
+        path = fault.path[len(to_steps) :] if fault.path[: len(to_steps)] == to_steps else fault.path
+        return Sketched(request.id, request.system, words, Fault(path, fault.cause, fault.cause))
+    return Sketched(request.id, request.system, words)
+
+
+def _saved(rules: HouseRules, system: str) -> Definition:
+    system_id = rules.systems.id_of(system)
+    return rules.systems.definition(system_id) or Definition(adds_to=system_id)
+
+
+def _base_of(definition: Definition) -> System[Any] | None:
+    return systems.get(definition.adds_to) if definition.adds_to else None
+
+
 def _fault(error: FormulaError) -> Fault:
     return Fault(error.path, str(error), error.cause) if isinstance(error, Mistake) else Fault((), *[str(error)] * 2)
 
 
-def _words(definition: Definition) -> tuple[Word, ...]:
-    """None if its names clash."""
+def _words(definition: Definition, replaced: Tables | None = None) -> tuple[Word, ...]:
+    """There are none if its names clash."""
+    from leywarden_rules.definitions import building, glossary
+
     with suppress(FormulaError):
-        builder = Builder(definition, systems.get(definition.adds_to) if definition.adds_to else None)
+        builder = building.Builder(definition, _base_of(definition), replaced or {})
         return tuple(glossary.words(definition, builder.names, builder.tables))
     return ()
 
@@ -108,7 +145,7 @@ _Edit = tuple[Words, Words, Words]  # its place, before and after
 
 
 def _edits(old: Definition, new: Definition) -> Iterator[_Edit]:
-    keys = forms.schema()["properties"]
+    keys = schema()["properties"]
     for key in Definition.__struct_fields__:
         before, after, title = getattr(old, key), getattr(new, key), users_words(keys[key]["title"])
         if before == after or key == "group":
