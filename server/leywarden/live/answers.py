@@ -17,7 +17,7 @@ from leywarden.live.hub import Hub
 from leywarden.live.room import Room
 from leywarden.protocol import replies, requests
 from leywarden.protocol.replies import Reply
-from leywarden.table import amending, configuring, exports, history, rehearsing, roster, submitting, viewing
+from leywarden.table import amending, configuring, history, rehearsing, roster, submitting, viewing
 from leywarden.table.table import Table
 from leywarden_rules import srd
 from leywarden_rules.house_rules import RuleError
@@ -178,6 +178,8 @@ def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:
 
 
 async def _export(table: Table, client: Client, request: requests.Export) -> Reply:
+    from leywarden.table import exports
+
     stem = slug(table.info.name) or "leywarden"
     if request.format == "draft":
         return await editing.download(table, client, request)

@@ -3,6 +3,7 @@
 import asyncio
 import struct
 import time
+from typing import TYPE_CHECKING
 
 import msgspec
 from websockets.asyncio.server import ServerConnection
@@ -14,7 +15,9 @@ from leywarden.live.sections import NamedSections
 from leywarden.live.uploads import Uploads
 from leywarden.logs import log
 from leywarden.protocol.replies import Reply
-from leywarden.table.defining import Draft
+
+if TYPE_CHECKING:  # no ruling needs it, so it is kept out of the start
+    from leywarden.table.defining import Draft
 
 encode = msgspec.json.Encoder().encode
 _FINAL_TEXT = 0x81

@@ -10,7 +10,6 @@ from leywarden.errors import Rejected
 from leywarden.ledger.records import Part
 from leywarden.protocol.replies import Difference, RuleBook, Ruled, RulesPreview
 from leywarden.protocol.requests import Configure
-from leywarden.table import defining
 from leywarden.table.previewing import differences
 from leywarden.table.table import Table
 from leywarden_rules import house_rules, srd, systems
@@ -149,6 +148,8 @@ def _changed_settings(table: Table, new: HouseRules) -> list[Difference]:
         changes.append(
             Difference("", say("Magic system"), old.system_named(old.system).name, new.system_named(new.system).name)
         )
+    from leywarden.table import defining  # no ruling needs it, so it is kept out of the start
+
     changes += defining.changes(old, new)
     was, now_is = _settings(old), _settings(new)
     for place in (place for place in was | now_is if was.get(place) != now_is.get(place)):
