@@ -16,7 +16,7 @@ from leywarden_rules.text import slug
 MOST_EFFORT = 2000  # of one formula, with the values that it names
 _MOST_HOLES = 20
 _LETTERS_PER_EFFORT = 10
-_TOKEN = re.compile(r"""\s*("[^"]*"|'[^']*'|\d+\.?\d*|\.\d+|//|d(?![a-z_.])|[a-z_][\w.]*|[<>=!]=|\S)""")
+_TOKEN = re.compile(r"""\s*("[^"]*"|'[^']*'|\d+\.?\d*|\.\d+|//|d(?![a-z_.])|[a-z_][\w.]*|[<>=!]=|//|\S)""")
 _KEYWORDS = ("and", "or", "not", "if", "else", "in")
 _SPELLINGS = {"=": "==", "true": "1", "false": "0", "\u00d7": "*", "\u2212": "-"}
 _HOLE = re.compile(r"\{([^{}]*)\}")

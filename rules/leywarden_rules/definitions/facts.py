@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from leywarden_rules import formulas
 from leywarden_rules.commands import Act, Cast, Clock, Damage, Heal, Rest
 from leywarden_rules.definitions.scope import Scope
-from leywarden_rules.mechanics.slots import PACT, highest_slot
+from leywarden_rules.mechanics.slots import PACT, highest_slot, lowest_left
 from leywarden_rules.sheet import ABILITIES, HOUR, MINUTE, Sheet, Spell
 
 SCHOOLS = {
@@ -114,6 +114,10 @@ OF_BODY: dict[str, Fact] = {
     "exhaustion": Fact("Levels of exhaustion", lambda s: s.r.body.unhurt.exhaustion),
     "hit_dice": Fact("Hit Dice left", lambda s: s.r.body.unhurt.hit_dice),
     "slots_left": Fact("Spell slots left, of all levels", lambda s: sum([slot.value for slot in s.r.body.slots])),
+    "lowest_slot": Fact(
+        "The level of the lowest slot left that could cast the spell, or 0",
+        lambda s: lowest_left(s.r, spell_of(s).level),
+    ),
     "pact_slots": _of_pact("Pact Magic slots left", "value"),
 }
 OF_OUTCOME: dict[str, Fact] = {
@@ -164,7 +168,7 @@ FACTS: dict[str, Fact] = {
         ("spell", "innate", "feature", "scroll", "item", "book"),
     ),
     "pays": Fact("The system is paid for this cast, and not a scroll or the like", lambda s: s.r.system_pays),
-    "pact": _of_moment("The slot that a feature spends or restores is a Pact Magic slot", "pact"),
+    "pact": _of_moment("The slot that a feature trades, or that over_slots has reached, is a Pact Magic slot", "pact"),
     "paid": _of_moment("What the last payment took", "paid"),
     "unpaid": _of_moment("What the last payment could not take", "unpaid"),
     "long_rest": _of_command("It is a long rest", Rest, lambda rest: rest.length == "long"),

@@ -18,7 +18,7 @@ from leywarden_rules.definitions.mistakes import Mistake, suggestion, within
 from leywarden_rules.definitions.scope import Made, Scope
 from leywarden_rules.definitions.terms import OTHER_DICE, Term, at_rank, constant, over, side_by_side
 from leywarden_rules.mechanics import steps
-from leywarden_rules.mechanics.slots import slots_of
+from leywarden_rules.mechanics.slots import PACT, highest_slot, slots_of
 from leywarden_rules.simulated import BODY_LABELS
 from leywarden_rules.text import slug
 
@@ -26,6 +26,7 @@ BODY, OUTCOME = "(body)", "(outcome)"  # what a term reads if it names a fact th
 BASE_CHECK = "check"  # the deciding check of the Python system that a definition adds to
 FUNCTIONS = {
     "over_slots": "over_slots(cost): adds up a formula over every slot that dnd5e would give, with rank as its level",
+    "over_levels": "over_levels(cost): adds up a formula over each level from 1 to the highest slot, with that as rank",
     "slots": "slots(3): the slots left of that level",
     "max_slots": "max_slots(3): the slots of that level when rested",
     "levels": 'levels("wizard"): the levels in that class',
@@ -268,7 +269,7 @@ class Vocabulary:
             return over(lambda s: pick(faces.run(s) or (), *[number.run(s) for number in numbers]), (faces, *numbers))
         if name in _ON_SHEET and texts == [name in ("levels", "has")]:
             (part,), read = parts, _ON_SHEET[name]
-            effort = 10 * part.effort if name == "over_slots" else 10
+            effort = 10 * part.effort if name in ("over_slots", "over_levels") else 10
             return over(
                 lambda s: read(s, part.run), (part, Term(part.run, frozenset([BODY] * (name == "slots")))), effort
             )
@@ -311,7 +312,16 @@ def _across(function: str, counter: Counter, value: Term) -> Term:
 
 
 def _over_slots(s: Scope, run: Callable[[Scope], int]) -> int:
-    return sum([slot.max * at_rank(s, slot.level, run) for slot in slots_of(s.r.sheet)])
+    total, outer = 0, s.named.get("(pact)", False)
+    for slot in slots_of(s.r.sheet):
+        s.named["(pact)"] = slot.key == PACT
+        total += slot.max * at_rank(s, slot.level, run)
+    s.named["(pact)"] = outer
+    return total
+
+
+def _over_levels(s: Scope, run: Callable[[Scope], int]) -> int:
+    return sum([at_rank(s, level, run) for level in range(1, highest_slot(s.r.sheet) + 1)])
 
 
 def _of_level(part: str, s: Scope, level: Callable[[Scope], int]) -> int:
@@ -321,6 +331,7 @@ def _of_level(part: str, s: Scope, level: Callable[[Scope], int]) -> int:
 
 _ON_SHEET: dict[str, Callable[[Scope, Callable[[Scope], Any]], int]] = {
     "over_slots": _over_slots,
+    "over_levels": _over_levels,
     "slots": partial(_of_level, "value"),
     "max_slots": partial(_of_level, "max"),
     "levels": lambda s, name: facts.class_levels(s.r.sheet, slug(name(s))),

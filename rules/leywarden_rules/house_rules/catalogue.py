@@ -93,7 +93,7 @@ class Catalogue:
             summary, group = users_words(heading["summary"]), users_words(heading["group"])
             return Listed(system_id, heading["name"], summary, group, "preset")
         system = self.named(system_id)
-        group = say("Whole settings") if system_id in systems.SHIPPED else say("Plug-ins")
+        group = say("Detailed systems") if system_id in systems.SHIPPED else say("Plug-ins")
         return Listed(system_id, system.name, system.summary, group, "python")
 
     def id_of(self, written: str, *, section: bool = False) -> str:

@@ -11,7 +11,11 @@ from leywarden_rules.definitions.format import Definition
 from leywarden_rules.system import System
 
 # In the order in which lists show them.
-IDS = ("classic-points",)
+IDS = (
+    "classic-points", "hourly-mana", "school-mana", "blood-magic",
+    "roll-or-lose", "magic-dice", "cooldowns",
+    "rising-surge", "burnout-die", "corruption", "overcasting", "defiling",
+)  # fmt: skip
 
 
 def text(preset: str) -> str:
