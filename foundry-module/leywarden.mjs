@@ -19,7 +19,6 @@ import { clearOldPlaces } from "./gm/tracker.mjs";
 import { watchUnruledCasts } from "./gm/unruled-casts.mjs";
 import { watchSheets } from "./gm/watch.mjs";
 import { registerPendingCasts, reportInterruptedCasts } from "./offline/pending-cast.mjs";
-import { finishOwnRests } from "./offline/rests.mjs";
 import { listenForCasts } from "./player/cast.mjs";
 import { concealCasts } from "./player/concealing.mjs";
 import { listenForEvents } from "./player/events.mjs";
@@ -101,7 +100,6 @@ Hooks.once("ready", () => {
   }
   Hooks.on("createChatMessage", (message) => announceRuling(message));
   Hooks.on("updateChatMessage", (message, changes) => "content" in changes && announceRuling(message));
-  finishOwnRests().catch(app.notices.failure);
   reportInterruptedCasts().catch(app.notices.failure);
   Hooks.callAll(`${MODULE}.ready`, api);
 });

@@ -63,7 +63,10 @@ export function repairCrossedWrites(onRepair) {
     // The documents of one call share its options, and a caller may use them again.
     if (options[BASIS]?.after !== order.latest)
       options[BASIS] = { id: foundry.utils.randomID(), after: order.latest, numbers: [] };
-    options[BASIS].numbers.push(...numbers.map(([path, sent]) => [document.id, path, shown(document, path), sent]));
+    // Storing the same level again only brings exhaustion's effect in line.
+    /** @type {(path: string, sent: number) => number} */
+    const saw = (path, sent) => (options[OWN_WRITE] && sent === read(document, path) ? sent : shown(document, path));
+    options[BASIS].numbers.push(...numbers.map(([path, sent]) => [document.id, path, saw(path, sent), sent]));
   }
 
   /** @type {(document: Actor | Item, changes: any, options: any, userId: string) => void} */

@@ -1,8 +1,8 @@
 /** dnd5e's long rest stores the lower level of exhaustion and then changes its effect. A tab may close in between. */
 
 import { until } from "../core/timing.mjs";
+import { finishRepairs } from "../dnd5e/crossings.mjs";
 import { finishExhaustion } from "../dnd5e/deltas.mjs";
-import { flaggedActors } from "../world/state.mjs";
 import { queueOf } from "./queue.mjs";
 
 /** How long the browser that ran the rest gets to finish it. */
@@ -20,14 +20,17 @@ function halfDoneRest(actor) {
 
 /** @type {(actor: Actor, guard: () => Promise<void>) => Promise<void>} For the GM's browser, before it writes a ruling. */
 export async function finishRest(actor, guard) {
+  await finishRepairs();
   if (await until(() => !halfDoneRest(actor), RESTING_MS)) return;
   await guard();
   await finishExhaustion(actor);
 }
 
-/** Finishes what this user's tab was in the middle of when it was last closed. */
-export async function finishOwnRests() {
-  for (const actor of flaggedActors()) {
-    if (actor.isOwner && halfDoneRest(actor)?.user === game.user.id) await finishExhaustion(actor);
-  }
+/**
+ * dnd5e starts from the level that is shown, so a second rest would only repeat the first.
+ * @type {(actor: Actor, rest: {length: string}) => object | undefined} For a rest that is about to be stored.
+ */
+export function afterHalfDoneRest(actor, { length }) {
+  if (length !== "long" || !halfDoneRest(actor)) return undefined;
+  return { "system.attributes.exhaustion": Math.max(0, actor._source.system.attributes.exhaustion - 1) };
 }

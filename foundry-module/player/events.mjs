@@ -18,6 +18,7 @@ import { listenForHitDice } from "../dnd5e/hit-dice.mjs";
 import { visibilityOf } from "../dnd5e/messages.mjs";
 import { listenForAttacks } from "../dnd5e/rolls.mjs";
 import { enqueue, isSpare, queueChange } from "../offline/queue.mjs";
+import { afterHalfDoneRest } from "../offline/rests.mjs";
 import { t } from "../views/text.mjs";
 import { enchantmentsBy, tagOf, tagsOn } from "../world/effect-tags.mjs";
 import { treatmentOf } from "../world/governed.mjs";
@@ -81,7 +82,7 @@ function restNote(actor, command, id) {
  */
 export function listenForEvents(player, imports) {
   listenForRests(
-    restNote,
+    (actor, rest, id) => ({ ...restNote(actor, rest, id), ...afterHalfDoneRest(actor, rest) }),
     (actor, rest, id) => void (treatmentOf(actor) && report(player, actor, rest, { id }).catch(player.notices.failure)),
   );
   listenForHitDice((actor, heal) => {

@@ -352,17 +352,23 @@ test("what dnd5e does in several writes survives a closing tab and a second brow
   const exhaustion = () => gm.actor("Mira").system.attributes.exhaustion;
   const concentration = () => plain([...gm.actor("Mira").concentration.items].map(({ name }) => name));
 
-  await t.test("a long rest lifts its level of exhaustion, whether or not the tab comes back", async () => {
-    await table.api().adjust(gm.actor("Mira"), { add: { exhaustion: 2 } });
-    for (const left of [1, 0]) {
-      await table.quiet();
+  await t.test("a long rest lifts its level of exhaustion, also if another follows before a GM is back", async () => {
+    const restAndClose = async () => {
       ann.closeAtWrite(1);
       ann.actor("Mira").longRest({ dialog: false, chat: false });
       await table.world.until(() => ann.isClosed);
-      if (left) await table.world.until(() => exhaustion() === left, { timeout: 15_000 });
       await ann.reload();
-      assert.equal(exhaustion(), left);
-    }
+    };
+    await table.api().adjust(gm.actor("Mira"), { add: { exhaustion: 3 } });
+    await table.quiet();
+    await restAndClose();
+    await table.world.until(() => exhaustion() === 2 && !table.queue("Mira").length, { timeout: 15_000 });
+
+    await table.stopServer();
+    await restAndClose();
+    await table.rest(ann, "Mira");
+    assert.equal(exhaustion(), 0);
+    await table.startServer();
   });
 
   await t.test("a spell goes off if the one that it replaces ends while it waits", async () => {
