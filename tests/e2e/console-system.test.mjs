@@ -129,6 +129,7 @@ test("a roll-to-cast system with a mishap table, from nothing", async (t) => {
 
   await t.test("a table is made from its step, pasted in, and given a row with steps", async () => {
     await editor.addStep("cast.1.then", "draw");
+    await shows(status, /^A box is still empty$/);
     await control("cast.1.then.1.table").selectOption({ label: "Add a table…" });
     await editor.name("Mishaps");
     await gm.press("import-table");
@@ -137,7 +138,8 @@ test("a roll-to-cast system with a mishap table, from nothing", async (t) => {
     await gm.finish("use-table");
     await gm.panel.locator(".lw-table-row summary").last().click();
     await editor.addStep("table.mishaps.2.steps", "damage");
-    await control("table.mishaps.2.steps.0.amount").fill("2 * rnak");
+    await page.keyboard.type("2 * rnak");
+    assert.equal(await control("table.mishaps.2.steps.0.amount").inputValue(), "2 * rnak");
     await shows(at("table.mishaps.2.steps.0").locator(".lw-mistake"), /did you mean "rank"/);
     await editor.look("table");
 

@@ -24,6 +24,14 @@ function locate(root, { path }) {
   return undefined;
 }
 
+/**
+ * Whether the marked mistake is only a box that is still to be filled in.
+ * @param {HTMLElement} root
+ */
+export function isUnfinished(root) {
+  return /** @type {HTMLInputElement | null} */ (root.querySelector("[aria-errormessage]"))?.value.trim() === "";
+}
+
 /** @type {(root: HTMLElement, fault?: Fault | null) => void} */
 export function markFault(root, fault) {
   root.querySelector(".lw-mistake")?.remove();

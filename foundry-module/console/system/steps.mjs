@@ -66,6 +66,8 @@ class StepsEditor {
     );
     const found = controls.map((selector) => place?.querySelector(`${selector}:enabled`)).find(Boolean);
     /** @type {HTMLElement | undefined} */ (found)?.focus();
+    // A new step comes with an example, which typing should replace.
+    if (found?.matches("input")) /** @type {HTMLInputElement} */ (found).select();
   }
 
   /** @param {Path} path @returns {HTMLElement} */

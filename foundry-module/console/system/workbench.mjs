@@ -11,7 +11,7 @@ import { confirmDialog } from "../dialogs.mjs";
 import { download } from "../download.mjs";
 import { same } from "../rules/schema.mjs";
 import { idOf } from "./draft.mjs";
-import { markFault, revealFault } from "./faults.mjs";
+import { isUnfinished, markFault, revealFault } from "./faults.mjs";
 import { refreshNames } from "./keys.mjs";
 import { Outline } from "./outline.mjs";
 import { deleteDialog, savedAs, saveDialog } from "./saving.mjs";
@@ -91,14 +91,9 @@ export class Workbench {
     const isSaved = Boolean(saved) && !isEdited;
     const standing = isPlayed ? t("Saved, and in play") : t("Saved");
     const waiting = saved ? t("Unsaved changes") : t("Not saved yet");
-    fill(
-      this.#status,
-      fault
-        ? t("Mistake: {cause}", { cause: words(fault.path.length ? fault.cause : fault.message) })
-        : isSaved
-          ? standing
-          : waiting,
-    );
+    if (!fault) fill(this.#status, isSaved ? standing : waiting);
+    else if (isUnfinished(this.#outline.node)) fill(this.#status, t("A box is still empty"));
+    else fill(this.#status, t("Mistake: {cause}", { cause: words(fault.path.length ? fault.cause : fault.message) }));
     this.#status.title = words(fault?.message);
     this.#status.toggleAttribute("data-fault", Boolean(fault));
     this.#title.textContent = this.#name;

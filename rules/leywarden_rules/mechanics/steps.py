@@ -167,7 +167,7 @@ class Check(_Step, frozen=True, tag="check"):
     using: Annotated[str, Meta(max_length=40, description="What is rolled, or the name of a setting that says so.")] = (
         "spellcasting"
     )
-    decides: Annotated[bool, Meta(description="The spell fails if this does.")] = False
+    decides: Annotated[bool, Meta(description="Otherwise a failed roll only matters to later steps.")] = False
     naturals: Annotated[bool, Meta(description="A 1 always fails, and a 20 always passes.")] = False
     bonus: Number = ""
     advantage: Annotated[str, holding("number", "Above 0 for advantage, and below 0 for disadvantage.")] = ""
