@@ -11,7 +11,7 @@ from leywarden import __version__, limits, pairing, piecewise, secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import access, queries
 from leywarden.ledger.database import Handle
-from leywarden.live import editing, importing, uploads
+from leywarden.live import importing, uploads
 from leywarden.live.client import Client
 from leywarden.live.hub import Hub
 from leywarden.live.room import Room
@@ -83,10 +83,16 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
             pieces = client.uploads.take()
             return await table.worker.aside(lambda _: importing.read(request, pieces))
         case requests.Grammar():
+            from leywarden.live import editing
+
             return await editing.grammar(table, request)
         case requests.Sketch():
+            from leywarden.live import editing
+
             return await editing.sketch(table, client, request)
         case requests.Try():
+            from leywarden.live import editing
+
             return await editing.try_out(table, client, request)
         case requests.Export():
             return await _export(table, client, request)
@@ -182,6 +188,8 @@ async def _export(table: Table, client: Client, request: requests.Export) -> Rep
 
     stem = slug(table.info.name) or "leywarden"
     if request.format == "draft":
+        from leywarden.live import editing
+
         return await editing.download(table, client, request)
     if request.format == "rules":
         text = await table.worker.aside(lambda _: rule_files.to_toml(table.rules.document))
