@@ -103,7 +103,8 @@ export function withKey(schema, keyed, key, value) {
  */
 export function isUsual({ usual = {}, required = [], properties }, keyed, key) {
   const ofKind = usual[keyed.kind ?? properties.kind?.default] ?? [];
-  return Object.hasOwn(keyed, key) || [...required, ...(usual[""] ?? []), ...ofKind].includes(key);
+  const isSet = Object.hasOwn(keyed, key) && !properties[key].quiet;
+  return isSet || [...required, ...(usual[""] ?? []), ...ofKind].includes(key);
 }
 
 /**

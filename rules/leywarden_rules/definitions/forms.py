@@ -67,7 +67,7 @@ _ADDING = {
 # The keys that show without a click on More: under "" for every kind, and otherwise for that one.
 _USUAL: dict[type, dict[str, tuple[str, ...]]] = {
     steps.Check: {"": ("decides",)},
-    steps.Effect: {"": ("rounds", "until", "condition")},
+    steps.Effect: {"": ("label", "rounds", "until", "condition")},
     written.Counter: {"": ("kind", "label", "reset"), "pool": ("max",), "track": ("max",)},
     written.Option: {"": ("kind", "label"), "number": ("min", "max"), "choice": ("choices",)},
     written.Setting: {"": ("kind", "label", "default"), "number": ("min", "max"), "choice": ("choices",)},
@@ -75,6 +75,8 @@ _USUAL: dict[type, dict[str, tuple[str, ...]]] = {
     written.Action: {"": ("label", "who")},
     written.Tick: {"": ("while",)},
 }
+# These only word a card or a form, so they stay behind More even when they are set.
+_QUIET = ("rule", "tone", "label", "description", "origin")
 # What a new one starts with, so that it works at once.
 _STARTS: dict[type, dict[str, Any]] = {
     steps.Check: {"dc": "10 + rank"},
@@ -140,6 +142,7 @@ def _describe(kind: Any, part: Schema) -> None:
     for field in msgspec.structs.fields(kind):
         key = part["properties"][field.encode_name]
         key["title"] = _TITLES.get(field.encode_name) or label_for(field.encode_name)
+        key["quiet"] = field.encode_name in _QUIET
         bare = get_args(field.type)[0] if get_origin(field.type) is Annotated else field.type
         if get_origin(bare) is Literal and set(get_args(bare)) == set(key["enum"]):
             key["enum"] = list(get_args(bare))  # msgspec sorts them
