@@ -1,10 +1,11 @@
 /** The real server against a bare echo, interleaved. The last line is JSON; docs/performance.md explains its keys. */
 
+import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { labRuns } from "./lab.mjs";
 import { joinEcho, joinTable, median, timed } from "./players.mjs";
-import { prepare, startEcho, startServer } from "./processes.mjs";
+import { PYTHON, prepare, startEcho, startServer } from "./processes.mjs";
 import { bytesPerCast } from "./record.mjs";
 import { stalls } from "./stall.mjs";
 
@@ -18,6 +19,7 @@ const CASTERS = 5; // at each table, one in each system
 const AT_LEAST = { fanout_ratio: 0.3, single_ratio: 0.09, slow_disk_ratio: 0.85 };
 const AT_MOST = {
   ...{ stall_ratio: 50, record_ratio: 1.2, record_size: 2048, round_trips: 1, lab_seconds: 5, lab_first_seconds: 1 },
+  data_ratio: 1.5,
   ...{ memory_ratio: 2, startup_ratio: 3, growth_ratio: 1.5, quote_ratio: 2 },
 };
 
@@ -201,6 +203,12 @@ if (wanted("lab")) {
   const slowest = (key) => Math.max(...rows.map((row) => row[key]));
   console.table(rows);
   Object.assign(results, { lab_seconds: slowest("final"), lab_first_seconds: slowest("first") });
+}
+
+if (wanted("data")) {
+  const { costs, ...ratios } = JSON.parse(execFileSync(PYTHON, ["benchmarks/data_ratio.py"], { encoding: "utf8" }));
+  console.table(costs);
+  Object.assign(results, ratios);
 }
 
 const verdicts = (targets, words, meets) =>

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from leywarden_rules import house_rules, systems
 from leywarden_rules.definitions import forms, glossary
+from leywarden_rules.systems import presets
 
 _CALL = re.compile(
     r"""(?<![\w.$])t\(\s*(?:(?P<literal>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')\s*[,)]|(?P<other>\w*))"""
@@ -29,6 +30,8 @@ def language_file(root: Path) -> str:
         *glossary.texts(),
         *_translated(root / "foundry-module"),
         *(text for section in (house_rules.EVERY_SYSTEM, *systems.SHIPPED) for text in _of_settings(section)),
+        *(text for preset in presets.IDS for text in _of_settings(preset)),
+        *(presets.heading(preset)[key] for preset in presets.IDS for key in ("summary", "group")),
     }
     # Foundry reads a dot in a key as nesting.
     keyed = {template.replace(".", "_"): template for template in sorted(templates) if template}

@@ -7,6 +7,7 @@
 
 import { labelled, select, setOptions, tickBox } from "../views/controls.mjs";
 import { div, el, fill } from "../views/dom.mjs";
+import { underHeadings } from "../views/systems.mjs";
 import { t } from "../views/text.mjs";
 import { box } from "./parts.mjs";
 
@@ -64,8 +65,8 @@ export function experimentForm(table, onSubmit, footer) {
   const systems = el("fieldset", { class: "lw-lab-systems", "aria-label": t("Systems") });
   function listSystems() {
     const ticks = new Map([...systems.querySelectorAll("input")].map(({ value, checked }) => [value, checked]));
-    const boxes = table.welcome.systems.map(({ id, name }) => {
-      const checked = ticks.get(id) ?? (!table.system || id === table.system);
+    const boxes = underHeadings(table.welcome.systems, ({ id, name, kind }) => {
+      const checked = ticks.get(id) ?? (table.system ? id === table.system : kind === "python");
       return tickBox(el("input", { type: "checkbox", name: "systems", value: id, checked }), name);
     });
     fill(systems, boxes);

@@ -11,6 +11,7 @@ import { whyUnreachable } from "../client/reach.mjs";
 import { Serial, until } from "../core/timing.mjs";
 import { dialogBody, labelled, tickBox } from "../views/controls.mjs";
 import { button, el, fill, hint, problemLine } from "../views/dom.mjs";
+import { systemOptions } from "../views/systems.mjs";
 import { t, words } from "../views/text.mjs";
 import { browserKey, setBrowserKey, setTable, socketUrl, suggestedAddress, worldPairing } from "../world/pairing.mjs";
 import { asUser } from "../world/state.mjs";
@@ -82,7 +83,7 @@ function mountSetup(app, container, { close, afresh }) {
     if (opening.practice) throw new Error(t("That code opens the practice table. Use the one for Foundry."));
     const picked = opening.system || (seen?.opening.system ? "" : system.value);
     seen = { inputs, opening };
-    const options = opening.systems.map(({ id, name }) => el("option", { value: id }, name));
+    const options = systemOptions(opening.systems);
     fill(system, !opening.system && el("option", { value: "" }, t("Choose…")), options);
     Object.assign(system, { disabled: false, value: picked });
     describe();

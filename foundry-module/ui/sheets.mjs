@@ -13,7 +13,8 @@ import { enrol, warnOfClasses } from "../player/enrol.mjs";
 import { dialogBody, labelled } from "../views/controls.mjs";
 import { button, div, el, hint, pill, problemLine } from "../views/dom.mjs";
 import { renderPanel } from "../views/panel.mjs";
-import { t, words } from "../views/text.mjs";
+import { systemOptions } from "../views/systems.mjs";
+import { t } from "../views/text.mjs";
 import { treatmentOf } from "../world/governed.mjs";
 import { tableId } from "../world/pairing.mjs";
 import { baseOf, casterId, panelOf, poolOf } from "../world/state.mjs";
@@ -122,7 +123,7 @@ async function chooseSystem(app, actor) {
       "select",
       { name: "system", value: current?.own_system ? current.system : "" },
       el("option", { value: "" }, usual),
-      systems.map(({ id, name, summary }) => el("option", { value: id, title: words(summary) }, name)),
+      systemOptions(systems),
       el("option", { value: "none" }, t("None: plain dnd5e")),
     );
     const save = () => problem.attempt(async () => (await enrol(app.player, actor, select.value), close()));

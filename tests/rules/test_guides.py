@@ -75,7 +75,7 @@ def test_a_house_rule_changes_what_it_says(system, rules, usually, instead):
     assert (usually in before, instead in before, usually in after, instead in after) == (True, False, False, True)
 
 
-@pytest.mark.parametrize("system", systems.SHIPPED)
+@pytest.mark.parametrize("system", [*systems.SHIPPED, *systems.presets.IDS])
 def test_it_is_whole_for_any_caster(system):
     sheets = [
         *(new_sheet("Ana", name, level) for name in ("wizard", "paladin", "warlock") for level in (1, 20)),

@@ -103,7 +103,7 @@ def test_holds_are_approved():
 
 
 @pytest.mark.parametrize("style", ["cautious", "reckless"])
-@pytest.mark.parametrize("system", systems.SHIPPED)
+@pytest.mark.parametrize("system", [*systems.SHIPPED, *systems.presets.IDS])
 def test_remembering_rulings_changes_no_day(system, style):
     player = Player(casters.made(Experiment(()), 5), system, HouseRules({}), style)
     spells = [srd.spells("2014")[name] for name in ("ice-storm", "fireball", "magic-missile")]

@@ -5,6 +5,7 @@
 /** @import { Scope } from "../rules/draft.mjs" */
 
 import { button, buttonRow, div, el, fill, hint, problemLine } from "../../views/dom.mjs";
+import { underHeadings } from "../../views/systems.mjs";
 import { t } from "../../views/text.mjs";
 import { confirmDialog } from "../dialogs.mjs";
 import { download } from "../download.mjs";
@@ -142,7 +143,7 @@ class RulesPage {
   #edited() {
     const { table } = this.#context;
     const { unsaved, book } = this.#draft;
-    const sections = [{ id: EVERY_SYSTEM, name: t("Every system") }, ...table.welcome.systems].map(({ id, name }) => {
+    const section = (/** @type {{id: string, name: string}} */ { id, name }) => {
       const count = this.#draft.changes(id).reduce((sum, change) => sum + change.count, 0);
       const label = [
         el("span", null, name, id === book.document.system && el("small", null, " ", t("in play"))),
@@ -152,8 +153,9 @@ class RulesPage {
         "data-value": id,
         "aria-pressed": id === this.#scope[0],
       });
-    });
-    fill(this.#sections, sections);
+    };
+    const every = section({ id: EVERY_SYSTEM, name: t("Every system") });
+    fill(this.#sections, every, underHeadings(table.welcome.systems, section));
     fill(this.#shortcuts, changedScopes(this.#draft, this.#scope, this.#go));
     this.#status.textContent = unsaved ? t("Unsaved changes: {count}", { count: unsaved }) : t("Saved");
     this.#discard.disabled = this.#save.disabled = !unsaved;

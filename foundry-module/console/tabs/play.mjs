@@ -6,6 +6,7 @@
 
 import { select } from "../../views/controls.mjs";
 import { button, div, el, problemLine } from "../../views/dom.mjs";
+import { systemOptions } from "../../views/systems.mjs";
 import { t, words } from "../../views/text.mjs";
 import { Feed } from "../feed.mjs";
 import { sigil } from "../icons.mjs";
@@ -44,13 +45,27 @@ function systemPicker(table) {
   const redraw = redrawer(node);
   const contents = () => {
     const { systems } = table.welcome;
-    const choices = systems.map(({ id, name, summary }, index) => {
-      const choose = () => id !== table.system && table.request({ type: "configure", by: table.by, system: id });
-      const attrs = { "data-value": id, "aria-pressed": id === table.system, title: words(summary) };
-      return button([sigil(index + 1), name], "system", () => problem.attempt(choose), attrs);
-    });
+    const choices = systems
+      .filter(({ kind }) => kind === "python")
+      .map(({ id, name, summary }, index) => {
+        const choose = () => id !== table.system && table.request({ type: "configure", by: table.by, system: id });
+        const attrs = { "data-value": id, "aria-pressed": id === table.system, title: words(summary) };
+        return button([sigil(index + 1), name], "system", () => problem.attempt(choose), attrs);
+      });
+    const others = systems.filter(({ kind }) => kind !== "python");
+    const more = el(
+      "select",
+      {
+        name: "preset",
+        "aria-label": t("More systems"),
+        value: others.some(({ id }) => id === table.system) ? table.system : "",
+        onchange: () => problem.attempt(() => table.request({ type: "configure", by: table.by, system: more.value })),
+      },
+      el("option", { value: "", disabled: true }, t("Spell points and more…")),
+      systemOptions(others),
+    );
     const summary = words(systems.find(({ id }) => id === table.system)?.summary) || t("Pick a magic system to begin.");
-    return [div("lw-picker", choices), el("p", null, summary), problem.node];
+    return [div("lw-picker", choices, more), el("p", null, summary), problem.node];
   };
   return { node, draw: () => redraw([table.system, table.welcome.systems], contents) };
 }
