@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.command_line import leywarden
-from support.defining import cast, plays, step
+from support.defining import WIZARD, cast, plays, step
 
 ROOT = Path(__file__).parents[2]
 POOL = '[counter.points]\nkind = "pool"\nmax = 10\nreset = "long-rest"\n'
@@ -228,6 +228,20 @@ class TestCounters:
             step("cool", expect={"heat.1": 0, "heat.3": 2}),
             step("fan", expect={"heat.0": 0, "heat.3": 5, "heat.9": 9}),
             step("pick", choose="3", expect={"heat.3": 0, "heat.2": 2}),
+        )
+
+    def test_a_maximum_follows_the_sheet_and_the_house_rules(self):
+        text = """
+            setting.extra = { kind = "number" }
+            counter.points = { kind = "pool", max = "over_slots(rank * rank) + over_slots(mod) + extra" }
+        """
+        plays(
+            text,
+            cast(max_points=34 + 27, others={"bo": {"max_points": 34 + 27 + 5}}),
+            step("sheet", set={"abilities": {"int": 18}}, expect={"max_points": 34 + 36}),
+            step("sheet", set={"slots": {"spell1": 1}}, expect={"max_points": 1 + 4}),
+            casters={"bo": WIZARD},
+            by_caster={"Bo": {"extra": 5}},
         )
 
     def test_a_pool_for_each_level(self):

@@ -22,9 +22,9 @@ def checked(text, **settings):
     return house_rules.check(document(text, **settings))
 
 
-def plays(text, *steps, caster=None, casters=None, **settings):
+def plays(text, *steps, caster=None, casters=None, by_caster=None, **settings):
     """By default with a level 5 wizard: +3 to cast, proficiency 3, Constitution +2, 30 hit points and slots 4/3/2."""
-    rules = document(text, **settings)
+    rules = document(text, **settings, caster=by_caster or {})
     scenario = {"system": rules["system"], "caster": WIZARD | (caster or {}), "casters": casters or {}}
     return play(tomli_w.dumps(scenario | {"house_rules": rules, "step": list(steps)}))
 

@@ -56,8 +56,10 @@ class Counter:
     def moved(self, s: Scope) -> list[Place]:
         """Those that are not at their start."""
         counters = s.r.state.counters
-        counted = (at for at in self.places(s) if any(f"{self.name(at)}.{part}" in counters for part in _STORED))
-        return [at for at in counted if self.value(s, at) != self.at_start(s, at)]
+        prefix = self.key + "."
+        if not (stored := {name.rpartition(".")[0] for name in counters if name.startswith(prefix)}):
+            return []
+        return [at for at in self.places(s) if self.name(at) in stored and self.value(s, at) != self.at_start(s, at)]
 
     def name(self, at: Place) -> str:
         return self.key if at is None else f"{self.key}.{at}"
@@ -137,9 +139,6 @@ class Counter:
             yield Gauge(self.name(at), self.title(s, at), value, most if most < LARGEST else None, text)
         if not places:
             yield Gauge(self.key, self.title(s, None), 0, None, say("None"), editable=False)
-
-
-_STORED = ("up", "down", "spent", "bonus")
 
 
 def _at(s: Scope, at: Place, term: Term) -> Any:

@@ -103,6 +103,17 @@ STEADY: dict[str, Fact] = {
     "pact_rank": _of_pact("The level of the Pact Magic slots", "level"),
     "max_pact_slots": _of_pact("Pact Magic slots when rested", "max"),
 }
+
+
+def build_of(s: Scope) -> tuple[object, ...]:
+    """All that those depend on."""
+    sheet = s.r.sheet
+    slots = [(slot.key, slot.level, slot.max) for slot in sheet.slots]
+    casting = s.rank, spell_of(s).level, _caster_class(s), s.named.get("(pact)")
+    numbers = sheet.level, sheet.proficiency, sheet.spell_dc, sheet.ability, sheet.edition, *sheet.abilities.items()
+    return sheet.classes, casting, numbers, *slots
+
+
 # Reading one of these needs the result of any damage that was rolled before.
 OF_HIT_POINTS: dict[str, Fact] = {
     "hp": Fact("Hit points", lambda s: s.r.body.sheet.hp),

@@ -44,6 +44,7 @@ _RESERVED = frozenset((
     "damage_die_steps", "save_disadvantage", "caster", "spell", "ruled_sources", "unruled", "payer", "worker",
 ))  # fmt: skip
 MOST_PARTS = 30_000  # of a system: each name, number and sign in its formulas, and ten for each step
+_WORTH_REMEMBERING, _MOST_REMEMBERED = 50, 256
 _LONGEST_CHAIN = 10  # of values that name each other
 _OF_DICE: dict[str, Callable[[tuple[int, ...]], int]] = {
     "highest": lambda faces: max(faces, default=0),
@@ -77,6 +78,7 @@ class Vocabulary:
         self.faces_read: set[str] = set()  # the rolls whose separate faces matter
         self.words: dict[str, Callable[[], Term]] = {name: partial(_fact_term, name) for name in facts.FACTS}
         self.size = 0
+        self._plain_settings = [name for name, spec in definition.setting.items() if not spec.switch]
         self._terms: dict[str, Term] = {}
         self._open: list[str] = []
         self._declare_parts(definition)
@@ -199,6 +201,7 @@ class Vocabulary:
         counter.maximum = inputs.optional(
             "max", spec.max, self, constant(1 if spec.kind == "lock" else formulas.LARGEST)
         )
+        counter.maximum = self._remembered(counter.maximum)
         start = counter.maximum if spec.kind == "pool" else constant(max(0, spec.min))
         counter.start = inputs.optional("start", spec.start, self, start)
         term = over(reader(counter.value, counter), (counter.maximum, counter.start), 10)
@@ -208,6 +211,23 @@ class Vocabulary:
         with within("label"):
             counter.label = self.steady(wording(spec.label or label_for(name), self))
         return term
+
+    def _remembered(self, term: Term) -> Term:
+        """A pool's size is needed several times in each ruling, and changes only with the build of its caster."""
+        of_build = {"(pact)", *(f"({name})" for name in facts.STEADY), *self._plain_settings}
+        if term.effort < _WORTH_REMEMBERING or not term.reads <= of_build:
+            return term
+        known: dict[object, tuple[Any, object]] = {}
+
+        def run(s: Scope) -> Any:
+            key = (facts.build_of(s), id(s.r.rules))
+            if (found := known.get(key)) is None:
+                if len(known) > _MOST_REMEMBERED:
+                    known.clear()
+                found = known[key] = term.run(s), s.r.rules  # kept, so that no others get their id
+            return found[0]
+
+        return term._replace(run=run)
 
     def steady(self, term: Term, *also: str) -> Term:
         """Checks that it can be worked out before any step has run."""
@@ -271,7 +291,9 @@ class Vocabulary:
             (part,), read = parts, _ON_SHEET[name]
             effort = 10 * part.effort if name in ("over_slots", "over_levels") else 10
             return over(
-                lambda s: read(s, part.run), (part, Term(part.run, frozenset([BODY] * (name == "slots")))), effort
+                lambda s: read(s, part.run),
+                (part, Term(part.run, frozenset([BODY] * (name in ("slots", "has"))))),
+                effort,
             )
         if name in FUNCTIONS:
             raise Mistake(f"{name} is used as in {FUNCTIONS[name]}")
