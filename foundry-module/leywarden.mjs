@@ -19,6 +19,7 @@ import { clearOldPlaces } from "./gm/tracker.mjs";
 import { watchUnruledCasts } from "./gm/unruled-casts.mjs";
 import { watchSheets } from "./gm/watch.mjs";
 import { registerPendingCasts, reportInterruptedCasts } from "./offline/pending-cast.mjs";
+import { useUpSpare } from "./offline/queue.mjs";
 import { listenForCasts } from "./player/cast.mjs";
 import { concealCasts } from "./player/concealing.mjs";
 import { listenForEvents } from "./player/events.mjs";
@@ -47,9 +48,10 @@ Hooks.once("init", () => {
   listenForCasts(app.player);
   listenForEvents(app.player, app.imports);
   reportHarm(app.player);
-  repairCrossedWrites(({ name }) =>
-    app.notices.info(t("Two changes to {name} crossed, and both now count.", { name })),
-  );
+  repairCrossedWrites({
+    onRepair: ({ name }) => app.notices.info(t("Two changes to {name} crossed, and both now count.", { name })),
+    onLateLift: useUpSpare,
+  });
   leaveBloodiedToFirstWriter();
   watchMidiUses();
   offerReactionsWithoutSlots(ignoresSlots);

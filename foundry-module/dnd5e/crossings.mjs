@@ -47,14 +47,17 @@ const LATE_EFFECT_MS = 2000;
 const fieldsOf = new WeakMap();
 /** The documents that await a repair which this user may make. @type {Map<Actor | Item, Promise<void> | undefined>} */
 const unrepaired = new Map();
-/** @type {(actor: Actor) => void} */
-let announce = () => {};
+/**
+ * `onLateLift` is told when a long rest that found no exhaustion lifts a level that crossed it.
+ * @type {Record<"onRepair" | "onLateLift", (actor: Actor) => void>}
+ */
+let listeners;
 
-/** @param {typeof announce} onRepair */
-export function repairCrossedWrites(onRepair) {
+/** @param {typeof listeners} given */
+export function repairCrossedWrites(given) {
   const order = new WriteOrder();
   order.start();
-  announce = onRepair;
+  listeners = given;
 
   /** @type {(document: Actor | Item, changes: any, options: any) => void} */
   function sending(document, changes, options) {
@@ -156,7 +159,10 @@ function follow(document, fields, { written, stated, options, seen, place }) {
     else if (stated.has(path) && (crossed || field.isOwed)) {
       // The ledger puts a rest after the ruling that it crossed.
       due = refills ? sent : field.refilledAt > seen ? field.due : merged(path, field.due, { saw, sent });
-      if (isSpare || (field.spareAt ?? 0) > seen) due -= 1;
+      if (due > 0 && (isSpare || (field.spareAt ?? 0) > seen)) {
+        due -= 1;
+        listeners.onLateLift(document);
+      }
     }
     if (path === TEMP) unabsorbed = Math.min(0, due);
     if (path === HP) [due, unabsorbed] = [due + unabsorbed, 0];
@@ -244,7 +250,7 @@ async function writeDue(document) {
   const fields = owedOn(document).map(([path, { due }]) => [`system.${path}`, due]);
   if (!fields.length) return;
   await updateDocument(document, Object.fromEntries(fields), { [REPAIR]: true });
-  announce(document.actor ?? document);
+  listeners.onRepair(document.actor ?? document);
 }
 
 /** @type {(document: Actor | Item, path: string, value: number) => number} */

@@ -32,6 +32,8 @@ import { worldTime } from "../world/state.mjs";
 
 /** The last entry's timestamp. It keeps two entries in order when the first has not yet come back from Foundry. */
 let lastAt = 0;
+/** The ids of spare rests that have lifted a level which crossed them. Every browser sees that happen. */
+const usedUp = new Set();
 
 /**
  * @param {Actor} actor
@@ -79,6 +81,11 @@ export function isSpare(actor, command) {
   return command.kind === "rest" && command.length === "long" && !actor.system.attributes.exhaustion;
 }
 
+/** @param {Actor} actor */
+export function useUpSpare(actor) {
+  usedUp.add(queueOf(actor).findLast(({ spare }) => spare)?.id);
+}
+
 /** @param {string} id */
 export function dequeueChange(id) {
   if (game.release.generation < 14) return { [`flags.${MODULE}.queue.-=${id}`]: null };
@@ -106,7 +113,7 @@ export function queueAround(actor, id) {
   });
   const later = entries.slice(entry ? entries.indexOf(entry) + 1 : 0);
   const rests = later.filter(({ ruled }) => !ruled).flatMap(restOf);
-  const spare = later.filter((each) => each.spare && !each.ruled);
+  const spare = later.filter((each) => each.spare && !each.ruled && !usedUp.has(each.id));
   const others = standing.filter((each) => each !== entry);
   return {
     entry,

@@ -371,6 +371,19 @@ test("what dnd5e does in several writes survives a closing tab and a second brow
     await table.startServer();
   });
 
+  await t.test("a rest that lifted a level which crossed it lifts no second one", async () => {
+    const tire = () => table.api().adjust(gm.actor("Mira"), { add: { exhaustion: 1 } });
+    table.freeze(ann);
+    await tire();
+    ann.closeAtWrite(1);
+    ann.actor("Mira").longRest({ dialog: false, chat: false });
+    await table.world.until(() => ann.isClosed && !exhaustion());
+    await tire();
+    assert.equal(exhaustion(), 1);
+    table.thaw(await ann.reload());
+    await table.world.until(() => !table.queue("Mira").length, { timeout: 15_000 });
+  });
+
   await t.test("a spell goes off if the one that it replaces ends while it waits", async () => {
     table.dice({ 20: [15, 15] });
     await table.cast(ann, "Mira", "Haste");
