@@ -70,7 +70,9 @@ function turnsNow() {
  * @param {NewEntry} entry
  */
 export function enqueue(actor, entry) {
-  return originalOf(actor).update(queueChange(actor, entry));
+  // A rest replaces its early entry, which alone knows what the rest found.
+  const { spare } = queueOf(actor).find(({ id }) => id === entry.id) ?? {};
+  return originalOf(actor).update(queueChange(actor, { spare, ...entry }));
 }
 
 /**

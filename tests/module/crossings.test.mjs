@@ -384,6 +384,19 @@ test("what dnd5e does in several writes survives a closing tab and a second brow
     await table.world.until(() => !table.queue("Mira").length, { timeout: 15_000 });
   });
 
+  await t.test("a rest with no GM there lifts a level that was ruled before it and lands after", async () => {
+    await table.api().adjust(gm.actor("Mira"), { add: { exhaustion: -1 } });
+    await table.quiet();
+    gm.closeAtWrite(1, { lands: false });
+    table.api().adjust(gm.actor("Mira"), { add: { exhaustion: 1 } });
+    await table.world.until(() => gm.isClosed);
+    await table.rest(ann, "Mira");
+    await table.world.until(() => table.queue("Mira", ann).some(({ early }) => !early));
+    await gm.reload();
+    await table.connected();
+    assert.deepEqual([table.cards().at(-2).kind, table.lastCard().kind, exhaustion()], ["adjust", "rest", 0]);
+  });
+
   await t.test("a spell goes off if the one that it replaces ends while it waits", async () => {
     table.dice({ 20: [15, 15] });
     await table.cast(ann, "Mira", "Haste");
