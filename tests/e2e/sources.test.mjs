@@ -12,6 +12,7 @@ import { builtCases, srdCases } from "./sources/cases.mjs";
 import { difference, nativeCosts, prepare, slotsLeft, useActivity, usesLeft } from "./sources/sheets.mjs";
 
 const CANDLEBRE = [1, 2, 3, 5, 6, 7, 9, 10, 10, 10];
+const CLASSIC = [0, 2, 3, 5, 6, 7, 9, 10, 11, 13];
 /** Points for a caster's own spell and for a feature's slot, by level, and whether every spell takes a check. */
 const SYSTEMS = {
   veylantia: { spell: (level) => Math.min(level, 1), slot: (level) => level },
@@ -19,11 +20,14 @@ const SYSTEMS = {
   candlebre: { spell: (level) => CANDLEBRE[level], slot: (level) => CANDLEBRE[level], checks: true },
   "mana-check": { checks: true },
   "river-and-rain": { realSlots: true },
+  "classic-points": { spell: (level) => CLASSIC[level], slot: (level) => CLASSIC[level] },
+  corruption: { realSlots: true },
 };
 // Locks, refunds, fumbles and limits would make a price depend on the dice and on earlier casts.
 const RULES = {
   veylantia: { lock_days: "0" },
   candlebre: { results_chart: false, fumbles: "never", casting_limit: false },
+  "classic-points": { once_from: 10, warlocks: "Points" },
 };
 const BANNED = "{spell} is beyond the magic of this world.";
 const SAMPLE_STEP = 25;
