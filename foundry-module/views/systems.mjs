@@ -25,7 +25,7 @@ export function systemOptions(systems) {
  */
 export function underHeadings(systems, control) {
   return byGroup(systems).flatMap(([heading, members]) => [
-    el("small", { class: "lw-system-group" }, heading),
+    el("span", { class: "lw-system-group" }, heading),
     ...members.map(control),
   ]);
 }
