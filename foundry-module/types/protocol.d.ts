@@ -218,6 +218,7 @@ export interface Chance {
 export interface Choice {
   value: string;
   label: string | Text;
+  group?: string | Text;
 }
 
 export interface Choose {

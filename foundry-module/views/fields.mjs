@@ -214,7 +214,15 @@ function choice(attrs, changed) {
   let value = "";
   const select = el("select", { ...attrs, onchange: () => ((value = select.value), changed()) });
   const redraw = () => {
-    fill(select, ...list.matches().map((each) => el("option", { value: each.value }, words(each.label))));
+    /** @type {HTMLElement[]} */
+    const nodes = [];
+    for (const each of list.matches()) {
+      const [option, label] = [el("option", { value: each.value }, words(each.label)), words(each.group ?? "")];
+      if (label && nodes.at(-1)?.getAttribute("label") !== label) nodes.push(el("optgroup", { label }));
+      if (label) nodes.at(-1)?.append(option);
+      else nodes.push(option);
+    }
+    fill(select, ...nodes);
     select.value = value;
   };
   const inView = () => list.matches().some((each) => each.value === value);

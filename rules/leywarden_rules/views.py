@@ -23,6 +23,7 @@ class _View(Struct, frozen=True, gc=False, omit_defaults=True):
 class Choice(_View, frozen=True):
     value: str
     label: Words
+    group: Words = ""  # the heading that it stands under in a long list
 
 
 class Field(_View, frozen=True):

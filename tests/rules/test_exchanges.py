@@ -129,7 +129,7 @@ async def test_a_feature_that_restores_a_slot_for_nothing_waits_for_the_gm():
         assert game.now("points") == 2
 
 
-@pytest.mark.parametrize("system", RATES)
+@pytest.mark.parametrize("system", [*RATES, "classic-points", "hourly-mana", "school-mana"])
 async def test_no_round_trip_gains_points(system):
     """Whenever no feature has fewer uses than at some earlier moment, the pool has no more than it had then."""
     rng, trades = random.Random(system), 0

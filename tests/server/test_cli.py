@@ -63,7 +63,7 @@ def test_rules_lists_the_systems():
     assert [line.split()[0] for line in lines] == list(systems.ids())
 
 
-@pytest.mark.parametrize("system", systems.SHIPPED)
+@pytest.mark.parametrize("system", [*systems.SHIPPED, "classic-points", "magic-dice"])
 def test_printed_rules_change_nothing_and_are_valid_once_uncommented(system):
     printed = leywarden("rules", systems.get(system).name)
     assert house_rules.check(tomllib.loads(printed)).document == {"system": system}

@@ -125,6 +125,12 @@ async def run(system, seed):
             )
 
 
+@pytest.mark.parametrize("preset", systems.presets.IDS)
+@pytest.mark.parametrize("seed", range(2))
+def test_random_play_keeps_every_guarantee_in_a_preset(preset, seed):
+    asyncio.run(run(preset, seed))
+
+
 @pytest.mark.parametrize("system", systems.SHIPPED)
 @settings(max_examples=EXAMPLES, derandomize=True, database=None, deadline=None, phases=[Phase.generate])
 @given(seed=st.integers(0, 2**32))

@@ -5,6 +5,8 @@
 import { button, div, el, hint } from "../../views/dom.mjs";
 import { t } from "../../views/text.mjs";
 
+const MOST_IN_VIEW = 8;
+
 /** @param {Draft} draft @returns {string[]} */
 function commonVariables(draft) {
   const settings = Object.keys(draft.book.schemas).flatMap((section) =>
@@ -55,5 +57,8 @@ export function ownVariables(draft, names, input) {
       // It is left out of the tab order, because typing the name is quicker.
       return button(name, "variable", insert, { tabindex: -1, "data-value": name });
     });
+  if (chips.length > MOST_IN_VIEW) {
+    return el("details", { class: "lw-help" }, el("summary", null, t("Can also use")), div("lw-variables", chips));
+  }
   return chips.length > 0 && div("lw-variables", el("small", null, t("Can also use")), chips);
 }

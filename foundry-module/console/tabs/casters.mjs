@@ -1,11 +1,11 @@
 /** The Casters tab: everyone's bars, live and editable. */
 
-/** @import { Caster, Form } from "../../types/protocol.js" */
+/** @import { Caster, Choice, Form } from "../../types/protocol.js" */
 /** @import { Tab } from "../tab.mjs" */
-/** @import { Options } from "../../views/controls.mjs" */
 /** @import { Table } from "../table.mjs" */
 
 import { button, div, el, fill, problemLine } from "../../views/dom.mjs";
+import { byGroup } from "../../views/systems.mjs";
 import { t } from "../../views/text.mjs";
 import { appearance, renderHealth, renderMagic, renderName } from "../caster.mjs";
 import { askDialog } from "../dialogs.mjs";
@@ -111,19 +111,20 @@ function tile(table, actor) {
 
 /**
  * @param {string} title
- * @param {Options} options
+ * @param {Choice[]} choices
  * @param {string} value
  * @param {string} hint
  * @returns {Form}
  */
-function systemForm(title, options, value, hint) {
-  const choices = options.map(([value, label]) => ({ value, label }));
+function systemForm(title, choices, value, hint) {
   return { title, fields: [{ key: "system", label: t("Magic system"), kind: "choice", value, choices, hint }] };
 }
 
-/** @param {Table} table @returns {Options} */
+/** @param {Table} table @returns {Choice[]} */
 function systemsOf(table) {
-  return table.welcome.systems.map(({ id, name }) => [id, name]);
+  return byGroup(table.welcome.systems).flatMap(([group, members]) =>
+    members.map(({ id, name }) => ({ value: id, label: name, group })),
+  );
 }
 
 /**
@@ -132,7 +133,7 @@ function systemsOf(table) {
  */
 function chooseTableSystem(near, table) {
   const hint = t("Every caster without a system of its own changes at once.");
-  const form = systemForm(t("The table's system"), systemsOf(table), table.system || systemsOf(table)[0][0], hint);
+  const form = systemForm(t("The table's system"), systemsOf(table), table.system || systemsOf(table)[0].value, hint);
   askDialog(near, form, t("Change"), ({ system }) =>
     table.request({ type: "configure", by: table.by, system: String(system) }),
   );
@@ -144,8 +145,11 @@ function chooseTableSystem(near, table) {
  * @param {Caster} caster
  */
 function chooseOwnSystem(near, table, { actor, sheet, system, own_system }) {
-  /** @type {Options} */
-  const options = [["", t("Follow the table")], ...systemsOf(table), ["none", t("None: plain dnd5e")]];
+  const options = [
+    { value: "", label: t("Follow the table") },
+    ...systemsOf(table),
+    { value: "none", label: t("None: plain dnd5e") },
+  ];
   const form = systemForm(sheet.name, options, own_system ? system : "", t("Only this caster changes."));
   askDialog(near, form, t("Change"), (values) => table.submit(actor, { kind: "enrol", system: String(values.system) }));
 }

@@ -203,7 +203,7 @@ class Builder:
             "heeds_sources": True,
             "uses_slots": definition.slots != "replaced",
             "keeps_pact_slots": keeps_pact if definition.pact_slots else self._base.keeps_pact_slots,
-            "is_priced": pays,
+            "is_priced": pays or self.names.is_used("pays"),
             "has_points": any(counter.kind == "pool" for counter in definition.counter.values()),
             "group": definition.group,
         }

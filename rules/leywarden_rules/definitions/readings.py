@@ -34,7 +34,7 @@ class Readings:
             with within(f"about: paragraph {index + 1}", "about", index):
                 self._about.append(names.steady(wording(paragraph, names)))
         self.reads: set[str] = set()  # the names that shape a counter
-        self.effort = 0
+        self.effort = names.effort_once
         for counter in self._counters:
             terms = (names.term(counter.key), counter.label, counter.shown)
             self.reads.update(*(term.reads for term in terms))

@@ -78,6 +78,7 @@ class Vocabulary:
         self.faces_read: set[str] = set()  # the rolls whose separate faces matter
         self.words: dict[str, Callable[[], Term]] = {name: partial(_fact_term, name) for name in facts.FACTS}
         self.size = 0
+        self.effort_once = 0  # of the formulas whose results are remembered
         self._plain_settings = [name for name, spec in definition.setting.items() if not spec.switch]
         self._terms: dict[str, Term] = {}
         self._open: list[str] = []
@@ -89,6 +90,9 @@ class Vocabulary:
         self.size += parts
         if self.size > MOST_PARTS:
             raise Mistake(f"the system is too large: its steps and formulas may have {MOST_PARTS:,} parts in all")
+
+    def is_used(self, name: str) -> bool:
+        return name in self._terms
 
     def can_name(self, name: str) -> bool:
         return bool(_NAME.fullmatch(name)) and name not in _RESERVED
@@ -214,7 +218,7 @@ class Vocabulary:
 
     def _remembered(self, term: Term) -> Term:
         """A pool's size is needed several times in each ruling, and changes only with the build of its caster."""
-        of_build = {"(pact)", *(f"({name})" for name in facts.STEADY), *self._plain_settings}
+        of_build = {"(pact)", "(edition)", *(f"({name})" for name in facts.STEADY), *self._plain_settings}
         if term.effort < _WORTH_REMEMBERING or not term.reads <= of_build:
             return term
         known: dict[object, tuple[Any, object]] = {}
@@ -227,7 +231,8 @@ class Vocabulary:
                 found = known[key] = term.run(s), s.r.rules  # kept, so that no others get their id
             return found[0]
 
-        return term._replace(run=run)
+        self.effort_once += term.effort
+        return term._replace(run=run, effort=_WORTH_REMEMBERING)
 
     def steady(self, term: Term, *also: str) -> Term:
         """Checks that it can be worked out before any step has run."""
