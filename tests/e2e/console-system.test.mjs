@@ -191,7 +191,7 @@ test("a roll-to-cast system with a mishap table, from nothing", async (t) => {
   await t.test("it is played, edited, and its first ruling is overridden under the rules of its time", async () => {
     await shows(status, /in play/);
     await gm.tab("play");
-    await gm.panel.locator("[data-action=system][data-value=wild-weave][aria-pressed=true]").waitFor();
+    await until(async () => assert.equal(await control("preset").inputValue(), "wild-weave"));
     server.nextDice({ 20: [1], 6: [6] });
     firstCast = await gm.cast("fireball");
     await shows(firstCast, /DC 13[^]*The weave bites/);
@@ -232,7 +232,7 @@ test("a roll-to-cast system with a mishap table, from nothing", async (t) => {
     assert.equal(await inLab.count(), 1, "the lab, which was open before the save, lists it");
     await gm.finish("confirm");
     await inLab.waitFor({ state: "detached" });
-    await page.locator("[data-action=system][data-value=wild-weave]").waitFor({ state: "detached" });
+    await page.locator("[name=preset] [value=wild-weave]").waitFor({ state: "detached" });
     await control("system-file").setInputFiles({ name: "shared.toml", mimeType: "text/plain", buffer });
     await shows(pane, /DC\s+23/);
   });

@@ -4,8 +4,8 @@
 /** @import { Table } from "../table.mjs" */
 /** @import { Definition } from "./draft.mjs" */
 
-import { select } from "../../views/controls.mjs";
 import { button, buttonRow, div, el, hint, pill, problemLine } from "../../views/dom.mjs";
+import { systemOptions } from "../../views/systems.mjs";
 import { t } from "../../views/text.mjs";
 import { box, described, fileButton } from "../parts.mjs";
 import { sendDraft } from "../rules/sending.mjs";
@@ -49,13 +49,8 @@ export function startPage(table, saved, open) {
   /** @type {(kind: string, action: string, label: string, start: (system: string) => unknown) => Child} */
   const picker = (kind, action, label, start) => {
     const listed = systems.filter((system) => system.kind === kind);
-    const choice = select(
-      action,
-      listed.map(({ id, name }) => [id, name]),
-      table.system,
-      undefined,
-      { "aria-label": label },
-    );
+    const value = listed.find(({ id }) => id === table.system)?.id;
+    const choice = el("select", { name: action, "aria-label": label, value }, systemOptions(listed));
     return listed.length > 0 && [choice, button(t("Start"), action, () => problem.attempt(() => start(choice.value)))];
   };
   /** @type {(title: string, about: string, controls: Child) => HTMLElement} */
