@@ -75,6 +75,21 @@ def test_a_house_rule_changes_what_it_says(system, rules, usually, instead):
     assert (usually in before, instead in before, usually in after, instead in after) == (True, False, False, True)
 
 
+@pytest.mark.parametrize(
+    ("system", "rules", "added"),
+    [
+        ("veylantia", {"miss_wastes_spell": True}, "misses loses its spell"),
+        ("veylantia", {"fixed_enchantments": True}, "keeps the bonus"),
+        ("londolon", {"identify_needs_points": True}, "only while you have the points"),
+        ("candlebre", {"buy_offs_take_energy": False}, "takes no energy"),
+        ("candlebre", {"penalty_per_level": True}, "its own first and second attempt"),
+        ("candlebre", {"spirit_cancels_burn": True}, "Spirit token can spare you"),
+    ],
+)
+def test_a_finer_rule_that_bears_on_a_choice_is_told_once_it_is_changed(system, rules, added):
+    assert (added in text(system), added in text(system, **rules)) == (False, True)
+
+
 @pytest.mark.parametrize("system", [*systems.SHIPPED, *systems.presets.IDS])
 def test_it_is_whole_for_any_caster(system):
     sheets = [

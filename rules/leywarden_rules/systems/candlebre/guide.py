@@ -73,6 +73,7 @@ def _extras(r: Draft[Rules], highest: int) -> Section:
         say("Its cost and extras together cannot pass its most energy.")
         if rules.overflow == "refuse"
         else say("Whatever you pour in beyond its most energy is paid for and lost."),
+        not rules.buy_offs_take_energy and say("Buying off concentration or a material takes no energy."),
         say(
             "Spells are slow. A spell's iMod, shown in the dialog, is how many initiative counts after you it goes off."
         )
@@ -162,6 +163,7 @@ def _limits(r: Draft[Rules], highest: int) -> Section:
             next_dc=signed(r.formula(rules.over_limit_dc, nth=2, spell_level=major)),
             next_die=step_die(20, -r.formula(rules.over_limit_die_steps, nth=2, spell_level=major), rules.die_chain),
         ),
+        r.caster_rules.penalty_per_level and say("Each level has its own first and second attempt beyond the limit."),
         r.caster_rules.above_slots == "over-limit"
         and say("Major Arcana above level {level} have no safe attempts for you yet.", level=highest),
         r.caster_rules.above_slots == "refuse" and say("You cannot yet cast above level {level}.", level=highest),
@@ -194,6 +196,7 @@ def _burning(r: Draft[Rules]) -> Section:
         rules.death_stops_spell and say("If the burn kills you, the spell fails."),
         rules.burn_exhaustion > 0
         and say("Each such cast gives you {levels} level(s) of exhaustion.", levels=rules.burn_exhaustion),
+        rules.burn_exhaustion > 0 and rules.spirit_cancels_burn and say("A Spirit token can spare you one of those."),
         say("A long rest brings back {n} point(s) of each ability.", n=r.caster_rules.ability_recovery)
         if r.caster_rules.recovery_per_ability
         else say("A long rest brings back {n} ability point(s).", n=r.caster_rules.ability_recovery),

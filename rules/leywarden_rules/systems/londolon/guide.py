@@ -122,4 +122,5 @@ def _noticing(r: Draft[Rules]) -> Section:
             "When you notice someone else's spell, its card gives you one try to identify it with Arcana. You "
             "recognise one that you can cast yourself."
         ),
+        rules.identifying and rules.identify_needs_points and say("That holds only while you have the points for it."),
     )

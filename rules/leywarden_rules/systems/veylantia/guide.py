@@ -161,9 +161,11 @@ def _investing(caster: Caster) -> Section:
             pieces=rules.batch_size,
             bonus=signed(caster.formula(rules.enchantment_bonus)),
         ),
+        rules.fixed_enchantments and say("An enchantment keeps the bonus that it was made with."),
         say(
             "For {cost} point(s) more than its cost, you can store a damage spell in a weapon, to go off with a hit.",
             cost=rules.storing_cost,
         ),
+        rules.miss_wastes_spell and say("Ammunition that misses loses its spell."),
         constitution > 0 and say("You may invest up to {most} Constitution in place of points.", most=constitution),
     )
