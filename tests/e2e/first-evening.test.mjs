@@ -12,7 +12,7 @@ import { Gm, launch, shows, until } from "../support/browser.mjs";
 import { Server } from "../support/server.mjs";
 
 const { PICTURES } = process.env;
-const LAPTOP = { width: 1280, height: 800 };
+const LAPTOP = { width: 1280, height: 830 };
 const SURGES = "1-2 You turn blue.\n3-5 Moths love your face.\n6 It rains indoors.";
 
 const click = (within, name) => within.getByRole("button", { name }).first().click();
