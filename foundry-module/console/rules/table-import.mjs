@@ -157,7 +157,7 @@ function layoutControls(layout, correct) {
     ["comma", t("At commas")],
     ["semicolon", t("At semicolons")],
     ["bar", t("At | bars")],
-    ["number", t("After the first number")],
+    ["number", t("After a number")],
     ["none", t("Not at all")],
   ];
   // Other cells make other columns and headings, so those are suggested afresh.
