@@ -151,6 +151,7 @@ def _calculation(source: str) -> tuple[Calculation, tuple[str, ...]]:
     return built(tree_of(source), 0), tuple(sorted(names))
 
 
+@lru_cache(maxsize=1024)
 def variables_of(source: str) -> tuple[str, ...]:
     return _calculation(source)[1]
 

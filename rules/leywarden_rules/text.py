@@ -1,6 +1,7 @@
 """Text that the browser can translate."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from msgspec import Struct
@@ -56,4 +57,4 @@ def _cut(template: str) -> tuple[str, tuple[tuple[str | None, str], ...]]:
 
 def slug(text: str) -> str:
     """The form in which names that users type are compared."""
-    return re.sub(r"[\W_]+", "-", re.sub("['\u2019]", "", text.casefold())).strip("-")
+    return re.sub(r"[\W_]+", "-", re.sub("['\u2019]", "", unicodedata.normalize("NFKC", text).casefold())).strip("-")

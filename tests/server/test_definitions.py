@@ -1,6 +1,7 @@
 """A table's own systems: their versions, their secrets, and their files on the command line."""
 
 import json
+import tomllib
 
 import msgspec
 import pytest
@@ -197,6 +198,10 @@ class TestCommandLine:
             "rules", system, status=1
         )
         assert "No such file" in leywarden("rules", "missing.toml", status=1)
+
+    def test_a_name_with_accents_has_one_id_however_they_are_encoded(self, system):
+        system.write_text(POINTS.replace("Own", "Cafe\u0301"), "utf-8")
+        assert tomllib.loads(leywarden("rules", system)) == {"system": "caf\xe9", "caf\xe9": {}}
 
     def test_simulate_plays_it(self, system):
         report = json.loads(leywarden("simulate", system, "--levels", "5", "--days", "3", "--json"))

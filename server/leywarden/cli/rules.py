@@ -57,12 +57,13 @@ def _lines(catalogue: Catalogue, system_id: str) -> Iterator[str]:
     system = catalogue.named(system_id)
     name = " ".join(system.name.split())
     yield f"# {name}: every setting at its default. To change one, remove the # before its value."
-    yield f'system = "{system_id}"\n\n[{system_id}]'
+    heading = to_toml({system_id: {}})
+    yield f'system = "{system_id}"\n\n{heading.strip()}'
     settings = house_rules.schema(system_id, catalogue)["properties"]
     # In TOML a table's rows must come after the plain values of their section.
     values = {key: to_toml({system_id: {key: setting["default"]}}) for key, setting in settings.items()}
-    for key in sorted(settings, key=lambda key: not values[key].startswith(f"[{system_id}]\n")):
-        yield from _setting(settings[key], values[key].removeprefix(f"[{system_id}]\n"))
+    for key in sorted(settings, key=lambda key: not values[key].startswith(heading)):
+        yield from _setting(settings[key], values[key].removeprefix(heading))
     if system.class_defaults:
         yield "\n## These classes have defaults of their own."
         yield from _commented(to_toml({system_id: {"class": dict(system.class_defaults)}}))
