@@ -144,6 +144,11 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     def modifier(self, ability: Ability | None = None) -> int:
         return self.abilities[ability or self.ability] // 2 - 5
 
+    @property
+    def concentrated_on(self) -> tuple[str, ...]:
+        """The spells' ids, or one empty id if the sheet has only the condition."""
+        return self.concentration or (("",) if "concentrating" in self.conditions else ())
+
     def defence(self, damage_type: str) -> Defence:
         return self.defences.get(damage_type, NO_DEFENCE)
 

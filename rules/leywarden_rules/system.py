@@ -65,7 +65,6 @@ class System(Generic[S]):
     heal: Callable[[Draft[S], Heal], object] = lambda r, heal: r.body.heal(heal.amount)
     # Runs for casters with timed entries, before the due ones end.
     clock: Callable[[Draft[S], Clock], None] = _nothing
-    hears_every_clock: bool = False  # also for a caster who has only counters
     # An entry's `watch` fired.
     trigger: Callable[[Draft[S], Entry, Trigger], None] = _nothing
     # Whether the caster may end this entry by deleting its effect. Any other effect comes back.

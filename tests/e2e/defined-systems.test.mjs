@@ -315,6 +315,30 @@ test("a tick at each turn sees the sheet as it is, with nothing on the panel", a
   assert.equal(table.hp("Mira")[0], 14);
 });
 
+test("a tick runs from a fight's first turn, and can end concentration", async (t) => {
+  const steps = [
+    { do: "add", counter: "strain" },
+    { do: "end-concentration", if: "concentrating and strain > 2" },
+  ];
+  const definition = { counter: { strain: {} }, tick: { upkeep: { every: "turn", while: "in_combat", steps } } };
+  const { table, gm, ann } = await tableWith(t, definition);
+  const { id } = gm.actor("Mira");
+  const combatants = [{ _id: id, actorId: id, initiative: 9 }];
+  const combat = gm.game.combats.get(await table.world.add("Combat", { combatants }));
+  const now = () => [table.points("Mira", "strain"), ann.actor("Mira").concentration.effects.size];
+
+  await combat.startCombat();
+  await table.quiet();
+  assert.deepEqual(now(), [1, 0]);
+  await table.cast(ann, "Mira", "Haste");
+  await combat.nextRound();
+  await table.quiet();
+  assert.deepEqual(now(), [2, 1]);
+  await combat.nextRound();
+  await table.quiet();
+  assert.deepEqual(now(), [3, 0]);
+});
+
 test("a roll to cast", async (t) => {
   const definition = {
     slots: "spent",

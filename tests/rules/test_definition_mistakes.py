@@ -79,6 +79,13 @@ MISTAKES = {
         'table b: row 1: step 1 (draw): table: the table "a" would draw on itself',
         "table b rows 0 steps 0 table",
     ),
+    'cast = { do = "fail" }': ("double brackets, as in [[cast]]", "cast"),
+    'cast = [{ do = "pay", counter = "mana" }]': ('there is no "counter" (did you mean "from"?)', "cast 0"),
+    'rest = [{ do = "pay", from = "hp" }]': ("a table's row; here, add a negative amount", "rest 0"),
+    'cast = [{ do = "check", name = "x", dc = 1, using = "constitution" }]': (
+        '"con-save" or "con-check"',
+        "cast 0 using",
+    ),
     'name = "Londolon"': ('write adds_to = "londolon"', "name"),
     'name = "All"': ("cannot name a system", "name"),
     'adds_to = "londlon"': ('(did you mean "londolon"?)', "adds_to"),
@@ -93,6 +100,35 @@ def test_a_mistake_has_its_place_and_cause(text):
     with pytest.raises(RuleError, match=re.escape(message)) as caught:
         checked(text)
     assert " ".join(map(str, caught.value.__cause__.path)) == path
+
+
+@pytest.mark.parametrize(
+    ("test", "cause"),
+    [
+        ("x", "test x.passed or x.failed"),
+        ("not x", "test x.passed or x.failed"),
+        ("cantrip or x", "test x.passed or x.failed"),
+        ("1 if x else 0", "test x.passed or x.failed"),
+        ("school == evocation", "text goes in quotes"),
+        ("int > 12", '(did you mean "int_mod" or "int_score"?)'),
+        ('has("poison")', '(did you mean "poisoned"?)'),
+        ('levels("sorceror")', '(did you mean "sorcerer"?)'),
+        ('caster_class in ("bard", "wizzard")', '(did you mean "wizard"?)'),
+        ('damage_type == "lighting"', '(did you mean "lightning"?)'),
+        ('casting_time == "bonus action"', 'it is never "bonus action"'),
+        ("spell level > 2", 'nothing joins "spell" and "level"'),
+        ("2rank > 3", 'nothing joins "2" and "rank"'),
+        ("if rank > 2", 'a test needs no "if"'),
+        ("hp < 50%", "for a share, multiply"),
+        ("max(1, (rank)", "brackets do not pair up"),
+        ("2d20kh", "highest(x, 2)"),
+        ("4d6!", "dice that explode"),
+        ("@mod", "names have no @"),
+    ],
+)
+def test_a_common_slip_in_a_formula_is_named(test, cause):
+    with pytest.raises(RuleError, match=re.escape(cause)):
+        checked(f"cast = [{{ do = 'check', name = 'x', dc = 10 }}, {{ do = 'fail', if = '{test}' }}]")
 
 
 def doubling(times):

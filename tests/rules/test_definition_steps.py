@@ -34,6 +34,9 @@ def says(formula, value, spell="fireball", dice=None, before="", **caster):
         ("7 / 2", 3),
         ("TRUE + true", 2),
         ("caster", "Caster"),
+        ("rank => 3 && rank =< 3 && rank <> 4 || 0", 1),
+        ("(rank \u2265 3) + (rank \u2264 2) + (rank \u2260 2) + 8 \u00f7 2 \u2013 1", 5),
+        ('levels("ranger-ua") + levels("warden") + has("bleeding") + (caster_class == "blood hunter")', 0),
     ],
 )
 def test_a_formula_reads_the_sheet_and_the_spell(formula, value):
@@ -63,6 +66,7 @@ def test_a_roll_gives_its_separate_faces(formula, value):
     ("dice", "faces", "total"),
     [
         ("d20", {"d20": [7]}, 7),
+        ("d% % 10", {"d100": [97]}, 7),
         ("2D6 - mod", {"d6": [3, 4]}, 4),
         ("rank d4", {"d4": [1, 2, 3]}, 6),
         ("d(2 * rank + 2)", {"d8": [8]}, 8),
@@ -481,3 +485,24 @@ def test_mana_check_as_data_passes_the_python_systems_own_scenarios():
     printed = leywarden("play", "--system", Path(__file__).parent / "definitions/mana-check.toml", *files)
     assert printed.endswith("15 passed, 0 failed\n")
     assert "Lowest depleted level" in printed
+
+
+@pytest.mark.parametrize(
+    ("amount", "row"),
+    [
+        ("d4 + 2 - 1", "0 to 4 [1d4 (3) + 1 = 4]"),
+        ("-d4", "0 to -3 [1d4 (3) = 3]"),
+        ("10 * d4", "0 to 30 [1d4 (3) = 3]"),
+    ],
+)
+def test_a_row_shows_no_bonus_that_its_formula_lacks(amount, row):
+    text = f'counter.heat.min = -9\ncast = [{{ do = "add", counter = "heat", amount = "{amount}" }}]'
+    plays(text, cast(dice={"d4": [3]}, says=row))
+
+
+def test_a_tick_runs_for_a_caster_who_has_done_nothing_yet():
+    text = """
+        counter.heat = {}
+        tick.t = { every = "turn", while = "in_combat", steps = [{ do = "add", counter = "heat" }] }
+    """
+    plays(text, step("wait", rounds=2, expect={"heat": 2}), casters={"bob": WIZARD | {"system": "none"}})

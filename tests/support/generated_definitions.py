@@ -70,6 +70,7 @@ class Author:
         rng = self.rng
         kinds = ["add", "set", "raise", "lower", "reset", "let", "damage", "damage", "heal", "temp-hp", "max-hp"]
         kinds += ["exhaust", "hit-dice", "slot", "effect", "end", "note", "outcome", "outcome", "stop", "drain"]
+        kinds += ["end-concentration"]
         kinds += ["roll", "handful", "check"] * (3 if self.rolls > 0 else 0) + ["when"] * (2 if depth < 2 else 0)
         kinds += ["draw"] * (2 if event != "row" and self.rolls > 0 else 0)
         kinds += ["pay", "fail", "succeed", "ask"] * (event in ("cast", "action", "row")) + ["spell"] * (
@@ -128,6 +129,6 @@ class Author:
                 return {"label": rng.choice(("Surge", "Doom"))}
             case "spell":
                 return {"change": rng.choice(("level", "damage", "halve")), "amount": self.formula(known, 1)}
-            case "stop" | "fail" | "succeed":
+            case "stop" | "fail" | "succeed" | "end-concentration":
                 return {}
         return {"amount": self.amount(known)}

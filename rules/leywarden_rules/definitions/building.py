@@ -61,6 +61,7 @@ COMPILERS: Compilers = {
     steps.Drain: effects.compile_drain,
     steps.Effect: effects.compile_effect,
     steps.End: effects.compile_end,
+    steps.EndConcentration: effects.compile_end_concentration,
     steps.Die: effects.compile_die,
     steps.Incoming: effects.compile_incoming,
     **dict.fromkeys((steps.Fail, steps.Succeed), verdicts.compile_conclusion),
@@ -168,7 +169,7 @@ class Builder:
 
     def _test(self, key: str, source: str, otherwise: int = 1) -> Callable[[Draft[Any]], object]:
         with within(key):
-            test = self.names.steady(Expression(source, self.names).number() if source else constant(otherwise)).run
+            test = self.names.steady(Expression(source, self.names).test() if source else constant(otherwise)).run
         return lambda r: test(Scope(r))
 
     def _event(self, key: str, flow: Flow) -> Run:
@@ -215,6 +216,7 @@ class Builder:
         options, before = casting.dialog(self._definition, self.names, ""), self._event("before_cast", flow)
         flow.lasting(LATE)
         flow.touched |= {BASE_CHECK: SECRET, verdict(BASE_CHECK): LATE, OUTCOME: LATE, BODY: LATE}
+        flow.touch(paying.PAID, SECRET)  # a price may depend on the check
         after = self._event("cast", flow)
 
         def cast(r: Draft[Any], command: Cast) -> None:
@@ -229,6 +231,7 @@ class Builder:
             if had_failed:
                 r.conclude(False)
             s.rank = _join_base(s)
+            s.named[paying.PAID] = (r.context.cost or 0) if r.context.paid is None else r.context.paid
             after(s)
 
         return {"cast": cast}
@@ -273,7 +276,7 @@ class Builder:
             for timer in () if r.context.forecast else timers:
                 timer.follow(r)
 
-        return {"clock": clock, "after_command": after_command, "hears_every_clock": True, "needs_clock": True}
+        return {"clock": clock, "after_command": after_command, "needs_clock": True}
 
     def _rest(self, timers: Sequence[Timer]) -> Callable[[Draft[Any], Rest], None]:
         base, rested = self._base, _tolerant(self._event("rest", Flow("rest")))

@@ -163,6 +163,18 @@ def compile_end(step: steps.End, work: Work) -> Run:
     return run
 
 
+def compile_end_concentration(_: steps.EndConcentration, work: Work) -> Run:
+    rule = work.rule
+
+    def run(s: Scope) -> None:
+        r = s.r
+        if held := r.sheet.concentrated_on:
+            r.body.lose_concentration(held)
+            r.note(say("{name} loses concentration.", name=r.sheet.name), rule=rule(s), tone="bad")
+
+    return run
+
+
 def compile_die(step: steps.Die, work: Work) -> Run:
     reason = work.text("reason", step.reason, aside=True)
     work.shows(BODY)

@@ -7,8 +7,9 @@ from functools import lru_cache, partial
 from typing import Any, Protocol
 
 from leywarden_rules import formulas
-from leywarden_rules.definitions.mistakes import Mistake, suggestion
+from leywarden_rules.definitions.mistakes import Mistake, check_for_typo, suggestion
 from leywarden_rules.definitions.scope import Scope
+from leywarden_rules.definitions.spelling import misspelling, respelled
 from leywarden_rules.definitions.terms import OTHER_DICE, Term, as_question, constant, over, side_by_side
 from leywarden_rules.dice import Roll
 from leywarden_rules.text import slug
@@ -16,9 +17,6 @@ from leywarden_rules.text import slug
 MOST_EFFORT = 2000  # of one formula, with the values that it names
 _MOST_HOLES = 20
 _LETTERS_PER_EFFORT = 10
-_TOKEN = re.compile(r"""\s*("[^"]*"|'[^']*'|\d+\.?\d*|\.\d+|//|d(?![a-z_.])|[a-z_][\w.]*|[<>=!]=|//|\S)""")
-_KEYWORDS = ("and", "or", "not", "if", "else", "in")
-_SPELLINGS = {"=": "==", "true": "1", "false": "0", "\u00d7": "*", "\u2212": "-"}
 _HOLE = re.compile(r"\{([^{}]*)\}")
 _VALUES_NEEDED = {"min": (2, 99), "max": (2, 99), "pick": (2, 999)}
 _same = lru_cache(maxsize=4096)(slug)
@@ -27,6 +25,9 @@ Compile = Callable[[ast.expr], Term]
 
 
 class Names(Protocol):
+    kinds: dict[str, str]  # of the names that a definition gives
+    words: dict[str, Callable[[], Term]]
+
     def term(self, name: str) -> Term:
         """A name, or a part of one such as `casting.margin`."""
 
@@ -38,20 +39,21 @@ class Names(Protocol):
     def called(self, name: str, arguments: list[ast.expr], compiled: Compile) -> Term: ...
 
 
-def _respelled(text: str) -> str:
-    """Python's parser reads dice if they are written as powers, which bind just as tightly: 2d6 becomes 2 ** 6."""
-    tokens: list[str] = []
-    for token in _TOKEN.findall(text.translate({0x201C: '"', 0x201D: '"'})):
-        if token == "d":
-            last = tokens[-1] if tokens else "("
-            counted = last == ")" or (last[-1].isalnum() and last not in _KEYWORDS)
-            token = "**" if counted else "1 **"
-        tokens.append(_SPELLINGS.get(token, token))
-    return " ".join(tokens)
-
-
 def _is_dice(node: ast.AST) -> bool:
     return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow)
+
+
+def _adds_dice(node: ast.expr) -> bool:
+    match node:
+        case ast.BinOp(left, ast.Add(), right):
+            added, others = [left, right], []
+        case ast.BinOp(left, ast.Sub(), right):
+            added, others = [left], [right]
+        case ast.IfExp(test, then, otherwise):
+            added, others = [then, otherwise], [test]
+        case _:
+            added, others = [], formulas.operands(node)
+    return all(map(_adds_dice, added)) and not any(_is_dice(each) for other in others for each in ast.walk(other))
 
 
 class Expression:
@@ -63,7 +65,12 @@ class Expression:
         self._source = source
         self._names = names
         self._dice = dice
-        self._tree = formulas.tree_of(source, _respelled)
+        try:
+            self._tree = formulas.tree_of(source, respelled)
+        except formulas.FormulaError as error:
+            if len(source) <= formulas.LONGEST and (cause := misspelling(source)):
+                raise Mistake(f'"{source}" is not a formula: {cause}') from error
+            raise
 
     def value(self) -> Term:
         """A number, rounded down, or text. It has not yet been put to its roll."""
@@ -71,6 +78,14 @@ class Expression:
 
     def number(self) -> Term:
         return as_question(self._numeric(self.value()))
+
+    def test(self) -> Term:
+        self._check_tests(self._tree)
+        return self.number()
+
+    def adds_dice(self) -> bool:
+        """Whether its result is the sum of whatever dice it rolls, and of numbers that do not depend on them."""
+        return _adds_dice(self._tree)
 
     def plain_dice(self) -> tuple[Term, Term, Term] | None:
         """The count, size and bonus of a formula such as 2d6 + mod."""
@@ -101,7 +116,7 @@ class Expression:
                 return roll.plus(added) if added else roll
 
             return number._replace(run=run)
-        return number._replace(run=lambda s: s.shown(total := max(0, number.run(s))) or Roll(total))
+        return number._replace(run=lambda s: s.shown(total := max(0, number.run(s)), is_in_text=False) or Roll(total))
 
     def _part(self, node: ast.expr) -> Term:
         return as_question(self._whole(self._numeric(self._compiled(node, 0))))
@@ -146,6 +161,11 @@ class Expression:
                 return self._among(inner(left), list(map(inner, listed)), isinstance(sign, ast.In))
             case ast.Compare(left, [ast.In() | ast.NotIn() as sign], [ast.Constant() as only]):
                 return self._among(inner(left), [inner(only)], isinstance(sign, ast.In))
+            case ast.Compare(left, [ast.Eq() | ast.NotEq()], [ast.Name(word)]) if word not in self._names.words:
+                if inner(left).words is not None:
+                    raise Mistake(f'there is nothing called "{word}"; text goes in quotes, as in school == "evocation"')
+            case ast.UnaryOp(ast.Not(), tested) | ast.IfExp(tested):
+                self._check_tests(tested)
         formulas.check_node(node, self._source, depth)
         parts = list(map(inner, formulas.operands(node)))
         match node, parts:
@@ -165,6 +185,13 @@ class Expression:
             rest = [part.run(None) for part in parts[1:]]  # type: ignore[arg-type]
             return term._replace(run=lambda s: function(first(s), *rest), effort=parts[0].effort + 2 + len(rest) // 4)
         return _if_rolled(term, parts) if isinstance(node, ast.Compare) else term
+
+    def _check_tests(self, node: ast.expr) -> None:
+        """A check's name alone is its total, which would nearly always count as true."""
+        if isinstance(node, ast.Name) and self._names.kinds.get(node.id) == "check":
+            raise Mistake(f'"{node.id}" is the total of that check; test {node.id}.passed or {node.id}.failed')
+        for operand in node.values if isinstance(node, ast.BoolOp) else ():
+            self._check_tests(operand)
 
     def _combined(self, node: ast.expr, parts: list[Term]) -> Term:
         parts = side_by_side(parts)
@@ -186,6 +213,7 @@ class Expression:
         ):
             if subject.reads and known and word and _same(word) not in known:
                 raise Mistake(f'"{self._source}": it is never "{word}"{suggestion(_same(word), sorted(known))}')
+            check_for_typo(_same(word), subject.usual)
         parts = side_by_side([subject, *listed])
         first, *others = [part.run for part in parts]
         plain: Callable[[Any], Any] = (lambda number: number) if subject.words is None else _same

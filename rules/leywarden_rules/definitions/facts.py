@@ -1,11 +1,13 @@
 """The names that every definition's formulas may use."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from leywarden_rules import formulas
 from leywarden_rules.commands import Act, Cast, Clock, Damage, Heal, Rest
 from leywarden_rules.definitions.scope import Scope
+from leywarden_rules.mechanics.conditions import Condition
+from leywarden_rules.mechanics.harm import DamageType
 from leywarden_rules.mechanics.slots import PACT, highest_slot, lowest_left
 from leywarden_rules.sheet import ABILITIES, HOUR, MINUTE, Sheet, Spell
 
@@ -13,6 +15,12 @@ SCHOOLS = {
     "abj": "abjuration", "con": "conjuration", "div": "divination", "enc": "enchantment",
     "evo": "evocation", "ill": "illusion", "nec": "necromancy", "trs": "transmutation",
 }  # fmt: skip
+CLASSES = (
+    "artificer", "barbarian", "bard", "cleric", "druid", "fighter", "monk", "paladin", "ranger", "rogue", "sorcerer",
+    "warlock", "wizard",
+)  # fmt: skip
+CONDITIONS = (*get_args(Condition)[1:], "concentrating", "exhaustion")
+_CASTING_TIMES = ("action", "bonus", "reaction", "minute", "hour", "day", "special", "legendary", "mythic", "lair")
 _NO_SPELL = Spell("", "", 0, activation="")
 
 
@@ -20,6 +28,7 @@ class Fact(NamedTuple):
     about: str
     read: Callable[[Scope], Any]
     words: tuple[str, ...] | None = None  # it is text: one of these, or anything if there are none
+    usual: tuple[str, ...] = ()
 
 
 def spell_of(s: Scope) -> Spell:
@@ -146,7 +155,7 @@ FACTS: dict[str, Fact] = {
     "untrained_armor": _of_sheet("It wears armour without proficiency", lambda sheet: bool(sheet.untrained_armor)),
     "concentrating": _of_sheet("It is concentrating on a spell", lambda sheet: "concentrating" in sheet.conditions),
     "caster": Fact("The caster's name", lambda s: s.r.sheet.name, ()),
-    "caster_class": Fact('The spell\'s class, such as "wizard"', _caster_class, ()),
+    "caster_class": Fact('The spell\'s class, such as "wizard"', _caster_class, (), CLASSES),
     "in_combat": Fact(
         "A combat is running",
         lambda s: c.combat if isinstance(c := s.r.command, Clock) else isinstance(c, Cast | Act) and c.in_combat,
@@ -155,8 +164,10 @@ FACTS: dict[str, Fact] = {
     "school": _of_spell(
         'Its school, such as "evocation"', lambda spell: SCHOOLS.get(spell.school, spell.school), (*SCHOOLS.values(),)
     ),
-    "casting_time": _of_spell('Such as "action", "bonus", "reaction" or "minute"', lambda spell: spell.activation, ()),
-    "damage_type": _of_spell('Such as "fire"', lambda spell: spell.damage_type, ()),
+    "casting_time": _of_spell(
+        'Such as "action", "bonus", "reaction" or "minute"', lambda spell: spell.activation, _CASTING_TIMES
+    ),
+    "damage_type": Fact('Such as "fire"', lambda s: spell_of(s).damage_type, (), get_args(DamageType)[1:]),
     "duration": _of_spell("Its duration in rounds; 0 for an instant", lambda spell: min(spell.seconds // 6, 100_000)),
     "range": _of_spell("Its range in feet; 0 for self and touch", lambda spell: min(spell.range, 100_000)),
     "concentration": _of_spell("It needs concentration", lambda spell: spell.concentration),

@@ -6,6 +6,9 @@ from contextlib import contextmanager
 
 from leywarden_rules.formulas import FormulaError
 
+_ABILITY_NAMES = ("strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")
+_ABILITIES = {*_ABILITY_NAMES, *(name[:3] for name in _ABILITY_NAMES)}
+
 
 class Mistake(FormulaError):
     """The message names the place and the cause. `path` is the same place as keys and indexes, for an editor."""
@@ -38,5 +41,14 @@ def within(place: str, *keys: str | int, is_whole: bool = False) -> Iterator[Non
 
 
 def suggestion(wanted: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(wanted, known, 1)
-    return f' (did you mean "{close[0]}"?)' if close else f" (there are {', '.join(known) or 'none'})"
+    # An ability has several names, such as int_mod and int_score, and none is spelt much like it.
+    of_ability = [word for word in known if wanted in _ABILITIES and word[:4] in (wanted[:3] + "_", wanted[:3] + "-")]
+    close = '" or "'.join(of_ability or difflib.get_close_matches(wanted, known, 1))
+    return f' (did you mean "{close}"?)' if close else f" (there are {', '.join(known) or 'none'})"
+
+
+def check_for_typo(word: str, usual: Collection[str]) -> None:
+    """Any word may be homebrew, such as "ranger-ua". One that is nearly a usual one would silently never match."""
+    is_built_on_one = any(word.startswith(each) for each in usual)
+    if not is_built_on_one and (close := difflib.get_close_matches(word, usual, 1, 0.85)):
+        raise Mistake(f'there is no "{word}" (did you mean "{close[0]}"?)')

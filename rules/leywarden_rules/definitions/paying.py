@@ -55,7 +55,7 @@ def _purse(name: str, step: steps.Pay, work: Work) -> _Purse:
 
 
 def compile_pay(step: steps.Pay, work: Work) -> Run:
-    work.only_in("cast", "action", "exchange", "row")
+    work.only_in("cast", "action", "exchange", "row", instead="add a negative amount")
     amount, rule = work.number("amount", step.amount), work.rule
     with within("from"):
         purses = [_purse(step.source, step, work)]
@@ -116,7 +116,7 @@ def _shortfall(s: Scope, purse: _Purse, cost: int, held: int, *, is_slot: bool) 
 def _receipt(s: Scope, purse: _Purse, taken: int) -> Words:
     unit = purse.unit(s)
     if unit is _SLOTS:
-        return say("Spent {count} level {level} slot(s).", count=taken, level=s.rank)
+        return say("Spent {count} slot(s) of level {level}.", count=taken, level=s.rank)
     if unit is _HIT_POINTS:
         return say("Paid {count} hit point(s).", count=taken)
     return say("{unit}: {count} spent.", unit=unit, count=taken)

@@ -22,6 +22,8 @@ _STEP_PARTS, _STEP_EFFORT, _LETTERS_PER_EFFORT = 10, 25, 10
 # everyone learns. What is SECRET depends on dice, so a blind cast hides it. Only what is SURE may refuse a cast.
 SURE, LATE, SECRET = 0, 1, 2
 
+_LISTS = {"exchange": "spend_slot, restore_slot", "row": "a table's row"}  # where a GM knows an event by another name
+
 Run = Callable[[Scope], object]  # a true result stops the list
 
 
@@ -87,7 +89,7 @@ class Work:
         self.compiled = Compiled()
         self.chance = flow.chance
         if step.only_if:
-            self.compiled.only_if = self.number("if", step.only_if)
+            self.compiled.only_if = self.test("if", step.only_if)
         self.chance_of_running = self.chance
         self.rule = self.text("rule", step.rule, aside=True)
 
@@ -111,14 +113,19 @@ class Work:
         with within(key):
             return self.use(self.expression(source).number() if source or otherwise is None else constant(otherwise))
 
+    def test(self, key: str, source: str) -> Callable[[Scope], int]:
+        with within(key):
+            return self.use(self.expression(source).test())
+
     def amount(self, key: str, source: str, purpose: str, *, as_roll: bool = False) -> Callable[[Scope], Any]:
         """A formula that may roll dice. They wait in the scope for their row, unless it is wanted `as_roll`."""
         with within(key):
             expression = self.expression(source, dice=True)
             work_out = self.use(expression.roll() if as_roll else expression.number())
+        adds_dice = expression.adds_dice()
 
         def amount(s: Scope) -> Any:
-            s.purpose, s.thrown = purpose, ()
+            s.purpose, s.thrown, s.adds_dice = purpose, (), adds_dice
             return work_out(s)
 
         return amount
@@ -146,9 +153,11 @@ class Work:
         is_secret = self.is_secret
         return lambda s: not s.r.bystander and (s.r.public or not is_secret)
 
-    def only_in(self, *events: str) -> None:
+    def only_in(self, *events: str, instead: str = "") -> None:
         if self.flow.event not in events:
-            raise Mistake("this kind of step has no meaning in this list")
+            places = ", ".join(_LISTS.get(event, event) for event in events)
+            remedy = f"; here, {instead}" if instead else ""
+            raise Mistake(f"this kind of step has no meaning in this list, only in: {places}{remedy}")
 
     def gate(self) -> None:
         self.only_in("cast", "action", "exchange")
@@ -270,7 +279,7 @@ class Program:
 
 
 def compile_when(step: written.When, work: Work) -> Run:
-    holds = work.number("that", step.that)
+    holds = work.test("that", step.that)
     flows = [work.flow.branch(work.chance) for _ in range(2)]
     with within("then"):
         then = work.program.steps(step.then, flows[0])

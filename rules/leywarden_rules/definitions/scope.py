@@ -32,6 +32,7 @@ class Scope:
     dialog: str | None = None  # whose options are on offer: an action's, or "" for a cast's
     purpose = ""  # of the dice that a formula rolls
     thrown: tuple[Dice, ...] = ()  # by formulas, and not yet on the card
+    adds_dice = True  # the formula only adds its dice to other numbers
     dice_left = MOST_DICE
     priced_in = ""  # the source of the payment that is the ruling's price
     asked = charged = paid = 0  # of that price: by the steps, after any change by a GM, and in the end
@@ -64,7 +65,13 @@ class Scope:
         self.thrown += roll.dice
         return roll
 
-    def shown(self, total: int) -> Roll[int] | None:
-        """The dice just thrown, for the row that has their total."""
+    def shown(self, result: int, *, is_in_text: bool = True) -> Roll[int] | None:
+        """The dice just thrown, for the row that has their result.
+
+        A row reads as a sum. So if its text has the result, dice that were compared or multiplied stand alone.
+        """
         dice, self.thrown = self.thrown, ()
-        return Roll(total, dice, total - sum([sum(group.faces) for group in dice])) if dice else None
+        if not dice:
+            return None
+        faces = sum([sum(group.faces) for group in dice])
+        return Roll(faces, dice) if is_in_text and not self.adds_dice else Roll(result, dice, result - faces)

@@ -15,6 +15,7 @@ class Term(NamedTuple):
     rolls: frozenset[str] = frozenset()  # those whose results it needs
     effort: int = 1
     words: tuple[str, ...] | None = None  # it is text: one of these, or anything if there are none
+    usual: tuple[str, ...] = ()  # of text that may be anything: what it is unless it is homebrew
 
 
 def constant(value: object) -> Term:

@@ -25,7 +25,7 @@ _FLAGS = {
 
 
 def compile_require(step: steps.Require, work: Work) -> Run:
-    holds, reason = work.number("that", step.that), work.text("reason", step.reason)
+    holds, reason = work.test("that", step.that), work.text("reason", step.reason)
     if step.remedy and step.remedy not in (actions := work.program.actions):
         raise Mistake(f'remedy: there is no action "{step.remedy}"{suggestion(step.remedy, actions)}', ("remedy",))
     work.gate()

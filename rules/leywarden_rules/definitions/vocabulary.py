@@ -14,7 +14,7 @@ from leywarden_rules.definitions import facts, inputs
 from leywarden_rules.definitions.counters import Borrowed, Counter, PoolCounter, reader
 from leywarden_rules.definitions.expressions import Compile, Expression, wording
 from leywarden_rules.definitions.format import LEVEL, Definition, label_for
-from leywarden_rules.definitions.mistakes import Mistake, suggestion, within
+from leywarden_rules.definitions.mistakes import Mistake, check_for_typo, suggestion, within
 from leywarden_rules.definitions.scope import Made, Scope
 from leywarden_rules.definitions.terms import OTHER_DICE, Term, at_rank, constant, over, side_by_side
 from leywarden_rules.mechanics import steps
@@ -294,6 +294,8 @@ class Vocabulary:
             return over(lambda s: pick(faces.run(s) or (), *[number.run(s) for number in numbers]), (faces, *numbers))
         if name in _ON_SHEET and texts == [name in ("levels", "has")]:
             (part,), read = parts, _ON_SHEET[name]
+            for word in part.words or () if not part.reads else ():
+                check_for_typo(slug(word), facts.CLASSES if name == "levels" else facts.CONDITIONS)
             effort = 10 * part.effort if name in ("over_slots", "over_levels") else 10
             return over(
                 lambda s: read(s, part.run),
@@ -314,7 +316,7 @@ def _fact_term(name: str) -> Term:
     fact = facts.FACTS[name]
     reads = BODY if name in facts.OF_BODY else OUTCOME if name in facts.OF_OUTCOME else f"({name})"
     rolls = OTHER_DICE if name in facts.OF_HIT_POINTS else frozenset()
-    return Term(fact.read, frozenset([reads]), rolls, 3, fact.words)
+    return Term(fact.read, frozenset([reads]), rolls, 3, fact.words, fact.usual)
 
 
 def _of_roll(name: str, read: Callable[[Made], int]) -> Term:

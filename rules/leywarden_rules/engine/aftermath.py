@@ -105,7 +105,7 @@ def _test_concentration(r: EngineDraft, *, fell: bool) -> None:
     context = r.context
     goes_off = context.spell is not None and r.succeeds and not (context.withheld or r.bystander)
     begins = goes_off and r.spell.concentration and context.plan.get("concentration", True)
-    held = r.sheet.concentration or (("",) if "concentrating" in r.sheet.conditions else ())
+    held = r.sheet.concentrated_on
     if not (held or begins):
         return
     # Damage that landed while the server was away got dnd5e's own request for a save.

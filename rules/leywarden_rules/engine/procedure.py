@@ -70,7 +70,7 @@ def _clock(context: RulingContext, clock: Clock) -> None:
     for actor, snapshot in context.case.party.items():
         state = snapshot.state
         timed = any(entry.is_timed or (clock.set_back and entry.days) for entry in state.entries)
-        if timed or (state.counters and context.case.rules.system_named(state.system).hears_every_clock):
+        if timed or context.case.rules.system_named(state.system).needs_clock:
             r = context.drafts.get(actor) or EngineDraft(context, actor, snapshot)
             if clock.set_back:
                 r.emit(Rewound(clock.set_back))

@@ -186,6 +186,8 @@ def _text(value: object, info: inspect.StrType) -> str:
 
 
 def _list(value: object, info: inspect.VarTupleType) -> list[Any]:
+    if isinstance(value, dict) and isinstance(info.item_type, inspect.UnionType):
+        raise Mistake("it is a list of steps, so the heading of each has double brackets, as in [[cast]]")
     if not isinstance(value, list | tuple):
         raise Mistake(f"it must be a list in square brackets, not {_quoted(value)}")
     if info.max_length is not None and len(value) > info.max_length:
@@ -215,7 +217,11 @@ def _structure(section: dict[str, Any], info: inspect.StructType) -> dict[str, A
         elif key == info.tag_field:
             tidied[key] = item
         else:
-            raise Mistake(f'there is no "{written}"{suggestion(key, fields)}')
+            # Unless it is a plain typo, it stands for the key that a step needs and lacks.
+            needed = [name for name, field in fields.items() if field.required and name not in map(slug, section)]
+            is_needed = info.tag and len(needed) == 1 and not difflib.get_close_matches(key, fields, 1, 0.75)
+            hint = f' (did you mean "{needed[0]}"?)' if is_needed else suggestion(key, fields)
+            raise Mistake(f'there is no "{written}"{hint}')
     if missing := [key for key, field in fields.items() if field.required and key not in tidied]:
         raise Mistake(f"it needs {' and '.join(missing)}", (missing[0],))
     if info.cls is Table:

@@ -281,6 +281,12 @@ class End(_Step, frozen=True, tag="end"):
     effect: Annotated[str, holding("effect")]
 
 
+class EndConcentration(_Step, frozen=True, tag="end-concentration"):
+    """Ends the spell that the caster is concentrating on, if there is one."""
+
+    heading, sentence = _SHEET, say("Lose concentration")
+
+
 class Die(_Step, frozen=True, tag="die"):
     """Kills the caster."""
 
@@ -351,8 +357,8 @@ class Stop(_Step, frozen=True, tag="stop"):
 
 Step = (
     Require | Hold | Overreach | Hint | Pay | Add | Set | Raise | Lower | Reset | Let | Roll | Check | Draw
-    | Ask | Damage | Heal | TempHp | MaxHp | Exhaust | HitDice | Slot | Drain | Effect | End | Die | Incoming
-    | Fail | Succeed | Spell | Note | Outcome | When | Stop
+    | Ask | Damage | Heal | TempHp | MaxHp | Exhaust | HitDice | Slot | Drain | Effect | End | EndConcentration
+    | Die | Incoming | Fail | Succeed | Spell | Note | Outcome | When | Stop
 )  # fmt: skip
 Steps = Annotated[tuple[Step, ...], Meta(max_length=MOST_STEPS)]
 
