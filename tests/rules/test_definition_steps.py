@@ -506,3 +506,20 @@ def test_a_tick_runs_for_a_caster_who_has_done_nothing_yet():
         tick.t = { every = "turn", while = "in_combat", steps = [{ do = "add", counter = "heat" }] }
     """
     plays(text, step("wait", rounds=2, expect={"heat": 2}), casters={"bob": WIZARD | {"system": "none"}})
+
+
+def test_a_tick_for_fights_outlasts_a_wound_and_sees_the_fight_end():
+    text = """
+        counter = { heat = {}, fights = {} }
+        tick.a = { every = "minute", while = "in_combat", steps = [{ do = "add", counter = "heat" }] }
+        tick.b = { every = "combat", while = "in_combat", steps = [{ do = "add", counter = "fights" }] }
+    """
+    plays(
+        text,
+        step("wait", rounds=6),
+        step("damage", amount=1),
+        step("wait", rounds=6, expect={"heat": 1, "fights": 0}),
+        step("damage", amount=1),
+        step("wait", minutes=5, expect={"heat": 1, "fights": 1}),
+        step("wait", minutes=5, expect={"heat": 1, "fights": 1}),
+    )

@@ -168,9 +168,12 @@ class Builder:
         )
 
     def _test(self, key: str, source: str, otherwise: int = 1) -> Callable[[Draft[Any]], object]:
-        with within(key):
-            test = self.names.steady(Expression(source, self.names).test() if source else constant(otherwise)).run
+        test = self._scoped_test(key, source, otherwise)
         return lambda r: test(Scope(r))
+
+    def _scoped_test(self, key: str, source: str, otherwise: int = 1) -> Callable[[Scope], object]:
+        with within(key):
+            return self.names.steady(Expression(source, self.names).test() if source else constant(otherwise)).run
 
     def _event(self, key: str, flow: Flow) -> Run:
         with within(key):
@@ -258,7 +261,7 @@ class Builder:
         for name, tick in self._definition.tick.items():
             with within(f"tick {name}", "tick", name):
                 self.names.check_spelling(name)
-                is_running = _false_on_error(self._test("while", tick.running))
+                is_running = _false_on_error(self._scoped_test("while", tick.running))
                 with within("", "steps"):
                     ticked = _tolerant(self._program.event(tick.steps, Flow("tick")))
             yield Timer(name, tick, is_running, ticked)
@@ -359,10 +362,10 @@ def _tolerant(run_steps: Run) -> Run:
     return tolerant
 
 
-def _false_on_error(test: Callable[[Draft[Any]], object]) -> Callable[[Draft[Any]], object]:
-    def safe(r: Draft[Any]) -> object:
+def _false_on_error(test: Callable[[Scope], object]) -> Callable[[Scope], object]:
+    def safe(s: Scope) -> object:
         try:
-            return test(r)
+            return test(s)
         except FormulaError:
             return False
 

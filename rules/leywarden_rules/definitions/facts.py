@@ -21,6 +21,7 @@ CLASSES = (
 )  # fmt: skip
 CONDITIONS = (*get_args(Condition)[1:], "concentrating", "exhaustion")
 _CASTING_TIMES = ("action", "bonus", "reaction", "minute", "hour", "day", "special", "legendary", "mythic", "lair")
+IN_COMBAT = "(in_combat)"
 _NO_SPELL = Spell("", "", 0, activation="")
 
 
@@ -33,6 +34,13 @@ class Fact(NamedTuple):
 
 def spell_of(s: Scope) -> Spell:
     return s.r.context.spell or _NO_SPELL
+
+
+def fighting(command: object) -> bool | None:
+    """Whether a combat is running, if this kind of command tells."""
+    if isinstance(command, Clock):
+        return command.combat
+    return command.in_combat if isinstance(command, Cast | Act) else None
 
 
 def _levels(sheet: Sheet, progression: str) -> int:
@@ -156,10 +164,7 @@ FACTS: dict[str, Fact] = {
     "concentrating": _of_sheet("It is concentrating on a spell", lambda sheet: "concentrating" in sheet.conditions),
     "caster": Fact("The caster's name", lambda s: s.r.sheet.name, ()),
     "caster_class": Fact('The spell\'s class, such as "wizard"', _caster_class, (), CLASSES),
-    "in_combat": Fact(
-        "A combat is running",
-        lambda s: c.combat if isinstance(c := s.r.command, Clock) else isinstance(c, Cast | Act) and c.in_combat,
-    ),
+    "in_combat": Fact("A combat is running", lambda s: s.named.get(IN_COMBAT, bool(fighting(s.r.command)))),
     "spell": _of_spell("The spell's name", lambda spell: spell.name, ()),
     "school": _of_spell(
         'Its school, such as "evocation"', lambda spell: SCHOOLS.get(spell.school, spell.school), (*SCHOOLS.values(),)

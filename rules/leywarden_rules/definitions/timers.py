@@ -5,8 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from leywarden_rules.commands import Act, Cast, Clock, Rest
+from leywarden_rules.commands import Clock, Rest
 from leywarden_rules.definitions.counting import TICKS
+from leywarden_rules.definitions.facts import IN_COMBAT, fighting
 from leywarden_rules.definitions.format import Tick
 from leywarden_rules.definitions.program import Run
 from leywarden_rules.definitions.scope import Scope
@@ -16,11 +17,11 @@ from leywarden_rules.state import TIMER, Begun, Entry
 
 _PERIODS = {"turn": ROUND, "turn-end": ROUND, "minute": MINUTE, "hour": HOUR, "day": DAY}
 MOST_TICKS = 1000  # at once, so that a year on the clock does not make a formula run away
-_FIGHTING = "fighting"
+_FIGHTING = "fighting"  # marks an entry whose fight matters, since a wound or a changed sheet does not tell of one
 
 
 class Timer:
-    def __init__(self, name: str, tick: Tick, is_running: Callable[[Draft[Any]], object], steps: Run) -> None:
+    def __init__(self, name: str, tick: Tick, is_running: Callable[[Scope], object], steps: Run) -> None:
         self._id = f"{TIMER}.{name}"
         self._every = tick.every
         self._is_running = is_running
@@ -28,16 +29,17 @@ class Timer:
 
     def follow(self, r: Draft[Any]) -> None:
         """It starts when its test comes to hold, so a table where nothing is due stores nothing as time passes."""
-        entry, is_wanted = r.entry(self._id), self._is_running(r)
+        entry = r.entry(self._id)
+        is_fighting = fighting(r.command)
+        if is_fighting is None:
+            is_fighting = bool(entry and entry.data.get(_FIGHTING) and not isinstance(r.command, Rest))
+        is_wanted = self._holds(r, is_fighting)
         if entry and not is_wanted:
             r.end(entry)
         elif is_wanted and not entry:
             r.begin(Entry(self._id, TIMER, "", show="nowhere"))
-        command = r.command
-        is_fighting = (
-            command.combat if isinstance(command, Clock) else isinstance(command, Cast | Act) and command.in_combat
-        )
-        if self._every == "combat" and is_fighting and (entry := r.entry(self._id)) and _FIGHTING not in entry.data:
+        is_unmarked = is_fighting and (entry := r.entry(self._id)) and _FIGHTING not in entry.data
+        if entry and is_unmarked and (self._every == "combat" or not self._holds(r, False)):
             r.revise(entry, fighting=1)
 
     def clock(self, r: Draft[Any], clock: Clock) -> None:
@@ -73,8 +75,14 @@ class Timer:
             r.end(entry)
         self._run(r, ticks)
 
+    def _holds(self, r: Draft[Any], in_combat: bool) -> object:
+        s = Scope(r)
+        s.named[IN_COMBAT] = in_combat
+        return self._is_running(s)
+
     def _run(self, r: Draft[Any], ticks: int) -> None:
-        if ticks and self._is_running(r):
+        # The end of a fight is still part of it.
+        if ticks and self._holds(r, self._every == "combat" or bool(fighting(r.command))):
             s = Scope(r)
             s.named[TICKS] = min(ticks, MOST_TICKS)
             self._steps(s)
