@@ -32,11 +32,6 @@ def text(system, sheet=WIZARD, **rules):
     return "\n".join(lines)
 
 
-def clear_systems():
-    systems.get.cache_clear()
-    systems.system_of.cache_clear()
-
-
 @pytest.mark.parametrize(
     ("system", "rules"),
     [
@@ -131,11 +126,11 @@ def test_a_random_table_is_printed_only_when_the_gm_shows_it():
 
 def test_a_system_that_does_not_explain_itself_is_told_from_its_quotes(monkeypatch):
     monkeypatch.setattr("leywarden_rules.systems.londolon.SYSTEM", with_hooks(systems.get("londolon"), explain=None))
-    clear_systems()
+    systems.get.cache_clear()
     try:
         page = text("londolon", cost="2 * rank", one_fails=True)
     finally:
-        clear_systems()
+        systems.get.cache_clear()
     assert "Spell points: you have up to 16." in page
     assert "Cost in spell points | DC\nCantrip | 0 | 8\n1 | 2 | 9\n2 | 4 | 10\n3 | 6 | 11" in page
     assert "House rules\nA 1 always fails: yes\nOther ways" in page

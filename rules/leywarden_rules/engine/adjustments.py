@@ -35,11 +35,14 @@ def add_to_resource(r: EngineDraft, key: str, amount: int) -> None:
     gauge = _find(r, key)
     if pool := next((pool for pool in r.system.pools(r) if pool.key == gauge.key), None):
         pool.restore(amount)
-        _note(r, gauge, pool.available)
+        _note(r, gauge, reached := pool.available)
     else:
         wanted = max(0, gauge.value + amount)
         with as_step(r):
-            set_resource(r, key, wanted if gauge.max is None else min(wanted, gauge.max))
+            set_resource(r, key, reached := wanted if gauge.max is None else min(wanted, gauge.max))
+    if _again(r, gauge, reached).value != gauge.value + amount:
+        # The total may hold what a blind cast hid.
+        r.note(say("That is its limit, so not all of the {amount} counted.", amount=f"{amount:+}"), gm=r.is_hidden())
 
 
 def _find(r: EngineDraft, key: str) -> Gauge:
@@ -55,9 +58,13 @@ def _find(r: EngineDraft, key: str) -> Gauge:
     return r.refuse(say("There is no resource called {key}; there are {known}.", key=key, known=known))
 
 
-def _note(r: EngineDraft, old: Gauge, value: int) -> None:
+def _again(r: EngineDraft, old: Gauge, value: int) -> Gauge:
     """A gauge may leave the panel at its new value."""
     is_left = old.key in BODY_LABELS or any(gauge.key == old.key for gauge in gauges(r))
-    new = _find(r, old.key) if is_left else Gauge(old.key, old.label, value)
+    return _find(r, old.key) if is_left else Gauge(old.key, old.label, value)
+
+
+def _note(r: EngineDraft, old: Gauge, value: int) -> None:
+    new = _again(r, old, value)
     text = say("{label}: {old} to {new}", label=old.label, old=old.text or old.value, new=new.text or new.value)
     r.note(text)

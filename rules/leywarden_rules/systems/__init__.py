@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -81,7 +81,6 @@ PLAIN: System[Settings] = System(
 )
 
 
-@lru_cache(maxsize=64)
 def system_of(system_id: str) -> System[Any]:
     if system_id == NO_SYSTEM:
         return PLAIN
