@@ -54,10 +54,11 @@ test("bonuses are those of dnd5e's own rolls", async (t) => {
 
   await t.test("a spell attack follows each later change to its caster", async () => {
     const actor = gm.actor(await world.addActor(wizard()));
+    const rod = trinket("Rod", { "system.bonuses.rsak.attack": "+2" });
     const attack = () => plain(rollBonuses(actor))["attack.spell"];
     assert.deepEqual(attack(), { flat: 3 });
     for (const [change, expected] of [
-      [() => actor.update({ "system.bonuses.rsak.attack": "2" }), { flat: 5 }],
+      [() => actor.createEmbeddedDocuments("Item", [rod]), { flat: 5 }],
       [() => actor.items.getName("Wizard").update({ "system.levels": 9 }), { flat: 6 }],
       [() => actor.update({ "system.abilities.int.value": 20 }), { flat: 6 }],
       [() => actor.update({ "system.attributes.spellcasting": "wis" }), { flat: 6 }],
