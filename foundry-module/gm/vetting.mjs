@@ -32,13 +32,12 @@ export function vetted(lease, owned, { actor, command }) {
 
 /** @type {(attacker: Actor, target: Actor) => boolean} Whether the chat shows it. */
 function hasAttacked(attacker, target) {
-  // midi-qol reports an attack before it has put the roll on its card.
-  if (hasMidi()) return true;
   const showsIt = (/** @type {Message} */ message) =>
     subjectOf(message).activity?.type === "attack" &&
     message.author &&
     owns(message.author, attacker) &&
-    targetsOf(message).map(originalOf).includes(target);
+    // midi-qol reports an attack before it has put the roll and its final targets on the card.
+    (hasMidi() || targetsOf(message).map(originalOf).includes(target));
   return game.messages.contents.slice(-RECENT_MESSAGES).some(showsIt);
 }
 

@@ -243,12 +243,16 @@ test("a GM and a player on laptops", { skip: chromiumSkip }, async (t) => {
   });
 
   await t.test("My casts has no blind roll, and only an owner may ask", async () => {
-    await ann.evaluate(() => game.settings.set("core", "rollMode", "blindroll"));
+    const rollAs = (mode) =>
+      game.release.generation < 14
+        ? game.settings.set("core", "rollMode", `${mode}roll`)
+        : game.settings.set("core", "messageMode", mode);
+    await ann.evaluate(rollAs, "blind");
     server.nextDice({ 20: [1], 100: [1] });
     await cast(sheet, "Shield");
     await press(form, action("submit"));
     await shows(lastCard(gm), /Second opinion/);
-    await ann.evaluate(() => game.settings.set("core", "rollMode", "publicroll"));
+    await ann.evaluate(rollAs, "public");
     await sheet.locator(action("own-casts")).click();
     // Reaching a spell at the foot of dnd5e's tall sheet has scrolled the page.
     await ann.evaluate(() => scrollTo(0, 0));
