@@ -134,10 +134,10 @@ export async function finishRepairs() {
 function follow(document, fields, { written, stated, options, seen, place }) {
   const isOwn = Boolean(options[OWN_WRITE]);
   let unabsorbed = 0;
-  /** @type {(path: string, field: Omit<Field, "isOwed">) => void} */
-  const store = (path, field) => {
+  /** @type {(path: string, field: Omit<Field, "isOwed">, isAstray?: boolean) => void} */
+  const store = (path, field, isAstray = false) => {
     const due = field.due === read(document, path) ? field.due : bounded(document, path, field.due);
-    fields.set(path, { ...field, due, isOwed: due !== read(document, path) });
+    fields.set(path, { ...field, due, isOwed: isAstray || due !== read(document, path) });
   };
 
   // Hit points come last, since they depend on the others.
@@ -170,7 +170,10 @@ function follow(document, fields, { written, stated, options, seen, place }) {
     const spareAt = isSpare ? place : undefined;
     const repeatedAt = options[REPAIR] && crossed && !field.isOwed ? Date.now() : undefined;
     const crossedAt = crossed || field.isOwed ? Date.now() : undefined;
-    store(path, { due, writtenAt: place, ownAt, refilledAt, spareAt, crossedAt, repeatedAt });
+    // dnd5e 6 moves the effect by the step from the level that the sender saw, so it misses if the effect has changed since.
+    const stepsFrom = path === EXHAUSTION && crossedAt ? options.dnd5e?.originalExhaustion : undefined;
+    const isAstray = stepsFrom !== undefined && ![stepsFrom, due].includes(shown(document, path));
+    store(path, { due, writtenAt: place, ownAt, refilledAt, spareAt, crossedAt, repeatedAt }, isAstray);
   }
 
   // Both blows counted on the same temporary hit points.

@@ -228,6 +228,20 @@ test("a ruling's write and an edit that cross both count", async (t) => {
     });
   }
 
+  await t.test("and if the rest knew of the ruling's level but not yet of its effect", async () => {
+    const [ruled, rested] = await add("Unseen effect", { start: { temp: 1 } });
+    ann.Hooks.once("updateActor", () => ann.freeze());
+    await rule(ruled, { exhaustion: 1 });
+    await world.settle();
+    assert.deepEqual([rested._source.system.attributes.exhaustion, rested.system.attributes.exhaustion], [1, 0]);
+    const resting = rested.longRest({ dialog: false, chat: false });
+    await world.settle();
+    ann.thaw();
+    await resting;
+    await world.until(() => !ruled.system.attributes.exhaustion && !ruled._source.system.attributes.exhaustion);
+    assert.deepEqual(world.errors, []);
+  });
+
   await t.test("two browsers that repair exhaustion at once change its effect once", async () => {
     const [ruled, rested] = await add("Repaired by both", { start: { temp: 1 } });
     const { finishRepairs } = await gm.import(moduleFile("dnd5e/crossings.mjs"));
