@@ -76,6 +76,8 @@ function heavyRequests(player, workload, signIn) {
   const actors = player.script.actors;
   const [londoner] = actors; // the second table begins with the second system
   const surge = { kind: "act", action: "surge" };
+  // A roll on the long table kills, and the dead risk nothing, so each round has a Londolon caster of its own.
+  const surgers = actors.filter((_, n) => n % 5 === 0);
   const gear = numbers(500).map((n) => [`item${n}`, ...player.script.sheets[londoner].gear[0].slice(1)]);
   const rehearsal = { by: GM, actor: "scratch", type: "submit", sheet: { ...player.script.sheets[londoner], gear } };
   const steps = numbers(10).map((n) => ({
@@ -106,10 +108,10 @@ function heavyRequests(player, workload, signIn) {
     "8 MB of house rules": () => configure({ londolon: { surge_table: surges("word ".repeat(145)) } }),
     "reading those": () => ask({ type: "rules" }),
     "odds on 10,000 different rows": async () => {
-      const { form } = await ask({ type: "quote", by: GM, actor: londoner, command: surge });
+      const { form } = await ask({ type: "quote", by: GM, actor: surgers[0], command: surge });
       if (!form.odds) throw new Error(`There are no odds: ${JSON.stringify(form)}`);
     },
-    "a roll on them": () => submit(londoner, surge),
+    "a roll on them": () => submit(surgers.shift(), surge),
     "systems at their limits": () => configure({ definitions: numbers(2).map((n) => longestSystem(`Long ${n}`)) }),
     "40 casters joining one": async () => {
       for (const actor of actors.slice(-40)) await submit(actor, { kind: "enrol", system: "long-1" });
