@@ -188,15 +188,16 @@ class Draft(Generic[S]):
             self.hold(say("The GM approves these casts."))
 
     def formula(self, source: str, **variables: int) -> int:
-        values = []
-        for name in formulas.variables_of(source):
+        formula = formulas.read(source)
+        values: tuple[int, ...] = ()
+        for name in formula.names:
             if name in variables:
-                values.append(variables[name])
+                values += (variables[name],)
             elif name == "spell_level":
-                values.append(self.context.spell.level if self.context.spell else 0)
+                values += (self.context.spell.level if self.context.spell else 0,)
             else:
-                values.append(formulas.SHEET_VARIABLES[name](self.sheet))
-        return formulas.evaluate(source, tuple(values))
+                values += (formulas.SHEET_VARIABLES[name](self.sheet),)
+        return formula.evaluate(values)
 
     # Gates. They collect their reasons, so that the form shows all of them and all of its fields.
 
@@ -228,8 +229,8 @@ class Draft(Generic[S]):
         """Name the cost, and get back what to charge: a GM may have changed it."""
         context = self.context
         changed = context.case.tweaks.cost
-        cost = 0 if context.waived else cost
-        context.cost, context.unit = max(0, cost if changed is None else changed), unit
+        cost = changed if changed is not None else 0 if context.waived else cost
+        context.cost, context.unit = max(0, cost), unit
         return context.cost
 
     def record_payment(self, paid: int) -> None:

@@ -12,6 +12,7 @@ from leywarden_rules.sheet import ABILITIES, Sheet
 LONGEST = 500
 DEEPEST = 40
 LARGEST = 100_000
+_MOST_RESULTS = 128  # that one formula remembers
 
 Calculation = Callable[[Any], Any]  # gives its result from whatever holds the values of its names
 
@@ -137,43 +138,50 @@ def result(source: str, calculation: Calculation, values: Any) -> int:
     return whole
 
 
-@lru_cache(maxsize=1024)
-def _calculation(source: str) -> tuple[Calculation, tuple[str, ...]]:
-    names = set()
+class Formula:
+    """One of a setting. Few casters' numbers differ, so it remembers its results."""
 
-    def built(node: ast.expr, depth: int) -> Calculation:
-        check_node(node, source, depth)
-        if isinstance(node, ast.Name):
-            names.add(node.id)
-            return operator.itemgetter(node.id)
-        return combined(node, [built(operand, depth + 1) for operand in operands(node)])
+    __slots__ = ("_calculation", "_results", "_source", "names")
 
-    return built(tree_of(source), 0), tuple(sorted(names))
+    def __init__(self, source: str) -> None:
+        names = set()
+
+        def built(node: ast.expr, depth: int) -> Calculation:
+            check_node(node, source, depth)
+            if isinstance(node, ast.Name):
+                names.add(node.id)
+                return operator.itemgetter(node.id)
+            return combined(node, [built(operand, depth + 1) for operand in operands(node)])
+
+        self._source, self._calculation = source, built(tree_of(source), 0)
+        self.names = tuple(sorted(names))
+        self._results: dict[tuple[int, ...], int] = {}
+
+    def evaluate(self, values: tuple[int, ...]) -> int:
+        """Work it out for the values of its `names`, rounding down."""
+        if (known := self._results.get(values)) is not None:
+            return known
+        named = dict(zip(self.names, values, strict=True))
+        try:
+            number = result(self._source, self._calculation, named)
+        except FormulaError as error:
+            where = " when " + ", ".join(f"{name} is {value}" for name, value in named.items()) if named else ""
+            raise FormulaError(f"{error}{where}") from error
+        if len(self._results) >= _MOST_RESULTS:
+            self._results = {}
+        self._results[values] = number
+        return number
 
 
-@lru_cache(maxsize=1024)
-def variables_of(source: str) -> tuple[str, ...]:
-    return _calculation(source)[1]
-
-
-@lru_cache(maxsize=16384)
-def evaluate(source: str, values: tuple[int, ...]) -> int:
-    """Work a formula out for the values of `variables_of(source)`, rounding down."""
-    calculation, variables = _calculation(source)
-    names = dict(zip(variables, values, strict=True))
-    try:
-        return result(source, calculation, names)
-    except FormulaError as error:
-        where = " when " + ", ".join(f"{name} is {value}" for name, value in names.items()) if names else ""
-        raise FormulaError(f"{error}{where}") from error
-
+read = lru_cache(maxsize=512)(Formula)
 
 _TRIAL_RANGES: Mapping[str, range] = {"level": range(1, 21), "prof": range(2, 10), "score": range(1, 31)}
 
 
 def try_out(source: str, own_variables: Collection[str]) -> None:
     """Refuse a formula now that would fail for some ordinary caster later."""
-    names = variables_of(source)
+    formula = read(source)
+    names = formula.names
     known = [*own_variables, "spell_level", *SHEET_VARIABLES]
     for name in names:
         if name not in known:
@@ -181,7 +189,7 @@ def try_out(source: str, own_variables: Collection[str]) -> None:
     ranges = [_TRIAL_RANGES.get(name, range(-5, 11) if name.endswith("mod") else range(10)) for name in names]
     for end in (0, -1):
         corner = tuple(values[end] for values in ranges)
-        evaluate(source, corner)
+        formula.evaluate(corner)
         for index, values in enumerate(ranges):
             for value in values:
-                evaluate(source, (*corner[:index], value, *corner[index + 1 :]))
+                formula.evaluate((*corner[:index], value, *corner[index + 1 :]))

@@ -27,7 +27,7 @@ class Options:
 
     def flag(self, key: str, label: Words, default: bool = False, *, hint: Words = "") -> bool:
         value = self._typed(self._given[key], default, label) if key in self._given else default
-        self.fields.append(Field(key, label, "flag", value, hint=hint))
+        self.fields.append(Field(key, label, "flag", value, None, None, (), hint))
         return value
 
     def either(self, key: str, label: Words, no: Words, yes: Words, *, hint: Words = "") -> bool:
@@ -47,7 +47,8 @@ class Options:
         """The default is `least`. With only one possible value there is no field."""
         if key in self._pinned:
             return self._pinned[key]
-        most = max(least, most)
+        if most < least:
+            most = least
         value = least if default is None else default
         if key in self._given:
             value = self._typed(self._given[key], value, label)
@@ -56,7 +57,7 @@ class Options:
             self._refuse(text)
             value = max(least, min(value, most))
         if most > least:
-            self.fields.append(Field(key, label, "number", value, least, most, hint=hint))
+            self.fields.append(Field(key, label, "number", value, least, most, (), hint))
         return value
 
     def choice(

@@ -162,7 +162,7 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
         return best
 
 
-class Spell(Struct, frozen=True, gc=False, omit_defaults=True):
+class Spell(Struct, frozen=True, gc=False, omit_defaults=True, cache_hash=True):
     """The facts of a whole spell, whichever of its activities was used."""
 
     id: Name  # dnd5e's identifier, never a translated name

@@ -93,6 +93,8 @@ def _derived_hp(sheet: Sheet) -> int:
 
 def with_hit_points(sheet: Sheet, hp: int, max_hp: int, temp_hp: int) -> Sheet:
     """Keeps each within its bounds, and notes the change to the maximum for the next long rest."""
+    if hp == sheet.hp <= max_hp == sheet.max_hp and temp_hp == sheet.temp_hp:
+        return sheet
     max_hp = within(max_hp)
     change = max(-_MOST_COUNT, min(sheet.max_hp_change + max_hp - sheet.max_hp, _MOST_COUNT))
     hp = within(hp, max_hp)
@@ -163,4 +165,4 @@ def after(sheet: Sheet, old: State, new: State, deltas: Deltas) -> Sheet:
 
 
 def within(value: int, most: int = _MOST_COUNT) -> int:
-    return 0 if value < 0 or most < 0 else min(value, most)
+    return 0 if value < 0 or most < 0 else min(most, value)

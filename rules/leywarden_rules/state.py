@@ -155,14 +155,15 @@ def fold(state: State, events: Iterable[Event]) -> State:
 
 
 def evolve(state: State, event: Event) -> State:
-    if isinstance(event, Counted):
+    if type(event) is Counted:
         return _counted(state, event)
-    if isinstance(event, Joined):
+    if type(event) is Joined:
         return _joined(state, event)
-    if isinstance(event, Begun):
+    if type(event) is Begun:
         others = (entry for entry in state.entries if entry.id != event.entry.id)
         return replace(state, entries=(*others, event.entry))
-    return replace(state, entries=tuple(kept for entry in state.entries if (kept := _after(entry, event))))
+    entries = tuple([kept for entry in state.entries if (kept := _after(entry, event))])
+    return state if entries == state.entries else replace(state, entries=entries)
 
 
 def _counted(state: State, event: Counted) -> State:
@@ -208,10 +209,12 @@ def _joined(state: State, event: Joined) -> State:
     return replace(returning, system=event.system, own_system=event.own, entries=entries, shelf=shelf)
 
 
-def _after(
-    entry: Entry, event: Revised | Moved | Released | Ended | Rested | Elapsed | Rewound | Turned
-) -> Entry | None:
+def _after(entry: Entry, event: Event) -> Entry | None:
+    if type(event) is Elapsed:
+        return None if entry.seconds is not None and entry.began + entry.seconds <= event.time else entry
     match event:
+        case Rested():
+            return _after_rest(entry, event)
         case Ended() if event.id == entry.id:
             return None
         case Revised() if event.id == entry.id:
@@ -225,14 +228,10 @@ def _after(
             return replace(entry, item=event.item, item_name=event.item_name)
         case Released() if event.id == entry.id:
             return replace(entry, released=True, rest=event.rest) if entry.points or entry.drain else None
-        case Elapsed() if entry.seconds is not None and entry.began + entry.seconds <= event.time:
-            return None
         case Rewound():
             return replace(entry, began=entry.began - event.seconds)
         case Turned() if entry.turn == ("next" if event.started else "this"):
             return replace(entry, turn="this") if event.started else None
-        case Rested():
-            return _after_rest(entry, event)
     return entry
 
 

@@ -114,10 +114,10 @@ class System(Generic[S]):
         """An ordinary cast costs something."""
         return self.uses_slots or self.is_priced or self.pools is not _nothing
 
-    def pool_kind(self, r: Draft[S]) -> PoolKind:
-        """A system with pools may show this caster none of them."""
+    def pool_kind(self, pools: Sequence[Pool]) -> PoolKind:
+        """Takes one caster's pools. A system that has pools may show them none."""
         if self.pools is not _nothing:
-            return "points" if self.pools(r) else "none"
+            return "points" if pools else "none"
         return "stand-in" if self.has_points else "none"
 
     @cached_property
@@ -133,4 +133,8 @@ class System(Generic[S]):
         return tuple(name for name, needed in needs.items() if needed)
 
     def button(self, action_id: str) -> Button:
-        return {action.id: action for action in self.actions}[action_id].button
+        return self._buttons[action_id]
+
+    @cached_property
+    def _buttons(self) -> dict[str, Button]:
+        return {action.id: action.button for action in self.actions}

@@ -31,7 +31,7 @@ with _hidden("rich"):
 
 log = structlog.get_logger()
 _MOST_UNWRITTEN = 50_000  # lines; beyond that the oldest are dropped
-_GATHER_SECONDS = 0.02
+_GATHER_SECONDS = 0.2
 _encode = msgspec.json.Encoder(enc_hook=repr).encode
 _json_lines: "_Lines | None" = None
 

@@ -9,7 +9,8 @@ from leywarden_rules.formulas import FormulaError
 
 
 def work_out(source, **values):
-    return formulas.evaluate(source, tuple(values[name] for name in formulas.variables_of(source)))
+    formula = formulas.read(source)
+    return formula.evaluate(tuple(values[name] for name in formula.names))
 
 
 @pytest.mark.parametrize(

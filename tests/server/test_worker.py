@@ -11,14 +11,14 @@ from leywarden import limits, piecewise
 from leywarden.ledger import queries
 from leywarden.ledger.records import TableSnapshot
 from leywarden.table import memory
-from leywarden.table.worker import Worker
+from leywarden.table.worker import Worker, pace
 from leywarden_rules import table_import
 from leywarden_rules.engine import forecast
 from support.sockets import GM, PATIENCE, cast, sheet, until
 
 
 async def test_only_work_that_is_large_or_turns_out_long_leaves_the_loop(monkeypatch):
-    def where(pace):
+    def where():
         pace()
         return threading.current_thread()
 
@@ -28,12 +28,13 @@ async def test_only_work_that_is_large_or_turns_out_long_leaves_the_loop(monkeyp
     assert await worker.run(where, size=limits.LOOP_ITEMS + 1) is not here
     monkeypatch.setattr(limits, "LOOP_SECONDS", -1)
     assert await worker.run(where) is not here
+    assert where() is here  # outside a worker, nothing is stopped
 
 
 async def test_cancelled_work_stops_and_frees_its_thread():
     worker, began, over = Worker(), threading.Event(), threading.Event()
 
-    def endless(pace):
+    def endless():
         began.set()
         while not over.wait(0.001):
             pace()
@@ -42,7 +43,7 @@ async def test_cancelled_work_stops_and_frees_its_thread():
     await asyncio.to_thread(began.wait)
     task.cancel()
     try:
-        assert await asyncio.wait_for(worker.aside(lambda _: "free"), PATIENCE) == "free"
+        assert await asyncio.wait_for(worker.aside(lambda: "free"), PATIENCE) == "free"
     finally:
         over.set()
 

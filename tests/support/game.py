@@ -101,7 +101,7 @@ class Game:
     def _face(self, size):
         return self.loaded[size].pop(0) if self.loaded.get(size) else self._random.randint(1, size)
 
-    def _apply(self, ruled, record):
+    def _apply(self, record, ruled, _message):
         self.heard.append(ruled.ruling)
         self.records.append(record)
         self.latest[record.root] = record

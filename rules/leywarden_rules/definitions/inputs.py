@@ -119,7 +119,8 @@ def setting_term(name: str, spec: Setting) -> Term:
 
 
 def _worked_out(s: Scope, source: str) -> int:
-    return formulas.evaluate(source, tuple([facts.STEADY[name].read(s) for name in formulas.variables_of(source)]))
+    formula = formulas.read(source)
+    return formula.evaluate(tuple([facts.STEADY[name].read(s) for name in formula.names]))
 
 
 class Switch:

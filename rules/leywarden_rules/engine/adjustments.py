@@ -1,6 +1,9 @@
 """Setting a resource directly."""
 
+from collections.abc import Sequence
+
 from leywarden_rules.engine.drafts import EngineDraft
+from leywarden_rules.mechanics.pools import Pool
 from leywarden_rules.mechanics.tracks import as_step
 from leywarden_rules.simulated import BODY_LABELS, MOST_EXHAUSTION
 from leywarden_rules.text import say
@@ -9,8 +12,13 @@ from leywarden_rules.views import Deltas, Gauge
 FIRST_GAUGE = "pool"
 
 
-def gauges(r: EngineDraft) -> tuple[Gauge, ...]:
-    return (*[pool.gauge() for pool in r.system.pools(r)], *r.system.gauges(r))
+def gauges(r: EngineDraft, pools: Sequence[Pool] | None = None) -> tuple[Gauge, ...]:
+    """`pools` are the system's for this caster, if the caller has them already."""
+    return (*map(Pool.gauge, r.system.pools(r) if pools is None else pools), *r.system.gauges(r))
+
+
+def _has_pool(r: EngineDraft) -> bool:
+    return r.system.pool_kind(r.system.pools(r)) != "none"
 
 
 def set_resource(r: EngineDraft, key: str, value: int) -> None:
@@ -30,7 +38,7 @@ def set_resource(r: EngineDraft, key: str, value: int) -> None:
 
 
 def add_to_resource(r: EngineDraft, key: str, amount: int) -> None:
-    if key == FIRST_GAUGE and (not r.system.charges or r.system.pool_kind(r) == "none"):
+    if key == FIRST_GAUGE and (not r.system.charges or not _has_pool(r)):
         r.refuse(say("{system} has no points to add to.", system=r.system.name))
     gauge = _find(r, key)
     if pool := next((pool for pool in r.system.pools(r) if pool.key == gauge.key), None):
@@ -52,7 +60,7 @@ def _find(r: EngineDraft, key: str) -> Gauge:
         return Gauge(key, BODY_LABELS[key], getattr(sheet, key), most)
     editable = [gauge for gauge in gauges(r) if gauge.editable]
     for gauge in editable:
-        if key == gauge.key or (key == FIRST_GAUGE and r.system.pool_kind(r) != "none"):
+        if key == gauge.key or (key == FIRST_GAUGE and _has_pool(r)):
             return gauge
     known = ", ".join([*(gauge.key for gauge in editable), *BODY_LABELS])
     return r.refuse(say("There is no resource called {key}; there are {known}.", key=key, known=known))

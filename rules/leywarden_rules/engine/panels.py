@@ -42,20 +42,19 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
         return Panel(system.id, system.name, (), (Note("", system.fault),))
     try:
         r = reading(actor, snapshot, rules, time)
+        pools, entries = system.pools(r), snapshot.state.entries
         return Panel(
             system.id,
             system.name,
-            gauges=gauges(r),
-            entries=tuple(
-                [Note(e.id, e.label, _detail(e, time)) for e in snapshot.state.entries if e.show != "nowhere"]
-            ),
-            actions=tuple([each.button for each in actions_of(system) if each.who != "anyone" and each.offered(r)]),
+            gauges(r, pools),
+            tuple([Note(e.id, e.label, _detail(e, time)) for e in entries if e.show != "nowhere"]) if entries else (),
+            tuple([each.button for each in actions_of(system) if each.who != "anyone" and each.offered(r)]),
             unruled=r.rules.unruled,
             slots=system.uses_slots,
             pact_slots=bool(system.keeps_pact_slots(r)),
             intercept=aftermath.intercept(r),
             watch=system.watch,
-            pool=system.pool_kind(r),
+            pool=system.pool_kind(pools),
             nameless=system.nameless(r),
         )
     except FormulaError as error:

@@ -18,11 +18,11 @@ def hear(context: RulingContext) -> None:
     """Raises Refused, Held or Asking."""
     case = context.case
     command = case.command
-    if isinstance(command, Clock):
+    if type(command) is Clock:
         _clock(context, command)
     else:
         assert case.snapshot, "only a Clock has no actor"
-        about = command.casting if isinstance(command, Act) else None
+        about = command.casting if type(command) is Act else None
         foreign = case.rules.system_named(about.system) if about else None
         r = EngineDraft(context, case.actor, case.snapshot, foreign)
         if r.system.fault and isinstance(command, Cast | Act | Rest):
@@ -85,7 +85,7 @@ def _clock(context: RulingContext, clock: Clock) -> None:
 def _pass(r: EngineDraft, event: Event, *, always: bool = False) -> None:
     """Let time act on the entries, and say which it ended."""
     entries = r.state.entries
-    if not always and evolve(r.state, event).entries == entries:
+    if not always and evolve(r.state, event) is r.state:
         return
     r.emit(event)
     left = {entry.id for entry in r.state.entries}

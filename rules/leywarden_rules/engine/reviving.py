@@ -38,6 +38,6 @@ def actions_of(system: System[Any]) -> tuple[Action[Any], ...]:
 
 
 def remind(r: Draft[Any]) -> None:
-    if isinstance(r.command, (Heal, Rest)) and not r.bystander and r.entry(DEATH):
+    if r.entry(DEATH) and isinstance(r.command, (Heal, Rest)) and not r.bystander:
         r.note(say("{name} is dead, and stays so until the GM revives them.", name=r.sheet.name), tone="instruction")
         r.context.buttons.append(REVIVE.button)

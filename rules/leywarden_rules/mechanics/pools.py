@@ -1,6 +1,7 @@
 """Pools of points. Only what was spent is stored, so a maximum can change at any time."""
 
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from leywarden_rules.text import Words
 from leywarden_rules.views import Gauge
 
 MAIN = "points"
+_POINTS = attrgetter("points")
 
 
 @lru_cache(maxsize=256)
@@ -38,7 +40,7 @@ class Pool:
 
     @property
     def held(self) -> int:
-        return sum([entry.points for entry in self._r.state.entries]) if self.key == MAIN else 0
+        return sum(map(_POINTS, self._r.state.entries)) if self.key == MAIN else 0
 
     @property
     def available(self) -> int:

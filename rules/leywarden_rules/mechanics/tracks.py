@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.state import Counted
@@ -10,7 +12,7 @@ from leywarden_rules.text import Words
 from leywarden_rules.views import Gauge
 
 
-class Track(NamedTuple):
+class Track(Struct, frozen=True, gc=False):
     key: str
     label: Words = ""
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec import Struct
+
 from leywarden_rules.commands import Act, Cast, Value
 from leywarden_rules.dice import DiceSource
 from leywarden_rules.options import Options
@@ -27,46 +29,60 @@ class Asking(Exception):
     """The command waits for an answer, and what it did so far counts."""
 
 
-class RulingContext:
+class RulingContext(Struct, eq=False):
     """What the actors of one ruling share: its dice, options, card and outcome."""
 
-    # These are class attributes because most rulings never change them, and a cast makes many contexts.
+    case: Case
+    dice: DiceSource
+    forecast: bool = False
+    fills_card: bool = True
+    options: Options = None  # type: ignore[assignment]  # both follow from the case
+
+    drafts: dict[str, Any] = {}  # by actor
+    refusals: list[Words] = []
+    remedies: list[Button] = []
+    holds: list[Words] = []
+    hints: list[Words] = []
+    rows: list[Row] = []
+    buttons: list[Button] = []
+    random_tables: list[Field] = []
+    purposes: dict[str, int] = {}
+    reported: dict[str, Value] = {}
+    plan: dict[str, Any] = {}
+
     title: Words = ""
-    deciding = ""
+    deciding: str = ""
     deciding_check: Any = None
     named: tuple[Words, ...] = ()  # the outcomes that came about, of those whose odds the form gives
-    system_pays, any_level, slot_level = True, False, 0
+    system_pays: bool = True
+    any_level: bool = False
+    slot_level: int = 0
     fixed_level: int | None = None
     spell: Spell | None = None
     outcome: Outcome | None = None
     question: Question | None = None
     seen_by: tuple[str, ...] | None = None
-    nameless = secret_title = False
+    nameless: bool = False
+    secret_title: bool = False
     cost: int | None = None
     unit: Words = ""
     paid: int | None = None  # net of refunds, where that differs from the cost
-    regained = 0  # hit points that come back with a long rest's Constitution
-    withheld = minor = free = unruled = waived = ritual = checked = overreach = False
+    regained: int = 0  # hit points that come back with a long rest's Constitution
+    withheld: bool = False
+    minor: bool = False
+    free: bool = False
+    unruled: bool = False
+    waived: bool = False
+    ritual: bool = False
+    checked: bool = False
+    overreach: bool = False
 
-    def __init__(self, case: Case, dice: DiceSource, *, forecast: bool = False) -> None:
-        command = case.command
-        self.case = case
-        self.dice = dice
-        self.forecast = forecast
-        self.fills_card = not (forecast or case.playstyle)
-        self.drafts: dict[str, Any] = {}  # by actor
-        self.refusals: list[Words] = []
-        given = command.options if isinstance(command, (Cast, Act)) else {}
+    def __post_init__(self) -> None:
+        case, command = self.case, self.case.command
+        if self.forecast or case.playstyle:
+            self.fills_card = False
+        given = command.options if type(command) is Cast or type(command) is Act else {}
         self.options = Options(given, case.tweaks.corrections, self.refusals.append)
-        self.remedies: list[Button] = []
-        self.holds: list[Words] = []
-        self.hints: list[Words] = []
-        self.rows: list[Row] = []
-        self.buttons: list[Button] = []
-        self.random_tables: list[Field] = []
-        self.purposes: dict[str, int] = {}
-        self.reported: dict[str, Value] = {}
-        self.plan: dict[str, Any] = {}
 
     def close(self) -> None:
         """Break the reference cycle with the drafts, so that both are freed without the cycle collector."""

@@ -82,10 +82,10 @@ PLAIN: System[Settings] = System(
 
 
 def system_of(system_id: str) -> System[Any]:
+    if system_id in SHIPPED or (system_id != NO_SYSTEM and exists(system_id)):
+        return get(system_id)
     if system_id == NO_SYSTEM:
         return PLAIN
-    if exists(system_id):
-        return get(system_id)
     if system_id == rehearsal.ID:
         return rehearsal.SYSTEM
     fault = say("{cause}. Install it again and restart the server, or pick another.", cause=absence(system_id))

@@ -14,13 +14,13 @@ from leywarden.ledger.database import Damaged
 from leywarden.ledger.records import Record, TableInfo, TableSnapshot
 from leywarden.ledger.writer import RulingRow
 from leywarden.protocol.requests import Applied
-from leywarden_rules.commands import Value
 from leywarden_rules.ruling.case import CasterSnapshot
+from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.views import Button, Deltas
 
 _encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(Record).decode
-_decode_ranged = msgspec.json.Decoder(tuple[Deltas, dict[str, Value], tuple[Button, ...] | None]).decode
+_decode_ranged = msgspec.json.Decoder(tuple[Deltas, tuple[Button, ...]]).decode
 _TABLES = "SELECT key, id, name, practice, confirmed FROM tables"
 SPARE = "spare/"  # starts the id of a table that a restore is writing or deleting, which is not listed
 _REAL = f"WHERE id NOT GLOB '{SPARE}*'"
@@ -46,10 +46,10 @@ def row(table: int, record: Record, *, vouched: bool = False) -> RulingRow:
     seen made the rest. Then only what has a range is read back.
     """
     body = _encode(record)
-    if vouched and len(record.parts) == 1 and not record.cover:
-        _decode_ranged(_encode((record.parts[0].deltas, record.reported, record.card and record.card.buttons)))
-    else:
+    if not vouched or len(record.parts) != 1 or record.cover:
         decode(body)
+    elif (ranged := (record.parts[0].deltas, record.card.buttons if record.card else ())) != (NO_DELTAS, ()):
+        _decode_ranged(_encode(ranged))
     return *columns(table, record), body, checksums.of_body(table, body)
 
 

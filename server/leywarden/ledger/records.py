@@ -9,7 +9,7 @@ from leywarden import limits
 from leywarden.protocol.replies import Control, Delivery
 from leywarden.protocol.requests import User
 from leywarden_rules import simulated
-from leywarden_rules.commands import Command, Value, Visibility
+from leywarden_rules.commands import Command, Visibility
 from leywarden_rules.ruling.case import NO_TWEAKS, Case, CasterSnapshot, Change, Rulebook, Tweaks
 from leywarden_rules.sheet import Sheet
 from leywarden_rules.simulated import NO_DELTAS
@@ -105,7 +105,8 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
     cover: Cover | None = None
     plan: Plan | None = None
     cost: int | None = None
-    reported: dict[str, Value] = field(default_factory=dict, name="facts")  # the DC, the level and the like
+    # The DC, the level and the like. No browser sends these, so they have no bounds.
+    reported: dict[str, bool | int | str | tuple[str, ...]] = field(default_factory=dict, name="facts")
     controls: tuple[Control, ...] = ()
 
     # Only as it is stored; see sections.py

@@ -14,7 +14,7 @@ RulingRow = tuple[int, int, str, int | None, str, bool, bytes, int]
 Work = RulingRow | Callable[[sqlite3.Connection], Any]
 _Job = tuple[Work, "asyncio.Future[Any]"]
 
-_FULL_BATCH = 16
+_FULL_BATCH = 24
 _LARGEST_BATCH = 128
 _ROW = "(?,?,?,?,?,?,?,?)"
 

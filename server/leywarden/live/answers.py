@@ -70,10 +70,10 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
             return await _explain(table, request)
         case requests.Fetch() | requests.Waiting():
             roots = request.rulings if isinstance(request, requests.Fetch) else sorted(table.memory.waiting)
-            return await table.read(lambda db, _: _page(db, table, request.id, roots), size=len(roots))
+            return await table.read(lambda db: _page(db, table, request.id, roots), size=len(roots))
         case requests.Rules():
             async with table.lock:
-                return await table.worker.aside(lambda _: piecewise.encoded(configuring.rule_book(table, request.id)))
+                return await table.worker.aside(lambda: piecewise.encoded(configuring.rule_book(table, request.id)))
         case requests.Upload():
             client.uploads.add(request)
             return replies.Done(request.id)
@@ -81,7 +81,7 @@ async def answer(hub: Hub, room: Room, client: Client, request: requests.Request
             return await _configure(table, client, request)
         case requests.ReadRandomTable():
             pieces = client.uploads.take()
-            return await table.worker.aside(lambda _: importing.read(request, pieces))
+            return await table.worker.aside(lambda: importing.read(request, pieces))
         case requests.Grammar():
             from leywarden.live import editing
 
@@ -138,7 +138,7 @@ async def _roster(table: Table, request: requests.Roster) -> Reply:
     if table.worker.is_small(size):
         return roster.listing(table, request)
     async with table.lock:
-        return await table.worker.aside(lambda _: piecewise.encoded(roster.listing(table, request)))
+        return await table.worker.aside(lambda: piecewise.encoded(roster.listing(table, request)))
 
 
 async def _explain(table: Table, request: requests.Explain) -> Reply:
@@ -146,7 +146,7 @@ async def _explain(table: Table, request: requests.Explain) -> Reply:
     if caster.state.system == NO_SYSTEM:
         raise Rejected("not-enrolled", say("{name} plays by no magic system.", name=caster.sheet.name))
 
-    def explained(_: object) -> Reply:
+    def explained() -> Reply:
         guide = secrecy.public_guide(request.actor, caster, rules, time, request.by)
         return piecewise.encoded(replies.Explained(request.id, guide))
 
@@ -161,10 +161,10 @@ def _page(db: Handle, table: Table, request_id: str, roots: Iterable[int]) -> Re
 async def _configure(table: Table, client: Client, request: requests.Configure) -> Reply:
     if request.uploaded:
         pieces = client.uploads.take()
-        request = await table.worker.aside(lambda _: uploads.filled_in(request, b"".join(pieces)))
+        request = await table.worker.aside(lambda: uploads.filled_in(request, b"".join(pieces)))
         return await configuring.configure(table, request)
     try:
-        await table.worker.aside(lambda _: rule_files.check_depth(request.document))
+        await table.worker.aside(lambda: rule_files.check_depth(request.document))
     except RuleError as error:
         raise Rejected("limit", TOO_DEEP) from error
     return await configuring.configure(table, request)
@@ -192,7 +192,7 @@ async def _export(table: Table, client: Client, request: requests.Export) -> Rep
 
         return await editing.download(table, client, request)
     if request.format == "rules":
-        text = await table.worker.aside(lambda _: rule_files.to_toml(table.rules.document))
+        text = await table.worker.aside(lambda: rule_files.to_toml(table.rules.document))
         await client.send_paced(replies.Chunk(request.id, text))
         return replies.File(request.id, f"{stem}-house-rules.toml", "application/toml")
     kind = exports.FORMATS[request.format]

@@ -35,7 +35,7 @@ class Client:
         self.uploads = Uploads()
         self.draft: Draft | None = None  # the system editor's
         self.sections = NamedSections()
-        self.held: list[bytes] = []  # rulings that a console is yet to be sent; see `Room`
+        self.held: list[bytes] = []  # rulings that it is yet to be sent, which go ahead of anything else
         self._allowance: float = limits.MESSAGE_BURST
         self._counted_at = time.monotonic()
 
@@ -69,6 +69,7 @@ class Client:
 
     async def close(self, code: int, reason: str) -> None:
         """Aborts after a second, since a browser that has stopped reading never finishes the closing handshake."""
+        self.write()
         try:
             await asyncio.wait_for(self.socket.close(code, reason), 1)
         except TimeoutError:
@@ -80,6 +81,24 @@ class Client:
         within = allowance >= 1
         self._allowance, self._counted_at = allowance - within, now
         return within
+
+
+class Outbox:
+    """Writes the rulings that clients hold when the event loop's turn ends. In a row, writes cost half as much."""
+
+    def __init__(self) -> None:
+        self._due: list[Client] = []
+
+    def add(self, client: Client) -> None:
+        if not self._due:
+            asyncio.get_running_loop().call_soon(self._write)
+        self._due.append(client)
+
+    def _write(self) -> None:
+        due, self._due = self._due, []
+        for client in due:
+            if client.held:
+                client.write()
 
 
 def framed(message: bytes) -> bytes:

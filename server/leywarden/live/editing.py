@@ -14,22 +14,22 @@ from leywarden_rules.text import say
 
 
 async def grammar(table: Table, request: requests.Grammar) -> replies.Reply:
-    return replies.Primer(request.id, await table.worker.aside(lambda _: defining.schema()))
+    return replies.Primer(request.id, await table.worker.aside(lambda: defining.schema()))
 
 
 async def sketch(table: Table, client: Client, request: requests.Sketch) -> replies.Reply:
     pieces, rules = client.uploads.take() if request.uploaded else [], table.rules
     if request.table:
-        return await table.worker.aside(lambda _: defining.checked_row(rules, request))
+        return await table.worker.aside(lambda: defining.checked_row(rules, request))
     if request.system or request.uploaded == "toml":
 
-        def opened(_: object) -> replies.Reply:
+        def opened() -> replies.Reply:
             file = uploads.as_text(b"".join(pieces)) if request.uploaded == "toml" else None
             return piecewise.encoded(defining.opened(rules, request, file))
 
         return await table.worker.aside(opened)
 
-    def checked(_: object) -> tuple[replies.Sketched, defining.Draft | None]:
+    def checked() -> tuple[replies.Sketched, defining.Draft | None]:
         whole = replace(request, definition=uploads.as_document(b"".join(pieces))) if request.uploaded else request
         return defining.checked(rules, whole)
 
@@ -41,14 +41,14 @@ async def try_out(table: Table, client: Client, request: requests.Try) -> replie
     draft, rules = defining.sound(client.draft)
     system_id, time = draft.definition.system_id, table.memory.time
     if bench := request.bench:
-        return await table.worker.aside(lambda pace: trying.tried(request, bench, system_id, rules, table.face, pace))
+        return await table.worker.aside(trying.tried, request, bench, system_id, rules, table.face)
     own = table.enrolled(request.actor) if request.actor else None
-    return await table.worker.aside(lambda _: piecewise.encoded(trying.seated(request, own, system_id, rules, time)))
+    return await table.worker.aside(lambda: piecewise.encoded(trying.seated(request, own, system_id, rules, time)))
 
 
 async def download(table: Table, client: Client, request: requests.Export) -> replies.Reply:
     if not (draft := client.draft):
         raise Rejected("invalid", say("Mend the draft's mistake first."))
-    await client.send_paced(replies.Chunk(request.id, await table.worker.aside(lambda _: to_file(draft.definition))))
+    await client.send_paced(replies.Chunk(request.id, await table.worker.aside(lambda: to_file(draft.definition))))
     stem = draft.definition.id or f"{draft.definition.adds_to}-additions"
     return replies.File(request.id, f"{stem}.toml", "application/toml")

@@ -14,7 +14,7 @@ from leywarden import limits, practice
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
 from leywarden.ledger.store import Ledger
-from leywarden.live.client import Client
+from leywarden.live.client import Client, Outbox
 from leywarden.live.room import Room
 from leywarden.metrics import Counts
 from leywarden.pairing import Pairing
@@ -45,6 +45,7 @@ class Hub:
         self.rooms: dict[int, Room] = {}
         self.labs = asyncio.Semaphore(limits.LAB_EXPERIMENTS)
         self._face = face
+        self._outbox = Outbox()
         self._retired: set[int] = set()
         self._loading: dict[int, asyncio.Task[None]] = {}
 
@@ -87,7 +88,7 @@ class Hub:
             table = await Table.load(self.ledger, await self.ledger.read(queries.table, key), self._face)
             if table.info.practice:
                 await practice.enrol_party(table)
-            self.rooms[key] = Room(table, self.counts)
+            self.rooms[key] = Room(table, self.counts, self._outbox)
         finally:
             del self._loading[key]
 

@@ -24,7 +24,7 @@ async def simulate(hub: Hub, table: Table, client: Client, request: Simulate) ->
     document = table.rules.document
     if request.draft:
         draft = defining.sound(client.draft)[0]
-        document = await table.worker.aside(lambda _: draft.among(table.rules.document))
+        document = await table.worker.aside(lambda: draft.among(table.rules.document))
     workers = Workers(Job(request.experiment, document, own), "idle")
     # A browser treats silence as a lost server, so progress is sent even while the run is queued or gets no CPU.
     heartbeat = asyncio.create_task(workers.follow(lambda *news: client.send(Progress(request.id, *news))))

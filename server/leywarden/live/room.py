@@ -6,7 +6,7 @@ from time import monotonic
 from leywarden import limits, logs
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Record
-from leywarden.live.client import Client, encode, framed
+from leywarden.live.client import Client, Outbox, framed
 from leywarden.logs import log
 from leywarden.metrics import Counts
 from leywarden.protocol.replies import Lease, Probe, Ruled
@@ -16,7 +16,7 @@ from leywarden_rules.text import say
 
 
 class Room:
-    def __init__(self, table: Table, counts: Counts) -> None:
+    def __init__(self, table: Table, counts: Counts, outbox: Outbox) -> None:
         self.table = table
         self.clients: list[Client] = []
         self.lease_holder: Client | None = None
@@ -25,20 +25,20 @@ class Room:
         self.users = 0  # connections that are in it or on their way in
         self.empty_since = monotonic()
         self._counts = counts
+        self._outbox = outbox
         self._probed_at: float | None = None  # while a probe is unanswered
         self._unconfirmed_since = (0, 0.0)  # the last confirmed ruling, and since when later ones have been waiting
         self._joining = False
         table.publish = self._publish
 
-    def _publish(self, ruled: Ruled, record: Record) -> None:
-        frame, has_console = framed(encode(ruled)), False
+    def _publish(self, record: Record, ruled: Ruled, message: bytes) -> None:
+        frame, has_console = framed(message), False
         for client in self.clients:
+            client.held.append(frame)
             if client.foundry or client.kept_waiting:
-                client.write(frame)
-            elif self._joining:
-                client.held.append(frame)
-            else:
-                client.write(frame)
+                self._outbox.add(client)
+            elif not self._joining:
+                self._outbox.add(client)
                 has_console = True
         if has_console:
             self._join_for_a_while()

@@ -1,5 +1,7 @@
 """A section of a sheet crosses a connection once, with a name. From then on the name alone stands for it."""
 
+import sys
+
 import msgspec
 from msgspec.structs import force_setattr
 
@@ -10,11 +12,17 @@ from leywarden_rules.sheet import SECTIONS, Sheet
 from leywarden_rules.text import say
 
 
+class _Named(msgspec.Struct, frozen=True, gc=False):
+    field: str
+    section: object
+    size: int
+
+
 class NamedSections:
     """Those that one browser has sent."""
 
     def __init__(self) -> None:
-        self._named: dict[tuple[str, str], tuple[object, int]] = {}  # by field and name, with its size; oldest first
+        self._named: dict[tuple[str, str], _Named] = {}  # by field and name; oldest first
         self._bytes = 0
 
     def fill(self, request: Request) -> None:
@@ -28,17 +36,23 @@ class NamedSections:
 
     def _fill(self, sheet: Sheet) -> None:
         while self._bytes > limits.SECTION_BYTES:
-            self._bytes -= self._named.pop(next(iter(self._named)))[1]
+            self._bytes -= self._named.pop(next(iter(self._named))).size
         for key in sheet.sections.items():
-            field = key[0]
-            if field not in SECTIONS:
-                raise Rejected("malformed", say("A sheet has no section called {name}.", name=field))
-            if section := getattr(sheet, field):
-                size = len(key[1]) + len(msgspec.json.encode(section))
-                self._bytes += size - self._named.pop(key, (None, 0))[1]
-                self._named[key] = (section, size)
-            elif named := self._named.get(key):
-                force_setattr(sheet, field, named[0])
+            named = self._named.get(key)
+            if named and not getattr(sheet, named.field):
+                force_setattr(sheet, named.field, named.section)
             else:
-                raise Rejected("resend", say("The server needs the whole sheet again."))
+                self._keep(key, sheet)
         sheet.sections.clear()
+
+    def _keep(self, key: tuple[str, str], sheet: Sheet) -> None:
+        field, name = key
+        if field not in SECTIONS:
+            raise Rejected("malformed", say("A sheet has no section called {name}.", name=field))
+        if not (section := getattr(sheet, field)):
+            raise Rejected("resend", say("The server needs the whole sheet again."))
+        if replaced := self._named.pop(key, None):
+            self._bytes -= replaced.size
+        # Python finds an attribute sooner by an interned name.
+        named = self._named[key] = _Named(sys.intern(field), section, len(name) + len(msgspec.json.encode(section)))
+        self._bytes += named.size

@@ -98,7 +98,7 @@ class Session:
         table = room.table
         async with table.lock:
             welcome = await table.worker.run(
-                lambda _: piecewise.encoded(answers.welcome(table, request.id)), size=len(table.memory.casters)
+                lambda: piecewise.encoded(answers.welcome(table, request.id)), size=len(table.memory.casters)
             )
             if browser.id in room.revoked:
                 raise Rejected("not-paired", say("A GM has unpaired this browser."))

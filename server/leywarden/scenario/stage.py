@@ -45,7 +45,7 @@ class Stage:
     def _face(self, size: int) -> int:
         return self.loaded[size].pop(0) if self.loaded.get(size) else self._random.randint(1, size)
 
-    def _keep(self, _: Ruled, record: Record) -> None:
+    def _keep(self, record: Record, _ruled: Ruled, _message: bytes) -> None:
         self.records.append(record)
         self.latest[record.root] = record
 

@@ -20,7 +20,7 @@ from leywarden.protocol.replies import Previewed, Ruled
 from leywarden.protocol.requests import Amend, Submit, User
 from leywarden.table import previewing, roster
 from leywarden.table.table import Table, now
-from leywarden.table.worker import Pace
+from leywarden.table.worker import pace
 from leywarden_rules.commands import Act, Cast, Clock
 from leywarden_rules.dice import Face
 from leywarden_rules.simulated import NO_DELTAS
@@ -122,7 +122,7 @@ async def _situation(table: Table, root: int, key: str = "") -> Situation:
         check_key(versions, key)
     else:
         versions, timeline, applied = await table.read(
-            lambda db, pace: _read_past(db, table, root, key, pace), size=table.memory.head - root
+            lambda db: _read_past(db, table, root, key), size=table.memory.head - root
         )
     return Situation(
         versions=versions,
@@ -132,6 +132,7 @@ async def _situation(table: Table, root: int, key: str = "") -> Situation:
         present=await roster.present_with(table, (part.actor for part in versions[-1].parts)),
         practice=table.info.practice,
         stood=stood,
+        pace=pace,
     )
 
 
@@ -140,15 +141,13 @@ def _sole_actor(record: Record) -> str:
     return record.actor if len(record.parts) == 1 and not isinstance(record.command, (Act, Clock)) else ""
 
 
-def _read_past(
-    db: Handle, table: Table, root: int, key: str, pace: Pace
-) -> tuple[list[Record], Timeline, AppliedDeltas]:
+def _read_past(db: Handle, table: Table, root: int, key: str) -> tuple[list[Record], Timeline, AppliedDeltas]:
     versions = queries.versions(db, table.info.key, root)
     _refuse_lost(versions)
     check_key(versions, key)
     if not versions:
         raise Rejected("invalid", say("There is no ruling {number}.", number=root))
-    timeline = _read_timeline(db, table, versions[-1].position or NEVER, _sole_actor(versions[-1]), pace)
+    timeline = _read_timeline(db, table, versions[-1].position or NEVER, _sole_actor(versions[-1]))
     return versions, timeline, queries.applied(db, table.info.key, (version.number for version in versions))
 
 
@@ -164,7 +163,7 @@ def _refuse_lost(records: Iterable[Record]) -> None:
         )
 
 
-def _read_timeline(db: Handle, table: Table, position: int, actor: str, pace: Pace) -> Timeline:
+def _read_timeline(db: Handle, table: Table, position: int, actor: str) -> Timeline:
     """Reads back to `position`, and further while a record that was read amends an even earlier ruling."""
     timeline = Timeline([], actor)
     last = table.memory.last.get(actor, 0) if actor else table.memory.head
@@ -181,16 +180,16 @@ def _read_timeline(db: Handle, table: Table, position: int, actor: str, pace: Pa
 async def _revised(table: Table, request: Amend, action: Action, situation: Situation) -> tuple[Situation, Revision]:
     current = situation.versions[-1]
 
-    def revised(pace: Pace) -> Revision:
+    def revised() -> Revision:
         face = _faces(table, request, action, current)
-        return revise(request, action, situation._replace(pace=pace), face=face, at=now())
+        return revise(request, action, situation, face=face, at=now())
 
     party = situation.timeline.actors or situation.present.casters
     revision = await table.worker.run(revised, size=situation.timeline.size + len(party))
     if situation.timeline.actors and current.position and len(revision.record.parts) > 1:
         # It drew in another actor, as when a cast now spends a borrowed slot, so that actor's past is needed too.
         everyone = await table.read(
-            lambda db, pace: _read_timeline(db, table, current.position, "", pace),
+            lambda db: _read_timeline(db, table, current.position, ""),
             size=table.memory.head - current.position,
         )
         return await _revised(table, request, action, situation._replace(timeline=everyone))

@@ -47,14 +47,14 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
         if request.restore:
             wanted = replace(request, document=(await table.rules_of(request.restore)).document or None)
         try:
-            rules = await table.worker.aside(lambda _: _checked(table, wanted))
-            parts, changed = await table.worker.aside(lambda _: _effect_on_party(table, rules))
+            rules = await table.worker.aside(lambda: _checked(table, wanted))
+            parts, changed = await table.worker.aside(lambda: _effect_on_party(table, rules))
         except FormulaError as error:
             raise Rejected("invalid", say("The house rules were not changed. {cause}", cause=str(error))) from error
-        settings = await table.worker.aside(lambda _: _changed_settings(table, rules))
+        settings = await table.worker.aside(lambda: _changed_settings(table, rules))
         if request.preview:
             preview = RulesPreview(request.id, rules.document, tuple(settings), tuple(changed))
-            return await table.worker.aside(lambda _: piecewise.encoded(preview))
+            return await table.worker.aside(lambda: piecewise.encoded(preview))
         lines = (say("{setting}: {value}", setting=each.label, value=each.after) for each in settings[:_MOST_ROWS])
         rows = tuple(Row(line, gm=True) for line in lines)
         card = Card(say("House rules changed"), "", "done", rows, _undo(table), minor=True)

@@ -11,17 +11,18 @@ from leywarden_rules.ruling.case import CasterSnapshot
 def take_in(memory: TableSnapshot, record: Record, casters: list[CasterSnapshot] | None = None) -> None:
     """`casters` is each part's `after`, if the caller has it already."""
     memory.head = record.number
-    memory.confirmed = max(memory.confirmed, record.confirmed)
+    if record.confirmed > memory.confirmed:
+        memory.confirmed = record.confirmed
     if not record.amendment:
         memory.time = record.time
     if record.document is not None:
         memory.rules, memory.document = record.number, record.document
-    for part, caster in zip(record.parts, casters or [part.after for part in record.parts], strict=True):
+    for nth, part in enumerate(record.parts):
         # A command of its own brings an actor back. An override of one of its old rulings does not.
         if not (record.amendment and memory.has_left(part.actor)):
-            memory.casters[part.actor] = caster
+            memory.casters[part.actor] = casters[nth] if casters else part.after
         memory.last[part.actor] = record.number
-    if isinstance(record.command, Leave):
+    if type(record.command) is Leave:
         for actor in record.command.actors:
             memory.casters.pop(actor, None)
     if record.amendment:

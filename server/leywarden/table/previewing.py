@@ -18,7 +18,7 @@ from leywarden.overrides.revising import Revision, Situation
 from leywarden.overrides.timeline import Timeline
 from leywarden.protocol.replies import Difference, Later, Previewed
 from leywarden.table.table import Table
-from leywarden.table.worker import Pace
+from leywarden.table.worker import pace
 from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Cast, Damage, Rest, Trigger
 from leywarden_rules.engine import panels, referee
@@ -46,10 +46,9 @@ _OUTCOMES = {
 async def preview(
     table: Table, request_id: str, *, action: Action, situation: Situation, revision: Revision
 ) -> Previewed:
-    def work(pace: Pace) -> Previewed:
-        return table.ledger.read_here(_preview, table, request_id, action, situation._replace(pace=pace), revision)
-
-    return await table.worker.aside(work)
+    return await table.worker.aside(
+        lambda: table.ledger.read_here(_preview, table, request_id, action, situation, revision)
+    )
 
 
 def _preview(
@@ -123,7 +122,7 @@ def _later(
     deltas = between(old.deltas if old else simulated.NO_DELTAS, part.deltas)
     found: list[Later] = []
     for step in timeline.steps(actor, position)[:_MOST_LATER]:
-        situation.pace()
+        pace()
         record = queries.by_number(db, table.info.key, step.number) if step.own else None
         if record and (own := record.part(actor)):
             if isinstance(record.command, Rest) and record.command.length == "long":
@@ -133,7 +132,7 @@ def _later(
                 caster = CasterSnapshot(simulated.with_deltas(own.sheet, deltas), state)
                 then = {each.actor: CasterSnapshot(each.sheet, each.before) for each in record.parts}
                 case = record.case(caster, ChainMap(then, table.memory.casters), rules_of(record.rules))
-                found += _tried_again(record, replace(case, pace=situation.pace))
+                found += _tried_again(record, replace(case, pace=pace))
         state = fold(state, step.events)
     return found
 

@@ -18,7 +18,7 @@ async def rehearse(request: Rehearse) -> Rehearsed:
         info = await ledger.write(queries.add_table, "rehearsal", "Self-check", practice=True)
         # Dice show a middling face, so that the earlier steps turn out the same each time.
         table = await Table.load(ledger, info, lambda size: size // 2 + 1)
-        table.rules = HouseRules({"system": rehearsal.ID})
+        table.adopt(HouseRules({"system": rehearsal.ID}))
         for step in request.steps:
             await asyncio.sleep(0)  # a quote waits for nothing, so other tables would get no turn
             if isinstance(step, Quote):

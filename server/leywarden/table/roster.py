@@ -51,7 +51,7 @@ async def leave(table: Table, request: Submit, command: Leave, confirmed: int) -
     present = tuple(actor for actor in dict.fromkeys(command.actors) if actor in table.memory.casters)
     if not present:
         return Done(request.id)
-    return await table.commit(replace(table.blank_record(request, Leave(present)), confirmed=confirmed))
+    return await table.commit(table.blank_record(request, Leave(present), confirmed=confirmed))
 
 
 async def present_with(table: Table, actors: Iterable[str]) -> TableSnapshot:

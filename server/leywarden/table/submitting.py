@@ -1,18 +1,19 @@
 """New commands: who may give them, on which sheet they are decided, and the record that results."""
 
+from collections.abc import Awaitable
+
 from msgspec.structs import replace
 
 from leywarden import secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
-from leywarden.ledger.records import Record
+from leywarden.ledger.records import Record, TableSnapshot
 from leywarden.overrides.delivery import CAST_LIVE
 from leywarden.overrides.revising import decided
 from leywarden.protocol.replies import Done, Quoted, Ruled
 from leywarden.protocol.requests import Quote, Submit, User
 from leywarden.table import amending, roster
 from leywarden.table.table import Asked, Table
-from leywarden.table.worker import Pace
 from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Rest, Sync, Trigger
 from leywarden_rules.engine import forecast, panels, referee
@@ -27,6 +28,8 @@ from leywarden_rules.text import say
 from leywarden_rules.views import Form, Outcome
 
 MOST_CASTERS = 5000
+_ARRIVALS = {Enrol, Join}
+_OFTEN_IDLE = {Sync, Clock, Trigger}  # nothing is stored unless something comes of them
 _GM_ONLY = say("Only a GM can do that.")
 
 
@@ -35,9 +38,7 @@ async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> R
         raise Rejected("invalid", say("Only casts, rests and damage can happen unsettled."))
     if request.form != "never" and (request.unsettled or not isinstance(request.command, Cast)):
         raise Rejected("invalid", say("Only a cast that has yet to happen can wait for its form."))
-    result = await table.once(request.id, lambda: _rule(table, request, has_lease))
-    if isinstance(result, Quoted):
-        return result
+    result = await table.once(request.id, _rule, table, request, has_lease)
     if request.unsettled and isinstance(result, Ruled) and result.repeat:
         return await amending.charge_offline_cast(table, request, result, has_lease=has_lease)
     if table.memory.asked and request.actor and _could_end_a_question(request.command, result):
@@ -45,11 +46,11 @@ async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> R
     return result
 
 
-def _could_end_a_question(command: Command, result: Ruled | Done) -> bool:
+def _could_end_a_question(command: Command, result: Ruled | Done | Quoted) -> bool:
     """Most casts cannot, which spares them the reading of the ledger."""
     if isinstance(command, Cast) and isinstance(result, Ruled):
         return any(update.deltas and update.deltas.hp < 0 for update in result.ruling.updates)
-    return True
+    return not isinstance(result, Quoted)
 
 
 async def quote(table: Table, request: Quote) -> Form:
@@ -57,13 +58,13 @@ async def quote(table: Table, request: Quote) -> Form:
     command = await _with_casting(table, request.command)
     caster = await _caster(table, request.actor, request.sheet, command)
     _check_permission(table, request.by, request.actor, caster, command)
-    return await _form(table, request.by, table.case(command, request.actor, caster, time=request.time))
+    return await _form(table, request.by, table.case(command, request.actor, caster, request.time))
 
 
 async def _form(table: Table, user: User, case: Case) -> Form:
     form = forecast.quote if user.gm else secrecy.public_form
     # A quote takes no lock, so the party may change while its odds are counted.
-    return await table.worker.run(lambda pace: form(replace(case, party=dict(case.party), pace=pace)))
+    return await table.worker.run(form, replace(case, party=dict(case.party)))
 
 
 def _comes_first(form: Form, request: Submit) -> bool:
@@ -74,56 +75,58 @@ def _comes_first(form: Form, request: Submit) -> bool:
 
 async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done | Quoted:
     memory, actor, command = table.memory, request.actor, request.command
-    if isinstance(command, Act):
+    kind = type(command)
+    if type(command) is Act:
         await _check_wielder(table, actor, command)
         command = await _with_casting(table, command)
-    confirmed = max(memory.confirmed, min(request.confirmed, memory.head)) if has_lease else memory.confirmed
+    confirmed = memory.confirmed
+    if has_lease and request.confirmed > confirmed:
+        confirmed = max(confirmed, min(request.confirmed, memory.head))
     if not table.info.practice:
         _check_source(table, request, has_lease, confirmed)
-    if isinstance(command, Leave):
+    if type(command) is Leave:
         return await roster.leave(table, request, command, confirmed)
-    caster = None if isinstance(command, Clock) else await _caster(table, actor, request.sheet, command)
+    caster = None if kind is Clock else await _caster(table, actor, request.sheet, command)
     if caster:
         _check_permission(table, request.by, actor, caster, command)
-    case = table.case(command, actor, caster, time=request.time)
-    if request.form != "never" and _comes_first(form := await _form(table, request.by, case), request):
-        return Quoted(request.id, form)
-    case = replace(case, visibility=request.visibility, unsettled=request.unsettled)
-    if caster and isinstance(command, (Enrol, Join)):  # a token may be restored ahead of its base actor
+    if request.form != "never":
+        form = await _form(table, request.by, table.case(command, actor, caster, request.time))
+        if _comes_first(form, request):
+            return Quoted(request.id, form)
+    case = table.case(command, actor, caster, request.time, request.visibility, request.unsettled)
+    if caster and kind in _ARRIVALS:  # a token may be restored ahead of its base actor
         case = replace(case, party=(await roster.present_with(table, [caster.sheet.base])).casters)
     decision = await _decide(table, case)
-    if isinstance(command, (Sync, Clock, Trigger)) and _changes_nothing(table, case, decision):
+    if kind in _OFTEN_IDLE and _changes_nothing(table, case, decision):
         memory.time = case.time
         if caster:
             memory.casters[actor] = caster
         return Done(request.id)
-    undecided = replace(
-        table.blank_record(request, command),
-        confirmed=confirmed,
-        position=0,
-        delivery=CAST_LIVE.end if decision.plan or request.unsettled else CAST_LIVE.start,
-        actor=actor if caster else "",
+    delivery = CAST_LIVE.end if decision.plan or request.unsettled else CAST_LIVE.start
+    record = table.blank_record(
+        request, command, confirmed=confirmed, actor=actor if caster else "", in_force=False, delivery=delivery
     )
-
-    def recorded(pace: Pace) -> tuple[Record, list[CasterSnapshot]]:
-        casters = [change.after for change in decision.changes]
-        return decided(undecided, replace(case, pace=pace), decision, memory), casters
-
-    record, casters = await table.worker.run(recorded, size=len(decision.changes))
-    if request.unsettled and isinstance(command, Cast):
+    record, casters = await table.worker.run(_recorded, record, case, decision, memory, size=len(decision.changes))
+    if request.unsettled and kind is Cast:
         record = replace(record, would_be=await _live_outcome(table, case))
     shipped = caster is not None and table.rules.systems.is_as_shipped(caster.state.system)
-    vouched = shipped and request.sheet is not None and isinstance(command, (Cast, Rest))
+    vouched = shipped and request.sheet is not None and (kind is Cast or kind is Rest)
     ruled = await table.commit(record, casters, vouched=vouched)
     if record.outcome == "asking" and table.acknowledged < record.number:  # so it has missed no report
         table.asked = Asked(record, decision, {})
     return ruled
 
 
-async def _decide(table: Table, case: Case) -> Decision:
+def _decide(table: Table, case: Case) -> Awaitable[Decision]:
     """A clock tick concerns everyone, and a cast may need its odds to tell whether it is held."""
-    size = len(case.party) if isinstance(case.command, Clock) or table.rules.systems.shares else 1
-    return await table.worker.run(lambda pace: referee.decide(replace(case, pace=pace), table.face), size=size)
+    size = len(case.party) if type(case.command) is Clock or table.rules.systems.shares else 1
+    return table.worker.run(referee.decide, case, table.face, size=size)
+
+
+def _recorded(
+    blank: Record, case: Case, decision: Decision, present: TableSnapshot
+) -> tuple[Record, list[CasterSnapshot]]:
+    return decided(blank, case, decision, present), [change.after for change in decision.changes]
 
 
 async def _live_outcome(table: Table, case: Case) -> Outcome:
@@ -141,9 +144,10 @@ def _check_source(table: Table, request: Submit, has_lease: bool, confirmed: int
             raise Rejected("malformed", say("This command needs the actor's sheet."))
         return
     last = table.memory.last.get(request.actor, 0)
+    if sheet.applied == last or isinstance(command, (Clock, Leave)):
+        return
     # A restored actor comes with whatever flags it was saved with.
-    starts_over = isinstance(command, (Enrol, Join)) or table.memory.has_left(request.actor)
-    if sheet.applied == last or isinstance(command, (Clock, Leave)) or (starts_over and last <= confirmed):
+    if last <= confirmed and (type(command) in _ARRIVALS or table.memory.has_left(request.actor)):
         return
     if sheet.applied < last and last > confirmed:
         raise Rejected("behind", say("Earlier rulings for {name} are still being applied.", name=sheet.name))
@@ -158,7 +162,7 @@ def _check_source(table: Table, request: Submit, has_lease: bool, confirmed: int
 
 async def _caster(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot:
     seated = table.memory.casters.get(actor)
-    if isinstance(command, (Enrol, Join)):
+    if type(command) in _ARRIVALS:
         _check_system(table, command.system if isinstance(command, Enrol) else "")
     elif (seated is None or seated.state.system == NO_SYSTEM) and not (isinstance(command, Act) and command.casting):
         name = sheet.name if sheet else seated.sheet.name if seated else actor

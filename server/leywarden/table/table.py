@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, TypeVarTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -16,18 +16,21 @@ from leywarden.ledger.database import Handle, LedgerError
 from leywarden.ledger.records import Record, TableInfo, TableSnapshot
 from leywarden.ledger.store import Ledger
 from leywarden.ledger.writer import RulingRow
-from leywarden.protocol.replies import Caster, Done, Quoted, Ruled, Ruling, SystemInfo
+from leywarden.protocol.replies import Caster, Delivery, Done, Quoted, Ruled, Ruling, SystemInfo
 from leywarden.protocol.requests import Applied, Configure, Confirm, Submit
 from leywarden.table import memory, viewing
-from leywarden.table.worker import Pace, Worker
-from leywarden_rules.commands import Command
+from leywarden.table.worker import Worker, pace
+from leywarden_rules.commands import Command, Visibility
 from leywarden_rules.dice import Face
 from leywarden_rules.house_rules import HouseRules
-from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision, unhurried
+from leywarden_rules.ruling.case import Case, CasterSnapshot, Decision
 from leywarden_rules.text import say
 from leywarden_rules.views import Deltas
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+Publish = Callable[[Record, Ruled, bytes], None]  # the last is that reply as JSON
+_encode = msgspec.json.Encoder().encode
 _SNAPSHOT_EVERY = 500  # records; more on a table with many casters, so that the cost per record stays flat
 
 
@@ -46,9 +49,9 @@ class Table:
         self.face = face
         self.memory = loaded
         self.rules = rules
-        self.worker = Worker(lambda: self.rules.systems.weight)
+        self.worker = Worker(rules.systems.weight)
         self.lock = asyncio.Lock()
-        self.publish: Callable[[Ruled, Record], None] = lambda _ruled, _record: None
+        self.publish: Publish = lambda _record, _ruled, _message: None
         # Faces that a preview had to roll, by revision and die size, so that applying it gives what the GM saw.
         self.previewed: dict[int, dict[int, list[int]]] = {}
         self.asked: Asked | None = None
@@ -78,7 +81,9 @@ class Table:
         """The last ruling that Foundry has confirmed, even if that confirmation is not stored yet."""
         return max(self._acknowledged, self.confirmed)
 
-    async def once(self, request_id: str, rule: Callable[[], Awaitable[Ruled | T]]) -> Ruled | T:
+    async def once(
+        self, request_id: str, rule: Callable[[*Arguments], Awaitable[Ruled | T]], *arguments: *Arguments
+    ) -> Ruled | T:
         """Runs `rule` under the table's lock. If this id was ruled on before, returns that ruling instead.
 
         The ledger's unique index finds a repeat, so the usual command needs no look-up.
@@ -87,13 +92,13 @@ class Table:
         try:
             if self._in_doubt:
                 await self.catch_up()
-            result = await rule()
+            result = await rule(*arguments)
         except (Rejected, LedgerError):
             if repeat := await self._repeat(request_id):
                 return repeat
             raise
         else:
-            return (await self._repeat(request_id) or result) if isinstance(result, (Done, Quoted)) else result
+            return (await self._repeat(request_id) or result) if type(result) in (Done, Quoted) else result
         finally:
             self.lock.release()
 
@@ -117,11 +122,11 @@ class Table:
         try:
             # The reply is built first, so a record that cannot be shown is never stored.
             if record.is_large or not self.worker.is_small(len(record.parts)):
-                casters, ruled, sent, row = await self._prepare_large(record, casters, rules, packer)
+                casters, ruled, message, row = await self._prepare_large(record, casters, rules, packer)
             else:
                 casters = casters or [part.after for part in record.parts]
-                ruled = sent = Ruled(record.id, self._view(record, casters, rules))
-                row = queries.row(self.info.key, packer.record(record), vouched=vouched)
+                ruled = Ruled(record.id, self._view(record, casters, rules))
+                message, row = _encode(ruled), queries.row(self.info.key, packer.record(record), vouched=vouched)
             await self.ledger.append(row, packer.bodies)
         except msgspec.ValidationError as error:
             raise Rejected("invalid", say("A number would leave its range: {cause}", cause=str(error))) from error
@@ -132,8 +137,10 @@ class Table:
                     return ruled
             raise
         memory.take_in(self.memory, record, casters)
-        self.rules, self.asked = rules, None
-        self.publish(sent, record)
+        self.asked = None
+        if record.document is not None:
+            self.adopt(rules)
+        self.publish(record, ruled, message)
         if packer.met:
             if len(self._stored_sections) > 100 + 10 * len(self.memory.casters):  # most are on no sheet any more
                 self._stored_sections = {}
@@ -143,15 +150,18 @@ class Table:
             self.save_snapshot()
         return ruled
 
+    def adopt(self, rules: HouseRules) -> None:
+        self.rules, self.worker.weight = rules, rules.systems.weight
+
     async def _prepare_large(
         self, record: Record, casters: list[CasterSnapshot] | None, rules: HouseRules, packer: sections.Packer
-    ) -> tuple[list[CasterSnapshot], Ruled, Ruled, RulingRow]:
-        """Gives its casters, its reply, the same in pieces for sending, and its row. Its sections are stored."""
+    ) -> tuple[list[CasterSnapshot], Ruled, bytes, RulingRow]:
+        """Gives its casters, its reply, the same as JSON, and its row. Its sections are stored."""
 
-        def prepare(_: Pace) -> tuple[list[CasterSnapshot], Ruled, Ruled, RulingRow]:
+        def prepare() -> tuple[list[CasterSnapshot], Ruled, bytes, RulingRow]:
             after = casters or [part.after for part in record.parts]
             ruled = Ruled(record.id, self._view(record, after, rules))
-            return after, ruled, piecewise.encoded(ruled), queries.row(self.info.key, packer.large_record(record))
+            return after, ruled, piecewise.as_json(ruled), queries.row(self.info.key, packer.large_record(record))
 
         prepared = await self.worker.aside(prepare)
         await self._store_sections(packer.bodies)
@@ -172,8 +182,9 @@ class Table:
             memory.take_in(self.memory, record)
             self.asked = None
             if record.document is not None:
-                self.rules = HouseRules(record.document)
-            self.publish(Ruled(record.id, self.replayed(record)), record)
+                self.adopt(HouseRules(record.document))
+            ruled = Ruled(record.id, self.replayed(record))
+            self.publish(record, ruled, _encode(ruled))
         self._in_doubt = False
         await self._store_reports()
         return landed
@@ -227,18 +238,18 @@ class Table:
             records = queries.between(db, self.info.key, first, before)
             return [piecewise.encoded(Ruled(r.id, self.replayed(r))) for r in records]
 
-        return await self.read(lambda db, _: replay(db), size=before - first) if first < before else []
+        return await self.read(replay, size=before - first) if first < before else []
 
-    async def read(self, query: Callable[[Handle, Pace], T], *, size: int) -> T:
+    async def read(self, query: Callable[[Handle], T], *, size: int) -> T:
         """Reads about `size` records. Many are read on this table's own thread, since all tables share the ledger's."""
         if size <= limits.LOOP_ITEMS:
-            return await self.ledger.read(query, unhurried)
-        return await self.worker.aside(lambda pace: self.ledger.read_here(query, pace))
+            return await self.ledger.read(query)
+        return await self.worker.aside(lambda: self.ledger.read_here(query))
 
     async def rules_of(self, version: int) -> HouseRules:
         if version == self.memory.rules:
             return self.rules
-        return await self.worker.aside(lambda _: self.ledger.read_here(self.read_rules, version))
+        return await self.worker.aside(lambda: self.ledger.read_here(self.read_rules, version))
 
     def read_rules(self, db: Handle, version: int) -> HouseRules:
         if version == self.memory.rules:
@@ -246,33 +257,47 @@ class Table:
         record = queries.by_number(db, self.info.key, version)
         return HouseRules((record and record.document) or {})
 
-    def case(self, command: Command, actor: str, caster: CasterSnapshot | None, *, time: int | None = None) -> Case:
+    def case(
+        self,
+        command: Command,
+        actor: str,
+        caster: CasterSnapshot | None,
+        time: int | None = None,
+        visibility: Visibility = "public",
+        unsettled: bool = False,
+    ) -> Case:
         """For deciding a command as this table's next ruling."""
-        return Case(
-            command=command,
-            actor=actor,
-            snapshot=caster,
-            party=self.memory.casters,
-            rules=self.rules,
-            time=self.memory.time if time is None else time,
-            number=self.memory.head + 1,
-        )
+        present = self.memory
+        time, number = present.time if time is None else time, present.head + 1
+        return Case(command, actor, caster, present.casters, self.rules, time, number, visibility, unsettled, pace=pace)
 
-    def blank_record(self, request: Submit | Configure, command: Command | None) -> Record:
-        """This table's next ruling, as one that is in force and concerns no actor."""
-        number = self.memory.head + 1
+    def blank_record(
+        self,
+        request: Submit | Configure,
+        command: Command | None,
+        *,
+        confirmed: int = 0,
+        actor: str = "",
+        in_force: bool = True,
+        delivery: Delivery = "ready",
+    ) -> Record:
+        """This table's next ruling, with nothing decided."""
+        present = self.memory
+        number = present.head + 1
         return Record(
             number=number,
             id=request.id,
             at=now(),
+            confirmed=confirmed,
             root=number,
             key=request.id,
-            position=number,
+            position=number if in_force else 0,
+            delivery=delivery,
             by=request.by,
-            actor="",
+            actor=actor,
             command=command,
-            time=self.memory.time,
-            rules=self.memory.rules,
+            time=present.time,
+            rules=present.rules,
             outcome="done",
             parts=(),
         )
@@ -283,8 +308,8 @@ class Table:
     def _view(self, record: Record, casters: list[CasterSnapshot], rules: HouseRules) -> Ruling:
         now = self.memory.time if record.amendment else record.time
         updates = [
-            viewing.update(part.actor, caster, rules, previous=part.previous, time=now, deltas=part.sent)
-            for part, caster in zip(record.parts, casters, strict=True)
+            viewing.update(part.actor, casters[nth], rules, part.previous, now, part.sent)
+            for nth, part in enumerate(record.parts)
         ]
         ruling = viewing.ruling(record, tuple(updates))
         if record.document is None:

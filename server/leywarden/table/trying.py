@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from leywarden.errors import Rejected
 from leywarden.protocol.replies import Tried
 from leywarden.protocol.requests import Bench, Try
-from leywarden.table.worker import Pace
+from leywarden.table.worker import pace
 from leywarden_rules import simulated, srd
 from leywarden_rules.commands import Act, Cast, Clock, Enrol
 from leywarden_rules.dice import Face
@@ -52,7 +52,7 @@ def _spells(sheet: Sheet) -> tuple[Spell, ...]:
     return tuple(sorted(spells.values(), key=lambda spell: (spell.level, spell.name)))
 
 
-def tried(request: Try, bench: Bench, system_id: str, rules: HouseRules, face: Face, pace: Pace) -> Tried:
+def tried(request: Try, bench: Bench, system_id: str, rules: HouseRules, face: Face) -> Tried:
     # A new draft's id follows its name, and the caster keeps their counters all the same.
     actor, caster = bench.actor, CasterSnapshot(bench.sheet, replace(bench.state, system=system_id))
     command, time, panel = request.command, bench.time + request.seconds, None

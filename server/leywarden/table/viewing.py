@@ -39,7 +39,7 @@ def ruling(record: Record, updates: tuple[Update, ...] = ()) -> Ruling:
         unsettled=record.unsettled,
         would_be=record.would_be,
         updates=updates,
-        left=record.command.actors if isinstance(record.command, Leave) else (),
+        left=record.command.actors if type(record.command) is Leave else (),
     )
 
 
@@ -58,7 +58,7 @@ def listed(casters: tuple[Caster, ...]) -> tuple[Caster, ...]:
 
 
 def update(
-    actor: str, caster: CasterSnapshot, rules: HouseRules, *, previous: int, time: int, deltas: Deltas = NO_DELTAS
+    actor: str, caster: CasterSnapshot, rules: HouseRules, previous: int, time: int, deltas: Deltas = NO_DELTAS
 ) -> Update:
     whole = panels.describe(actor, caster, rules, time)
     panel = secrecy.public_panel(whole, actor, caster, rules, time)

@@ -4,57 +4,73 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from math import inf
 from time import perf_counter
-from typing import TypeVar
+from typing import TypeVar, TypeVarTuple
 
 from leywarden import limits
 
 T = TypeVar("T")
-Pace = Callable[[], None]  # long work calls it often, and it raises when the work should stop
+Arguments = TypeVarTuple("Arguments")
 
 
 class _Stopped(BaseException):
     """Not an Exception, so that no handler in a system's own code swallows it."""
 
 
+class _Deadline:
+    at = inf
+
+
+class _ThisThread(threading.local):
+    def __init__(self) -> None:
+        self.deadline = _Deadline()  # of the work that it is doing
+
+
+_this_thread = _ThisThread()
+
+
+def pace() -> None:
+    """Long work calls it often. It raises when a worker wants that work to stop."""
+    if perf_counter() > _this_thread.deadline.at:
+        raise _Stopped
+
+
 class Worker:
     """One table's thread, started when it is first needed. A table's long work queues only behind its own."""
 
-    def __init__(self, weight: Callable[[], int] = lambda: 1) -> None:
-        """`weight` gives how many ordinary casters' work one caster's is, under the table's rules."""
-        self._weight = weight
+    def __init__(self, weight: int = 1) -> None:
+        self.weight = weight  # how many ordinary casters' work one caster's is, under the table's rules
         self._thread = ThreadPoolExecutor(1, "table-worker")
 
     def is_small(self, size: int) -> bool:
-        return size * self._weight() <= limits.LOOP_ITEMS
+        return size * self.weight <= limits.LOOP_ITEMS
 
-    async def aside(self, work: Callable[[Pace], T]) -> T:
+    async def aside(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """If the caller is cancelled, the work stops at its next call of `pace`."""
-        abandoned = threading.Event()
+        deadline = _Deadline()
 
-        def pace() -> None:
-            if abandoned.is_set():
-                raise _Stopped
+        def paced() -> T:
+            _this_thread.deadline = deadline
+            return work(*arguments)
 
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, work, pace)
+            return await asyncio.get_running_loop().run_in_executor(self._thread, paced)
         finally:
-            abandoned.set()
+            deadline.at = -inf
 
-    async def run(self, work: Callable[[Pace], T], *, size: int = 0) -> T:
+    async def run(self, work: Callable[[*Arguments], T], *arguments: *Arguments, size: int = 0) -> T:
         """Does small work at once. `size` counts its casters or records, if that is known.
 
         Work that turns out to be long starts over aside, so it must change nothing before its last call of `pace`.
         """
         if self.is_small(size):
-            deadline = perf_counter() + limits.LOOP_SECONDS
-
-            def pace() -> None:
-                if perf_counter() > deadline:
-                    raise _Stopped
-
+            deadline = _this_thread.deadline
+            deadline.at = perf_counter() + limits.LOOP_SECONDS
             try:
-                return work(pace)
+                return work(*arguments)
             except _Stopped:
                 pass
-        return await self.aside(work)
+            finally:
+                deadline.at = inf
+        return await self.aside(work, *arguments)

@@ -1,6 +1,6 @@
 """Spell Burn: hit points and ability points make up for missing spell points."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.explaining import ABILITY_NAMES
@@ -13,7 +13,7 @@ _RULE = say("A caster who is short of points can buy the rest with hit points or
 _RECOVERY_RULE = say("Burned ability points return slowly, with long rests.")
 
 
-class Burn(NamedTuple):
+class Burn(Struct, frozen=True, gc=False):
     hp: int
     abilities: dict[Ability, int]
     unpaid: int = 0  # what is still missing when a GM lets the cast through

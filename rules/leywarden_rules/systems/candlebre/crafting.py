@@ -1,6 +1,6 @@
 """Filling a spell with energy: its base cost, scaling and augmentations."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from leywarden_rules.commands import Cast
 from leywarden_rules.draft import Draft
@@ -25,7 +25,7 @@ _AUGMENT_RULE = say("An augmentation is bought for one casting.")
 _SAVE_RULE = say("Targets save with disadvantage.")
 
 
-class Craft(NamedTuple):
+class Craft(Struct, frozen=True, gc=False):
     """A spell as its caster shaped it. Everything but `wasted` is within the energy cap."""
 
     base: int

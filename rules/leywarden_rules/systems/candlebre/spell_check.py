@@ -1,6 +1,6 @@
 """The spell check: its DC, its die, and the tokens spent on it."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from leywarden_rules.commands import Cast
 from leywarden_rules.dice import step_die
@@ -19,7 +19,7 @@ _DIE_RULE = say("Fast Casting and each attempt beyond the limit reduce the die; 
 _SPIRIT_DIE, _SPIRIT_DIE_HINT = say("Spirit tokens on the die"), say("Each raises the check die one size.")
 
 
-class Effort(NamedTuple):
+class Effort(Struct, frozen=True, gc=False):
     """What the tokens bought."""
 
     bonus: int

@@ -1,7 +1,8 @@
 """Who notices a casting, and who perceives its effect."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from leywarden_rules.commands import Cast, Creature
 from leywarden_rules.draft import Draft
@@ -23,7 +24,7 @@ _NOTICED = say("Everyone nearby notices the casting.")
 _SENSES_RULE = say("Words are heard and gestures are seen, so a blinded or deafened creature may miss a casting.")
 
 
-class Audience(NamedTuple):
+class Audience(Struct, frozen=True, gc=False):
     subtle: bool
     obvious: bool
     observers: tuple[Creature, ...]  # everyone awake on the scene, nearest first

@@ -1,8 +1,9 @@
 """What the tables for a natural 20 and a natural 1 have in common."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from leywarden_rules.commands import Creatures
@@ -17,7 +18,7 @@ from leywarden_rules.text import Words, say
 _ID = "effect"
 
 
-class Attempt(NamedTuple):
+class Attempt(Struct, frozen=True, gc=False):
     rank: int  # the level that the spell is cast at
     dc: int
     targets: Creatures

@@ -1,7 +1,9 @@
 """A caster's slots: ordinary ones on the sheet, temporary ones in a counter, and borrowed ones in pacts."""
 
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from leywarden_rules.draft import Draft
 from leywarden_rules.state import Entry
@@ -18,7 +20,7 @@ _FIRST_TO_GO: dict[Kind, int] = {"temporary": 0, "warlock": 1, "ordinary": 2, "b
 _MAX, _VALUE = attrgetter("max"), attrgetter("value")
 
 
-class Stock(NamedTuple):
+class Stock(Struct, frozen=True, gc=False):
     """Unspent slots that are all alike."""
 
     kind: Kind

@@ -31,13 +31,14 @@ class Caster:
     def formula(self, source: str, **variables: int) -> int:
         """With `mod` and `score` of the one casting ability."""
         score = self.r.sheet.abilities[self.ability]
-        return self.r.formula(source, mod=score // 2 - 5, score=score, level=self.level, **variables)
+        variables["mod"], variables["score"], variables["level"] = score // 2 - 5, score, self.level
+        return self.r.formula(source, **variables)
 
     @property
     def max_spell_level(self) -> int:
         source = self.r.caster_rules.max_spell_level
         highest = 0
-        if "highest_known" in formulas.variables_of(source):
+        if "highest_known" in formulas.read(source).names:
             highest = max([spell.level for spell in self.r.sheet.spells], default=0)
         return self.formula(source, reserve=self.pool.available, highest_known=highest)
 
