@@ -114,7 +114,7 @@ async def test_two_gms_at_once_get_one_result_and_one_message(tmp_path):
         surge = await game.do(SURGE, **HARD)
         requests = game.amendment(surge, "undo"), game.amendment(surge, "fail", by=OTHER_GM)
         first, second = await asyncio.gather(*(amending.amend(game.table, r) for r in requests), return_exceptions=True)
-        assert first.ruling.outcome == "undone"
+        assert first.outcome == "undone"
         assert isinstance(second, Rejected)
         assert (second.code, str(second).split()[0]) == ("conflict", "Gwen")
         assert game.now("points", "hp") == (5, 30)

@@ -56,7 +56,7 @@ async def check_loading(game):
     assert stored == game.records
     from_records = TableSnapshot()
     for record in stored:
-        memory.take_in(from_records, record)
+        memory.take_in(from_records, memory.gist_of(record))
     for loaded in (from_records, await game.ledger.read(memory.load, table.info.key)):
         assert durable(loaded, table) == durable(table.memory, table)
 

@@ -2,6 +2,7 @@
 
 import random
 from contextlib import asynccontextmanager
+from functools import partial
 from itertools import count
 
 import pytest
@@ -14,6 +15,7 @@ from leywarden.protocol.replies import Ruled
 from leywarden.protocol.requests import Amend, Applied, Configure, Confirm, Quote, Submit, User
 from leywarden.scenario.format import GEAR
 from leywarden.table import amending, configuring, exports, submitting
+from leywarden.table.memory import Gist
 from leywarden.table.table import Table
 from leywarden_rules import simulated, srd
 from leywarden_rules.commands import Act, Cast, Enrol, Rest, Sync
@@ -87,7 +89,7 @@ class Game:
 
     async def _load(self, info):
         self.table = await Table.load(self.ledger, info, self._face)
-        self.table.publish = self._apply
+        self.table.announcer = lambda record, ruled: partial(self._apply, record, ruled)
 
     async def reload(self):
         if self.folder:
@@ -101,7 +103,7 @@ class Game:
     def _face(self, size):
         return self.loaded[size].pop(0) if self.loaded.get(size) else self._random.randint(1, size)
 
-    def _apply(self, record, ruled, _message):
+    def _apply(self, record, ruled):
         self.heard.append(ruled.ruling)
         self.records.append(record)
         self.latest[record.root] = record
@@ -127,6 +129,8 @@ class Game:
         else:
             handle = submitting.submit if isinstance(request, Submit) else amending.amend
             reply = await handle(self.table, request, has_lease=True)
+        if isinstance(reply, Gist):
+            reply = Ruled(request.id, next(each for each in reversed(self.heard) if each.number == reply.number))
         assert not any(self.loaded.values()), f"faces were not used: {self.loaded}"
         if self.confirms:
             await self.confirm()

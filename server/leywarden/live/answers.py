@@ -18,6 +18,7 @@ from leywarden.live.room import Room
 from leywarden.protocol import replies, requests
 from leywarden.protocol.replies import Reply
 from leywarden.table import amending, configuring, history, rehearsing, roster, submitting, viewing
+from leywarden.table.memory import Gist
 from leywarden.table.table import Table
 from leywarden_rules import srd
 from leywarden_rules.house_rules import RuleError
@@ -42,7 +43,8 @@ SLOW = {
 TOO_DEEP = say("The message is nested more than {most} deep.", most=limits.NESTING)
 
 
-async def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Reply | None:
+async def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Reply | Gist | None:
+    """A gist stands for a new ruling, which has gone to everyone at the table."""
     table, has_lease = room.table, client is room.lease_holder
     match request:
         case requests.Submit():
@@ -158,7 +160,7 @@ def _page(db: Handle, table: Table, request_id: str, roots: Iterable[int]) -> Re
     return piecewise.encoded(replies.Page(request_id, tuple(map(viewing.ruling, records))))
 
 
-async def _configure(table: Table, client: Client, request: requests.Configure) -> Reply:
+async def _configure(table: Table, client: Client, request: requests.Configure) -> Reply | Gist:
     if request.uploaded:
         pieces = client.uploads.take()
         request = await table.worker.aside(lambda: uploads.filled_in(request, b"".join(pieces)))

@@ -1,12 +1,14 @@
 """The browsers at one table, and which of them holds the lease."""
 
 import asyncio
+from collections.abc import Callable
+from functools import partial
 from time import monotonic
 
-from leywarden import limits, logs
+from leywarden import limits, logs, piecewise
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Record
-from leywarden.live.client import Client, Outbox, framed
+from leywarden.live.client import Client, Outbox, encode, framed
 from leywarden.logs import log
 from leywarden.metrics import Counts
 from leywarden.protocol.replies import Lease, Probe, Ruled
@@ -29,10 +31,21 @@ class Room:
         self._probed_at: float | None = None  # while a probe is unanswered
         self._unconfirmed_since = (0, 0.0)  # the last confirmed ruling, and since when later ones have been waiting
         self._joining = False
-        table.publish = self._publish
+        table.announcer = self._announcement
 
-    def _publish(self, record: Record, ruled: Ruled, message: bytes) -> None:
-        frame, has_console = framed(message), False
+    def _announcement(self, record: Record, ruled: Ruled) -> Callable[[], None]:
+        line = {
+            "event": "ruling",
+            "table": self.table.info.id,
+            "number": record.number,
+            "kind": record.amendment or ruled.ruling.kind,
+            "actor": record.actor,
+            "outcome": record.outcome,
+        }
+        return partial(self._publish, framed(piecewise.as_json(ruled) if record.is_large else encode(ruled)), line)
+
+    def _publish(self, frame: bytes, line: dict[str, object]) -> None:
+        has_console = False
         for client in self.clients:
             client.held.append(frame)
             if client.foundry or client.kept_waiting:
@@ -43,16 +56,7 @@ class Room:
         if has_console:
             self._join_for_a_while()
         self._counts.rulings += 1
-        logs.routine(
-            {
-                "event": "ruling",
-                "table": self.table.info.id,
-                "number": record.number,
-                "kind": record.amendment or ruled.ruling.kind,
-                "actor": record.actor,
-                "outcome": record.outcome,
-            }
-        )
+        logs.routine(line)
 
     def _join_for_a_while(self) -> None:
         """A console that only watches gets a burst of rulings in a few writes, and the first of them at once."""

@@ -18,8 +18,9 @@ from leywarden.live.client import Client
 from leywarden.live.hub import Hub
 from leywarden.live.room import Room
 from leywarden.logs import log
-from leywarden.protocol.replies import Error, Reply, Ruled
+from leywarden.protocol.replies import Error, Reply
 from leywarden.protocol.requests import Confirm, Hello, Pair, Request, Simulate, Submit
+from leywarden.table.memory import Gist
 from leywarden_rules.text import say
 
 _ANY_REQUEST = protocol.union_of(Request)
@@ -175,7 +176,7 @@ class Session:
         self._reject(request_id, rejected)
         return None
 
-    async def _answer(self, request: Request, answering: Awaitable[Reply | None]) -> bool:
+    async def _answer(self, request: Request, answering: Awaitable[Reply | Gist | None]) -> bool:
         """Sends the reply, or an error. Returns False after an error."""
         try:
             reply = await answering
@@ -199,8 +200,7 @@ class Session:
             log.exception("request failed", request=type(request).__name__)
             rejected = Rejected("internal", say("The server met a fault and changed nothing. Its log has the details."))
         else:
-            # A new ruling has already gone to everyone at the table.
-            if reply is not None and not (isinstance(reply, Ruled) and not reply.repeat):
+            if not isinstance(reply, Gist) and reply is not None:
                 self.client.send(reply)
             return True
         self._reject(getattr(request, "id", ""), rejected)

@@ -3,14 +3,15 @@
 import random
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from itertools import count
 
 from leywarden.ledger import queries
 from leywarden.ledger.records import Record
 from leywarden.ledger.store import Ledger
-from leywarden.protocol.replies import Ruled
 from leywarden.protocol.requests import Amend, Configure, Submit, User
 from leywarden.table import amending, configuring, submitting
+from leywarden.table.memory import Gist
 from leywarden.table.table import Table
 from leywarden_rules.commands import Command, Value, Visibility
 from leywarden_rules.engine import panels
@@ -30,7 +31,7 @@ class Stage:
         self._random = random.Random(seed)
         self._ids = map(str, count(1))
         table.face = self._face
-        table.publish = self._keep
+        table.announcer = lambda record, _: partial(self._keep, record)
 
     @classmethod
     @asynccontextmanager
@@ -45,7 +46,7 @@ class Stage:
     def _face(self, size: int) -> int:
         return self.loaded[size].pop(0) if self.loaded.get(size) else self._random.randint(1, size)
 
-    def _keep(self, record: Record, _ruled: Ruled, _message: bytes) -> None:
+    def _keep(self, record: Record) -> None:
         self.records.append(record)
         self.latest[record.root] = record
 
@@ -64,7 +65,7 @@ class Stage:
         """Returns None if the command changed nothing."""
         request = Submit(next(self._ids), GM, actor, command, sheet, time, visibility)
         result = await submitting.submit(self.table, request)
-        return self.latest[result.ruling.root] if isinstance(result, Ruled) else None
+        return self.latest[result.root] if isinstance(result, Gist) else None
 
     async def amend(self, root: int, action: str, values: Mapping[str, Value] = {}) -> Record:
         request = Amend(next(self._ids), GM, root, action, self.latest[root].number, dict(values))

@@ -19,7 +19,9 @@ from leywarden.overrides.timeline import NEVER, Timeline
 from leywarden.protocol.replies import Previewed, Ruled
 from leywarden.protocol.requests import Amend, Submit, User
 from leywarden.table import previewing, roster
-from leywarden.table.table import Table, now
+from leywarden.table.memory import Gist
+from leywarden.table.preparing import prepared
+from leywarden.table.table import Prepared, Table, now
 from leywarden.table.worker import pace
 from leywarden_rules.commands import Act, Cast, Clock
 from leywarden_rules.dice import Face
@@ -29,8 +31,8 @@ from leywarden_rules.text import say
 _MOST_PREVIEWS = 64
 
 
-async def amend(table: Table, request: Amend, *, has_lease: bool = False) -> Ruled | Previewed:
-    async def rule() -> Ruled | Previewed:
+async def amend(table: Table, request: Amend, *, has_lease: bool = False) -> Gist | Ruled | Previewed:
+    async def rule() -> Prepared | Previewed:
         confirmed = max(table.confirmed, min(request.confirmed, table.memory.head)) if has_lease else table.confirmed
         situation = await _situation(table, request.ruling, request.key)
         action = actions.permitted(request, situation.versions[-1])
@@ -44,11 +46,11 @@ async def amend(table: Table, request: Amend, *, has_lease: bool = False) -> Rul
             if request.preview or shown.seal != request.seal:
                 return shown
         _, revision = await _revised(table, request, action, situation)
-        return await table.commit(replace(revision.record, confirmed=confirmed))
+        return await prepared(table, replace(revision.record, confirmed=confirmed))
 
     result = await table.once(request.id, rule)
-    if isinstance(result, Ruled) and table.memory.asked and request.action != "answer":
-        await lapse_questions(table, result.ruling.actor, request.by)
+    if table.memory.asked and request.action != "answer" and not isinstance(result, Previewed):
+        await lapse_questions(table, result.actor if isinstance(result, Gist) else result.ruling.actor, request.by)
     return result
 
 
@@ -88,7 +90,7 @@ async def _lapse(table: Table, situation: Situation, by: User) -> None:
     assert action, "only a ruling that asks has a question"
     amendment = Amend(id=f"lapsed/{current.number}", by=by, ruling=current.root, action=action.name)
     _, revision = await _revised(table, amendment, action, situation)
-    await table.commit(revision.record)
+    await table.commit(await prepared(table, revision.record))
 
 
 async def charge_offline_cast(table: Table, request: Submit, repeat: Ruled, *, has_lease: bool) -> Ruled:
@@ -103,7 +105,8 @@ async def charge_offline_cast(table: Table, request: Submit, repeat: Ruled, *, h
             return repeat
         amendment = Amend(id=f"{request.id}/settled", by=request.by, ruling=current.root, action=action.name)
         _, revision = await _revised(table, amendment, action, situation)
-        return Ruled(request.id, (await table.commit(revision.record)).ruling, repeat=True)
+        await table.commit(await prepared(table, revision.record))
+        return replace(table.replayed(revision.record), id=request.id, repeat=True)
 
 
 def check_key(versions: list[Record], key: str) -> None:

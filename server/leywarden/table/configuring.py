@@ -10,8 +10,10 @@ from leywarden.errors import Rejected
 from leywarden.ledger.records import Part
 from leywarden.protocol.replies import Difference, RuleBook, Ruled, RulesPreview
 from leywarden.protocol.requests import Configure
+from leywarden.table.memory import Gist
+from leywarden.table.preparing import prepared
 from leywarden.table.previewing import differences
-from leywarden.table.table import Table
+from leywarden.table.table import Prepared, Table
 from leywarden_rules import house_rules, srd, systems
 from leywarden_rules.commands import Enrol, Value
 from leywarden_rules.engine import panels, referee
@@ -37,8 +39,8 @@ def rule_book(table: Table, request_id: str) -> RuleBook:
     return RuleBook(request_id, version, document, schemas, defaults, tuple(CLASSES), spells, srd.renamed())
 
 
-async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
-    async def rule() -> Ruled | RulesPreview:
+async def configure(table: Table, request: Configure) -> Gist | Ruled | RulesPreview:
+    async def rule() -> Prepared | RulesPreview:
         if not request.by.gm:
             raise Rejected("forbidden", say("Only a GM can change the house rules."))
         if request.version not in (None, table.memory.rules):
@@ -59,7 +61,7 @@ async def configure(table: Table, request: Configure) -> Ruled | RulesPreview:
         rows = tuple(Row(line, gm=True) for line in lines)
         card = Card(say("House rules changed"), "", "done", rows, _undo(table), minor=True)
         record = replace(table.blank_record(request, None), parts=tuple(parts), card=card)
-        return await table.commit(replace(record, document=rules.document, rules=record.number), rules=rules)
+        return await prepared(table, replace(record, document=rules.document, rules=record.number), rules=rules)
 
     return await table.once(request.id, rule)
 

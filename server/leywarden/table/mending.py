@@ -74,11 +74,11 @@ class _Mender:
         at = 0
         for number in self._lost:
             for record in queries.between(self._db, self._table.key, self._memory.head + 1, number):
-                memory.take_in(self._memory, record)
+                memory.take_in(self._memory, memory.gist_of(record))
                 at = record.at
             stand_in = self._stand_in(number, at)
             queries.add_record(self._db, self._table.key, stand_in)
-            memory.take_in(self._memory, stand_in)
+            memory.take_in(self._memory, memory.gist_of(stand_in))
         # Where nothing was lost, the snapshot is better than a replay: it has the latest sheets.
         self._memory = memory.load(self._db, self._table.key, self._memory if self._lost else self._snapshot)
 

@@ -2,12 +2,14 @@
 
 import asyncio
 from contextlib import closing
+from functools import partial
 
 from leywarden.ledger import queries
 from leywarden.ledger.store import Ledger
 from leywarden.protocol.replies import Quoted, Rehearsed, Ruled
 from leywarden.protocol.requests import Amend, Quote, Rehearse
 from leywarden.table import amending, submitting
+from leywarden.table.memory import Gist
 from leywarden.table.table import Table
 from leywarden_rules.house_rules import HouseRules
 from leywarden_rules.systems import rehearsal
@@ -19,6 +21,8 @@ async def rehearse(request: Rehearse) -> Rehearsed:
         # Dice show a middling face, so that the earlier steps turn out the same each time.
         table = await Table.load(ledger, info, lambda size: size // 2 + 1)
         table.adopt(HouseRules({"system": rehearsal.ID}))
+        heard: dict[int, Ruled] = {}
+        table.announcer = lambda record, ruled: partial(heard.__setitem__, record.number, ruled)
         for step in request.steps:
             await asyncio.sleep(0)  # a quote waits for nothing, so other tables would get no turn
             if isinstance(step, Quote):
@@ -27,4 +31,6 @@ async def rehearse(request: Rehearse) -> Rehearsed:
                 reply = await (
                     amending.amend(table, step) if isinstance(step, Amend) else submitting.submit(table, step)
                 )
+    if isinstance(reply, Gist):
+        reply = heard[reply.number]
     return Rehearsed(request.id, reply if isinstance(reply, Quoted | Ruled) else None)

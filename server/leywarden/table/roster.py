@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from leywarden.errors import Rejected
 from leywarden.ledger.database import Handle
 from leywarden.ledger.records import TableSnapshot
-from leywarden.protocol.replies import Casters, Done, Ruled
+from leywarden.protocol.replies import Casters, Done
 from leywarden.protocol.requests import Roster, Submit
 from leywarden.table import memory, viewing
-from leywarden.table.table import Table
+from leywarden.table.preparing import prepared
+from leywarden.table.table import Prepared, Table
 from leywarden_rules.commands import Leave
 from leywarden_rules.engine import panels
 from leywarden_rules.ruling.case import CasterSnapshot
@@ -44,14 +45,14 @@ def _newcomers_panel(table: Table) -> Panel | None:
     return character and monster and replace(character, nameless=monster.nameless)
 
 
-async def leave(table: Table, request: Submit, command: Leave, confirmed: int) -> Ruled | Done:
+async def leave(table: Table, request: Submit, command: Leave, confirmed: int) -> Prepared | Done:
     """The record has no parts, since nobody's state changes and thousands may leave at once."""
     if not request.by.gm:
         raise Rejected("forbidden", say("Only a GM can do that."))
     present = tuple(actor for actor in dict.fromkeys(command.actors) if actor in table.memory.casters)
     if not present:
         return Done(request.id)
-    return await table.commit(table.blank_record(request, Leave(present), confirmed=confirmed))
+    return await prepared(table, table.blank_record(request, Leave(present), confirmed=confirmed))
 
 
 async def present_with(table: Table, actors: Iterable[str]) -> TableSnapshot:

@@ -13,7 +13,9 @@ from leywarden.overrides.revising import decided
 from leywarden.protocol.replies import Done, Quoted, Ruled
 from leywarden.protocol.requests import Quote, Submit, User
 from leywarden.table import amending, roster
-from leywarden.table.table import Asked, Table
+from leywarden.table.memory import Gist
+from leywarden.table.preparing import prepared
+from leywarden.table.table import Asked, Prepared, Table
 from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Rest, Sync, Trigger
 from leywarden_rules.engine import forecast, panels, referee
@@ -33,23 +35,24 @@ _OFTEN_IDLE = {Sync, Clock, Trigger}  # nothing is stored unless something comes
 _GM_ONLY = say("Only a GM can do that.")
 
 
-async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> Ruled | Done | Quoted:
+async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> Gist | Ruled | Done | Quoted:
+    """Gives the gist of a new ruling, which has been announced, or else the reply."""
     if request.unsettled and isinstance(request.command, (Act, Adjust, Enrol, Join, Leave)):
         raise Rejected("invalid", say("Only casts, rests and damage can happen unsettled."))
     if request.form != "never" and (request.unsettled or not isinstance(request.command, Cast)):
         raise Rejected("invalid", say("Only a cast that has yet to happen can wait for its form."))
     result = await table.once(request.id, _rule, table, request, has_lease)
-    if request.unsettled and isinstance(result, Ruled) and result.repeat:
+    if request.unsettled and isinstance(result, Ruled):
         return await amending.charge_offline_cast(table, request, result, has_lease=has_lease)
     if table.memory.asked and request.actor and _could_end_a_question(request.command, result):
         await amending.lapse_questions(table, request.actor, request.by)
     return result
 
 
-def _could_end_a_question(command: Command, result: Ruled | Done | Quoted) -> bool:
+def _could_end_a_question(command: Command, result: Gist | Ruled | Done | Quoted) -> bool:
     """Most casts cannot, which spares them the reading of the ledger."""
-    if isinstance(command, Cast) and isinstance(result, Ruled):
-        return any(update.deltas and update.deltas.hp < 0 for update in result.ruling.updates)
+    if isinstance(command, Cast) and isinstance(result, Gist):
+        return result.hurts
     return not isinstance(result, Quoted)
 
 
@@ -73,7 +76,7 @@ def _comes_first(form: Form, request: Submit) -> bool:
     return form.free or form.unruled or (form.ask and wanted)
 
 
-async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done | Quoted:
+async def _rule(table: Table, request: Submit, has_lease: bool) -> Prepared | Done | Quoted:
     memory, actor, command = table.memory, request.actor, request.command
     kind = type(command)
     if type(command) is Act:
@@ -111,10 +114,10 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Ruled | Done 
         record = replace(record, would_be=await _live_outcome(table, case))
     shipped = caster is not None and table.rules.systems.is_as_shipped(caster.state.system)
     vouched = shipped and request.sheet is not None and (kind is Cast or kind is Rest)
-    ruled = await table.commit(record, casters, vouched=vouched)
-    if record.outcome == "asking" and table.acknowledged < record.number:  # so it has missed no report
-        table.asked = Asked(record, decision, {})
-    return ruled
+    ruling = await prepared(table, record, casters, vouched=vouched)
+    if record.outcome == "asking":
+        ruling.asked = Asked(record, decision, {})
+    return ruling
 
 
 def _decide(table: Table, case: Case) -> Awaitable[Decision]:
@@ -125,8 +128,8 @@ def _decide(table: Table, case: Case) -> Awaitable[Decision]:
 
 def _recorded(
     blank: Record, case: Case, decision: Decision, present: TableSnapshot
-) -> tuple[Record, list[CasterSnapshot]]:
-    return decided(blank, case, decision, present), [change.after for change in decision.changes]
+) -> tuple[Record, dict[str, CasterSnapshot]]:
+    return decided(blank, case, decision, present), {change.actor: change.after for change in decision.changes}
 
 
 async def _live_outcome(table: Table, case: Case) -> Outcome:

@@ -16,9 +16,10 @@ from leywarden.ledger.database import Handle, LedgerError
 from leywarden.ledger.records import Record, TableInfo, TableSnapshot
 from leywarden.ledger.store import Ledger
 from leywarden.ledger.writer import RulingRow
-from leywarden.protocol.replies import Caster, Delivery, Done, Quoted, Ruled, Ruling, SystemInfo
+from leywarden.protocol.replies import Caster, Delivery, Done, Quoted, Ruled
 from leywarden.protocol.requests import Applied, Configure, Confirm, Submit
 from leywarden.table import memory, viewing
+from leywarden.table.memory import Gist
 from leywarden.table.worker import Worker, pace
 from leywarden_rules.commands import Command, Visibility
 from leywarden_rules.dice import Face
@@ -29,8 +30,8 @@ from leywarden_rules.views import Deltas
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
-Publish = Callable[[Record, Ruled, bytes], None]  # the last is that reply as JSON
-_encode = msgspec.json.Encoder().encode
+# Sees a ruling before it is durable, on any thread, and so must tell nobody. What it returns is called afterwards.
+Announcer = Callable[[Record, Ruled], Callable[[], None]]
 _SNAPSHOT_EVERY = 500  # records; more on a table with many casters, so that the cost per record stays flat
 
 
@@ -42,6 +43,18 @@ class Asked(NamedTuple):
     applied: dict[tuple[int, str], Deltas]  # what Foundry has reported of it
 
 
+class Prepared(msgspec.Struct, gc=False):
+    """A ruling that only waits for its commit. Dozens wait at once, and the less each holds, the faster all go."""
+
+    id: str
+    row: RulingRow
+    packer: sections.Packer
+    gist: Gist
+    rules: HouseRules  # those that hold after it
+    announce: Callable[[], None]
+    asked: Asked | None = None
+
+
 class Table:
     def __init__(self, ledger: Ledger, info: TableInfo, loaded: TableSnapshot, rules: HouseRules, face: Face) -> None:
         self.ledger = ledger
@@ -51,11 +64,11 @@ class Table:
         self.rules = rules
         self.worker = Worker(rules.systems.weight)
         self.lock = asyncio.Lock()
-        self.publish: Publish = lambda _record, _ruled, _message: None
+        self.announcer: Announcer = lambda _record, _ruled: lambda: None
         # Faces that a preview had to roll, by revision and die size, so that applying it gives what the GM saw.
         self.previewed: dict[int, dict[int, list[int]]] = {}
         self.asked: Asked | None = None
-        self._stored_sections: sections.Known = {}
+        self.stored_sections: sections.Known = {}
         self._since_snapshot = 0
         self._in_doubt = False
         # A browser confirms a ruling only once, so a confirmation that could not be stored is kept for another try.
@@ -82,9 +95,9 @@ class Table:
         return max(self._acknowledged, self.confirmed)
 
     async def once(
-        self, request_id: str, rule: Callable[[*Arguments], Awaitable[Ruled | T]], *arguments: *Arguments
-    ) -> Ruled | T:
-        """Runs `rule` under the table's lock. If this id was ruled on before, returns that ruling instead.
+        self, request_id: str, rule: Callable[[*Arguments], Awaitable[Prepared | T]], *arguments: *Arguments
+    ) -> Gist | Ruled | T:
+        """Runs `rule` under the table's lock and commits what it prepared. A repeated id gets its first ruling instead.
 
         The ledger's unique index finds a repeat, so the usual command needs no look-up.
         """
@@ -93,82 +106,49 @@ class Table:
             if self._in_doubt:
                 await self.catch_up()
             result = await rule(*arguments)
+            if isinstance(result, Prepared):
+                return await self.commit(result)
         except (Rejected, LedgerError):
-            if repeat := await self._repeat(request_id):
+            if repeat := await self.repeat(request_id):
                 return repeat
             raise
         else:
-            return (await self._repeat(request_id) or result) if type(result) in (Done, Quoted) else result
+            return (await self.repeat(request_id) or result) if isinstance(result, (Done, Quoted)) else result
         finally:
             self.lock.release()
 
-    async def _repeat(self, request_id: str) -> Ruled | None:
+    async def repeat(self, request_id: str) -> Ruled | None:
         record = await self.ledger.read(queries.by_command, self.info.key, request_id)
-        return Ruled(request_id, self.replayed(record), repeat=True) if record else None
+        return replace(self.replayed(record), repeat=True) if record else None
 
-    async def commit(
-        self,
-        record: Record,
-        casters: list[CasterSnapshot] | None = None,
-        rules: HouseRules | None = None,
-        *,
-        vouched: bool = False,
-    ) -> Ruled:
-        """Call with the lock held. `casters` is each part's `after`, if the caller has it already.
-
-        A record that sets the house rules comes with its `rules`. For `vouched`, see `queries.row`.
-        """
-        rules, packer = rules or self.rules, sections.Packer(self._stored_sections)
+    async def commit(self, ruling: Prepared) -> Gist:
+        """Call with the lock held. When it returns, the table's browsers have been told."""
         try:
-            # The reply is built first, so a record that cannot be shown is never stored.
-            if record.is_large or not self.worker.is_small(len(record.parts)):
-                casters, ruled, message, row = await self._prepare_large(record, casters, rules, packer)
-            else:
-                casters = casters or [part.after for part in record.parts]
-                ruled = Ruled(record.id, self._view(record, casters, rules))
-                message, row = _encode(ruled), queries.row(self.info.key, packer.record(record), vouched=vouched)
-            await self.ledger.append(row, packer.bodies)
-        except msgspec.ValidationError as error:
-            raise Rejected("invalid", say("A number would leave its range: {cause}", cause=str(error))) from error
+            await self.ledger.append(ruling.row, ruling.packer.bodies)
         except LedgerError:
             self._in_doubt = True  # a commit that reports a failure may have been stored all the same
             with suppress(LedgerError):
-                if any(landed.id == record.id for landed in await self.catch_up()):
-                    return ruled
+                if any(landed.id == ruling.id for landed in await self.catch_up()):
+                    return ruling.gist
             raise
-        memory.take_in(self.memory, record, casters)
-        self.asked = None
-        if record.document is not None:
-            self.adopt(rules)
-        self.publish(record, ruled, message)
-        if packer.met:
-            if len(self._stored_sections) > 100 + 10 * len(self.memory.casters):  # most are on no sheet any more
-                self._stored_sections = {}
-            self._stored_sections |= packer.met
+        memory.take_in(self.memory, ruling.gist)
+        self.asked = ruling.asked
+        if ruling.rules is not self.rules:
+            self.adopt(ruling.rules)
+        ruling.announce()
+        if ruling.packer.met:
+            if len(self.stored_sections) > 100 + 10 * len(self.memory.casters):  # most are on no sheet any more
+                self.stored_sections = {}
+            self.stored_sections |= ruling.packer.met
         self._since_snapshot += 1
         if self._since_snapshot >= _SNAPSHOT_EVERY + 10 * len(self.memory.casters):
             self.save_snapshot()
-        return ruled
+        return ruling.gist
 
     def adopt(self, rules: HouseRules) -> None:
         self.rules, self.worker.weight = rules, rules.systems.weight
 
-    async def _prepare_large(
-        self, record: Record, casters: list[CasterSnapshot] | None, rules: HouseRules, packer: sections.Packer
-    ) -> tuple[list[CasterSnapshot], Ruled, bytes, RulingRow]:
-        """Gives its casters, its reply, the same as JSON, and its row. Its sections are stored."""
-
-        def prepare() -> tuple[list[CasterSnapshot], Ruled, bytes, RulingRow]:
-            after = casters or [part.after for part in record.parts]
-            ruled = Ruled(record.id, self._view(record, after, rules))
-            return after, ruled, piecewise.as_json(ruled), queries.row(self.info.key, packer.large_record(record))
-
-        prepared = await self.worker.aside(prepare)
-        await self._store_sections(packer.bodies)
-        packer.bodies.clear()
-        return prepared
-
-    async def _store_sections(self, bodies: sections.Bodies) -> None:
+    async def store_sections(self, bodies: sections.Bodies) -> None:
         """For more than one commit should hold. A section that nothing comes to name does no harm."""
         for chunk in sections.chunks(bodies):
             await self.ledger.write(sections.add, self.info.key, chunk)
@@ -179,12 +159,11 @@ class Table:
             return []
         landed = await self.ledger.read(lambda db: list(queries.since(db, self.info.key, self.memory.head + 1)))
         for record in landed:
-            memory.take_in(self.memory, record)
+            memory.take_in(self.memory, memory.gist_of(record))
             self.asked = None
             if record.document is not None:
                 self.adopt(HouseRules(record.document))
-            ruled = Ruled(record.id, self.replayed(record))
-            self.publish(record, ruled, _encode(ruled))
+            self.announcer(record, self.replayed(record))()
         self._in_doubt = False
         await self._store_reports()
         return landed
@@ -199,7 +178,7 @@ class Table:
         async def save() -> None:
             packer = sections.Packer({})
             body = await asyncio.to_thread(lambda: msgspec.json.encode(piecewise.encoded(packer.snapshot(copy))))
-            await self._store_sections(packer.bodies)
+            await self.store_sections(packer.bodies)
             await self.ledger.write(queries.save_snapshot, self.info.key, body)
 
         saved = asyncio.create_task(save())
@@ -236,7 +215,7 @@ class Table:
 
         def replay(db: Handle) -> list[Ruled]:
             records = queries.between(db, self.info.key, first, before)
-            return [piecewise.encoded(Ruled(r.id, self.replayed(r))) for r in records]
+            return [piecewise.encoded(self.replayed(record)) for record in records]
 
         return await self.read(replay, size=before - first) if first < before else []
 
@@ -302,19 +281,8 @@ class Table:
             parts=(),
         )
 
-    def replayed(self, record: Record) -> Ruling:
-        return self._view(record, [part.after for part in record.parts], self.rules)
-
-    def _view(self, record: Record, casters: list[CasterSnapshot], rules: HouseRules) -> Ruling:
-        now = self.memory.time if record.amendment else record.time
-        updates = [
-            viewing.update(part.actor, casters[nth], rules, part.previous, now, part.sent)
-            for nth, part in enumerate(record.parts)
-        ]
-        ruling = viewing.ruling(record, tuple(updates))
-        if record.document is None:
-            return ruling
-        return replace(ruling, systems=tuple(SystemInfo(*each) for each in rules.systems.listing()))
+    def replayed(self, record: Record) -> Ruled:
+        return viewing.ruled(record, {part.actor: part.after for part in record.parts}, self.rules, self.memory.time)
 
     def enrolled(self, actor: str) -> CasterSnapshot:
         if actor not in self.memory.casters:

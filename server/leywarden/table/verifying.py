@@ -23,7 +23,7 @@ _DERIVED = {
 def _stale_snapshot(db: Handle, table: int) -> Iterator[str]:
     loaded, replayed = memory.load(db, table), TableSnapshot()
     for record in queries.since(db, table, 1):
-        memory.take_in(replayed, record)
+        memory.take_in(replayed, memory.gist_of(record))
     for field, what in _DERIVED.items():
         if getattr(loaded, field) != getattr(replayed, field):
             yield f"the snapshot and the rulings disagree about the {what}."

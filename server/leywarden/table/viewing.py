@@ -1,12 +1,14 @@
 """Turns records into the messages that browsers get. `secrecy` fills each field that may reach players."""
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
 from leywarden import limits, secrecy
 from leywarden.ledger import sections
 from leywarden.ledger.records import Record
 from leywarden.overrides import actions
-from leywarden.protocol.replies import Caster, Ruling, Update
+from leywarden.protocol.replies import Caster, Ruled, Ruling, SystemInfo, Update
 from leywarden_rules.commands import Leave
 from leywarden_rules.engine import panels
 from leywarden_rules.house_rules import HouseRules
@@ -14,6 +16,16 @@ from leywarden_rules.ruling.case import CasterSnapshot
 from leywarden_rules.sheet import SECTIONS
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.views import Deltas
+
+
+def ruled(record: Record, casters: Mapping[str, CasterSnapshot], rules: HouseRules, present_time: int) -> Ruled:
+    """`casters` is each part's `after`."""
+    time = present_time if record.amendment else record.time
+    updates = [update(part.actor, casters[part.actor], rules, part.previous, time, part.sent) for part in record.parts]
+    shown = ruling(record, tuple(updates))
+    if record.document is not None:
+        shown = replace(shown, systems=tuple(SystemInfo(*each) for each in rules.systems.listing()))
+    return Ruled(record.id, shown)
 
 
 def ruling(record: Record, updates: tuple[Update, ...] = ()) -> Ruling:
