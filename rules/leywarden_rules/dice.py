@@ -81,17 +81,19 @@ class DiceCup:
             faces += self._faces(purpose, 1, size, start=len(faces))
             first_one = faces.index(1)
             standing = faces[:first_one] + faces[first_one + 1 :]
-        face = max(standing) if bonus.advantage > 0 else min(standing)
+        face = max(standing) if bonus.advantage > 0 else min(standing) if bonus.advantage else standing[0]
         natural = total = bonus.counted(face)
         moved = None if natural == face else natural
-        dice = [Dice(purpose, size, faces, _KEEP[bonus.advantage], rerolled=rerolled, counts_as=moved)]
-        for index, (count, extra_size) in enumerate(bonus.dice, 1):
-            name = f"{purpose}+{index}"
-            dice.append(Dice(name, extra_size, self._faces(name, abs(count), extra_size), negative=count < 0))
-            total += sum(dice[-1].faces) * (-1 if count < 0 else 1)
-        for group in dice:
-            self.rolled[group.purpose] = group
-        return Roll((natural, total), tuple(dice))
+        first = self.rolled[purpose] = Dice(purpose, size, faces, _KEEP[bonus.advantage], False, rerolled, moved)
+        dice: tuple[Dice, ...] = (first,)
+        for count, extra_size in bonus.dice:
+            name = f"{purpose}+{len(dice)}"
+            extra = self.rolled[name] = Dice(
+                name, extra_size, self._faces(name, abs(count), extra_size), negative=count < 0
+            )
+            total += sum(extra.faces) * (-1 if count < 0 else 1)
+            dice += (extra,)
+        return Roll((natural, total), dice)
 
     def handful(self, purpose: str, count: int, size: int) -> Roll[tuple[int, ...]]:
         dice = self.rolled[purpose] = Dice(purpose, size, self._faces(purpose, count, size))
@@ -102,7 +104,7 @@ class DiceCup:
 
     def _faces(self, purpose: str, count: int, size: int, start: int = 0) -> tuple[int, ...]:
         if purpose not in self._kept:
-            return tuple(map(self._face, [size] * count))
+            return (self._face(size),) if count == 1 else tuple(map(self._face, [size] * count))
         kept = self._kept[purpose].faces[start : start + count]
         # A face that the new die also has stands, so correcting "fast cast" does not become a reroll.
         faces = [face if face <= size else self._face(size) for face in kept]

@@ -78,7 +78,7 @@ class Draft(Generic[S]):
     def adopt(self, system: SystemInPlay) -> None:
         self.system = system
         # `rules` gains a spell's own house rules in `take_up`. Pools and the like go by `caster_rules`.
-        self.caster_rules: S = self.rules_for()
+        self.caster_rules: S = self.context.case.rules.settings(system, self.sheet, self.actor)
         self.rules: S = self.caster_rules
 
     # The situation
@@ -188,7 +188,7 @@ class Draft(Generic[S]):
             self.hold(say("The GM approves these casts."))
 
     def formula(self, source: str, **variables: int) -> int:
-        formula = formulas.read(source)
+        formula = formulas.READ[source]
         values: tuple[int, ...] = ()
         for name in formula.names:
             if name in variables:
@@ -230,7 +230,7 @@ class Draft(Generic[S]):
         context = self.context
         changed = context.case.tweaks.cost
         cost = changed if changed is not None else 0 if context.waived else cost
-        context.cost, context.unit = max(0, cost), unit
+        context.cost, context.unit = cost if cost > 0 else 0, unit
         return context.cost
 
     def record_payment(self, paid: int) -> None:
@@ -382,7 +382,7 @@ class Draft(Generic[S]):
     def begin(self, entry: Entry) -> None:
         """`Entry.secret` takes effect only if the cast is blind or private."""
         secret = entry.secret and not self.public
-        item_name = next((gear.name for gear in self.sheet.gear if gear.id == entry.item), "")
+        item_name = entry.item and next((gear.name for gear in self.sheet.gear if gear.id == entry.item), "")
         self.emit(events.Begun(replace(entry, began=self.time, secret=secret, item_name=item_name)))
 
     def revise(

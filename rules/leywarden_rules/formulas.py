@@ -4,7 +4,7 @@ import ast
 import math
 import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from leywarden_rules.sheet import ABILITIES, Sheet
@@ -12,7 +12,7 @@ from leywarden_rules.sheet import ABILITIES, Sheet
 LONGEST = 500
 DEEPEST = 40
 LARGEST = 100_000
-_MOST_RESULTS = 128  # that one formula remembers
+_MOST_FORMULAS, _MOST_RESULTS = 1024, 128  # that are remembered; the second for each formula
 
 Calculation = Callable[[Any], Any]  # gives its result from whatever holds the values of its names
 
@@ -173,14 +173,22 @@ class Formula:
         return number
 
 
-read = lru_cache(maxsize=512)(Formula)
+class _Read(dict[str, Formula]):
+    def __missing__(self, source: str) -> Formula:
+        if len(self) >= _MOST_FORMULAS:
+            self.clear()
+        formula = self[source] = Formula(source)
+        return formula
+
+
+READ = _Read()  # by source; each is read when it is first asked for
 
 _TRIAL_RANGES: Mapping[str, range] = {"level": range(1, 21), "prof": range(2, 10), "score": range(1, 31)}
 
 
 def try_out(source: str, own_variables: Collection[str]) -> None:
     """Refuse a formula now that would fail for some ordinary caster later."""
-    formula = read(source)
+    formula = READ[source]
     names = formula.names
     known = [*own_variables, "spell_level", *SHEET_VARIABLES]
     for name in names:

@@ -1,10 +1,12 @@
 """What Foundry would do to a sheet. Scenarios, the practice table and the balance lab play on these."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from leywarden_rules.commands import Command, Rest, RestKind
 from leywarden_rules.sheet import Bonus, Sheet, Slot
-from leywarden_rules.state import DRAINS, State, disadvantages, drains, statuses
+from leywarden_rules.state import State, disadvantages, drains, has_burned, statuses
 from leywarden_rules.text import say
 from leywarden_rules.views import Deltas
 
@@ -51,7 +53,7 @@ def _rested(sheet: Sheet, length: RestKind) -> Sheet:
 
 def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
     """Swap the active effects of one magic state for those of another."""
-    if old.entries is new.entries and DRAINS.keys().isdisjoint(old.counters) and DRAINS.keys().isdisjoint(new.counters):
+    if old.entries is new.entries and (old is new or not (has_burned(old) or has_burned(new))):
         return sheet
     if old.entries is not new.entries and (had := statuses(old)) != (has := statuses(new)):
         sheet = replace(sheet, conditions=tuple(sorted((set(sheet.conditions) - had) | has)))
@@ -116,7 +118,9 @@ def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:
         sheet,
         conditions=tuple(c for c in sheet.conditions if c not in _FALLEN) if deltas.revive else sheet.conditions,
         exhaustion=within(sheet.exhaustion + deltas.exhaustion, max(MOST_EXHAUSTION, sheet.exhaustion)),
-        slots=tuple([_with_uses(slot, deltas.slots.get(slot.key, 0)) for slot in sheet.slots]),
+        slots=tuple([_with_uses(slot, deltas.slots.get(slot.key, 0)) for slot in sheet.slots])
+        if deltas.slots
+        else sheet.slots,
         gear=tuple(replace(g, quantity=within(g.quantity + deltas.items.get(g.id, 0))) for g in sheet.gear)
         if deltas.items
         else sheet.gear,
@@ -147,10 +151,10 @@ def difference(old: Sheet, new: Sheet) -> Deltas:
         new.max_hp - old.max_hp,
         new.temp_hp - old.temp_hp,
         new.exhaustion - old.exhaustion,
-        {a.key: b.value - a.value for a, b in zip(old.slots, new.slots, strict=True) if a.value != b.value},
-        {a.id: b.quantity - a.quantity for a, b in zip(old.gear, new.gear, strict=True) if a.quantity != b.quantity},
+        {} if old.slots is new.slots else _changes(old.slots, new.slots, "key", "value"),
+        {} if old.gear is new.gear else _changes(old.gear, new.gear, "id", "quantity"),
         "dead" in old.conditions and "dead" not in new.conditions,
-        {a.key: b.value - a.value for a, b in zip(old.uses, new.uses, strict=True) if a.value != b.value},
+        {} if old.uses is new.uses else _changes(old.uses, new.uses, "key", "value"),
         hit_dice=new.hit_dice - old.hit_dice,
         death_failures=new.death_failures - old.death_failures,
         concentration={}
@@ -159,10 +163,19 @@ def difference(old: Sheet, new: Sheet) -> Deltas:
     )
 
 
+def _changes(old: Sequence[object], new: Sequence[object], key: str, amount: str) -> dict[str, int]:
+    """Both list the same things in the same order. `key` and `amount` name their fields."""
+    return {
+        getattr(was, key): change
+        for nth, was in enumerate(old)
+        if was is not new[nth] and (change := getattr(new[nth], amount) - getattr(was, amount))
+    }
+
+
 def after(sheet: Sheet, old: State, new: State, deltas: Deltas) -> Sheet:
     """A ruling's effects land first, then its deltas."""
     return with_deltas(with_effects(sheet, old, new), deltas)
 
 
 def within(value: int, most: int = _MOST_COUNT) -> int:
-    return 0 if value < 0 or most < 0 else min(most, value)
+    return 0 if value < 0 or most < 0 else value if value < most else most

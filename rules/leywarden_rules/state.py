@@ -18,6 +18,7 @@ NO_SYSTEM = "none"
 # Counters named drain.str, drain.dex and so on lower that ability score on the sheet.
 DRAIN = "drain."
 DRAINS = {DRAIN + ability: ability for ability in ABILITIES}
+_DRAIN_NAMES = frozenset(DRAINS)
 GMS_OWN = "gm"  # the kind of an entry that a GM made up
 TIMER = "timer"  # the kind of an entry that has no end of its own, but wants to hear of the clock
 TRANSFORMED = "transformed"  # the status of an entry that has a shape, in which nobody can cast
@@ -186,11 +187,12 @@ def _moved(old: int, event: Counted) -> int:
     new = old + event.value if event.how == "add" else event.value if event.how == "set" else max(old, event.value)
     if event.cap is not None and new > event.cap:
         new = event.cap
-    return max(0, new)
+    return new if new > 0 else 0
 
 
 def _with(numbers: dict[str, int], name: str, value: int) -> dict[str, int]:
-    changed = {**numbers, name: value}
+    changed = numbers.copy()
+    changed[name] = value
     if not value:
         del changed[name]
     return changed
@@ -246,6 +248,11 @@ def _after_rest(entry: Entry, rest: Rested) -> Entry | None:
     if rest.days and (entry.days or entry.seconds):
         entry = replace(entry, days_rested=entry.days_rested + rest.days)
     return None if entry.rest in ("short", rest.length) and entry.age(rest.time) >= entry.days else entry
+
+
+def has_burned(state: State) -> bool:
+    """Whether any counter lowers an ability score."""
+    return not _DRAIN_NAMES.isdisjoint(state.counters)
 
 
 def drains(state: State) -> dict[str, int]:

@@ -27,7 +27,7 @@ class Action(Generic[S]):
     id: str
     label: Words
     run: Callable[[Draft[S]], None]  # reads its options and rules on them, just as a cast does
-    offered: Callable[[Draft[S]], object] = lambda _: True  # whether the panel lists it now
+    offered: Callable[[Draft[S]], object] | None = None  # whether the panel lists it now; without one it always does
     # "anyone" is for a card's button: the actor need not use this system, and `Act.casting` is the card's cast.
     who: Literal["owner", "gm", "anyone"] = "owner"
 
@@ -131,6 +131,11 @@ class System(Generic[S]):
             "clock": self.needs_clock,
         }
         return tuple(name for name, needed in needs.items() if needed)
+
+    @cached_property
+    def listed(self) -> tuple[tuple[Button, Callable[[Draft[S]], object] | None], ...]:
+        """The buttons that a panel may have, each with its action's `offered`."""
+        return tuple((action.button, action.offered) for action in self.actions if action.who != "anyone")
 
     def button(self, action_id: str) -> Button:
         return self._buttons[action_id]

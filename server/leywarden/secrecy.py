@@ -5,6 +5,8 @@ The rules only declare what is secret: a row with `gm`, a counter change or an e
 a function named `public_` returns may reach every player.
 """
 
+from operator import attrgetter
+
 from msgspec.structs import replace
 
 from leywarden.ledger.records import Cover, Record
@@ -20,6 +22,7 @@ LAPSED = say("Its question was not answered in time.")  # the one line of a card
 _HIDDEN = say("Hidden effect")
 _NAMELESS = say("A spell")
 _OVERRIDDEN = (say("Overridden by the GM."),)
+_IS_SECRET = attrgetter("secret")
 _UNROLLED = ("refused", "held")  # these cards give reasons, and no die has been rolled for them
 
 
@@ -72,7 +75,8 @@ def _has_secret_dice(record: Record) -> bool:
     """A hidden monster's card is whispered to the GMs, but Foundry sends a whisper to every browser."""
     if record.visibility != "public":
         return True
-    return not record.revealed and any(p.sheet.hidden and p.sheet.npc for p in record.parts if p.actor == record.actor)
+    own = record.part(record.actor)
+    return own is not None and own.sheet.hidden and own.sheet.npc and not record.revealed
 
 
 def _without_secret_rolls(record: Record, card: Card) -> Card:
@@ -153,7 +157,7 @@ def public_state(state: State) -> State:
 
 
 def _without_secret_names(state: State) -> State:
-    if not (state.entries and any(entry.secret for entry in state.entries)):
+    if not (state.entries and any(map(_IS_SECRET, state.entries))):
         return state
     entries = tuple(replace(e, label=_HIDDEN, detail="", seconds=None) if e.secret else e for e in state.entries)
     return replace(state, entries=entries)

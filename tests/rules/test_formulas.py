@@ -9,7 +9,7 @@ from leywarden_rules.formulas import FormulaError
 
 
 def work_out(source, **values):
-    formula = formulas.read(source)
+    formula = formulas.READ[source]
     return formula.evaluate(tuple(values[name] for name in formula.names))
 
 

@@ -5,16 +5,13 @@ from leywarden_rules.dice import DiceCup
 from leywarden_rules.engine import aftermath
 from leywarden_rules.engine.adjustments import gauges
 from leywarden_rules.engine.drafts import EngineDraft
-from leywarden_rules.engine.reviving import actions_of
+from leywarden_rules.engine.reviving import REVIVE
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Rulebook
 from leywarden_rules.ruling.context import RulingContext
-from leywarden_rules.state import DRAIN, DRAINS, NO_SYSTEM, Entry, State
+from leywarden_rules.state import DRAIN, DRAINS, NO_SYSTEM, Entry, State, has_burned
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Effect, Note, Panel
-
-# From an entry to its effect, where every player can read them.
-_COPIED = ("statuses", "item", "item_name", "damage_bonus", "began", "seconds", "watch", "shape", "disadvantage")
 
 
 def reading(
@@ -32,6 +29,7 @@ def _no_dice(_size: int) -> int:
 
 
 _NO_COMMAND, _NO_DICE = Sync(), DiceCup(_no_dice)
+_REVIVE = (REVIVE.button, REVIVE.offered)
 
 
 def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -> Panel | None:
@@ -48,7 +46,7 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
             system.name,
             gauges(r, pools),
             tuple([Note(e.id, e.label, _detail(e, time)) for e in entries if e.show != "nowhere"]) if entries else (),
-            tuple([each.button for each in actions_of(system) if each.who != "anyone" and each.offered(r)]),
+            tuple([button for button, offered in (*system.listed, _REVIVE) if offered is None or offered(r)]),
             unruled=r.rules.unruled,
             slots=system.uses_slots,
             pact_slots=bool(system.keeps_pact_slots(r)),
@@ -74,14 +72,31 @@ def effects(state: State) -> tuple[Effect, ...]:
     made = []
     for entry in state.entries:
         if entry.show == "effect" and not entry.released:
-            made.append(Effect(entry.id, entry.label, **{name: getattr(entry, name) for name in _COPIED}))
+            made.append(_effect(entry))
         if entry.drain:
             label = say("Ability given to {effect}", effect=entry.label)
             made.append(Effect(DRAIN + entry.id, label, abilities={name: -lost for name, lost in entry.drain.items()}))
-    if not DRAINS.keys().isdisjoint(state.counters):
+    if has_burned(state):
         burned = {ability: -state.counters[key] for key, ability in DRAINS.items() if key in state.counters}
         made.append(Effect(DRAIN, say("Ability points spent on magic"), abilities=burned))
     return tuple(made)
+
+
+def _effect(entry: Entry) -> Effect:
+    """Every player can read what is copied here."""
+    return Effect(
+        entry.id,
+        entry.label,
+        statuses=entry.statuses,
+        item=entry.item,
+        item_name=entry.item_name,
+        damage_bonus=entry.damage_bonus,
+        began=entry.began,
+        seconds=entry.seconds,
+        watch=entry.watch,
+        shape=entry.shape,
+        disadvantage=entry.disadvantage,
+    )
 
 
 def readout(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -> dict[str, Value]:

@@ -1,5 +1,6 @@
 """Checks and saves, with the sheet's bonuses, advantage and exhaustion."""
 
+from functools import cache
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -28,6 +29,7 @@ _NO_BONUS = Bonus()
 _CRITICAL_FACE = 20
 
 
+@cache
 def skill_roll(skill: str) -> str:
     """The name under which a sheet has this skill's bonus."""
     return f"skill.{_SKILL_KEYS.get(skill, skill[:3])}"
@@ -48,6 +50,10 @@ def bonus_for(sheet: Sheet, roll: str = "", *, ability: Ability | None = None, e
     elif kind and sheet.exhaustion >= (1 if kind in ("check", "skill") else 3):
         advantage = 0 if advantage > 0 else -1
     return Bonus(flat, own.dice, advantage, None, own.lucky, own.minimum, own.maximum)
+
+
+def _is_one(rolled: tuple[int, int]) -> bool:
+    return rolled[0] == 1
 
 
 class Check:
@@ -77,7 +83,7 @@ class Check:
     @property
     def fumble(self) -> bool:
         """A face of 1."""
-        return not self._forced and self._roll is not None and self._roll.test(lambda v: v[0] == 1)
+        return not self._forced and self._roll is not None and self._roll.test(_is_one)
 
     def beats(self, margin: int) -> bool:
         """The total is at least this far above the DC."""

@@ -1,6 +1,5 @@
 """Pools of points. Only what was spent is stored, so a maximum can change at any time."""
 
-from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -15,11 +14,6 @@ MAIN = "points"
 _POINTS = attrgetter("points")
 
 
-@lru_cache(maxsize=256)
-def _counters(key: str) -> tuple[str, str]:
-    return f"{key}.spent", f"{key}.bonus"
-
-
 class Pool:
     """A view of a draft's counters. The main pool also counts the sheet's extra points and what entries hold."""
 
@@ -29,10 +23,10 @@ class Pool:
         self._r = r
         if key == MAIN:
             maximum += r.sheet.extra_points
-        self.maximum = max(0, maximum)
+        self.maximum = maximum if maximum > 0 else 0
         self.label = label
         self.key = key
-        self._spent, self._bonus = _counters(key)
+        self._spent, self._bonus = key + ".spent", key + ".bonus"
 
     @property
     def spent(self) -> int:
@@ -48,7 +42,7 @@ class Pool:
         balance = self.maximum + state.counters.get(self._bonus, 0) - state.counters.get(self._spent, 0)
         if state.entries:
             balance -= self.held
-        return max(0, balance)
+        return balance if balance > 0 else 0
 
     @property
     def _balance(self) -> int:

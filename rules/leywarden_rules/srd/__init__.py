@@ -41,6 +41,7 @@ def usual_id(spell_id: str) -> str:
     return renamed().get(spell_id, spell_id)
 
 
+@lru_cache(maxsize=4096)
 def find(spell_id: str, edition: Edition) -> Spell | None:
     """Look in this edition first, then in the other."""
     for each in (edition, "2014" if edition == "2024" else "2024"):

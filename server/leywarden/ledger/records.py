@@ -1,7 +1,7 @@
 """What the ledger stores. A change that old JSON cannot decode into needs a new format version and a migration."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from msgspec import Struct, field
 
@@ -15,6 +15,8 @@ from leywarden_rules.sheet import Sheet
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.state import Event, State, fold
 from leywarden_rules.views import Button, Card, Deltas, Dice, Outcome, Plan, Row
+
+_KINDS = {kind: str(kind.__struct_config__.tag) for kind in get_args(Command)}
 
 
 class Correction(Struct, frozen=True, gc=False):
@@ -115,7 +117,7 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
 
     @property
     def kind(self) -> str:
-        return str(self.command.__struct_config__.tag) if self.command else "lost" if self.lost else "configure"
+        return _KINDS[type(self.command)] if self.command else "lost" if self.lost else "configure"
 
     @property
     def ruled_at(self) -> int:
@@ -128,7 +130,10 @@ class Record(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
         return len(self.parts) > limits.LOOP_ITEMS or self.document is not None
 
     def part(self, actor: str) -> Part | None:
-        return next((part for part in self.parts if part.actor == actor), None)
+        for part in self.parts:
+            if part.actor == actor:
+                return part
+        return None
 
     def case(self, caster: CasterSnapshot | None, party: Mapping[str, CasterSnapshot], rules: Rulebook) -> Case:
         """For deciding this version's command again."""
@@ -166,14 +171,8 @@ class TableSnapshot(Struct):
 
     def part(self, change: Change) -> Part:
         """One actor's share of a decision, as the next record stores it."""
-        return Part(
-            actor=change.actor,
-            previous=self.last.get(change.actor, 0),
-            sheet=change.snapshot.sheet,
-            before=change.snapshot.state,
-            events=change.events,
-            deltas=change.deltas,
-        )
+        actor, before = change.actor, change.snapshot
+        return Part(actor, self.last.get(actor, 0), before.sheet, before.state, change.events, change.deltas)
 
 
 class TableInfo(Struct, frozen=True, gc=False):

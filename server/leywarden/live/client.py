@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # no ruling needs it, so it is kept out of the start
 
 encode = msgspec.json.Encoder().encode
 _FINAL_TEXT = 0x81
+_SHORT, _MEDIUM, _LONG = (struct.Struct(f"!BB{size}").pack for size in ("", "H", "Q"))
 
 
 class Client:
@@ -77,7 +78,9 @@ class Client:
 
     def within_rate(self) -> bool:
         now = time.monotonic()
-        allowance = min(limits.MESSAGE_BURST, self._allowance + (now - self._counted_at) * limits.MESSAGES_PER_SECOND)
+        allowance = self._allowance + (now - self._counted_at) * limits.MESSAGES_PER_SECOND
+        if allowance > limits.MESSAGE_BURST:
+            allowance = limits.MESSAGE_BURST
         within = allowance >= 1
         self._allowance, self._counted_at = allowance - within, now
         return within
@@ -105,7 +108,7 @@ def framed(message: bytes) -> bytes:
     """A whole text frame (RFC 6455, 5.2). Without compression it is the same for every connection."""
     size = len(message)
     if size < 126:
-        return struct.pack("!BB", _FINAL_TEXT, size) + message
+        return _SHORT(_FINAL_TEXT, size) + message
     if size < 1 << 16:
-        return struct.pack("!BBH", _FINAL_TEXT, 126, size) + message
-    return struct.pack("!BBQ", _FINAL_TEXT, 127, size) + message
+        return _MEDIUM(_FINAL_TEXT, 126, size) + message
+    return _LONG(_FINAL_TEXT, 127, size) + message

@@ -17,12 +17,14 @@ from leywarden_rules.ruling.case import Decision, Tweaks
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Outcome
 
+Fits = Callable[[Decision], object]  # whether the card of this decision offers an action
+
 
 class Redecide(NamedTuple):
     """Run the rules again with the tweaks that `edit` returns."""
 
     edit: Callable[[edits.Edit], Tweaks] = lambda edit: edit.tweaks
-    fits: Callable[[Decision], object] = lambda _: True  # whether the card of this decision offers it
+    fits: Fits | None = None
     shows_options: bool = False  # its form lists the options and facts that the ruling read
     rolls_on_apply: bool = False  # its preview rolls no dice, so a GM cannot fish for a result
 
@@ -103,28 +105,27 @@ ACTIONS = (
 )
 # fmt: on
 
+_NAMED = {action.name: [row for row in ACTIONS if row.name == action.name] for action in ACTIONS}
 # Whoever may let a plan go off may also say how that went.
 _DELIVERING = {action.name for action in ACTIONS if action.move and action.who == "owner"}
 
 
 @cache
-def _stored_controls(outcome: Outcome, was_in_force: bool) -> dict[Control, Callable[[Decision], object] | None]:
+def _stored_controls(outcome: Outcome, was_in_force: bool) -> tuple[tuple[Control, Fits | None], ...]:
     status = status_of(outcome, was_in_force)
     rows = (a for a in ACTIONS if a.who == "gm" and status in a.start and not isinstance(a.step, Reveal))
-    return {cast(Control, a.name): a.step.fits if isinstance(a.step, Redecide) else None for a in rows}
+    return tuple((cast(Control, a.name), a.step.fits if isinstance(a.step, Redecide) else None) for a in rows)
 
 
 def controls_for(command: Command, decision: Decision) -> tuple[Control, ...]:
     """The controls that are stored with a decision."""
-    if isinstance(command, Join) or decision.card is None:
+    if type(command) is Join or decision.card is None:
         return ()
-    return tuple(
-        [name for name, fits in _stored_controls(decision.outcome, False).items() if not fits or fits(decision)]
-    )
+    return tuple([name for name, fits in _stored_controls(decision.outcome, False) if not fits or fits(decision)])
 
 
 def controls_when_cancelled(outcome: Outcome, position: int) -> tuple[Control, ...]:
-    return tuple(_stored_controls(outcome, bool(position)))
+    return tuple(name for name, _ in _stored_controls(outcome, bool(position)))
 
 
 def controls(record: Record) -> tuple[Control, ...]:
@@ -134,8 +135,8 @@ def controls(record: Record) -> tuple[Control, ...]:
 
 def applicable(name: str, record: Record) -> Action | None:
     status = status_of(record.outcome, record.position)
-    for action in ACTIONS:
-        if action.name == name and status in action.start and action.only_if(record):
+    for action in _NAMED.get(name, ()):
+        if status in action.start and action.only_if(record):
             offered = action.who != "gm" or name in controls(record)
             if offered and (action.move is None or action.move.start == record.delivery):
                 return action
@@ -144,8 +145,8 @@ def applicable(name: str, record: Record) -> Action | None:
 
 def permitted(request: Amend, current: Record) -> Action:
     """The row that a browser's request takes. Raises Rejected if this user cannot make it on this version."""
-    who = next((action.who for action in ACTIONS if action.name == request.action and action.who != "server"), None)
-    if who is None:
+    who = _NAMED[request.action][0].who if request.action in _NAMED else "server"
+    if who == "server":
         raise Rejected("invalid", say("There is no amendment called {action}.", action=request.action))
     if not request.by.gm:
         question = current.card.question if current.card else None

@@ -12,8 +12,9 @@ def present_keys(actor: str, versions: Iterable[Record], now: Sheet) -> dict[str
     renamed: dict[str, str] = {}
     for part in filter(None, (version.part(actor) for version in versions)):
         for then in (part.sheet, part.correction.sheet if part.correction else None):
-            if then:
+            if then and then.gear is not now.gear:
                 renamed.update(_pairs({g.id: g.name for g in then.gear}, {g.id: g.name for g in now.gear}))
+            if then and then.uses:
                 renamed.update(_pairs({u.key: u.name for u in then.uses}, {u.key: u.name for u in now.uses}))
     return renamed
 

@@ -84,7 +84,7 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Prepared | Do
         command = await _with_casting(table, command)
     confirmed = memory.confirmed
     if has_lease and request.confirmed > confirmed:
-        confirmed = max(confirmed, min(request.confirmed, memory.head))
+        confirmed = request.confirmed if request.confirmed < memory.head else memory.head
     if not table.info.practice:
         _check_source(table, request, has_lease, confirmed)
     if type(command) is Leave:

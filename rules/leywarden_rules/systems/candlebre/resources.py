@@ -21,8 +21,10 @@ class Tokens(NamedTuple):
 
 
 def worth(r: Draft[Rules], counted: Iterable[Slot]) -> int:
-    each = r.caster_rules.slot_worth
-    return sum([slot.max * r.formula(each, spell_level=slot.level) for slot in counted])
+    each, total = r.caster_rules.slot_worth, 0
+    for slot in counted:
+        total += slot.max * r.formula(each, spell_level=slot.level)
+    return total
 
 
 def points(r: Draft[Rules]) -> Pool:

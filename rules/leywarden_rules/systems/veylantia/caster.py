@@ -38,7 +38,7 @@ class Caster:
     def max_spell_level(self) -> int:
         source = self.r.caster_rules.max_spell_level
         highest = 0
-        if "highest_known" in formulas.read(source).names:
+        if "highest_known" in formulas.READ[source].names:
             highest = max([spell.level for spell in self.r.sheet.spells], default=0)
         return self.formula(source, reserve=self.pool.available, highest_known=highest)
 

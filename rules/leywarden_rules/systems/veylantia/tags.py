@@ -50,5 +50,5 @@ def rarity(rules: Rules, edition: Edition, spell: Spell | KnownSpell) -> Rarity:
 
 def local_name(rules: Rules, name: str) -> str:
     """Without the mage from another world that it is named for."""
-    named = _POSSESSIVE.fullmatch(name)
+    named = _POSSESSIVE.fullmatch(name) if "s " in name else None
     return named[2] if named and named[1] in rules.dropped_names else name
