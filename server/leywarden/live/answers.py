@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable
 
 from websockets import CloseCode
 
@@ -43,12 +43,16 @@ SLOW = {
 TOO_DEEP = say("The message is nested more than {most} deep.", most=limits.NESTING)
 
 
-async def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Reply | Gist | None:
+def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Awaitable[Reply | Gist | None]:
     """A gist stands for a new ruling, which has gone to everyone at the table."""
+    if isinstance(request, requests.Submit):
+        return submitting.submit(room.table, request, has_lease=client is room.lease_holder)
+    return _answer(hub, room, client, request)
+
+
+async def _answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Reply | Gist | None:
     table, has_lease = room.table, client is room.lease_holder
     match request:
-        case requests.Submit():
-            return await submitting.submit(table, request, has_lease=has_lease)
         case requests.Quote():
             return replies.Quoted(request.id, await submitting.quote(table, request))
         case requests.Confirm():

@@ -11,7 +11,7 @@ from leywarden.ledger.records import Part
 from leywarden.protocol.replies import Difference, RuleBook, Ruled, RulesPreview
 from leywarden.protocol.requests import Configure
 from leywarden.table.memory import Gist
-from leywarden.table.preparing import prepared
+from leywarden.table.preparing import prepare
 from leywarden.table.previewing import differences
 from leywarden.table.table import Prepared, Table
 from leywarden_rules import house_rules, srd, systems
@@ -61,7 +61,8 @@ async def configure(table: Table, request: Configure) -> Gist | Ruled | RulesPre
         rows = tuple(Row(line, gm=True) for line in lines)
         card = Card(say("House rules changed"), "", "done", rows, _undo(table), minor=True)
         record = replace(table.blank_record(request, None), parts=tuple(parts), card=card)
-        return await prepared(table, replace(record, document=rules.document, rules=record.number), rules=rules)
+        record = replace(record, document=rules.document, rules=record.number)
+        return await table.worker.aside(prepare, table, record, rules)
 
     return await table.once(request.id, rule)
 

@@ -1,5 +1,7 @@
 """Turns a record into all that its commit needs: its row, its announcement and its gist."""
 
+from collections.abc import Awaitable
+
 import msgspec
 
 from leywarden.errors import Rejected
@@ -13,37 +15,28 @@ from leywarden_rules.ruling.case import CasterSnapshot
 from leywarden_rules.text import say
 
 
-async def prepared(
+def prepared(table: Table, record: Record) -> Awaitable[Prepared]:
+    """`prepare`, off the event loop if the record is large."""
+    return table.worker.run(prepare, table, record, table.rules, size=len(record.parts))
+
+
+def prepare(
     table: Table,
     record: Record,
+    rules: HouseRules,
     casters: dict[str, CasterSnapshot] | None = None,
-    rules: HouseRules | None = None,
-    *,
     vouched: bool = False,
 ) -> Prepared:
     """Call with the lock held. The reply is built here, so a record that cannot be shown is never stored.
 
-    A record that sets the house rules comes with its `rules`. For `casters` see `gist_of`, and for `vouched`,
-    `queries.row`.
+    `rules` are those that hold after the record. For `casters` see `gist_of`, and for `vouched`, `queries.row`.
     """
-    rules, packer = rules or table.rules, sections.Packer(table.stored_sections)
+    gist, packer = gist_of(record, casters), sections.Packer(table.stored_sections)
+    announce = table.announcer(record, viewing.ruled(record, gist.casters, rules, table.memory.time))
+    is_large = record.is_large
     try:
-        if record.is_large or not table.worker.is_small(len(record.parts)):
-            large = await table.worker.aside(_large, table, record, casters, rules, packer)
-            await table.store_sections(packer.bodies)
-            packer.bodies.clear()
-            return large
-        gist = gist_of(record, casters)
-        announce = table.announcer(record, viewing.ruled(record, gist.casters, rules, table.memory.time))
-        row = queries.row(table.info.key, packer.record(record), vouched=vouched)
+        packed = packer.large_record(record) if is_large else packer.record(record)
+        row = queries.row(table.info.key, packed, vouched=vouched and not is_large)
     except msgspec.ValidationError as error:
         raise Rejected("invalid", say("A number would leave its range: {cause}", cause=str(error))) from error
-    return Prepared(record.id, row, packer, gist, rules, announce)
-
-
-def _large(
-    table: Table, record: Record, casters: dict[str, CasterSnapshot] | None, rules: HouseRules, packer: sections.Packer
-) -> Prepared:
-    gist = gist_of(record, casters)
-    announce = table.announcer(record, viewing.ruled(record, gist.casters, rules, table.memory.time))
-    return Prepared(record.id, queries.row(table.info.key, packer.large_record(record)), packer, gist, rules, announce)
+    return Prepared(record.id, row, packer, is_large, gist, rules, announce)

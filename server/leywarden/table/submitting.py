@@ -7,14 +7,13 @@ from msgspec.structs import replace
 from leywarden import secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
-from leywarden.ledger.records import Record, TableSnapshot
 from leywarden.overrides.delivery import CAST_LIVE
 from leywarden.overrides.revising import decided
 from leywarden.protocol.replies import Done, Quoted, Ruled
 from leywarden.protocol.requests import Quote, Submit, User
 from leywarden.table import amending, roster
 from leywarden.table.memory import Gist
-from leywarden.table.preparing import prepared
+from leywarden.table.preparing import prepare
 from leywarden.table.table import Asked, Prepared, Table
 from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Rest, Sync, Trigger
@@ -59,9 +58,10 @@ def _could_end_a_question(command: Command, result: Gist | Ruled | Done | Quoted
 async def quote(table: Table, request: Quote) -> Form:
     await _check_wielder(table, request.actor, request.command)
     command = await _with_casting(table, request.command)
-    caster = await _caster(table, request.actor, request.sheet, command)
-    _check_permission(table, request.by, request.actor, caster, command)
-    return await _form(table, request.by, table.case(command, request.actor, caster, request.time))
+    actor, sheet = request.actor, request.sheet
+    caster = _seated(table, actor, sheet, command) or await _newcomer(table, actor, sheet, command)
+    _check_permission(table, request.by, actor, caster, command)
+    return await _form(table, request.by, table.case(command, actor, caster, request.time))
 
 
 async def _form(table: Table, user: User, case: Case) -> Form:
@@ -89,8 +89,9 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Prepared | Do
         _check_source(table, request, has_lease, confirmed)
     if type(command) is Leave:
         return await roster.leave(table, request, command, confirmed)
-    caster = None if kind is Clock else await _caster(table, actor, request.sheet, command)
-    if caster:
+    caster = None
+    if kind is not Clock:
+        caster = _seated(table, actor, request.sheet, command) or await _newcomer(table, actor, request.sheet, command)
         _check_permission(table, request.by, actor, caster, command)
     if request.form != "never":
         form = await _form(table, request.by, table.case(command, actor, caster, request.time))
@@ -105,16 +106,29 @@ async def _rule(table: Table, request: Submit, has_lease: bool) -> Prepared | Do
         if caster:
             memory.casters[actor] = caster
         return Done(request.id)
-    delivery = CAST_LIVE.end if decision.plan or request.unsettled else CAST_LIVE.start
-    record = table.blank_record(
-        request, command, confirmed=confirmed, actor=actor if caster else "", in_force=False, delivery=delivery
+    would_be = await _live_outcome(table, case) if request.unsettled and kind is Cast else None
+    return await table.worker.run(
+        _prepare, table, request, case, decision, confirmed, would_be, size=len(decision.changes)
     )
-    record, casters = await table.worker.run(_recorded, record, case, decision, memory, size=len(decision.changes))
-    if request.unsettled and kind is Cast:
-        record = replace(record, would_be=await _live_outcome(table, case))
+
+
+def _prepare(
+    table: Table, request: Submit, case: Case, decision: Decision, confirmed: int, would_be: Outcome | None
+) -> Prepared:
+    caster, kind = case.snapshot, type(case.command)
+    delivery = CAST_LIVE.end if decision.plan or request.unsettled else CAST_LIVE.start
+    blank = table.blank_record(
+        request,
+        case.command,
+        confirmed=confirmed,
+        actor=case.actor if caster else "",
+        in_force=False,
+        delivery=delivery,
+    )
+    record = decided(replace(blank, would_be=would_be) if would_be else blank, case, decision, table.memory)
     shipped = caster is not None and table.rules.systems.is_as_shipped(caster.state.system)
     vouched = shipped and request.sheet is not None and (kind is Cast or kind is Rest)
-    ruling = await prepared(table, record, casters, vouched=vouched)
+    ruling = prepare(table, record, table.rules, {change.actor: change.after for change in decision.changes}, vouched)
     if record.outcome == "asking":
         ruling.asked = Asked(record, decision, {})
     return ruling
@@ -124,12 +138,6 @@ def _decide(table: Table, case: Case) -> Awaitable[Decision]:
     """A clock tick concerns everyone, and a cast may need its odds to tell whether it is held."""
     size = len(case.party) if type(case.command) is Clock or table.rules.systems.shares else 1
     return table.worker.run(referee.decide, case, table.face, size=size)
-
-
-def _recorded(
-    blank: Record, case: Case, decision: Decision, present: TableSnapshot
-) -> tuple[Record, dict[str, CasterSnapshot]]:
-    return decided(blank, case, decision, present), {change.actor: change.after for change in decision.changes}
 
 
 async def _live_outcome(table: Table, case: Case) -> Outcome:
@@ -163,15 +171,18 @@ def _check_source(table: Table, request: Submit, has_lease: bool, confirmed: int
     raise Rejected("stale", message)
 
 
-async def _caster(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot:
+def _seated(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot | None:
+    """None for an actor that is not at the table, and may join it with this command."""
     seated = table.memory.casters.get(actor)
     if type(command) in _ARRIVALS:
         _check_system(table, command.system if isinstance(command, Enrol) else "")
     elif (seated is None or seated.state.system == NO_SYSTEM) and not (isinstance(command, Act) and command.casting):
         name = sheet.name if sheet else seated.sheet.name if seated else actor
         raise Rejected("not-enrolled", say("{name} plays by no magic system.", name=name))
-    if seated:
-        return CasterSnapshot(sheet or simulated.before(seated.sheet, command), seated.state)
+    return seated and CasterSnapshot(sheet or simulated.before(seated.sheet, command), seated.state)
+
+
+async def _newcomer(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot:
     if not (sheet and actor):
         raise Rejected("not-enrolled", say("A new caster needs an actor and its sheet."))
     if len(table.memory.casters) >= MOST_CASTERS:

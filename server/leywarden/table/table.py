@@ -49,6 +49,7 @@ class Prepared(msgspec.Struct, gc=False):
     id: str
     row: RulingRow
     packer: sections.Packer
+    is_large: bool  # its sections are then stored ahead of it
     gist: Gist
     rules: HouseRules  # those that hold after it
     announce: Callable[[], None]
@@ -124,7 +125,9 @@ class Table:
     async def commit(self, ruling: Prepared) -> Gist:
         """Call with the lock held. When it returns, the table's browsers have been told."""
         try:
-            await self.ledger.append(ruling.row, ruling.packer.bodies)
+            if ruling.is_large:
+                await self._store_sections(ruling.packer.bodies)
+            await self.ledger.append(ruling.row, {} if ruling.is_large else ruling.packer.bodies)
         except LedgerError:
             self._in_doubt = True  # a commit that reports a failure may have been stored all the same
             with suppress(LedgerError):
@@ -148,7 +151,7 @@ class Table:
     def adopt(self, rules: HouseRules) -> None:
         self.rules, self.worker.weight = rules, rules.systems.weight
 
-    async def store_sections(self, bodies: sections.Bodies) -> None:
+    async def _store_sections(self, bodies: sections.Bodies) -> None:
         """For more than one commit should hold. A section that nothing comes to name does no harm."""
         for chunk in sections.chunks(bodies):
             await self.ledger.write(sections.add, self.info.key, chunk)
@@ -178,7 +181,7 @@ class Table:
         async def save() -> None:
             packer = sections.Packer({})
             body = await asyncio.to_thread(lambda: msgspec.json.encode(piecewise.encoded(packer.snapshot(copy))))
-            await self.store_sections(packer.bodies)
+            await self._store_sections(packer.bodies)
             await self.ledger.write(queries.save_snapshot, self.info.key, body)
 
         saved = asyncio.create_task(save())
