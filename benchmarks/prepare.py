@@ -6,6 +6,7 @@ Usage: prepare.py FOLDER TABLES CASTERS RULINGS [CASTERS RULINGS of one more tab
 import asyncio
 import random
 import sys
+from collections.abc import Awaitable
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,7 @@ _SPELLS = "fireball magic-missile fire-bolt invisibility shield acid-arrow mage-
 class HastyLedger(Ledger):
     """Does not wait for each commit, so that it fills quickly."""
 
-    def append(self, row: RulingRow, sections: Bodies) -> "asyncio.Future[None]":
+    def append(self, row: RulingRow, sections: Bodies) -> Awaitable[None]:
         stored = super().append(row, sections)
         _, number, _, root, _, _, body, _ = row
         # Amendments and rests end open questions, which the table then reads back.

@@ -12,7 +12,6 @@ SECTION_BYTES = 2 << 20  # of the sheets' sections that are kept for one connect
 MESSAGES_PER_SECOND = 1000  # for each connection, once it has used up MESSAGE_BURST
 MESSAGE_BURST = 5000
 BACKLOG_BYTES = 16 << 20  # sent to a browser and not yet read
-TURN_SECONDS = 0.005  # after this long on one connection's messages, the others go first
 JOIN_SECONDS = 0.1  # rulings that follow each other faster than this go to a console together
 LOOP_SECONDS = 0.002  # work that takes longer moves from the event loop to its table's thread
 LOOP_ITEMS = 40  # and work on more casters or records than this starts there

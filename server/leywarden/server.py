@@ -7,7 +7,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from websockets import CloseCode
 from websockets.asyncio.server import Server, ServerConnection, serve
@@ -22,6 +22,7 @@ from leywarden.live import health
 from leywarden.live.hub import Hub, fair_face
 from leywarden.live.session import Session
 from leywarden.live.site import Site
+from leywarden.live.socket import Socket
 from leywarden.web import Web
 from leywarden_rules.dice import Face
 
@@ -63,13 +64,14 @@ async def running(
 
                 await Visit(site, socket).run()
             else:
-                await Session(hub, socket).run()
+                await Session(hub, cast(Socket, socket)).run()
 
         server = await serve(
             connected,
             host,
             port,
             process_request=Web(hub, host, public_url),
+            create_connection=Socket,
             compression=None,
             max_size=limits.MESSAGE_BYTES,
             max_queue=4,

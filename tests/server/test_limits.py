@@ -212,7 +212,6 @@ async def test_checking_house_rules_holds_up_no_other_table(site, gm, gate, monk
 
 
 async def test_a_queue_of_one_browsers_messages_lets_others_take_turns(site, gm, monkeypatch):
-    monkeypatch.setattr(limits, "TURN_SECONDS", -1)
     console = await site.join(gm.token, "console")
     order, answer = [], answers.answer
     monkeypatch.setattr(answers, "answer", lambda *args: (order.append(type(args[-1]).__name__), answer(*args))[1])

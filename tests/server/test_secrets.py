@@ -74,7 +74,10 @@ async def all_that_players_see(folder, case, dice, visibility):
             await game.do(each, "" if isinstance(each, Clock) else ANA)
             seen.append(await game.quote(FIREBALL))
         stored = await game.ledger.read(lambda db: list(queries.since(db, game.table.info.key, 1)))
-        seen += map(for_players, [*game.heard, *map(game.table.replayed, stored), *map(viewing.ruling, stored)])
+        seen += map(
+            for_players,
+            [*game.heard, *(game.table.replayed(each).ruling for each in stored), *map(viewing.ruling, stored)],
+        )
         seen += re.sub("<time>.*?</time>", "", await game.export("player-recap")).splitlines()
         return seen, re.sub("<time>.*?</time>", "", await game.export("recap"))
 

@@ -5,7 +5,7 @@ import os
 import secrets
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
@@ -34,13 +34,13 @@ class Ledger:
         self._scanners = ThreadPoolExecutor(_SCANNERS, "ledger-scanner")
         self._idle: list[sqlite3.Connection] = []
 
-    def append(self, row: RulingRow, sections: Bodies) -> "asyncio.Future[None]":
-        """Resolves once the record, its command id and its new sections are durable."""
+    def append(self, row: RulingRow, sections: Bodies) -> Awaitable[None]:
+        """Ends once the record, its command id and its new sections are durable."""
         return self.write(queries.add_row, row, sections) if sections else self.writer.write(row)
 
     def write(
         self, statement: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> "asyncio.Future[T]":
+    ) -> Awaitable[T]:
         return self.writer.write(lambda db: statement(db, *args, **kwargs))
 
     async def read(

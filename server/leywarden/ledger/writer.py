@@ -3,20 +3,47 @@
 import asyncio
 import sqlite3
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from itertools import chain
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
 
 from leywarden.ledger.database import LedgerError, own_error
 
 RulingRow = tuple[int, int, str, int | None, str, bool, bytes, int]
 Work = RulingRow | Callable[[sqlite3.Connection], Any]
-_Job = tuple[Work, "asyncio.Future[Any]"]
+T = TypeVar("T")
 
 _FULL_BATCH = 24
-_LARGEST_BATCH = 128
+_MOST_TOGETHER = 32  # batches in one commit; SQLite takes 32,766 values in a statement
 _ROW = "(?,?,?,?,?,?,?,?)"
+
+
+class _Batch(asyncio.Future[list[Any]]):
+    """Its result has one for each piece of work, which may be a LedgerError."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.work: list[Work] = []
+
+    def cancel(self, msg: object = None) -> bool:
+        """Many wait for it. One that is cancelled hears of that after the commit."""
+        return False
+
+
+class Receipt(Struct, Generic[T], gc=False):
+    """Awaiting it gives what a function returned, once its work is durable. Raises LedgerError if it is not stored."""
+
+    batch: _Batch
+    place: int
+
+    def __await__(self) -> Generator[Any, None, T]:
+        result: T = (yield from self.batch)[self.place]
+        if isinstance(result, LedgerError):
+            raise result
+        return result
 
 
 class Writer:
@@ -26,22 +53,22 @@ class Writer:
         self._refusal = ""
         self._committing = threading.Lock()
         self._loop = asyncio.get_running_loop()
-        self._gathered: list[_Job] = []
-        self._handed_over: SimpleQueue[list[_Job] | None] = SimpleQueue()
+        self._gathered: _Batch | None = None
+        self._handed_over: SimpleQueue[_Batch | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="ledger-writer", daemon=True)
         self._thread.start()
 
-    def write(self, work: Work) -> "asyncio.Future[Any]":
-        """Resolves once the work is durable, to what a function returned. Raises LedgerError if it is not stored."""
+    def write(self, work: Work) -> Receipt[Any]:
         # Woken by the first of a batch, the thread would commit it alone and take the interpreter from the rest.
-        if not self._gathered:
+        if (batch := self._gathered) is None:
+            batch = self._gathered = _Batch()
             self._loop.call_soon(self._hand_over)
-        done = self._loop.create_future()
-        self._gathered.append((work, done))
+        receipt: Receipt[Any] = Receipt(batch, len(batch.work))
+        batch.work.append(work)
         # In a long turn the disk starts early, or it and the loop would each idle while the other works.
-        if len(self._gathered) == _FULL_BATCH:
+        if len(batch.work) == _FULL_BATCH:
             self._hand_over()
-        return done
+        return receipt
 
     def refuse(self, cause: str) -> sqlite3.Connection:
         """Fails all later work. Blocks until the commit under way is done, and then lends the idle connection."""
@@ -57,23 +84,21 @@ class Writer:
         self._connection.close()
 
     def _hand_over(self) -> None:
-        if jobs := self._gathered:
-            self._gathered = []
-            self._handed_over.put(jobs)
+        if (batch := self._gathered) is not None:
+            self._gathered = None
+            self._handed_over.put(batch)
 
     def _run(self) -> None:
         closing = False
         while not closing:
             waiting = [self._handed_over.get()]
-            while not self._handed_over.empty():
+            while len(waiting) < _MOST_TOGETHER and not self._handed_over.empty():
                 waiting.append(self._handed_over.get())
             closing = None in waiting
-            jobs = [job for each in waiting for job in each or ()]
-            for first in range(0, len(jobs), _LARGEST_BATCH):
-                batch = jobs[first : first + _LARGEST_BATCH]
+            if batches := [each for each in waiting if each is not None]:
                 with self._committing:
-                    results = self._commit([work for work, _ in batch])
-                self._loop.call_soon_threadsafe(_resolve, batch, results)
+                    results = self._commit([work for batch in batches for work in batch.work])
+                self._loop.call_soon_threadsafe(_resolve, batches, results)
 
     def _commit(self, batch: list[Work]) -> list[Any]:
         if self._refusal:
@@ -104,11 +129,7 @@ class Writer:
         self._connection.execute(f"INSERT INTO rulings VALUES {values}", tuple(chain.from_iterable(rows)))
 
 
-def _resolve(batch: list[_Job], results: list[Any]) -> None:
-    for (_, done), result in zip(batch, results, strict=True):
-        if done.cancelled():
-            continue
-        if isinstance(result, LedgerError):
-            done.set_exception(result)
-        else:
-            done.set_result(result)
+def _resolve(batches: list[_Batch], results: list[Any]) -> None:
+    for batch in batches:
+        batch.set_result(results[: len(batch.work)])
+        del results[: len(batch.work)]

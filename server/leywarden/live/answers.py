@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Iterable
+from collections.abc import Coroutine, Iterable
+from typing import Any
 
 from websockets import CloseCode
 
@@ -43,7 +44,7 @@ SLOW = {
 TOO_DEEP = say("The message is nested more than {most} deep.", most=limits.NESTING)
 
 
-def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Awaitable[Reply | Gist | None]:
+def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Coroutine[Any, Any, Reply | Gist | None]:
     """A gist stands for a new ruling, which has gone to everyone at the table."""
     if isinstance(request, requests.Submit):
         return submitting.submit(room.table, request, has_lease=client is room.lease_holder)

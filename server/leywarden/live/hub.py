@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager
 from websockets import CloseCode
 
 from leywarden import limits, practice
+from leywarden.batches import Batches
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
 from leywarden.ledger.store import Ledger
@@ -40,6 +41,7 @@ class Hub:
         self.ledger = ledger
         self.pairing = Pairing(ledger)
         self.counts = Counts()
+        self.batches = Batches()
         self.clients: set[Client] = set()
         self.strangers: Counter[str] = Counter()  # connections that have not signed in, by origin
         self.rooms: dict[int, Room] = {}

@@ -1,25 +1,25 @@
 """A connection from its first message to its last: signing in, reading requests, and turning faults into errors."""
 
 import asyncio
-import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 from websockets import CloseCode, ConnectionClosed
-from websockets.asyncio.server import ServerConnection
 
 from leywarden import addresses, limits, piecewise, protocol
+from leywarden.batches import Job
 from leywarden.errors import Rejected, check_protocol
 from leywarden.ledger.database import Damaged, LedgerError
 from leywarden.live import answers
 from leywarden.live.client import Client
 from leywarden.live.hub import Hub
 from leywarden.live.room import Room
+from leywarden.live.socket import Socket
 from leywarden.logs import log
 from leywarden.protocol.replies import Error, Reply
-from leywarden.protocol.requests import Confirm, Hello, Pair, Request, Simulate, Submit
+from leywarden.protocol.requests import Confirm, Hello, Pair, Request, Simulate
 from leywarden.table.memory import Gist
 from leywarden_rules.text import say
 
@@ -37,10 +37,13 @@ def _untangled(message: bytes) -> Any:
 
 
 class Session:
-    def __init__(self, hub: Hub, socket: ServerConnection) -> None:
+    def __init__(self, hub: Hub, socket: Socket) -> None:
         self.hub = hub
+        self.socket = socket
         self.client = Client(socket)
         self.room: Room | None = None
+        self._request: Request | None = None  # the one under way
+        self._idle: asyncio.Future[None] | None = None  # for a message that waits for that to end
         self._slow: set[asyncio.Task[object]] = set()
         self._simulation: asyncio.Task[object] | None = None
 
@@ -51,8 +54,8 @@ class Session:
             return await client.close(CloseCode.TRY_AGAIN_LATER, "too many connections")
         hub.clients.add(client)
         try:
-            if room := await self._sign_in():
-                await self._serve(room)
+            if await self._sign_in():
+                await self._serve()
             else:
                 await client.close(CloseCode.POLICY_VIOLATION, "not signed in")
         except ConnectionClosed:
@@ -74,9 +77,17 @@ class Session:
         try:
             while not self.client.browser:
                 async with asyncio.timeout_at(deadline):
-                    message = await self.client.socket.recv(decode=False)
-                request = await self._read(message)
-                if request is None or not await self._answer(request, self._admit(request)):
+                    message = await self.socket.recv(decode=False)
+                self.socket.queued -= 1
+                request = (
+                    await asyncio.to_thread(self._read, message, _untangled)
+                    if piecewise.is_tangled(message)
+                    else self._read(message)
+                )
+                if isinstance(request, Error):
+                    self._send_error(request)
+                    return None
+                if not await self._answer(request, self._admit(request)):
                     return None
         except TimeoutError:
             self._reject("", Rejected("limit", say("The browser did not sign in in time.")))
@@ -113,30 +124,69 @@ class Session:
         await room.fill_lease()
         return None
 
-    async def _serve(self, room: Room) -> None:
-        client, turn_began = self.client, time.monotonic()
+    async def _serve(self) -> None:
+        """Takes the messages that could not be taken as they came."""
+        self._rest()
         while True:
-            # `recv` does not let others run while messages are queued.
-            if time.monotonic() - turn_began > limits.TURN_SECONDS:
-                await asyncio.sleep(0)
-                turn_began = time.monotonic()
-            message = await client.socket.recv(decode=False)
-            within_rate, request = client.within_rate(), await self._read(message)
-            if client.browser is None:  # revoked
-                return
-            if request is None:
-                continue
-            # A browser confirms each ruling only once, so a new confirmation is exempt from the rate limit.
-            if not (within_rate or (isinstance(request, Confirm) and request.through > room.table.acknowledged)):
-                self._reject(getattr(request, "id", ""), Rejected("limit", say("Too many messages. Slow down.")))
-            elif type(request) in answers.SLOW:
-                self._answer_aside(room, request)
-            else:
-                client.kept_waiting = True
-                await self._answer(request, answers.answer(self.hub, room, client, request))
-                client.kept_waiting = False
-                if isinstance(request, Submit):  # it waited for the ledger, so the others have had their turn
-                    turn_began = time.monotonic()
+            try:
+                message = await self.socket.recv(decode=False)
+            finally:
+                while not self.socket.ready:
+                    self._idle = asyncio.get_running_loop().create_future()
+                    await self._idle
+            self.socket.queued -= 1
+            self._take(message)
+
+    def _take(self, message: bytes) -> None:
+        """A connection's requests are answered one at a time."""
+        self.socket.ready = None
+        self.hub.batches.add(self, message)
+
+    def _rest(self) -> None:
+        self.socket.ready, self.client.kept_waiting, self._request = self._take, False, None
+        if self._idle:
+            self._idle.set_result(None)
+            self._idle = None
+
+    def begin(self, message: bytes) -> Job | None:
+        try:
+            job = self._begin_tangled(message) if piecewise.is_tangled(message) else self._begin(self._read(message))
+        except Exception as error:
+            self.fail(error)
+            return None
+        if job is None:
+            self._rest()
+        return job
+
+    async def _begin_tangled(self, message: bytes) -> Any:
+        job = self._begin(await asyncio.to_thread(self._read, message, _untangled))
+        return job and await job
+
+    def _begin(self, request: Request | Error) -> Job | None:
+        client, room = self.client, self.room
+        within_rate = client.within_rate()
+        if not (room and client.browser):  # revoked
+            return None
+        if type(request) is Error:
+            self._send_error(request)
+        # A browser confirms each ruling only once, so a new confirmation is exempt from the rate limit.
+        elif not (within_rate or (isinstance(request, Confirm) and request.through > room.table.acknowledged)):
+            self._reject(getattr(request, "id", ""), Rejected("limit", say("Too many messages. Slow down.")))
+        elif type(request) in answers.SLOW:
+            self._answer_aside(room, request)
+        else:
+            self._request, client.kept_waiting = request, True
+            return answers.answer(self.hub, room, client, request)
+        return None
+
+    def end(self, result: Reply | Gist | None) -> None:
+        if not isinstance(result, Gist) and result is not None:
+            self.client.send(result)
+        self._rest()
+
+    def fail(self, error: BaseException) -> None:
+        self._explain(self._request, error)
+        self._rest()
 
     def _answer_aside(self, room: Room, request: Request) -> None:
         """Answers in a task of its own, since a long read must not hold up this browser's casts."""
@@ -156,10 +206,10 @@ class Session:
                 self._simulation.cancel()
             self._simulation = task
 
-    async def _read(self, message: bytes) -> Request | None:
+    def _read(self, message: bytes, decode: Callable[[bytes], Request] = _decode) -> Request | Error:
+        """It sends nothing, so another thread may run it."""
         try:
-            tangled = piecewise.is_tangled(message)
-            request: Request = await asyncio.to_thread(_untangled, message) if tangled else _decode(message)
+            request = decode(message)
             self.client.sections.fill(request)
         except Rejected as error:
             rejected = error
@@ -173,16 +223,25 @@ class Session:
         request_id = ""
         with suppress(*_UNREADABLE, RecursionError):
             request_id = msgspec.json.decode(message, type=_Named).id[:64]
-        self._reject(request_id, rejected)
-        return None
+        return Error(request_id, rejected.code, rejected.message)
 
-    async def _answer(self, request: Request, answering: Awaitable[Reply | Gist | None]) -> bool:
+    async def _answer(self, request: Request, answering: Awaitable[Any]) -> bool:
         """Sends the reply, or an error. Returns False after an error."""
         try:
             reply = await answering
-        except Rejected as error:
+        except ConnectionClosed:
+            raise
+        except Exception as error:
+            self._explain(request, error)
+            return False
+        if reply is not None:
+            self.client.send(reply)
+        return True
+
+    def _explain(self, request: Request | None, error: BaseException) -> None:
+        if isinstance(error, Rejected):
             rejected = error
-        except Damaged as error:
+        elif isinstance(error, Damaged):
             log.error("ledger damaged", cause=str(error), next="Stop the server and run `leywarden repair`.")
             message = say(
                 "The ledger is damaged, so nothing changed. Stop the server, then double-click its launcher or run "
@@ -190,22 +249,18 @@ class Session:
                 cause=str(error),
             )
             rejected = Rejected("storage", message)
-        except LedgerError as error:
+        elif isinstance(error, LedgerError):
             log.error("storage failed", cause=str(error))
             message = say("The server could not store this, so nothing changed: {cause}", cause=str(error))
             rejected = Rejected("storage", message)
-        except ConnectionClosed:
-            raise
-        except Exception:
-            log.exception("request failed", request=type(request).__name__)
-            rejected = Rejected("internal", say("The server met a fault and changed nothing. Its log has the details."))
         else:
-            if not isinstance(reply, Gist) and reply is not None:
-                self.client.send(reply)
-            return True
+            log.error("request failed", request=type(request).__name__, exc_info=error)
+            rejected = Rejected("internal", say("The server met a fault and changed nothing. Its log has the details."))
         self._reject(getattr(request, "id", ""), rejected)
-        return False
 
     def _reject(self, request_id: str, error: Rejected) -> None:
+        self._send_error(Error(request_id, error.code, error.message))
+
+    def _send_error(self, error: Error) -> None:
         self.hub.counts.errors[error.code] += 1
-        self.client.send(Error(request_id, error.code, error.message))
+        self.client.send(error)

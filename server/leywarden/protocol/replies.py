@@ -1,6 +1,6 @@
 """What the server sends. Only GMs connect, but a field named `secret` must never be passed on to players."""
 
-from typing import Any, Literal
+from typing import Any, Literal, final
 
 from msgspec import Struct
 
@@ -134,6 +134,7 @@ class _Answer(Reply, frozen=True):
     id: str  # of the request
 
 
+@final
 class Error(Reply, frozen=True):
     id: str  # "" when the request had none that could be read
     code: ErrorCode

@@ -48,7 +48,7 @@ async def amend(table: Table, request: Amend, *, has_lease: bool = False) -> Gis
         _, revision = await _revised(table, request, action, situation)
         return await prepared(table, replace(revision.record, confirmed=confirmed))
 
-    result = await table.once(request.id, rule)
+    result: Gist | Ruled | Previewed = await table.once(request.id, rule)
     if table.memory.asked and request.action != "answer" and not isinstance(result, Previewed):
         await lapse_questions(table, result.actor if isinstance(result, Gist) else result.ruling.actor, request.by)
     return result
@@ -132,7 +132,7 @@ async def _situation(table: Table, root: int, key: str = "") -> Situation:
         applied=applied,
         timeline=timeline,
         rules=await table.rules_of(versions[-1].rules) if versions[-1].position else table.rules,
-        present=await roster.present_with(table, (part.actor for part in versions[-1].parts)),
+        present=await table.worker.run(roster.present_with, table, [part.actor for part in versions[-1].parts]),
         practice=table.info.practice,
         stood=stood,
         pace=pace,

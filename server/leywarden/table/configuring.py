@@ -64,7 +64,8 @@ async def configure(table: Table, request: Configure) -> Gist | Ruled | RulesPre
         record = replace(record, document=rules.document, rules=record.number)
         return await table.worker.aside(prepare, table, record, rules)
 
-    return await table.once(request.id, rule)
+    result: Gist | Ruled | RulesPreview = await table.once(request.id, rule)
+    return result
 
 
 def _undo(table: Table) -> tuple[Button, ...]:

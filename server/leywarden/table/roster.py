@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from leywarden.errors import Rejected
-from leywarden.ledger.database import Handle
 from leywarden.ledger.records import TableSnapshot
 from leywarden.protocol.replies import Casters, Done
 from leywarden.protocol.requests import Roster, Submit
 from leywarden.table import memory, viewing
-from leywarden.table.preparing import prepared
+from leywarden.table.preparing import prepare
 from leywarden.table.table import Prepared, Table
 from leywarden_rules.commands import Leave
 from leywarden_rules.engine import panels
@@ -45,24 +44,21 @@ def _newcomers_panel(table: Table) -> Panel | None:
     return character and monster and replace(character, nameless=monster.nameless)
 
 
-async def leave(table: Table, request: Submit, command: Leave, confirmed: int) -> Prepared | Done:
+def leave(table: Table, request: Submit, command: Leave, confirmed: int) -> Prepared | Done:
     """The record has no parts, since nobody's state changes and thousands may leave at once."""
     if not request.by.gm:
         raise Rejected("forbidden", say("Only a GM can do that."))
     present = tuple(actor for actor in dict.fromkeys(command.actors) if actor in table.memory.casters)
     if not present:
         return Done(request.id)
-    return await prepared(table, table.blank_record(request, Leave(present), confirmed=confirmed))
+    return prepare(table, table.blank_record(request, Leave(present), confirmed=confirmed), table.rules)
 
 
-async def present_with(table: Table, actors: Iterable[str]) -> TableSnapshot:
+def present_with(table: Table, actors: Iterable[str]) -> TableSnapshot:
     """The table as it is now, with those of these actors that have left put back, for reading only."""
     wanted = {actor: table.memory.last[actor] for actor in actors if table.memory.has_left(actor)}
     if not wanted:
         return table.memory
 
-    def read(db: Handle) -> dict[str, CasterSnapshot]:
-        return {actor: memory.last_seen(db, table.info.key, actor, number) for actor, number in wanted.items()}
-
-    departed = await table.ledger.read(read)
+    departed = {actor: table.read_in_step(memory.last_seen, actor, number) for actor, number in wanted.items()}
     return replace(table.memory, casters=table.memory.casters | departed)

@@ -1,12 +1,14 @@
 """New commands: who may give them, on which sheet they are decided, and the record that results."""
 
-from collections.abc import Awaitable
+from collections.abc import Coroutine
+from typing import Any
 
 from msgspec.structs import replace
 
 from leywarden import secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import queries
+from leywarden.ledger.records import Record
 from leywarden.overrides.delivery import CAST_LIVE
 from leywarden.overrides.revising import decided
 from leywarden.protocol.replies import Done, Quoted, Ruled
@@ -15,6 +17,7 @@ from leywarden.table import amending, roster
 from leywarden.table.memory import Gist
 from leywarden.table.preparing import prepare
 from leywarden.table.table import Asked, Prepared, Table
+from leywarden.table.worker import leave_loop
 from leywarden_rules import simulated
 from leywarden_rules.commands import Act, Adjust, Cast, Casting, Clock, Command, Enrol, Join, Leave, Rest, Sync, Trigger
 from leywarden_rules.engine import forecast, panels, referee
@@ -28,46 +31,60 @@ from leywarden_rules.systems import rehearsal
 from leywarden_rules.text import say
 from leywarden_rules.views import Form, Outcome
 
+Result = Gist | Ruled | Done | Quoted  # a new ruling, which has been announced, or else the reply
+
 MOST_CASTERS = 5000
 _ARRIVALS = {Enrol, Join}
+_MAY_CONCERN_ALL = {Clock, Enrol, Act}  # an actor's tokens follow its enrolment
 _OFTEN_IDLE = {Sync, Clock, Trigger}  # nothing is stored unless something comes of them
 _GM_ONLY = say("Only a GM can do that.")
 
 
-async def submit(table: Table, request: Submit, *, has_lease: bool = False) -> Gist | Ruled | Done | Quoted:
-    """Gives the gist of a new ruling, which has been announced, or else the reply."""
+def submit(table: Table, request: Submit, *, has_lease: bool = False) -> Coroutine[Any, Any, Result]:
     if request.unsettled and isinstance(request.command, (Act, Adjust, Enrol, Join, Leave)):
         raise Rejected("invalid", say("Only casts, rests and damage can happen unsettled."))
     if request.form != "never" and (request.unsettled or not isinstance(request.command, Cast)):
         raise Rejected("invalid", say("Only a cast that has yet to happen can wait for its form."))
-    result = await table.once(request.id, _rule, table, request, has_lease)
+    return table.once(request.id, _rule, table, request, has_lease, afterwards=_afterwards)
+
+
+def _afterwards(result: Result, table: Table, request: Submit, has_lease: bool) -> Coroutine[Any, Any, Result] | None:
     if request.unsettled and isinstance(result, Ruled):
-        return await amending.charge_offline_cast(table, request, result, has_lease=has_lease)
+        return amending.charge_offline_cast(table, request, result, has_lease=has_lease)
     if table.memory.asked and request.actor and _could_end_a_question(request.command, result):
-        await amending.lapse_questions(table, request.actor, request.by)
-    return result
+        return _after_lapses(table, request, result)
+    return None
 
 
-def _could_end_a_question(command: Command, result: Gist | Ruled | Done | Quoted) -> bool:
+def _could_end_a_question(command: Command, result: Result) -> bool:
     """Most casts cannot, which spares them the reading of the ledger."""
     if isinstance(command, Cast) and isinstance(result, Gist):
         return result.hurts
     return not isinstance(result, Quoted)
 
 
+async def _after_lapses(table: Table, request: Submit, result: Result) -> Result:
+    await amending.lapse_questions(table, request.actor, request.by)
+    return result
+
+
 async def quote(table: Table, request: Quote) -> Form:
-    await _check_wielder(table, request.actor, request.command)
-    command = await _with_casting(table, request.command)
-    actor, sheet = request.actor, request.sheet
-    caster = _seated(table, actor, sheet, command) or await _newcomer(table, actor, sheet, command)
+    return await table.worker.run(_quote, table, request)
+
+
+def _quote(table: Table, request: Quote) -> Form:
+    actor, command = request.actor, request.command
+    if isinstance(command, Act):
+        command = _looked_up(table, actor, command)
+    caster = _caster(table, actor, request.sheet, command)
     _check_permission(table, request.by, actor, caster, command)
-    return await _form(table, request.by, table.case(command, actor, caster, request.time))
-
-
-async def _form(table: Table, user: User, case: Case) -> Form:
-    form = forecast.quote if user.gm else secrecy.public_form
+    case = table.case(command, actor, caster, request.time)
     # A quote takes no lock, so the party may change while its odds are counted.
-    return await table.worker.run(form, replace(case, party=dict(case.party)))
+    return _form(request.by, replace(case, party=dict(case.party)))
+
+
+def _form(user: User, case: Case) -> Form:
+    return forecast.quote(case) if user.gm else secrecy.public_form(case)
 
 
 def _comes_first(form: Form, request: Submit) -> bool:
@@ -76,56 +93,57 @@ def _comes_first(form: Form, request: Submit) -> bool:
     return form.free or form.unruled or (form.ask and wanted)
 
 
-async def _rule(table: Table, request: Submit, has_lease: bool) -> Prepared | Done | Quoted:
+def _rule(table: Table, request: Submit, has_lease: bool) -> Prepared | Done | Quoted:
     memory, actor, command = table.memory, request.actor, request.command
     kind = type(command)
     if type(command) is Act:
-        await _check_wielder(table, actor, command)
-        command = await _with_casting(table, command)
+        command = _looked_up(table, actor, command)
     confirmed = memory.confirmed
     if has_lease and request.confirmed > confirmed:
         confirmed = request.confirmed if request.confirmed < memory.head else memory.head
     if not table.info.practice:
         _check_source(table, request, has_lease, confirmed)
     if type(command) is Leave:
-        return await roster.leave(table, request, command, confirmed)
-    caster = None
-    if kind is not Clock:
-        caster = _seated(table, actor, request.sheet, command) or await _newcomer(table, actor, request.sheet, command)
+        return roster.leave(table, request, command, confirmed)
+    caster = None if kind is Clock else _caster(table, actor, request.sheet, command)
+    if caster:
         _check_permission(table, request.by, actor, caster, command)
+    if _is_long(table, request, caster):
+        leave_loop()
     if request.form != "never":
-        form = await _form(table, request.by, table.case(command, actor, caster, request.time))
+        form = _form(request.by, table.case(command, actor, caster, request.time))
         if _comes_first(form, request):
             return Quoted(request.id, form)
     case = table.case(command, actor, caster, request.time, request.visibility, request.unsettled)
     if caster and kind in _ARRIVALS:  # a token may be restored ahead of its base actor
-        case = replace(case, party=(await roster.present_with(table, [caster.sheet.base])).casters)
-    decision = await _decide(table, case)
+        case = replace(case, party=roster.present_with(table, [caster.sheet.base]).casters)
+    return _prepare(table, request, case, referee.decide(case, table.face), confirmed)
+
+
+def _is_long(table: Table, request: Submit, caster: CasterSnapshot | None) -> bool:
+    """This must be known before the dice fall, since work that starts over would roll them again."""
+    rules = table.rules
+    size = len(table.memory.casters) if type(request.command) in _MAY_CONCERN_ALL or rules.systems.shares else 1
+    # These are decided a second time, which may take the odds again.
+    twice = rules.holds_lethal and (request.unsettled or (caster is not None and bool(caster.state.veiled)))
+    return twice or not table.worker.is_small(size)
+
+
+def _prepare(table: Table, request: Submit, case: Case, decision: Decision, confirmed: int) -> Prepared | Done:
+    memory, caster, kind = table.memory, case.snapshot, type(case.command)
     if kind in _OFTEN_IDLE and _changes_nothing(table, case, decision):
         memory.time = case.time
         if caster:
-            memory.casters[actor] = caster
+            memory.casters[case.actor] = caster
         return Done(request.id)
-    would_be = await _live_outcome(table, case) if request.unsettled and kind is Cast else None
-    return await table.worker.run(
-        _prepare, table, request, case, decision, confirmed, would_be, size=len(decision.changes)
-    )
-
-
-def _prepare(
-    table: Table, request: Submit, case: Case, decision: Decision, confirmed: int, would_be: Outcome | None
-) -> Prepared:
-    caster, kind = case.snapshot, type(case.command)
     delivery = CAST_LIVE.end if decision.plan or request.unsettled else CAST_LIVE.start
+    actor = case.actor if caster else ""
     blank = table.blank_record(
-        request,
-        case.command,
-        confirmed=confirmed,
-        actor=case.actor if caster else "",
-        in_force=False,
-        delivery=delivery,
+        request, case.command, confirmed=confirmed, actor=actor, in_force=False, delivery=delivery
     )
-    record = decided(replace(blank, would_be=would_be) if would_be else blank, case, decision, table.memory)
+    record = decided(blank, case, decision, memory)
+    if request.unsettled and kind is Cast:
+        record = replace(record, would_be=_live_outcome(table, case))
     shipped = caster is not None and table.rules.systems.is_as_shipped(caster.state.system)
     vouched = shipped and request.sheet is not None and (kind is Cast or kind is Rest)
     ruling = prepare(table, record, table.rules, {change.actor: change.after for change in decision.changes}, vouched)
@@ -134,15 +152,9 @@ def _prepare(
     return ruling
 
 
-def _decide(table: Table, case: Case) -> Awaitable[Decision]:
-    """A clock tick concerns everyone, and a cast may need its odds to tell whether it is held."""
-    size = len(case.party) if type(case.command) is Clock or table.rules.systems.shares else 1
-    return table.worker.run(referee.decide, case, table.face, size=size)
-
-
-async def _live_outcome(table: Table, case: Case) -> Outcome:
+def _live_outcome(table: Table, case: Case) -> Outcome:
     """Rolls the check that the cast skipped, only so that the GM can be told."""
-    decision = await _decide(table, replace(case, unsettled=False))
+    decision = referee.decide(replace(case, unsettled=False), table.face)
     return decision.provisional_outcome or decision.outcome
 
 
@@ -171,25 +183,22 @@ def _check_source(table: Table, request: Submit, has_lease: bool, confirmed: int
     raise Rejected("stale", message)
 
 
-def _seated(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot | None:
-    """None for an actor that is not at the table, and may join it with this command."""
+def _caster(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot:
     seated = table.memory.casters.get(actor)
     if type(command) in _ARRIVALS:
         _check_system(table, command.system if isinstance(command, Enrol) else "")
     elif (seated is None or seated.state.system == NO_SYSTEM) and not (isinstance(command, Act) and command.casting):
         name = sheet.name if sheet else seated.sheet.name if seated else actor
         raise Rejected("not-enrolled", say("{name} plays by no magic system.", name=name))
-    return seated and CasterSnapshot(sheet or simulated.before(seated.sheet, command), seated.state)
-
-
-async def _newcomer(table: Table, actor: str, sheet: Sheet | None, command: Command) -> CasterSnapshot:
+    if seated:
+        return CasterSnapshot(sheet or simulated.before(seated.sheet, command), seated.state)
     if not (sheet and actor):
         raise Rejected("not-enrolled", say("A new caster needs an actor and its sheet."))
     if len(table.memory.casters) >= MOST_CASTERS:
         # Browsers retry after "limit", which would hold up everyone else's commands behind a join.
         message = say("A table can have at most {most} casters. Delete some tokens.", most=MOST_CASTERS)
         raise Rejected("not-enrolled" if isinstance(command, Join) else "limit", message)
-    returning = (await roster.present_with(table, [actor])).casters.get(actor)
+    returning = roster.present_with(table, [actor]).casters.get(actor)
     return CasterSnapshot(sheet, returning.state if returning else State())
 
 
@@ -229,24 +238,28 @@ def _check_trigger(table: Table, actor: str, caster: CasterSnapshot, trigger: Tr
             raise Rejected("forbidden", say("That effect comes back, because only a GM can end it."))
 
 
-async def _check_wielder(table: Table, actor: str, command: Cast | Act) -> None:
+def _looked_up(table: Table, actor: str, command: Act) -> Act:
+    """Looks up the ruling that an action is about in the ledger, since the browser's word cannot be trusted."""
+    if not (command.about or command.casting or command.wielder):
+        return command
+    versions = table.read_in_step(queries.versions, command.about)
+    if command.wielder:
+        _check_wielder(actor, command, versions)
+    return _with_casting(command, versions) if command.about or command.casting else command
+
+
+def _check_wielder(actor: str, command: Act, versions: list[Record]) -> None:
     """Whoever holds another's item can do nothing to its maker but press a button that a ruling gave them."""
-    if isinstance(command, Cast) or not command.wielder:
-        return
     pressed = ("act", command.action, command.options, command.wielder)
-    for record in (await table.ledger.read(queries.versions, table.info.key, command.about))[-1:]:
+    for record in versions[-1:]:
         buttons = record.card.buttons if record.card and record.actor == actor else ()
         if any((button.kind, button.action, button.values, button.wielder) == pressed for button in buttons):
             return
     raise Rejected("forbidden", say("That button is for another player's character."))
 
 
-async def _with_casting(table: Table, command: Cast | Act) -> Cast | Act:
-    """Looks up the cast that an action is about in the ledger, since the browser's word cannot be trusted."""
-    if isinstance(command, Cast) or not (command.about or command.casting):
-        return command
+def _with_casting(command: Act, versions: list[Record]) -> Act:
     casting = None
-    versions = await table.ledger.read(queries.versions, table.info.key, command.about)
     amending.check_key(versions, command.about_key)
     for record in versions[-1:]:
         # Only the first version that was in force knows which system its caster had then.

@@ -2,14 +2,16 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple, TypeVar, TypeVarTuple
+from types import CoroutineType
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from leywarden import limits, piecewise
+from leywarden.batches import Job
 from leywarden.errors import Rejected
 from leywarden.ledger import queries, sections
 from leywarden.ledger.database import Handle, LedgerError
@@ -20,7 +22,7 @@ from leywarden.protocol.replies import Caster, Delivery, Done, Quoted, Ruled
 from leywarden.protocol.requests import Applied, Configure, Confirm, Submit
 from leywarden.table import memory, viewing
 from leywarden.table.memory import Gist
-from leywarden.table.worker import Worker, pace
+from leywarden.table.worker import TooLong, Worker, at_once, leave_loop, pace
 from leywarden_rules.commands import Command, Visibility
 from leywarden_rules.dice import Face
 from leywarden_rules.house_rules import HouseRules
@@ -96,27 +98,38 @@ class Table:
         return max(self._acknowledged, self.confirmed)
 
     async def once(
-        self, request_id: str, rule: Callable[[*Arguments], Awaitable[Prepared | T]], *arguments: *Arguments
-    ) -> Gist | Ruled | T:
-        """Runs `rule` under the table's lock and commits what it prepared. A repeated id gets its first ruling instead.
+        self,
+        request_id: str,
+        rule: Callable[[*Arguments], Any],
+        *arguments: *Arguments,
+        afterwards: Callable[[Any, *Arguments], Job | None] | None = None,
+    ) -> Any:
+        """Runs `rule` under the table's lock. Gives the gist of what it prepared, once committed, or else its reply.
 
-        The ledger's unique index finds a repeat, so the usual command needs no look-up.
+        `rule` runs as in `Worker.run`, or may be a coroutine function. `afterwards` sees the result once the lock is
+        free, and may give a coroutine whose result takes its place.
+
+        A repeated id gets its first ruling. The ledger's unique index finds it, so the usual command needs no look-up.
         """
         await self.lock.acquire()
         try:
             if self._in_doubt:
                 await self.catch_up()
-            result = await rule(*arguments)
-            if isinstance(result, Prepared):
-                return await self.commit(result)
+            result = at_once(rule, *arguments)
+            if type(result) is TooLong:
+                result = await self.worker.aside(rule, *arguments)
+            elif type(result) is CoroutineType:
+                result = await result
+            if type(result) is Prepared:
+                result = await self.commit(result)
+            elif isinstance(result, (Done, Quoted)):
+                result = await self.repeat(request_id) or result
         except (Rejected, LedgerError):
-            if repeat := await self.repeat(request_id):
-                return repeat
-            raise
-        else:
-            return (await self.repeat(request_id) or result) if isinstance(result, (Done, Quoted)) else result
+            if not (result := await self.repeat(request_id)):
+                raise
         finally:
             self.lock.release()
+        return await rest if afterwards and (rest := afterwards(result, *arguments)) else result
 
     async def repeat(self, request_id: str) -> Ruled | None:
         record = await self.ledger.read(queries.by_command, self.info.key, request_id)
@@ -227,6 +240,11 @@ class Table:
         if size <= limits.LOOP_ITEMS:
             return await self.ledger.read(query)
         return await self.worker.aside(lambda: self.ledger.read_here(query))
+
+    def read_in_step(self, query: Callable[[Handle, int, *Arguments], T], *arguments: *Arguments) -> T:
+        """For work under `at_once`, which the read sends aside. The query gets this table's key."""
+        leave_loop()
+        return self.ledger.read_here(lambda db: query(db, self.info.key, *arguments))
 
     async def rules_of(self, version: int) -> HouseRules:
         if version == self.memory.rules:

@@ -36,6 +36,28 @@ def pace() -> None:
         raise _Stopped
 
 
+def leave_loop() -> None:
+    """For work that is about to block, or is known to be large. On the event loop, it starts over aside."""
+    if _this_thread.deadline.at < inf:
+        raise _Stopped
+
+
+class TooLong:
+    """Stands for the result of work that must start over aside."""
+
+
+def at_once(work: Callable[[*Arguments], T], *arguments: *Arguments) -> T | TooLong:
+    """Tries it on the event loop. It must change nothing before its last call of `pace` or `leave_loop`."""
+    deadline = _this_thread.deadline
+    deadline.at = perf_counter() + limits.LOOP_SECONDS
+    try:
+        return work(*arguments)
+    except _Stopped:
+        return TooLong()
+    finally:
+        deadline.at = inf
+
+
 class Worker:
     """One table's thread, started when it is first needed. A table's long work queues only behind its own."""
 
@@ -60,17 +82,6 @@ class Worker:
             deadline.at = -inf
 
     async def run(self, work: Callable[[*Arguments], T], *arguments: *Arguments, size: int = 0) -> T:
-        """Does small work at once. `size` counts its casters or records, if that is known.
-
-        Work that turns out to be long starts over aside, so it must change nothing before its last call of `pace`.
-        """
-        if self.is_small(size):
-            deadline = _this_thread.deadline
-            deadline.at = perf_counter() + limits.LOOP_SECONDS
-            try:
-                return work(*arguments)
-            except _Stopped:
-                pass
-            finally:
-                deadline.at = inf
-        return await self.aside(work, *arguments)
+        """Does small work at once, and any other aside. `size` counts its casters or records, if that is known."""
+        result = at_once(work, *arguments) if self.is_small(size) else TooLong()
+        return await self.aside(work, *arguments) if isinstance(result, TooLong) else result
