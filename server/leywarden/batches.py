@@ -1,7 +1,7 @@
 """Answers the messages of one turn of the event loop together, and ends together those that shared a commit.
 
 Each answer is a coroutine without a task, whose upkeep would be a good part of a cast's cost. It may await futures and
-locks, but nothing that needs a current task, such as `asyncio.timeout` or `asyncio.sleep(0)`.
+locks, but nothing that needs a current task, such as `asyncio.timeout`.
 """
 
 import asyncio
@@ -52,6 +52,9 @@ class Batches:
         except (Exception, asyncio.CancelledError) as error:
             asker.fail(error)
         else:
+            if awaited is None:  # `asyncio.sleep(0)`
+                asyncio.get_running_loop().call_soon(self._advance, asker, job)
+                return
             awaited._asyncio_future_blocking = False  # as asyncio asks of whatever takes a task's place
             if awaited not in self._waiting:
                 self._waiting[awaited] = []

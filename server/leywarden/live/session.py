@@ -181,7 +181,10 @@ class Session:
 
     def end(self, result: Reply | Gist | None) -> None:
         if not isinstance(result, Gist) and result is not None:
-            self.client.send(result)
+            try:
+                self.client.send(result)
+            except Exception as error:  # as for text that JSON cannot hold
+                self._explain(self._request, error)
         self._rest()
 
     def fail(self, error: BaseException) -> None:
