@@ -2,24 +2,27 @@
 
 import json
 import json.scanner
-from typing import Any, TypeVar
+from itertools import chain
+from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
 
 from leywarden import limits
 
-S = TypeVar("S", bound=msgspec.Struct)
+_HOLE = b"\0"  # JSON never has this byte
 _encode = msgspec.json.Encoder().encode
 
 
-def encoded(value: S) -> S:
-    """A copy in which the items of long collections are JSON already. It is good only for encoding."""
-    return replace(value, **{name: _pieces(inner) for name, inner in asdict(value).items()})
+def parts(value: object) -> list[bytes]:
+    """Its JSON in order. Joining many megabytes lets other threads run."""
+    items: list[bytes] = []
+    between = _encode(_hollowed(value, items)).split(_HOLE)
+    return [*chain.from_iterable(zip(between, items, strict=False)), between[-1]]
 
 
 def as_json(value: object) -> bytes:
-    return _encode(_pieces(value))
+    return b"".join(parts(value))
 
 
 def is_tangled(text: bytes) -> bool:
@@ -37,12 +40,15 @@ def decoded(text: bytes) -> Any:
     return decoder.decode(text.decode())
 
 
-def _pieces(value: Any) -> Any:
+def _hollowed(value: Any, items: list[bytes]) -> Any:
+    """A copy with a hole for each item of a long collection. Their JSON is added to `items`."""
     if isinstance(value, msgspec.Struct):
-        return encoded(value)
-    if isinstance(value, dict):
-        long = len(value) > limits.LOOP_ITEMS
-        return {key: msgspec.Raw(_encode(item)) if long else _pieces(item) for key, item in value.items()}
-    if isinstance(value, tuple | list) and len(value) > limits.LOOP_ITEMS:
-        return [msgspec.Raw(_encode(item)) for item in value]
-    return value
+        return replace(value, **{name: _hollowed(inner, items) for name, inner in asdict(value).items()})
+    if isinstance(value, dict) and len(value) <= limits.LOOP_ITEMS:
+        return {key: _hollowed(item, items) for key, item in value.items()}
+    if not (isinstance(value, dict | tuple | list) and len(value) > limits.LOOP_ITEMS):
+        return value
+    for item in value.values() if isinstance(value, dict) else value:
+        items.append(_encode(item))  # noqa: PERF401 - `extend` would keep the interpreter until its end
+    hole = msgspec.Raw(_HOLE)
+    return dict.fromkeys(value, hole) if isinstance(value, dict) else [hole] * len(value)

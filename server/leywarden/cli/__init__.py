@@ -31,8 +31,8 @@ app.command("leywarden.cli.backups:repair", name="repair", help="Save what can b
 
 def main() -> None:
     # Rulings make many objects and hardly any cycles, so the cycle collector can run far less often.
-    # Every table waits for it, so only its rare full pass takes in more than about 80,000 objects.
-    gc.set_threshold(20_000, 2, 100)
+    # Every table waits for it, so only its rare full pass takes in more than about 20,000 objects.
+    gc.set_threshold(5000, 2, 400)
     # A terminal or a pipe may lack some letters of a caster's name.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -8,12 +8,13 @@ from typing import Any
 
 from websockets import CloseCode
 
-from leywarden import __version__, limits, pairing, piecewise, secrecy
+from leywarden import __version__, limits, pairing, secrecy
 from leywarden.errors import Rejected
 from leywarden.ledger import access, queries
 from leywarden.ledger.database import Handle
 from leywarden.live import importing, uploads
 from leywarden.live.client import Client
+from leywarden.live.frames import framed_in_pieces
 from leywarden.live.hub import Hub
 from leywarden.live.room import Room
 from leywarden.protocol import replies, requests
@@ -28,6 +29,9 @@ from leywarden_rules.house_rules.catalogue import Catalogue
 from leywarden_rules.state import NO_SYSTEM
 from leywarden_rules.text import say, slug
 from leywarden_rules.views import SpellEffect
+
+# A reply, which may be framed already, or the gist of a new ruling, which has gone to everyone at the table.
+Answer = Reply | bytes | Gist | None
 
 SLOW = {
     requests.History,
@@ -44,14 +48,13 @@ SLOW = {
 TOO_DEEP = say("The message is nested more than {most} deep.", most=limits.NESTING)
 
 
-def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Coroutine[Any, Any, Reply | Gist | None]:
-    """A gist stands for a new ruling, which has gone to everyone at the table."""
+def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Coroutine[Any, Any, Answer]:
     if isinstance(request, requests.Submit):
         return submitting.submit(room.table, request, has_lease=client is room.lease_holder)
     return _answer(hub, room, client, request)
 
 
-async def _answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Reply | Gist | None:
+async def _answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Answer:
     table, has_lease = room.table, client is room.lease_holder
     match request:
         case requests.Quote():
@@ -80,7 +83,7 @@ async def _answer(hub: Hub, room: Room, client: Client, request: requests.Reques
             return await table.read(lambda db: _page(db, table, request.id, roots), size=len(roots))
         case requests.Rules():
             async with table.lock:
-                return await table.worker.aside(lambda: piecewise.encoded(configuring.rule_book(table, request.id)))
+                return await table.worker.aside(lambda: framed_in_pieces(configuring.rule_book(table, request.id)))
         case requests.Upload():
             client.uploads.add(request)
             return replies.Done(request.id)
@@ -140,41 +143,42 @@ def welcome(table: Table, request_id: str) -> replies.Welcome:
     )
 
 
-async def _roster(table: Table, request: requests.Roster) -> Reply:
+async def _roster(table: Table, request: requests.Roster) -> Reply | bytes:
     size = len(table.memory.casters if request.actors is None else request.actors)
     if table.worker.is_small(size):
         return roster.listing(table, request)
     async with table.lock:
-        return await table.worker.aside(lambda: piecewise.encoded(roster.listing(table, request)))
+        return await table.worker.aside(lambda: framed_in_pieces(roster.listing(table, request)))
 
 
-async def _explain(table: Table, request: requests.Explain) -> Reply:
+async def _explain(table: Table, request: requests.Explain) -> bytes:
     caster, rules, time = table.enrolled(request.actor), table.rules, table.memory.time
     if caster.state.system == NO_SYSTEM:
         raise Rejected("not-enrolled", say("{name} plays by no magic system.", name=caster.sheet.name))
 
-    def explained() -> Reply:
+    def explained() -> bytes:
         guide = secrecy.public_guide(request.actor, caster, rules, time, request.by)
-        return piecewise.encoded(replies.Explained(request.id, guide))
+        return framed_in_pieces(replies.Explained(request.id, guide))
 
     return await table.worker.aside(explained)
 
 
-def _page(db: Handle, table: Table, request_id: str, roots: Iterable[int]) -> Reply:
+def _page(db: Handle, table: Table, request_id: str, roots: Iterable[int]) -> bytes:
     records = queries.latest(db, table.info.key, roots)
-    return piecewise.encoded(replies.Page(request_id, tuple(map(viewing.ruling, records))))
+    return framed_in_pieces(replies.Page(request_id, tuple(map(viewing.ruling, records))))
 
 
-async def _configure(table: Table, client: Client, request: requests.Configure) -> Reply | Gist:
+async def _configure(table: Table, client: Client, request: requests.Configure) -> Answer:
     if request.uploaded:
         pieces = client.uploads.take()
         request = await table.worker.aside(lambda: uploads.filled_in(request, b"".join(pieces)))
-        return await configuring.configure(table, request)
-    try:
-        await table.worker.aside(lambda: rule_files.check_depth(request.document))
-    except RuleError as error:
-        raise Rejected("limit", TOO_DEEP) from error
-    return await configuring.configure(table, request)
+    else:
+        try:
+            await table.worker.aside(rule_files.check_depth, request.document)
+        except RuleError as error:
+            raise Rejected("limit", TOO_DEEP) from error
+    result = await configuring.configure(table, request)
+    return result if isinstance(result, Gist) else await table.worker.aside(framed_in_pieces, result)
 
 
 def _suppressed(table: Table, effects: Iterable[SpellEffect]) -> Iterable[str]:

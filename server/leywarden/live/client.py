@@ -1,7 +1,6 @@
 """One browser's connection: sending to it, and the limits on it."""
 
 import asyncio
-import struct
 import time
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ from websockets.protocol import State
 
 from leywarden import limits
 from leywarden.ledger.records import PairedBrowser
+from leywarden.live.frames import framed
 from leywarden.live.sections import NamedSections
 from leywarden.live.uploads import Uploads
 from leywarden.logs import log
@@ -18,10 +18,6 @@ from leywarden.protocol.replies import Reply
 
 if TYPE_CHECKING:  # no ruling needs it, so it is kept out of the start
     from leywarden.table.defining import Draft
-
-encode = msgspec.json.Encoder().encode
-_FINAL_TEXT = 0x81
-_SHORT, _MEDIUM, _LONG = (struct.Struct(f"!BB{size}").pack for size in ("", "H", "Q"))
 
 
 class Client:
@@ -40,20 +36,20 @@ class Client:
         self._allowance: float = limits.MESSAGE_BURST
         self._counted_at = time.monotonic()
 
-    def send(self, reply: Reply) -> None:
-        self.write(framed(encode(reply)))
+    def send(self, reply: Reply | bytes) -> None:
+        """Bytes are a reply that has been framed already."""
+        self.write(reply if isinstance(reply, bytes) else framed(reply))
 
-    def send_opening(self, reply: Reply) -> None:
+    def send_opening(self, frame: bytes) -> None:
         """Sends a welcome or a missed ruling. These raise the backlog limit, or no browser could join a large table."""
-        message = encode(reply)
         buffered = self.socket.transport.get_write_buffer_size() if not self.socket.transport.is_closing() else 0
-        self.most_backlog = max(self.most_backlog, limits.BACKLOG_BYTES + buffered + len(message))
-        self.write(framed(message))
+        self.most_backlog = max(self.most_backlog, limits.BACKLOG_BYTES + buffered + len(frame))
+        self.write(frame)
 
     def write(self, frames: bytes = b"") -> None:
         """Never waits, so that one browser cannot hold up a table. One that has stopped reading is cut off."""
         if self.held:
-            frames = b"".join((*self.held, frames))
+            frames = b"".join([*self.held, frames] if frames else self.held)
             self.held.clear()
         transport = self.socket.transport
         if self.socket.protocol.state is not State.OPEN or transport.is_closing():
@@ -66,7 +62,7 @@ class Client:
 
     async def send_paced(self, reply: Reply) -> None:
         """Sends part of an export, waiting while the browser has not read the earlier parts."""
-        await self.socket.send(encode(reply), text=True)
+        await self.socket.send(msgspec.json.encode(reply), text=True)
 
     async def close(self, code: int, reason: str) -> None:
         """Aborts after a second, since a browser that has stopped reading never finishes the closing handshake."""
@@ -102,13 +98,3 @@ class Outbox:
         for client in due:
             if client.held:
                 client.write()
-
-
-def framed(message: bytes) -> bytes:
-    """A whole text frame (RFC 6455, 5.2). Without compression it is the same for every connection."""
-    size = len(message)
-    if size < 126:
-        return _SHORT(_FINAL_TEXT, size) + message
-    if size < 1 << 16:
-        return _MEDIUM(_FINAL_TEXT, 126, size) + message
-    return _LONG(_FINAL_TEXT, 127, size) + message

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from leywarden import piecewise
 from leywarden.errors import Rejected
 from leywarden.live import uploads
 from leywarden.live.client import Client
+from leywarden.live.frames import framed_in_pieces
 from leywarden.protocol import replies, requests
 from leywarden.table import defining, trying
 from leywarden.table.table import Table
@@ -17,15 +17,15 @@ async def grammar(table: Table, request: requests.Grammar) -> replies.Reply:
     return replies.Primer(request.id, await table.worker.aside(lambda: defining.schema()))
 
 
-async def sketch(table: Table, client: Client, request: requests.Sketch) -> replies.Reply:
+async def sketch(table: Table, client: Client, request: requests.Sketch) -> replies.Reply | bytes:
     pieces, rules = client.uploads.take() if request.uploaded else [], table.rules
     if request.table:
         return await table.worker.aside(lambda: defining.checked_row(rules, request))
     if request.system or request.uploaded == "toml":
 
-        def opened() -> replies.Reply:
+        def opened() -> bytes:
             file = uploads.as_text(b"".join(pieces)) if request.uploaded == "toml" else None
-            return piecewise.encoded(defining.opened(rules, request, file))
+            return framed_in_pieces(defining.opened(rules, request, file))
 
         return await table.worker.aside(opened)
 
@@ -37,13 +37,13 @@ async def sketch(table: Table, client: Client, request: requests.Sketch) -> repl
     return reply
 
 
-async def try_out(table: Table, client: Client, request: requests.Try) -> replies.Reply:
+async def try_out(table: Table, client: Client, request: requests.Try) -> replies.Reply | bytes:
     draft, rules = defining.sound(client.draft)
     system_id, time = draft.definition.system_id, table.memory.time
     if bench := request.bench:
         return await table.worker.aside(trying.tried, request, bench, system_id, rules, table.face)
     own = table.enrolled(request.actor) if request.actor else None
-    return await table.worker.aside(lambda: piecewise.encoded(trying.seated(request, own, system_id, rules, time)))
+    return await table.worker.aside(lambda: framed_in_pieces(trying.seated(request, own, system_id, rules, time)))
 
 
 async def download(table: Table, client: Client, request: requests.Export) -> replies.Reply:

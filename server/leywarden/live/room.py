@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from time import monotonic
 
-from leywarden import limits, logs, piecewise
+from leywarden import limits, logs
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Record
-from leywarden.live.client import Client, Outbox, encode, framed
+from leywarden.live.client import Client, Outbox
+from leywarden.live.frames import framed, framed_in_pieces
 from leywarden.logs import log
 from leywarden.metrics import Counts
 from leywarden.protocol.replies import Lease, Probe, Ruled
@@ -42,7 +43,7 @@ class Room:
             "actor": record.actor,
             "outcome": record.outcome,
         }
-        return partial(self._publish, framed(piecewise.as_json(ruled) if record.is_large else encode(ruled)), line)
+        return partial(self._publish, framed_in_pieces(ruled) if record.is_large else framed(ruled), line)
 
     def _publish(self, frame: bytes, line: dict[str, object]) -> None:
         has_console = False
@@ -96,7 +97,7 @@ class Room:
             if self.lease_holder or not any(client.foundry for client in self.clients):
                 return
             try:
-                unconfirmed = await table.unconfirmed()
+                unconfirmed = await table.unconfirmed(framed_in_pieces)
             except Exception:  # one table's fault must not stop the task that watches every lease
                 log.exception("lease not given", table=table.info.id)
                 return  # `watch` tries again
@@ -108,9 +109,9 @@ class Room:
             self._probed_at, self._unconfirmed_since = None, (-1, 0.0)
             for client in candidates:
                 client.send(self._lease(client))
-            for count, ruled in enumerate(unconfirmed, 1):
-                if ruled.ruling.number > table.confirmed:
-                    holder.send_opening(ruled)
+            for count, (number, frame) in enumerate(unconfirmed.items(), 1):
+                if number > table.confirmed:
+                    holder.send_opening(frame)
                 if not count % limits.LOOP_ITEMS:
                     await asyncio.sleep(0)
 

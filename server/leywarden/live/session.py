@@ -14,6 +14,7 @@ from leywarden.errors import Rejected, check_protocol
 from leywarden.ledger.database import Damaged, LedgerError
 from leywarden.live import answers
 from leywarden.live.client import Client
+from leywarden.live.frames import framed_in_pieces
 from leywarden.live.hub import Hub
 from leywarden.live.room import Room
 from leywarden.live.socket import Socket
@@ -110,7 +111,7 @@ class Session:
         table = room.table
         async with table.lock:
             welcome = await table.worker.run(
-                lambda: piecewise.encoded(answers.welcome(table, request.id)), size=len(table.memory.casters)
+                lambda: framed_in_pieces(answers.welcome(table, request.id)), size=len(table.memory.casters)
             )
             if browser.id in room.revoked:
                 raise Rejected("not-paired", say("A GM has unpaired this browser."))
@@ -179,7 +180,7 @@ class Session:
             return answers.answer(self.hub, room, client, request)
         return None
 
-    def end(self, result: Reply | Gist | None) -> None:
+    def end(self, result: answers.Answer) -> None:
         if not isinstance(result, Gist) and result is not None:
             try:
                 self.client.send(result)

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from leywarden import limits, piecewise
+from leywarden import limits
 from leywarden.errors import Rejected
 from leywarden.ledger.records import Part
 from leywarden.protocol.replies import Difference, RuleBook, Ruled, RulesPreview
@@ -55,8 +55,7 @@ async def configure(table: Table, request: Configure) -> Gist | Ruled | RulesPre
             raise Rejected("invalid", say("The house rules were not changed. {cause}", cause=str(error))) from error
         settings = await table.worker.aside(lambda: _changed_settings(table, rules))
         if request.preview:
-            preview = RulesPreview(request.id, rules.document, tuple(settings), tuple(changed))
-            return await table.worker.aside(lambda: piecewise.encoded(preview))
+            return RulesPreview(request.id, rules.document, tuple(settings), tuple(changed))
         lines = (say("{setting}: {value}", setting=each.label, value=each.after) for each in settings[:_MOST_ROWS])
         rows = tuple(Row(line, gm=True) for line in lines)
         card = Card(say("House rules changed"), "", "done", rows, _undo(table), minor=True)

@@ -193,7 +193,7 @@ class Table:
 
         async def save() -> None:
             packer = sections.Packer({})
-            body = await asyncio.to_thread(lambda: msgspec.json.encode(piecewise.encoded(packer.snapshot(copy))))
+            body = await asyncio.to_thread(lambda: piecewise.as_json(packer.snapshot(copy)))
             await self._store_sections(packer.bodies)
             await self.ledger.write(queries.save_snapshot, self.info.key, body)
 
@@ -225,15 +225,16 @@ class Table:
                 self.asked.applied.setdefault(key, each.deltas)
         self._applied = {key: each for key, each in self._applied.items() if key not in applied}
 
-    async def unconfirmed(self) -> list[Ruled]:
-        """Call with the lock held."""
+    async def unconfirmed(self, encode: Callable[[Ruled], bytes]) -> dict[int, bytes]:
+        """By number. Call with the lock held."""
         first, before = self.confirmed + 1, self.memory.head + 1
 
-        def replay(db: Handle) -> list[Ruled]:
-            records = queries.between(db, self.info.key, first, before)
-            return [piecewise.encoded(self.replayed(record)) for record in records]
+        def replay(db: Handle) -> dict[int, bytes]:
+            return {
+                each.number: encode(self.replayed(each)) for each in queries.between(db, self.info.key, first, before)
+            }
 
-        return await self.read(replay, size=before - first) if first < before else []
+        return await self.read(replay, size=before - first) if first < before else {}
 
     async def read(self, query: Callable[[Handle], T], *, size: int) -> T:
         """Reads about `size` records. Many are read on this table's own thread, since all tables share the ledger's."""
