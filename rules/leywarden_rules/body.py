@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from leywarden_rules.dice import Roll
@@ -34,18 +35,15 @@ class Wound(NamedTuple):
         return within(sheet.hp - amount + absorbed, max_hp), max_hp, sheet.temp_hp - absorbed
 
 
-class Body:
+class Body(Struct, eq=False):
     """The latest wound is applied only when `sheet` is read, so a forecast need not branch on its dice."""
 
-    __slots__ = ("_ended", "_nearby", "blows", "unhurt", "wound")
-
-    def __init__(self, sheet: Sheet) -> None:
-        self.unhurt = sheet
-        self.wound: Wound | None = None
-        self.blows: tuple[Wound, ...] = ()  # all the damage taken in this ruling
-        # No comparison of two sheets would show these.
-        self._ended: dict[str, int] = {}
-        self._nearby: dict[str, int] = {}
+    unhurt: Sheet
+    wound: Wound | None = None
+    blows: tuple[Wound, ...] = ()  # all the damage taken in this ruling
+    # No comparison of two sheets would show these.
+    _ended: dict[str, int] = {}
+    _nearby: dict[str, int] = {}
 
     @property
     def sheet(self) -> Sheet:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
+from msgspec import Struct
+
 from leywarden_rules.commands import Value
 from leywarden_rules.text import Words, say
 from leywarden_rules.views import Choice, Field
@@ -10,20 +12,15 @@ from leywarden_rules.views import Choice, Field
 Fact = TypeVar("Fact", bool, int, str)
 
 
-class Options:
+class Options(Struct, eq=False):
     """Read every option before the first roll. A value that does not fit is a refusal."""
 
-    __slots__ = ("_corrected", "_given", "_pinned", "_refuse", "facts", "fields")
-
-    def __init__(
-        self, given: Mapping[str, Value], corrected: Mapping[str, Value], refuse: Callable[[Words], None]
-    ) -> None:
-        self._given = {**given, **corrected} if corrected else given
-        self._corrected = corrected
-        self._refuse = refuse
-        self._pinned: dict[str, int] = {}
-        self.fields: list[Field] = []
-        self.facts: list[Field] = []
+    _given: Mapping[str, Value]  # with any corrections in their place
+    _corrected: Mapping[str, Value]
+    _refuse: Callable[[Words], None]
+    _pinned: dict[str, int] = {}
+    fields: list[Field] = []
+    facts: list[Field] = []
 
     def flag(self, key: str, label: Words, default: bool = False, *, hint: Words = "") -> bool:
         value = self._typed(self._given[key], default, label) if key in self._given else default

@@ -109,6 +109,15 @@ def test_long_json_is_read_just_as_short_json_is(text):
     assert outcome(piecewise.decoded, text + b" " * limits.LOOP_BYTES) == outcome(msgspec.json.decode, text)
 
 
+def test_a_large_value_is_encoded_in_parts_just_as_in_one_go():
+    many = range(limits.LOOP_ITEMS + 1)
+    document = {"a": {f"\0{n}": [n, "\0"] for n in many}, "b": "\0", "c": {"d": [{"n": n} for n in many]}, "e": []}
+    value = TableSnapshot(head=3, document=document, last={str(n): n for n in many})
+
+    assert piecewise.as_json(value) == msgspec.json.encode(value)
+    assert len(piecewise.parts(value)) > 3 * len(many)
+
+
 async def test_a_message_of_very_many_lists_is_ruled_on_like_any_other(gm):
     gear = [[f"item{n}", "[" * 200, "melee"] for n in range(500)]
 

@@ -82,7 +82,8 @@ class RulingContext(Struct, eq=False):
         if self.forecast or case.playstyle:
             self.fills_card = False
         given = command.options if type(command) is Cast or type(command) is Act else {}
-        self.options = Options(given, case.tweaks.corrections, self.refusals.append)
+        corrected = case.tweaks.corrections
+        self.options = Options(given | corrected if corrected else given, corrected, self.refusals.append)
 
     def close(self) -> None:
         """Break the reference cycle with the drafts, so that both are freed without the cycle collector."""

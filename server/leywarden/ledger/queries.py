@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from operator import attrgetter
 from sqlite3 import Connection, DatabaseError
 from typing import Any
 
@@ -21,6 +22,7 @@ from leywarden_rules.views import Button, Deltas
 _encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(Record).decode
 _decode_ranged = msgspec.json.Decoder(tuple[Deltas, tuple[Button, ...]]).decode
+_VALUES = attrgetter("values")
 _TABLES = "SELECT key, id, name, practice, confirmed FROM tables"
 SPARE = "spare/"  # starts the id of a table that a restore is writing or deleting, which is not listed
 _REAL = f"WHERE id NOT GLOB '{SPARE}*'"
@@ -48,8 +50,10 @@ def row(table: int, record: Record, *, vouched: bool = False) -> RulingRow:
     body = _encode(record)
     if not vouched or len(record.parts) != 1 or record.cover:
         decode(body)
-    elif (ranged := (record.parts[0].deltas, record.card.buttons if record.card else ())) != (NO_DELTAS, ()):
-        _decode_ranged(_encode(ranged))
+    else:
+        deltas, buttons = record.parts[0].deltas, record.card.buttons if record.card else ()
+        if deltas is not NO_DELTAS or any(map(_VALUES, buttons)):
+            _decode_ranged(_encode((deltas, buttons)))
     return *columns(table, record), body, checksums.of_body(table, body)
 
 

@@ -39,16 +39,12 @@ def hash_of(body: bytes) -> str:
     return base64.urlsafe_b64encode(hashlib.sha256(body).digest()[:9]).decode()
 
 
-class Packer:
+class Packer(msgspec.Struct, gc=False):
     """Takes the sections out of sheets. Store `bodies` no later than what it returns."""
 
-    __slots__ = ("_stored", "bodies", "met")
-
-    def __init__(self, stored: Known) -> None:
-        """Sheets share their sections in memory, so one that is `stored` is found by identity and never encoded."""
-        self._stored = stored
-        self.met: Known = {}
-        self.bodies: Bodies = {}
+    _stored: Known  # sheets share their sections in memory, so these are found by identity and never encoded
+    met: Known = {}
+    bodies: Bodies = {}
 
     def sheet(self, sheet: Sheet) -> Sheet:
         hashes = sheet.sections.copy()
@@ -58,7 +54,7 @@ class Packer:
         return replace(sheet, sections=hashes, **SECTIONS)
 
     def record(self, record: Record) -> Record:
-        parts, command = tuple(map(self._part, record.parts)), record.command
+        parts, command = tuple([self._part(part) for part in record.parts]), record.command
         key = "" if record.key == record.id else record.key
         if record.spell or not isinstance(command, Cast):
             return replace(record, parts=parts, key=key)

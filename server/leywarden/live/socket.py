@@ -1,24 +1,43 @@
-"""A websocket that can hand a message straight to whoever is ready for it, without waking a task."""
+"""A websocket that hands the usual message straight to whoever is ready for it."""
 
 from collections.abc import Callable
 
 from websockets import Frame, Opcode
 from websockets.asyncio.server import ServerConnection
-from websockets.protocol import Event
+from websockets.frames import apply_mask  # type: ignore[attr-defined]
+from websockets.protocol import Event, State
 
+# RFC 6455, 5.2: a final text frame, masked, whose length is in the next two bytes. Four bytes of mask follow those.
+_USUAL_START = b"\x81\xfe"
 _DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 
 
 class Socket(ServerConnection):
-    """Messages that nobody is ready for, or that come in pieces, wait in the library's queue for `next_message`."""
+    """A command nearly always comes as one whole frame in one read. The library's parser, queue and task would add a
+    tenth to its cost, so they get only all else: short, long and split messages, pings, and any that must wait.
+    """
 
     ready: Callable[[bytes], None] | None = None
-    queued = 0
+    queued = 0  # messages that the library holds. Whoever takes one from `recv` counts it off.
+    _unparsed = 0  # bytes that it holds, of a frame that is not whole yet
+    _is_mid_message = False
+
+    def data_received(self, data: bytes) -> None:
+        is_usual = data.startswith(_USUAL_START) and len(data) > 8 and len(data) == 8 + (data[2] << 8 | data[3])
+        is_next = not (self.queued or self._unparsed or self._is_mid_message)
+        if is_usual and is_next and self.ready and self.protocol.state is State.OPEN:
+            self.ready(apply_mask(data[8:], data[4:8]))
+        else:
+            self._unparsed += len(data)
+            super().data_received(data)
 
     def process_event(self, event: Event) -> None:
-        if isinstance(event, Frame) and event.fin and event.opcode in _DATA:
-            if self.ready and not self.queued and event.opcode is not Opcode.CONT:
-                self.ready(bytes(event.data))
-                return
-            self.queued += 1
+        if isinstance(event, Frame):
+            size = len(event.data)
+            self._unparsed -= size + (6 if size < 126 else 8 if size < 1 << 16 else 14)
+            if event.opcode in _DATA:
+                self.queued += event.fin
+                self._is_mid_message = not event.fin
+        else:  # the handshake
+            self._unparsed = 0
         super().process_event(event)
