@@ -1,5 +1,6 @@
 """Pools of points. Only what was spent is stored, so a maximum can change at any time."""
 
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -14,6 +15,11 @@ MAIN = "points"
 _POINTS = attrgetter("points")
 
 
+@lru_cache(maxsize=256)
+def _counters(key: str) -> tuple[str, str]:
+    return f"{key}.spent", f"{key}.bonus"
+
+
 class Pool:
     """A view of a draft's counters. The main pool also counts the sheet's extra points and what entries hold."""
 
@@ -26,7 +32,7 @@ class Pool:
         self.maximum = maximum if maximum > 0 else 0
         self.label = label
         self.key = key
-        self._spent, self._bonus = key + ".spent", key + ".bonus"
+        self._spent, self._bonus = _counters(key)
 
     @property
     def spent(self) -> int:

@@ -16,7 +16,7 @@ RulingRow = tuple[int, int, str, int | None, str, bool, bytes, int]
 Work = RulingRow | Callable[[sqlite3.Connection], Any]
 T = TypeVar("T")
 
-_FULL_BATCH = 32
+_FULL_BATCH = 24
 _MOST_TOGETHER = 32  # batches in one commit; SQLite takes 32,766 values in a statement
 _ROW = "(?,?,?,?,?,?,?,?)"
 
