@@ -9,22 +9,24 @@ from typing import Any
 
 from leywarden.cli import main
 from leywarden.ledger import queries, sections
-from leywarden.live import client, room, session
-from leywarden.table import amending, memory, submitting
-from leywarden.table.table import Table
+from leywarden.live import client, reading, room
+from leywarden.table import amending, memory, submitting, viewing
 from leywarden_rules.engine import referee
 
 WARM_UP = 1000  # rulings
-REST, OTHER_THREADS = "The rest: receiving, asyncio, checks, freeing objects", "The writer's and the log's threads"
-PUBLISHING = "Encoding the reply, and logging"
+REST, OTHER_THREADS = (
+    "The rest: receiving, asyncio, checks, logging, freeing objects",
+    "The writer's and the log's threads",
+)
+ENCODING = "Encoding the reply"
 STEPS: dict[str, list[tuple[object, str]]] = {
-    "Decoding the request": [(session, "_decode")],
+    "Decoding the request": [(reading, "read")],
     "Deciding it": [(referee, "decide")],
     "Building the record": [(submitting, "decided"), (amending, "revise")],
-    "The caster's panel and the reply": [(Table, "_view")],
+    "The caster's panel and the reply": [(viewing, "ruled")],
     "Packing and encoding the record": [(sections.Packer, "record"), (queries, "row")],
     "Folding it into memory": [(memory, "take_in")],
-    PUBLISHING: [(room.Room, "_publish")],
+    ENCODING: [(room.Room, "_announcement")],
     "Writing to sockets": [(client.Client, "write")],
 }
 
@@ -53,7 +55,7 @@ class Clock:
                 return function(*arguments, **options)
             finally:
                 self.switch(outer)
-                if step == PUBLISHING:
+                if step == ENCODING:
                     self.count()
 
         return run

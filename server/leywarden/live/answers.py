@@ -16,6 +16,7 @@ from leywarden.live import importing, uploads
 from leywarden.live.client import Client
 from leywarden.live.frames import framed_in_pieces
 from leywarden.live.hub import Hub
+from leywarden.live.reading import TOO_DEEP
 from leywarden.live.room import Room
 from leywarden.protocol import replies, requests
 from leywarden.protocol.replies import Reply
@@ -45,7 +46,6 @@ SLOW = {
     requests.Sketch,
     requests.Try,
 }
-TOO_DEEP = say("The message is nested more than {most} deep.", most=limits.NESTING)
 
 
 def answer(hub: Hub, room: Room, client: Client, request: requests.Request) -> Coroutine[Any, Any, Answer]:

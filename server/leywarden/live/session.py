@@ -1,18 +1,17 @@
-"""A connection from its first message to its last: signing in, reading requests, and turning faults into errors."""
+"""A connection from its first message to its last: signing in, taking requests in order, and turning faults into errors."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any
 
-import msgspec
 from websockets import CloseCode, ConnectionClosed
 
-from leywarden import addresses, limits, piecewise, protocol
+from leywarden import addresses, limits, piecewise
 from leywarden.batches import Job
 from leywarden.errors import Rejected, check_protocol
 from leywarden.ledger.database import Damaged, LedgerError
-from leywarden.live import answers
+from leywarden.live import answers, reading
 from leywarden.live.client import Client
 from leywarden.live.frames import framed_in_pieces
 from leywarden.live.hub import Hub
@@ -24,20 +23,10 @@ from leywarden.protocol.requests import Confirm, Hello, Pair, Request, Simulate
 from leywarden.table.memory import Gist
 from leywarden_rules.text import say
 
-_ANY_REQUEST = protocol.union_of(Request)
-_decode = msgspec.json.Decoder(_ANY_REQUEST).decode
-_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError)
-
-
-class _Named(msgspec.Struct):
-    id: str = ""
-
-
-def _untangled(message: bytes) -> Any:
-    return msgspec.convert(piecewise.decoded(message), _ANY_REQUEST, str_keys=True)
-
 
 class Session:
+    """Once signed in, it is an `Asker` of the hub's batches."""
+
     def __init__(self, hub: Hub, socket: Socket) -> None:
         self.hub = hub
         self.socket = socket
@@ -71,7 +60,7 @@ class Session:
                 hub.release(self.room)
             await asyncio.gather(*self._slow, return_exceptions=True)  # waits until any lab process has been stopped
 
-    async def _sign_in(self) -> Room | None:
+    async def _sign_in(self) -> bool:
         strangers, origin = self.hub.strangers, self.client.origin
         strangers[origin] += 1
         deadline = asyncio.get_running_loop().time() + limits.SIGN_IN_SECONDS
@@ -80,24 +69,20 @@ class Session:
                 async with asyncio.timeout_at(deadline):
                     message = await self.socket.recv(decode=False)
                 self.socket.queued -= 1
-                request = (
-                    await asyncio.to_thread(self._read, message, _untangled)
-                    if piecewise.is_tangled(message)
-                    else self._read(message)
-                )
+                request = await reading.read_any(message, self.client.sections)
                 if isinstance(request, Error):
                     self._send_error(request)
-                    return None
+                    return False
                 if not await self._answer(request, self._admit(request)):
-                    return None
+                    return False
         except TimeoutError:
             self._reject("", Rejected("limit", say("The browser did not sign in in time.")))
-            return None
+            return False
         finally:
             strangers[origin] -= 1
             if not strangers[origin]:
                 del strangers[origin]
-        return self.room
+        return True
 
     async def _admit(self, request: Request) -> Reply | None:
         hub, client = self.hub, self.client
@@ -151,7 +136,8 @@ class Session:
 
     def begin(self, message: bytes) -> Job | None:
         try:
-            job = self._begin_tangled(message) if piecewise.is_tangled(message) else self._begin(self._read(message))
+            tangled = piecewise.is_tangled(message)
+            job = self._begin_tangled(message) if tangled else self._begin(reading.read(message, self.client.sections))
         except Exception as error:
             self.fail(error)
             return None
@@ -160,7 +146,7 @@ class Session:
         return job
 
     async def _begin_tangled(self, message: bytes) -> Any:
-        job = self._begin(await asyncio.to_thread(self._read, message, _untangled))
+        job = self._begin(await reading.read_any(message, self.client.sections))
         return job and await job
 
     def _begin(self, request: Request | Error) -> Job | None:
@@ -209,25 +195,6 @@ class Session:
             if self._simulation:
                 self._simulation.cancel()
             self._simulation = task
-
-    def _read(self, message: bytes, decode: Callable[[bytes], Request] = _decode) -> Request | Error:
-        """It sends nothing, so another thread may run it."""
-        try:
-            request = decode(message)
-            self.client.sections.fill(request)
-        except Rejected as error:
-            rejected = error
-        except RecursionError:
-            rejected = Rejected("limit", answers.TOO_DEEP)
-        except _UNREADABLE as error:
-            cause = str(error).replace("`$.", "`")[:300]
-            rejected = Rejected("malformed", say("The message cannot be read: {cause}", cause=cause))
-        else:
-            return request
-        request_id = ""
-        with suppress(*_UNREADABLE, RecursionError):
-            request_id = msgspec.json.decode(message, type=_Named).id[:64]
-        return Error(request_id, rejected.code, rejected.message)
 
     async def _answer(self, request: Request, answering: Awaitable[Any]) -> bool:
         """Sends the reply, or an error. Returns False after an error."""
