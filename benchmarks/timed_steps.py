@@ -14,13 +14,11 @@ from leywarden.table import amending, memory, submitting, viewing
 from leywarden_rules.engine import referee
 
 WARM_UP = 1000  # rulings
-REST, OTHER_THREADS = (
-    "The rest: receiving, asyncio, checks, logging, freeing objects",
-    "The writer's and the log's threads",
-)
+REST = "The rest: receiving, asyncio, checks, logging, freeing objects"
+OTHER_THREADS = "The writer's and the log's threads"
 ENCODING = "Encoding the reply"
 STEPS: dict[str, list[tuple[object, str]]] = {
-    "Decoding the request": [(reading, "read")],
+    "Decoding the request, and putting its sections back": [(reading, "read")],
     "Deciding it": [(referee, "decide")],
     "Building the record": [(submitting, "decided"), (amending, "revise")],
     "The caster's panel and the reply": [(viewing, "ruled")],

@@ -1,4 +1,4 @@
-"""A connection from its first message to its last: signing in, taking requests in order, and turning faults into errors."""
+"""A connection from first to last: signing in, taking requests in order, and turning faults into errors."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -130,9 +130,8 @@ class Session:
 
     def _rest(self) -> None:
         self.socket.ready, self.client.kept_waiting, self._request = self._take, False, None
-        if self._idle:
+        if self._idle and not self._idle.done():
             self._idle.set_result(None)
-            self._idle = None
 
     def begin(self, message: bytes) -> Job | None:
         try:
