@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
 
+import msgspec
+
 from leywarden_rules.commands import Cast, Clock, Damage, Heal, Rest, Trigger, Value
 from leywarden_rules.draft import Draft
 from leywarden_rules.mechanics.pools import Pool
@@ -36,7 +38,7 @@ class Action(Generic[S]):
         return Button("act", self.id, self.label, self.who)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class System(Generic[S]):
     id: str
     name: str
@@ -109,6 +111,33 @@ class System(Generic[S]):
     overlap: Callable[[S, Sequence[SpellEffect]], Sequence[str]] | None = None
     fault: Words = ""  # why it cannot be played, on the stand-in for a system that is not installed
 
+    # These follow from the rest.
+    watch: tuple[Watch, ...] = field(init=False)  # what Foundry must look up for this system's casters
+    # The buttons that a panel may have, each with its action's `offered`.
+    listed: tuple[tuple[Button, Callable[[Draft[S]], object] | None], ...] = field(init=False)
+    _buttons: dict[str, Button] = field(init=False)
+    _defaults: dict[str, S] = field(init=False, default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        needs: dict[Watch, object] = {
+            "observers": self.needs_observers,
+            "nearest": self.needs_nearest,
+            "overlap": self.overlap,
+            "hit-dice": self.needs_hit_dice,
+            "clock": self.needs_clock,
+        }
+        listed = tuple((action.button, action.offered) for action in self.actions if action.who != "anyone")
+        object.__setattr__(self, "watch", tuple(name for name, needed in needs.items() if needed))
+        object.__setattr__(self, "listed", listed)
+        object.__setattr__(self, "_buttons", {action.id: action.button for action in self.actions})
+
+    def defaults(self, caster_class: str) -> S:
+        """Its settings where no house rule applies. Every table shares them."""
+        key = caster_class if caster_class in self.class_defaults else ""
+        if key not in self._defaults:
+            self._defaults[key] = msgspec.convert(dict(self.class_defaults.get(key, {})), self.settings)
+        return self._defaults[key]
+
     @property
     def charges(self) -> bool:
         """An ordinary cast costs something."""
@@ -120,26 +149,5 @@ class System(Generic[S]):
             return "points" if pools else "none"
         return "stand-in" if self.has_points else "none"
 
-    @cached_property
-    def watch(self) -> tuple[Watch, ...]:
-        """What Foundry must look up for this system's casters."""
-        needs: dict[Watch, object] = {
-            "observers": self.needs_observers,
-            "nearest": self.needs_nearest,
-            "overlap": self.overlap,
-            "hit-dice": self.needs_hit_dice,
-            "clock": self.needs_clock,
-        }
-        return tuple(name for name, needed in needs.items() if needed)
-
-    @cached_property
-    def listed(self) -> tuple[tuple[Button, Callable[[Draft[S]], object] | None], ...]:
-        """The buttons that a panel may have, each with its action's `offered`."""
-        return tuple((action.button, action.offered) for action in self.actions if action.who != "anyone")
-
     def button(self, action_id: str) -> Button:
         return self._buttons[action_id]
-
-    @cached_property
-    def _buttons(self) -> dict[str, Button]:
-        return {action.id: action.button for action in self.actions}

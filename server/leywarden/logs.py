@@ -40,7 +40,7 @@ def routine(fields: dict[str, Any]) -> None:
     """`log.info` for the line that every ruling makes. structlog's steps would be a twentieth of a cast's cost."""
     if _json_lines:
         fields["level"], fields["timestamp"] = "info", time.time()
-        _json_lines.info(_encode(fields))
+        _json_lines.info(fields)
     else:
         log.info(**fields)
 
@@ -71,14 +71,15 @@ class _Lines:
     """Written by a thread, since a paused terminal or an unread pipe would otherwise stop every table."""
 
     def __init__(self) -> None:
-        self._lines: deque[bytes] = deque(maxlen=_MOST_UNWRITTEN)
+        self._lines: deque[bytes | dict[str, Any]] = deque(maxlen=_MOST_UNWRITTEN)
         self._news = threading.Event()
         self._ending = threading.Event()
         self._thread = threading.Thread(target=self._write, name="log-writer", daemon=True)
         self._thread.start()
         atexit.register(self._end)
 
-    def info(self, line: bytes) -> None:
+    def info(self, line: bytes | dict[str, Any]) -> None:
+        """Fields are encoded later, many in a row."""
         self._lines.append(line)
         if not self._news.is_set():
             self._news.set()
@@ -92,7 +93,8 @@ class _Lines:
             self._news.wait()
             if not self._ending.is_set():
                 self._news.clear()
-            lines = [self._lines.popleft() for _ in range(len(self._lines))]
+            waiting = (self._lines.popleft() for _ in range(len(self._lines)))
+            lines = [line if isinstance(line, bytes) else _encode(line) for line in waiting]
             with suppress(OSError):  # a full disk or a closed pipe under the log must not stop a game
                 out.write(b"\n".join([*lines, b""]))
                 out.flush()

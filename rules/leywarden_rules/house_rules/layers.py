@@ -82,7 +82,7 @@ class HouseRules:
         return resolved
 
     def resolve(self, system: System[Any], caster_class: str, name: str, uuid: str, spell: str) -> Any:
-        values = dict(system.class_defaults.get(caster_class, {}))
+        values: Document = {}
         sections = [self.document.get(EVERY_SYSTEM, {})]
         if not system.fault:
             sections.append(self.document.get(system.id, {}))
@@ -91,7 +91,9 @@ class HouseRules:
         for layer in (*sections, *_named(sections, "class", caster_class), *casters, *spells):
             values |= {key: self._random_tables.get(id(value), value) for key, value in _own(layer).items()}
         try:
-            return msgspec.convert(values, system.settings)
+            if not values:
+                return system.defaults(caster_class)
+            return msgspec.convert({**system.class_defaults.get(caster_class, {}), **values}, system.settings)
         except msgspec.ValidationError as error:
             raise RuleError(f"{system.id}: {error}") from error
 

@@ -1,6 +1,7 @@
 """A websocket that hands the usual message straight to whoever is ready for it."""
 
 from collections.abc import Callable
+from typing import Any
 
 from websockets import Frame, Opcode
 from websockets.asyncio.server import ServerConnection
@@ -13,14 +14,17 @@ _DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 
 
 class Socket(ServerConnection):
-    """A command nearly always comes as one whole frame in one read. The library's parser, queue and task would add a
-    tenth to its cost, so they get only all else: short, long and split messages, pings, and any that must wait.
+    """A command nearly always comes as one whole frame in one read, and is then taken without the library's parser.
+
+    That gets all else: short, long and split messages, pings, and any message that must wait.
     """
 
-    ready: Callable[[bytes], None] | None = None
-    queued = 0  # messages that the library holds. Whoever takes one from `recv` counts it off.
-    _unparsed = 0  # bytes that it holds, of a frame that is not whole yet
-    _is_mid_message = False
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.ready: Callable[[bytes], None] | None = None
+        self.queued = 0  # messages that the library holds. Whoever takes one from `recv` counts it off.
+        self._unparsed = 0  # bytes that it holds, of a frame that is not whole yet
+        self._is_mid_message = False
 
     def data_received(self, data: bytes) -> None:
         is_usual = data.startswith(_USUAL_START) and len(data) > 8 and len(data) == 8 + (data[2] << 8 | data[3])
