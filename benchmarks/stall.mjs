@@ -1,6 +1,7 @@
 /** How long one table waits while another makes the heaviest requests that the limits allow. */
 
 import { once } from "node:events";
+import { cpSync, mkdtempSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { GM, joinConsole, joinTable, median, timed } from "./players.mjs";
@@ -134,23 +135,34 @@ function expect(error, text) {
   if (!error.message.includes(text)) throw error;
 }
 
+/** A server on a copy of the data, with the small table casting. `during` gives that table's waits. */
+async function watchedServer(workload) {
+  const data = mkdtempSync(`${workload.data}-`);
+  cpSync(workload.data, data, { recursive: true });
+  const server = await startServer({ data });
+  const workerData = { server: { port: server.port }, workload: { ...workload, tables: [workload.tables[0]] } };
+  const bystander = new Worker(new URL("bystander.mjs", import.meta.url), { workerData });
+  const waits = async () => (bystander.postMessage(null), (await once(bystander, "message"))[0]);
+  const during = async (work) => (await waits(), { own: await timed(work), ...(await waits()) });
+  return { server, during, stop: () => bystander.terminate().then(server.stop) };
+}
+
 /** For each request, the median over the rounds of its own time and of the other table's longest wait. */
 export async function stalls({ casters, rulings, rounds }) {
   const workload = prepare(1, 5, 0, casters, rulings);
-  const server = await startServer(workload);
-  const workerData = { server: { port: server.port }, workload: { ...workload, tables: [workload.tables[0]] } };
-  const bystander = new Worker(new URL("bystander.mjs", import.meta.url), { workerData });
-  const during = async (work) => {
-    const waits = async () => (bystander.postMessage(null), (await once(bystander, "message"))[0]);
-    await waits();
-    return { own: await timed(work), ...(await waits()) };
-  };
   const measured = {};
-  const measure = async (name, work) => (measured[name] ??= []).push(await during(work));
+  let watched, player;
+  const measure = async (name, work) => (measured[name] ??= []).push(await watched.during(work));
 
-  const idle = await during(() => sleep(1000));
-  let player;
-  await measure("loading the table", async () => (player = await joinTable(server, workload, 1, 1)));
+  // A server loads a table only once, so each round of that needs a new one.
+  for (let round = 0; round < rounds; round++) {
+    await player?.close();
+    await watched?.stop();
+    watched = await watchedServer(workload);
+    await measure("nothing", () => sleep(1000));
+    await measure("loading the table", async () => (player = await joinTable(watched.server, workload, 1, 1)));
+  }
+  const { server } = watched;
   const requests = heavyRequests(player, workload, async () => {
     (await joinConsole(server, workload.tables[1])).socket.close();
   });
@@ -158,15 +170,14 @@ export async function stalls({ casters, rulings, rounds }) {
     for (const [name, request] of Object.entries(requests)) await measure(name, request);
   }
   const megabytes = server.megabytes();
-  await bystander.terminate();
   await player.close();
-  await server.stop();
+  await watched.stop();
 
   const typical = (all, key) => Number(median(all.map((each) => each[key])).toPrecision(3));
-  const rows = Object.entries({ nothing: [idle], ...measured }).map(([request, all]) => ({
+  const rows = Object.entries(measured).map(([request, all]) => ({
     request,
     ms: typical(all, "own"),
     otherWaits: typical(all, "longest"),
   }));
-  return { rows, cast: idle.usual, megabytes };
+  return { rows, cast: typical(measured.nothing, "usual"), megabytes };
 }

@@ -99,6 +99,16 @@ async def test_a_message_waits_for_the_request_under_way_and_for_those_before_it
     assert [message["id"] for message in gm.heard[-4:]] == [(await casting)["id"], "a", "b", "c"]
 
 
+async def test_the_usual_message_does_not_pass_one_that_is_queued(site, gm, console):
+    socket = next(client.socket for client in site.room(gm).clients if not client.foundry)
+
+    socket.data_received(frame(ping("short", 0)))
+    socket.data_received(frame(ping("usual")))
+
+    await until(lambda: len(pongs(console)) == 2)
+    assert pongs(console) == ["short", "usual"]
+
+
 async def test_a_fault_in_one_answer_leaves_the_others_of_its_batch(site, monkeypatch):
     gms, answer = [await site.table() for _ in range(3)], answers.answer
 
