@@ -113,8 +113,9 @@ test("at one practice table", async (t) => {
 
   await t.test("a change of system keeps the GM's effects, and has a card with Undo", async () => {
     await submit({ kind: "adjust", begin: { label: "Marsh fever", rounds: 10 } });
-    const own = await gm.ruling(() => submit({ kind: "enrol", system: "londolon" }));
     const sheet = gm.panel.locator(".lw-sheet");
+    await shows(sheet, /Marsh fever/); // a console may hear of it late, and its card would pass for the next one
+    const own = await gm.ruling(() => submit({ kind: "enrol", system: "londolon" }));
     await shows(sheet, /Londolon[^]*Marsh fever/i);
     await gm.press("undo", "", own);
     await gm.finish("apply");
