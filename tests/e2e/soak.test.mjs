@@ -45,8 +45,8 @@ const PLANTED = [
     "a server that announces a ruling before it is stored",
     replacing(
       "server/leywarden/table/table.py",
-      "await self.ledger.append(row, packer.bodies)",
-      "asyncio.get_running_loop().call_later(2, self.ledger.append, row, packer.bodies)",
+      "await self.ledger.append(ruling.row, ",
+      "asyncio.get_running_loop().call_later(2, self.ledger.append, ruling.row, ",
     ),
   ],
   [
