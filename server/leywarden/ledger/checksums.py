@@ -5,7 +5,7 @@ import zlib
 _POLYNOMIAL = 0xEDB88320
 
 
-def of_body(table: int, body: bytes) -> int:
+def of_body(table: int, body: bytes | bytearray) -> int:
     return zlib.crc32(body, table)
 
 

@@ -19,7 +19,8 @@ from leywarden_rules.ruling.case import CasterSnapshot
 from leywarden_rules.simulated import NO_DELTAS
 from leywarden_rules.views import Button, Deltas
 
-_encode = msgspec.json.Encoder().encode
+_encode, _encode_into = msgspec.json.Encoder().encode, msgspec.json.Encoder().encode_into
+_USUAL_BYTES = 2048
 decode = msgspec.json.Decoder(Record).decode
 _decode_ranged = msgspec.json.Decoder(tuple[Deltas, tuple[Button, ...]]).decode
 _VALUES = attrgetter("values")
@@ -47,7 +48,7 @@ def row(table: int, record: Record, *, vouched: bool = False) -> RulingRow:
     `vouched` says that its sheet and command were decoded from a request, and that code which the type checker has
     seen made the rest. Then only what has a range is read back.
     """
-    body = _encode(record)
+    _encode_into(record, body := bytearray(_USUAL_BYTES))
     if not vouched or len(record.parts) != 1 or record.cover:
         decode(body)
     else:
@@ -57,10 +58,10 @@ def row(table: int, record: Record, *, vouched: bool = False) -> RulingRow:
     return *columns(table, record), body, checksums.of_body(table, body)
 
 
-def columns(table: int, record: Record) -> tuple[int, int, str, int | None, str, bool]:
+def columns(table: int, record: Record) -> tuple[int, int, str, int | None, str, int]:
     root = None if record.root == record.number else record.root
     actor = record.parts[0].actor if len(record.parts) == 1 else ""
-    return table, record.number, record.id, root, actor, record.card is not None
+    return table, record.number, record.id, root, actor, 0 if record.card is None else 1
 
 
 def checked(table: int, number: int, body: bytes | None, crc: int) -> Record:

@@ -12,7 +12,8 @@ from msgspec import Struct
 
 from leywarden.ledger.database import LedgerError, own_error
 
-RulingRow = tuple[int, int, str, int | None, str, bool, bytes, int]
+# sqlite3 looks for an adapter for each bool and bytes, while it keeps the interpreter from the event loop.
+RulingRow = tuple[int, int, str, int | None, str, int, bytearray, int]
 Work = RulingRow | Callable[[sqlite3.Connection], Any]
 T = TypeVar("T")
 
