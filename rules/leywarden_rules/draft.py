@@ -189,15 +189,16 @@ class Draft(Generic[S]):
 
     def formula(self, source: str, **variables: int) -> int:
         formula = formulas.READ[source]
-        values: tuple[int, ...] = ()
+        values = []
         for name in formula.names:
             if name in variables:
-                values += (variables[name],)
+                values.append(variables[name])
             elif name == "spell_level":
-                values += (self.context.spell.level if self.context.spell else 0,)
+                spell = self.context.spell
+                values.append(0 if spell is None else spell.level)
             else:
-                values += (formulas.SHEET_VARIABLES[name](self.sheet),)
-        return formula.evaluate(values)
+                values.append(formulas.SHEET_VARIABLES[name](self.sheet))
+        return formula.evaluate(*values)
 
     # Gates. They collect their reasons, so that the form shows all of them and all of its fields.
 
@@ -206,7 +207,7 @@ class Draft(Generic[S]):
         if not condition:
             self.context.refusals.append(reason)
             if remedy and (button := self.system.button(remedy)) not in self.context.remedies:
-                self.context.remedies.append(button)
+                self.context.remedies += (button,)
 
     def refuse(self, reason: Words) -> NoReturn:
         """Stop where there is no way to go on."""
@@ -215,7 +216,7 @@ class Draft(Generic[S]):
 
     def hold(self, reason: Words) -> None:
         """Wait for a GM's approval. Call it before the first roll."""
-        self.context.holds.append(reason)
+        self.context.holds += (reason,)
 
     def overreach(self) -> None:
         """Mark a cast as over the limit, which a table may choose to hold."""
@@ -325,12 +326,13 @@ class Draft(Generic[S]):
     def offer(self, action: str, label: Words = "", **values: Value) -> None:
         """Put a button for one of the system's actions on the card. Its label and values are public."""
         button = self.system.button(action)
-        self.context.buttons.append(replace(button, label=label or button.label, values=values))
+        self.context.buttons += (replace(button, label=label or button.label, values=values),)
 
     def offer_wielder(self, action: str, label: Words = "", **values: Value) -> None:
         """As `offer`, but the wielder may press it too. It gets no dialog, so give every value that it needs."""
         self.offer(action, label, **values)
-        self.context.buttons[-1] = replace(self.context.buttons[-1], wielder=self.wielder)
+        *earlier, button = self.context.buttons
+        self.context.buttons = (*earlier, replace(button, wielder=self.wielder))
 
     def report(self, **results: Value) -> None:
         """Name results of this ruling that a scenario may expect."""
@@ -366,8 +368,11 @@ class Draft(Generic[S]):
         self.emit(events.Counted(name, value, "raise"))
 
     def entries(self, kind: str) -> list[Entry]:
-        entries = self.state.entries
-        return [entry for entry in entries if entry.kind == kind] if entries else []
+        found = []
+        for entry in self.state.entries:
+            if entry.kind == kind:
+                found.append(entry)  # noqa: PERF401
+        return found
 
     def entry(self, entry_id: str) -> Entry | None:
         for entry in self.state.entries:

@@ -4,7 +4,7 @@ import ast
 import math
 import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from leywarden_rules.sheet import ABILITIES, Sheet
@@ -23,8 +23,8 @@ class FormulaError(ValueError):
 
 # Every formula may use these, and spell_level.
 SHEET_VARIABLES: dict[str, Callable[[Sheet], int]] = {
-    "level": lambda sheet: sheet.level,
-    "prof": lambda sheet: sheet.proficiency,
+    "level": operator.attrgetter("level"),
+    "prof": operator.attrgetter("proficiency"),
     "mod": Sheet.modifier,
     "score": lambda sheet: sheet.abilities[sheet.ability],
     **{f"{ability}_mod": partial(Sheet.modifier, ability=ability) for ability in ABILITIES},
@@ -141,7 +141,7 @@ def result(source: str, calculation: Calculation, values: Any) -> int:
 class Formula:
     """One of a setting. Few casters' numbers differ, so it remembers its results."""
 
-    __slots__ = ("_calculation", "_results", "_source", "names")
+    __slots__ = ("_calculation", "_source", "evaluate", "names")
 
     def __init__(self, source: str) -> None:
         names = set()
@@ -155,22 +155,16 @@ class Formula:
 
         self._source, self._calculation = source, built(tree_of(source), 0)
         self.names = tuple(sorted(names))
-        self._results: dict[tuple[int, ...], int] = {}
+        self.evaluate = lru_cache(_MOST_RESULTS)(self._evaluate)
 
-    def evaluate(self, values: tuple[int, ...]) -> int:
+    def _evaluate(self, *values: int) -> int:
         """Work it out for the values of its `names`, rounding down."""
-        if (known := self._results.get(values)) is not None:
-            return known
         named = dict(zip(self.names, values, strict=True))
         try:
-            number = result(self._source, self._calculation, named)
+            return result(self._source, self._calculation, named)
         except FormulaError as error:
             where = " when " + ", ".join(f"{name} is {value}" for name, value in named.items()) if named else ""
             raise FormulaError(f"{error}{where}") from error
-        if len(self._results) >= _MOST_RESULTS:
-            self._results = {}
-        self._results[values] = number
-        return number
 
 
 class _Read(dict[str, Formula]):
@@ -197,7 +191,7 @@ def try_out(source: str, own_variables: Collection[str]) -> None:
     ranges = [_TRIAL_RANGES.get(name, range(-5, 11) if name.endswith("mod") else range(10)) for name in names]
     for end in (0, -1):
         corner = tuple(values[end] for values in ranges)
-        formula.evaluate(corner)
+        formula.evaluate(*corner)
         for index, values in enumerate(ranges):
             for value in values:
-                formula.evaluate((*corner[:index], value, *corner[index + 1 :]))
+                formula.evaluate(*corner[:index], value, *corner[index + 1 :])

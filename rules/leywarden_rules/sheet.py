@@ -144,6 +144,13 @@ class Sheet(Struct, frozen=True, gc=False, omit_defaults=True):
     def modifier(self, ability: Ability | None = None) -> int:
         return self.abilities[ability or self.ability] // 2 - 5
 
+    def ability_of(self, caster_class: str) -> Ability:
+        """The casting ability of one of its classes, or else its own."""
+        for taken in self.classes:
+            if taken.id == caster_class and taken.ability:
+                return taken.ability
+        return self.ability
+
     @property
     def concentrated_on(self) -> tuple[str, ...]:
         """The spells' ids, or one empty id if the sheet has only the condition."""

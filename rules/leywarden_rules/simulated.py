@@ -55,6 +55,10 @@ def with_effects(sheet: Sheet, old: State, new: State) -> Sheet:
     """Swap the active effects of one magic state for those of another."""
     if old.entries is new.entries and (old is new or not (has_burned(old) or has_burned(new))):
         return sheet
+    return _with_other_effects(sheet, old, new)
+
+
+def _with_other_effects(sheet: Sheet, old: State, new: State) -> Sheet:
     if old.entries is not new.entries and (had := statuses(old)) != (has := statuses(new)):
         sheet = replace(sheet, conditions=tuple(sorted((set(sheet.conditions) - had) | has)))
     if old.entries is not new.entries and (had := disadvantages(old)) != (has := disadvantages(new)):
@@ -114,20 +118,24 @@ def with_deltas(sheet: Sheet, deltas: Deltas) -> Sheet:
         sheet = replace(sheet, hit_dice=within(sheet.hit_dice + deltas.hit_dice, sheet.max_hit_dice))
     if deltas.concentration:
         sheet = _with_concentration(sheet, deltas.concentration)
-    return replace(
-        sheet,
-        conditions=tuple(c for c in sheet.conditions if c not in _FALLEN) if deltas.revive else sheet.conditions,
-        exhaustion=within(sheet.exhaustion + deltas.exhaustion, max(MOST_EXHAUSTION, sheet.exhaustion)),
-        slots=tuple([_with_uses(slot, deltas.slots.get(slot.key, 0)) for slot in sheet.slots])
-        if deltas.slots
-        else sheet.slots,
-        gear=tuple(replace(g, quantity=within(g.quantity + deltas.items.get(g.id, 0))) for g in sheet.gear)
-        if deltas.items
-        else sheet.gear,
-        uses=tuple(replace(u, value=within(u.value + deltas.uses.get(u.key, 0), u.max)) for u in sheet.uses)
-        if deltas.uses
-        else sheet.uses,
-    )
+    if deltas.revive:
+        sheet = replace(sheet, conditions=tuple(c for c in sheet.conditions if c not in _FALLEN))
+    if deltas.exhaustion:
+        most = max(MOST_EXHAUSTION, sheet.exhaustion)
+        sheet = replace(sheet, exhaustion=within(sheet.exhaustion + deltas.exhaustion, most))
+    if deltas.slots:
+        sheet = replace(sheet, slots=_with_slots(sheet.slots, deltas.slots))
+    return _with_supplies(sheet, deltas.items, deltas.uses) if deltas.items or deltas.uses else sheet
+
+
+def _with_slots(slots: tuple[Slot, ...], changes: dict[str, int]) -> tuple[Slot, ...]:
+    return tuple([_with_uses(slot, changes[slot.key]) if changes.get(slot.key) else slot for slot in slots])
+
+
+def _with_supplies(sheet: Sheet, items: dict[str, int], uses: dict[str, int]) -> Sheet:
+    gear = (replace(g, quantity=within(g.quantity + items.get(g.id, 0))) for g in sheet.gear)
+    left = (replace(u, value=within(u.value + uses.get(u.key, 0), u.max)) for u in sheet.uses)
+    return replace(sheet, gear=tuple(gear) if items else sheet.gear, uses=tuple(left) if uses else sheet.uses)
 
 
 def _with_concentration(sheet: Sheet, changes: dict[str, int]) -> Sheet:
@@ -139,7 +147,7 @@ def _with_concentration(sheet: Sheet, changes: dict[str, int]) -> Sheet:
 
 
 def _with_uses(slot: Slot, change: int) -> Slot:
-    return replace(slot, value=within(slot.value + change, max(slot.max, slot.value))) if change else slot
+    return replace(slot, value=within(slot.value + change, max(slot.max, slot.value)))
 
 
 def difference(old: Sheet, new: Sheet) -> Deltas:
@@ -157,10 +165,12 @@ def difference(old: Sheet, new: Sheet) -> Deltas:
         {} if old.uses is new.uses else _changes(old.uses, new.uses, "key", "value"),
         hit_dice=new.hit_dice - old.hit_dice,
         death_failures=new.death_failures - old.death_failures,
-        concentration={}
-        if old.concentration == new.concentration
-        else {spell: 1 if spell in new.concentration else -1 for spell in {*old.concentration} ^ {*new.concentration}},
+        concentration={} if old.concentration == new.concentration else _swap(old.concentration, new.concentration),
     )
+
+
+def _swap(old: tuple[str, ...], new: tuple[str, ...]) -> dict[str, int]:
+    return {spell: 1 if spell in new else -1 for spell in {*old} ^ {*new}}
 
 
 def _changes(old: Sequence[object], new: Sequence[object], key: str, amount: str) -> dict[str, int]:

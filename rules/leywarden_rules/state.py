@@ -157,20 +157,24 @@ def fold(state: State, events: Iterable[Event]) -> State:
 
 def evolve(state: State, event: Event) -> State:
     if type(event) is Counted:
-        return _counted(state, event)
-    if type(event) is Joined:
-        return _joined(state, event)
+        return _cleared(state, event) if event.how == "clear" else _counted(state, event)
+    return _joined(state, event) if type(event) is Joined else _with_entries(state, event)
+
+
+def _with_entries(state: State, event: Event) -> State:
     if type(event) is Begun:
-        others = (entry for entry in state.entries if entry.id != event.entry.id)
+        others = [entry for entry in state.entries if entry.id != event.entry.id]
         return replace(state, entries=(*others, event.entry))
     entries = tuple([kept for entry in state.entries if (kept := _after(entry, event))])
     return state if entries == state.entries else replace(state, entries=entries)
 
 
+def _cleared(state: State, event: Counted) -> State:
+    names = [name for name in state.counters | state.veiled if name.startswith(event.name)]
+    return fold(state, [replace(event, name=name, how="set") for name in names])
+
+
 def _counted(state: State, event: Counted) -> State:
-    if event.how == "clear":
-        names = [name for name in state.counters | state.veiled if name.startswith(event.name)]
-        return fold(state, [replace(event, name=name, how="set") for name in names])
     old = state.counters.get(event.name, 0)
     new = _moved(old, event)
     veiled = state.veiled

@@ -10,7 +10,7 @@ from leywarden_rules.formulas import FormulaError
 
 def work_out(source, **values):
     formula = formulas.READ[source]
-    return formula.evaluate(tuple(values[name] for name in formula.names))
+    return formula.evaluate(*(values[name] for name in formula.names))
 
 
 @pytest.mark.parametrize(

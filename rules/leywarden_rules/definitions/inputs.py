@@ -120,7 +120,7 @@ def setting_term(name: str, spec: Setting) -> Term:
 
 def _worked_out(s: Scope, source: str) -> int:
     formula = formulas.READ[source]
-    return formula.evaluate(tuple([facts.STEADY[name].read(s) for name in formula.names]))
+    return formula.evaluate(*[facts.STEADY[name].read(s) for name in formula.names])
 
 
 class Switch:

@@ -1,17 +1,20 @@
 """Any use of magic: whether it is a new casting, who pays for it, and who works it."""
 
+from functools import lru_cache
+
 from leywarden_rules import srd
 from leywarden_rules.commands import Cast, Expense
 from leywarden_rules.engine import expenses, features, rituals
 from leywarden_rules.engine.drafts import EngineDraft
 from leywarden_rules.mechanics.gates import require_conscious, require_own_shape
 from leywarden_rules.settings import Payer, Worker
-from leywarden_rules.text import say
+from leywarden_rules.text import Words, say
 from leywarden_rules.views import Button
 
 REPEAT = "repeat"
 FREE = "free"
 _TOP_LEVEL = 9
+_FREE_LABEL = say("Cast it for free")
 
 
 def cast(r: EngineDraft, command: Cast) -> None:
@@ -125,10 +128,8 @@ def _is_called_free(r: EngineDraft, command: Cast, payer: Payer, owed: tuple[Exp
     system_charges = payer in ("system", "both") and r.system.charges
     if not (system_charges or (owed and payer != "nobody")) or not (rules.may_call_free or rules.always_free):
         return False
-    asked = r.options.given("level")
-    by_rule = rules.always_free and not (type(asked) is int and asked > r.spell.level)
-    hint = say("As with {feature}. The GM is told.", feature=command.free_feature or say("Spell Mastery"))
-    if not r.options.flag(FREE, say("Cast it for free"), by_rule, hint="" if by_rule else hint):
+    by_rule = rules.always_free and not (type(asked := r.options.given("level")) is int and asked > r.spell.level)
+    if not r.options.flag(FREE, _FREE_LABEL, by_rule, hint="" if by_rule else _free_hint(command.free_feature)):
         return False
     if by_rule:
         r.note(say("Free for this caster."), rule=say("A house rule makes this spell free at its own level."))
@@ -140,6 +141,11 @@ def _is_called_free(r: EngineDraft, command: Cast, payer: Payer, owed: tuple[Exp
         Button("rule", "always_free", say("Always free for this caster"), "gm", {"spell": r.spell.id}),
     )
     return True
+
+
+@lru_cache(maxsize=64)
+def _free_hint(feature: str) -> Words:
+    return say("As with {feature}. The GM is told.", feature=feature or say("Spell Mastery"))
 
 
 def _is_repeat(r: EngineDraft, command: Cast) -> bool:
@@ -155,7 +161,7 @@ def _is_repeat(r: EngineDraft, command: Cast) -> bool:
         return False
     r.context.minor = True
     r.note(say("Not a new casting, so nothing was charged."))
-    r.context.buttons.append(Button("amend", "fact", say("Charge it"), "gm", {REPEAT: False}))
+    r.context.buttons += (Button("amend", "fact", say("Charge it"), "gm", {REPEAT: False}),)
     return True
 
 
@@ -169,7 +175,7 @@ def _keep_for_follow_ups(r: EngineDraft) -> None:
 
 def _follow_up(r: EngineDraft) -> None:
     spell = r.spell
-    r.context.holds.clear()
+    r.context.holds = ()
     r.shape(
         level=max(spell.level, r.counter(f"level.{spell.id}")),
         damage_die_steps=r.counter(f"damage_die_steps.{spell.id}"),

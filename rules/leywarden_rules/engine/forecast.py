@@ -287,7 +287,7 @@ def quote(case: Case) -> Form:
         odds if risky else None,
         (*context.hints, *(say("It will wait for the GM: {reason}", reason=reason) for reason in context.holds)),
         tuple(context.refusals),
-        tuple(context.remedies),
+        context.remedies,
         ask=bool(chooses or context.remedies) or (bool(fields) if context.refusals else risky),
         free=context.free,
         unruled=context.unruled,

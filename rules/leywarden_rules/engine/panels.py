@@ -5,7 +5,7 @@ from leywarden_rules.dice import DiceCup
 from leywarden_rules.engine import aftermath
 from leywarden_rules.engine.adjustments import gauges
 from leywarden_rules.engine.drafts import EngineDraft
-from leywarden_rules.engine.reviving import REVIVE
+from leywarden_rules.engine.reviving import REVIVE, is_revivable
 from leywarden_rules.formulas import FormulaError
 from leywarden_rules.ruling.case import Case, CasterSnapshot, Rulebook
 from leywarden_rules.ruling.context import RulingContext
@@ -29,7 +29,6 @@ def _no_dice(_size: int) -> int:
 
 
 _NO_COMMAND, _NO_DICE = Sync(), DiceCup(_no_dice)
-_REVIVE = (REVIVE.button, REVIVE.offered)
 
 
 def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -> Panel | None:
@@ -40,13 +39,18 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
         return Panel(system.id, system.name, (), (Note("", system.fault),))
     try:
         r = reading(actor, snapshot, rules, time)
-        pools, entries = system.pools(r), snapshot.state.entries
+        pools, buttons = system.pools(r), []
+        for button, offered in system.listed:
+            if offered is None or offered(r):
+                buttons.append(button)
+        if r.state.entries and is_revivable(r):
+            buttons.append(REVIVE.button)
         return Panel(
             system.id,
             system.name,
             gauges(r, pools),
-            tuple([Note(e.id, e.label, _detail(e, time)) for e in entries if e.show != "nowhere"]) if entries else (),
-            tuple([button for button, offered in (*system.listed, _REVIVE) if offered is None or offered(r)]),
+            _notes(r.state.entries, time) if r.state.entries else (),
+            tuple(buttons),
             unruled=r.rules.unruled,
             slots=system.uses_slots,
             pact_slots=bool(system.keeps_pact_slots(r)),
@@ -57,6 +61,10 @@ def describe(actor: str, snapshot: CasterSnapshot, rules: Rulebook, time: int) -
         )
     except FormulaError as error:
         return Panel(system.id, system.name, (), (Note("", say("A house rule failed: {cause}.", cause=str(error))),))
+
+
+def _notes(entries: tuple[Entry, ...], time: int) -> tuple[Note, ...]:
+    return tuple([Note(entry.id, entry.label, _detail(entry, time)) for entry in entries if entry.show != "nowhere"])
 
 
 def _detail(entry: Entry, time: int) -> Words:
@@ -77,9 +85,13 @@ def effects(state: State) -> tuple[Effect, ...]:
             label = say("Ability given to {effect}", effect=entry.label)
             made.append(Effect(DRAIN + entry.id, label, abilities={name: -lost for name, lost in entry.drain.items()}))
     if has_burned(state):
-        burned = {ability: -state.counters[key] for key, ability in DRAINS.items() if key in state.counters}
-        made.append(Effect(DRAIN, say("Ability points spent on magic"), abilities=burned))
+        made.append(_burn(state.counters))
     return tuple(made)
+
+
+def _burn(counters: dict[str, int]) -> Effect:
+    burned = {ability: -counters[key] for key, ability in DRAINS.items() if key in counters}
+    return Effect(DRAIN, say("Ability points spent on magic"), abilities=burned)
 
 
 def _effect(entry: Entry) -> Effect:

@@ -38,7 +38,7 @@ def _conclude(context: RulingContext, cup: DiceCup) -> Decision:
     outcome: Outcome
     try:
         if _must_hold(case):
-            context.holds.append(say("It could kill the caster or drop them to 0 hit points."))
+            context.holds += (say("It could kill the caster or drop them to 0 hit points."),)
         hear(context)
         outcome = context.outcome or (case.tweaks.outcome or "success" if context.checked else "done")
     except Asking:
@@ -46,7 +46,7 @@ def _conclude(context: RulingContext, cup: DiceCup) -> Decision:
     except Held:
         lines = (*context.holds, *_request(context), *context.hints)
         rows = [Row(say("Waiting for the GM."), tone="instruction"), *map(Row, lines)]
-        return _unplayed(context, "held", rows, [_WITHDRAW])
+        return _unplayed(context, "held", rows, (_WITHDRAW,))
     except (Refused, FormulaError) as error:
         if isinstance(error, FormulaError):
             context.refusals.append(say("A house rule failed: {cause}.", cause=str(error)))
@@ -76,7 +76,7 @@ def _conclude(context: RulingContext, cup: DiceCup) -> Decision:
         checked=context.checked,
         reported=context.reported,
         fields=(*context.options.fields, *context.options.facts),
-        random_tables=tuple(context.random_tables),
+        random_tables=context.random_tables,
         deciding=context.deciding,
         provisional_outcome=context.outcome if outcome == "asking" else None,
         overreach=context.overreach,
@@ -131,16 +131,16 @@ def _plan(context: RulingContext) -> Plan | None:
     return replace(plan, **context.plan) if context.plan else plan
 
 
-def _card(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: list[Button]) -> Card:
+def _card(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: tuple[Button, ...]) -> Card:
     snapshot = context.case.snapshot
     name = snapshot.sheet.name if snapshot else ""
-    card = Card(context.title, name, outcome, tuple(rows), tuple(buttons), context.question, minor=context.minor)
+    card = Card(context.title, name, outcome, tuple(rows), buttons, context.question, minor=context.minor)
     if context.nameless or context.seen_by is not None:
         card = replace(card, concealment=Concealment(context.seen_by, context.nameless))
     return replace(card, secret_title=True) if context.secret_title else card
 
 
-def _unplayed(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: list[Button]) -> Decision:
+def _unplayed(context: RulingContext, outcome: Outcome, rows: list[Row], buttons: tuple[Button, ...]) -> Decision:
     """A held or refused command gets a card, and changes nothing."""
     case = context.case
     changes = (

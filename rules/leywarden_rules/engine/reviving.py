@@ -16,7 +16,7 @@ _RULE = say("Reviving also lifts, by the least that will do, whatever would kill
 
 def _revive(r: Draft[Any]) -> None:
     sheet = r.sheet
-    if not r.entry(DEATH):
+    if not is_revivable(r):
         r.refuse(say("{name} is not dead.", name=sheet.name))
     for entry in (*r.entries(DEATH), *r.entries(UNCONSCIOUS)):
         r.end(entry)
@@ -29,7 +29,11 @@ def _revive(r: Draft[Any]) -> None:
     r.note(text, rule=_RULE, tone="good")
 
 
-REVIVE = Action[Any]("revive", say("Revive"), _revive, lambda r: r.state.entries and r.entry(DEATH), who="gm")
+def is_revivable(r: Draft[Any]) -> bool:
+    return r.entry(DEATH) is not None
+
+
+REVIVE = Action[Any]("revive", say("Revive"), _revive, is_revivable, who="gm")
 
 
 def actions_of(system: System[Any]) -> tuple[Action[Any], ...]:
@@ -38,6 +42,6 @@ def actions_of(system: System[Any]) -> tuple[Action[Any], ...]:
 
 
 def remind(r: Draft[Any]) -> None:
-    if r.entry(DEATH) and isinstance(r.command, (Heal, Rest)) and not r.bystander:
+    if is_revivable(r) and isinstance(r.command, (Heal, Rest)) and not r.bystander:
         r.note(say("{name} is dead, and stays so until the GM revives them.", name=r.sheet.name), tone="instruction")
-        r.context.buttons.append(REVIVE.button)
+        r.context.buttons += (REVIVE.button,)

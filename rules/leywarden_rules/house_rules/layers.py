@@ -32,6 +32,7 @@ class HouseRules:
         """Take a document that `check` has returned, and its `systems` if they are already compiled."""
         self.document = {name: part if name in NOT_SECTIONS else _spelled_out(part) for name, part in document.items()}
         self.systems = systems or Catalogue(msgspec.convert(document.get(DEFINITIONS, ()), list[Definition]))
+        self.system_named = self.systems.named
         self.system: str = document.get("system", "")
         self._resolved: dict[tuple[str, str, str, str, str], Any] = {}
         paths = list(self.layers())
@@ -43,6 +44,7 @@ class HouseRules:
             if isinstance(value, dict) and "rows" in value
         }
         self._compile_rows(paths)
+        self._by_class = any(path[1:2] == ("class",) for path, _ in paths)
         self._casters = {path[2].casefold() for path, _ in paths if path[1:2] == ("caster",)}
         self._spells = {path[-1] for path, _ in paths if path[1:][-2:-1] == ("spell",)}
         self.holds_lethal = any(layer.get("hold_lethal") for _, layer in paths)  # anywhere; else no cast needs its odds
@@ -67,19 +69,19 @@ class HouseRules:
             if name not in NOT_SECTIONS:
                 yield from _layers(section, (name,))
 
-    def system_named(self, system_id: str) -> System[Any]:
-        return self.systems.named(system_id)
-
     def settings(self, system: System[Any], sheet: Sheet, actor: str, caster_class: str = "", spell: str = "") -> Any:
-        uuid = name = ""
-        if self._casters:
-            uuid, name = (key if key in self._casters else "" for key in (actor.casefold(), sheet.name.casefold()))
-        key = (system.id, caster_class or sheet.main_class, name, uuid, spell if spell in self._spells else "")
+        caster_class = caster_class or sheet.main_class if self._by_class or system.class_defaults else ""
+        name, uuid = self._headings_of(sheet, actor) if self._casters else ("", "")
+        key = (system.id, caster_class, name, uuid, spell if spell in self._spells else "")
         if (resolved := self._resolved.get(key)) is None:
             if len(self._resolved) > MOST_LAYERS:
                 self._resolved.clear()
             resolved = self._resolved[key] = self.resolve(system, *key[1:])
         return resolved
+
+    def _headings_of(self, sheet: Sheet, actor: str) -> list[str]:
+        """The caster's name and uuid, each only if it has house rules."""
+        return [key if key in self._casters else "" for key in (sheet.name.casefold(), actor.casefold())]
 
     def resolve(self, system: System[Any], caster_class: str, name: str, uuid: str, spell: str) -> Any:
         values: Document = {}

@@ -46,7 +46,7 @@ class Pool:
     def available(self) -> int:
         state = self._r.state
         balance = self.maximum + state.counters.get(self._bonus, 0) - state.counters.get(self._spent, 0)
-        if state.entries:
+        if state.entries and self.key == MAIN:
             balance -= self.held
         return balance if balance > 0 else 0
 

@@ -238,7 +238,7 @@ def draw(
                 r.note(say("{table}: {row}", table=label, row=row.words), roll=roll, tone=tone, gm=gm)
         number += 1
     if not context.forecast:
-        context.random_tables.append(Field(key, label, "choice", str(number), choices=table.choices))
+        context.random_tables += (Field(key, label, "choice", str(number), choices=table.choices),)
     r.note(say("{table}: {row}", table=label, row=rows[number - 1].words), roll=roll, rule=rule, tone=tone, gm=gm)
     return rows[number - 1]
 

@@ -40,12 +40,12 @@ class RulingContext(Struct, eq=False):
 
     drafts: dict[str, Any] = {}  # by actor
     refusals: list[Words] = []
-    remedies: list[Button] = []
-    holds: list[Words] = []
+    remedies: tuple[Button, ...] = ()
+    holds: tuple[Words, ...] = ()
     hints: list[Words] = []
     rows: list[Row] = []
-    buttons: list[Button] = []
-    random_tables: list[Field] = []
+    buttons: tuple[Button, ...] = ()
+    random_tables: tuple[Field, ...] = ()
     purposes: dict[str, int] = {}
     reported: dict[str, Value] = {}
     plan: dict[str, Any] = {}

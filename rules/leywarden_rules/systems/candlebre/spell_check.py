@@ -47,8 +47,7 @@ def spend_tokens(r: Draft[Rules], cancellable: int) -> Effort:
 
 def bonus(r: Draft[Rules], extra: int = 0) -> Bonus:
     sheet, caster_class = r.sheet, r.command.caster_class if isinstance(r.command, Cast) else ""
-    ability = next((taken.ability for taken in sheet.classes if taken.id == caster_class), None)
-    added = r.formula(r.rules.check_bonus, mod=sheet.modifier(ability)) + extra
+    added = r.formula(r.rules.check_bonus, mod=sheet.modifier(sheet.ability_of(caster_class))) + extra
     return bonus_for(sheet, extra=added - sheet.modifier())  # the formula says whether the modifier counts
 
 

@@ -31,7 +31,7 @@ def class_ability(r: Draft[Rules]) -> Ability:
     sheet, command = r.sheet, r.command
     if len(sheet.classes) < 2 or not isinstance(command, Cast):
         return sheet.ability
-    return next((taken.ability for taken in sheet.classes if taken.id == command.caster_class), None) or sheet.ability
+    return sheet.ability_of(command.caster_class)
 
 
 def _pact_points(sheet: Sheet) -> int:

@@ -54,14 +54,14 @@ def roll_check(r: Draft[Rules], dc: int, *, hindered: bool = False) -> Check:
 def _ability(r: Draft[Rules]) -> Ability:
     """That of the class whose settings chose the skill."""
     caster_class = (isinstance(r.command, Cast) and r.command.caster_class) or r.sheet.main_class
-    return next((c.ability for c in r.sheet.classes if c.id == caster_class and c.ability), r.sheet.ability)
+    return r.sheet.ability_of(caster_class)
 
 
 def _bonus_with(sheet: Sheet, skill: str, ability: Ability) -> Bonus:
     """The sheet's skill has what helps or hinders checks of its usual ability, so that is swapped too."""
     own = sheet.rolls.get(skill, _NO_BONUS)
     usual = own.ability or SKILLS[skill.removeprefix("skill.")]
-    lost, gained = (sheet.rolls.get(f"check.{each}", _NO_BONUS) for each in (usual, ability))
+    lost, gained = sheet.rolls.get(f"check.{usual}", _NO_BONUS), sheet.rolls.get(f"check.{ability}", _NO_BONUS)
     if lost != gained:
         dice = list(own.dice)
         for die in lost.dice:

@@ -32,4 +32,5 @@ def pick_entry(r: Draft[Rules], entries: Iterable[Entry]) -> Entry:
 
 
 def at_work(r: Draft[Rules], *kinds: str) -> list[Entry]:
-    return [entry for entry in r.state.entries if entry.kind in kinds and not entry.released]
+    entries = r.state.entries
+    return [entry for entry in entries if entry.kind in kinds and not entry.released] if entries else []
