@@ -32,17 +32,25 @@ with _hidden("rich"):
 log = structlog.get_logger()
 _MOST_UNWRITTEN = 50_000  # lines; beyond that the oldest are dropped
 _GATHER_SECONDS = 0.2
-_encode = msgspec.json.Encoder(enc_hook=repr).encode
+_AT_ONCE = 2000  # lines; the event loop waits while they are encoded
+_encoder = msgspec.json.Encoder(enc_hook=repr)
 _json_lines: "_Lines | None" = None
 
 
-def routine(fields: dict[str, Any]) -> None:
-    """`log.info` for the line that every ruling makes. structlog's steps would be a twentieth of a cast's cost."""
+class Routine(msgspec.Struct, gc=False, kw_only=True, tag_field="event"):
+    """The base of a line that is made very often. Its tag names the event."""
+
+    level: str = "info"
+    timestamp: float = 0
+
+
+def routine(line: Routine) -> None:
+    """`log.info` without structlog's steps, which would be a twentieth of a cast's cost."""
     if _json_lines:
-        fields["level"], fields["timestamp"] = "info", time.time()
-        _json_lines.info(fields)
+        line.timestamp = time.time()
+        _json_lines.info(line)
     else:
-        log.info(**fields)
+        log.info(**msgspec.to_builtins(line))
 
 
 def set_up() -> None:
@@ -54,11 +62,15 @@ def set_up() -> None:
             structlog.processors.TimeStamper("%H:%M:%S", utc=False),
             # The default traceback prints local variables, and a token may be among them.
             structlog.dev.ConsoleRenderer(sort_keys=False, exception_formatter=structlog.dev.plain_traceback),
-            lambda *a: a[2].encode(),
+            lambda *a: ((msgspec.Raw(a[2].encode()),), {}),
         ]
     else:
         _json_lines = lines
-        steps += [structlog.processors.TimeStamper(), structlog.processors.format_exc_info, lambda *a: _encode(a[2])]
+        steps += [
+            structlog.processors.TimeStamper(),
+            structlog.processors.format_exc_info,
+            lambda *a: ((msgspec.Raw(_encoder.encode(a[2])),), {}),
+        ]
     structlog.configure(
         steps,
         structlog.make_filtering_bound_logger("info"),
@@ -71,15 +83,14 @@ class _Lines:
     """Written by a thread, since a paused terminal or an unread pipe would otherwise stop every table."""
 
     def __init__(self) -> None:
-        self._lines: deque[bytes | dict[str, Any]] = deque(maxlen=_MOST_UNWRITTEN)
+        self._lines: deque[msgspec.Raw | Routine] = deque(maxlen=_MOST_UNWRITTEN)
         self._news = threading.Event()
         self._ending = threading.Event()
         self._thread = threading.Thread(target=self._write, name="log-writer", daemon=True)
         self._thread.start()
         atexit.register(self._end)
 
-    def info(self, line: bytes | dict[str, Any]) -> None:
-        """Fields are encoded later, many in a row."""
+    def info(self, line: msgspec.Raw | Routine) -> None:
         self._lines.append(line)
         if not self._news.is_set():
             self._news.set()
@@ -93,11 +104,11 @@ class _Lines:
             self._news.wait()
             if not self._ending.is_set():
                 self._news.clear()
-            waiting = (self._lines.popleft() for _ in range(len(self._lines)))
-            lines = [line if isinstance(line, bytes) else _encode(line) for line in waiting]
-            with suppress(OSError):  # a full disk or a closed pipe under the log must not stop a game
-                out.write(b"\n".join([*lines, b""]))
-                out.flush()
+            for left in range(len(self._lines), 0, -_AT_ONCE):
+                lines = [self._lines.popleft() for _ in range(min(left, _AT_ONCE))]
+                with suppress(OSError):  # a full disk or a closed pipe under the log must not stop a game
+                    out.write(_encoder.encode_lines(lines))
+                    out.flush()
             self._ending.wait(_GATHER_SECONDS)
 
     def _end(self) -> None:

@@ -18,6 +18,14 @@ from leywarden.table.table import Table
 from leywarden_rules.text import say
 
 
+class _RulingLine(logs.Routine, tag="ruling"):
+    table: str
+    number: int
+    kind: str
+    actor: str
+    outcome: str
+
+
 class Room:
     def __init__(self, table: Table, counts: Counts, outbox: Outbox) -> None:
         self.table = table
@@ -35,17 +43,11 @@ class Room:
         table.announcer = self._announcement
 
     def _announcement(self, record: Record, ruled: Ruled) -> Callable[[], None]:
-        line = {
-            "event": "ruling",
-            "table": self.table.info.id,
-            "number": record.number,
-            "kind": record.amendment or ruled.ruling.kind,
-            "actor": record.actor,
-            "outcome": record.outcome,
-        }
+        kind = record.amendment or ruled.ruling.kind
+        line = _RulingLine(self.table.info.id, record.number, kind, record.actor, record.outcome)
         return partial(self._publish, framed_in_pieces(ruled) if record.is_large else framed(ruled), line)
 
-    def _publish(self, frame: bytes, line: dict[str, object]) -> None:
+    def _publish(self, frame: bytes, line: _RulingLine) -> None:
         has_console = False
         for client in self.clients:
             client.held.append(frame)
