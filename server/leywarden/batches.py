@@ -5,7 +5,9 @@ locks, but nothing that needs a current task, such as `asyncio.timeout`.
 """
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Coroutine
+from itertools import chain
 from typing import Any, Protocol
 
 Job = Coroutine[Any, Any, Any]
@@ -16,6 +18,9 @@ class Asker(Protocol):
 
     def begin(self, message: bytes) -> Job | None:
         """With None, the message has been dealt with."""
+
+    def topic(self) -> str:
+        """Of the job just begun. Those of one topic run much the same code, which is faster in a row."""
 
     def end(self, result: Any) -> None: ...
 
@@ -35,9 +40,12 @@ class Batches:
 
     def _begin(self) -> None:
         arrived, self._arrived = self._arrived, []
+        by_topic: dict[str, list[tuple[Asker, Job]]] = defaultdict(list)
         for asker, message in arrived:
             if job := asker.begin(message):
-                self._advance(asker, job)
+                by_topic[asker.topic()].append((asker, job))
+        for asker, job in chain.from_iterable(by_topic.values()):
+            self._advance(asker, job)
 
     def _resume(self, done: "asyncio.Future[Any]") -> None:
         for asker, job in self._waiting.pop(done):

@@ -1,4 +1,4 @@
-"""Group commit: what the event loop asks for in one turn is one batch, so many tables share each fsync."""
+"""Group commit: what the event loop asks for without a pause is one batch, so many tables share each fsync."""
 
 import asyncio
 import sqlite3
@@ -17,7 +17,8 @@ RulingRow = tuple[int, int, str, int | None, str, int, bytearray, int]
 Work = RulingRow | Callable[[sqlite3.Connection], Any]
 T = TypeVar("T")
 
-_FULL_BATCH = 24
+_FULL_BATCH = 16
+_QUIET_TURNS = 2  # of the event loop; a message is read in one and answered in the next
 _MOST_TOGETHER = 32  # batches in one commit; SQLite takes 32,766 values in a statement
 _ROW = "(?,?,?,?,?,?,?,?)"
 
@@ -28,6 +29,7 @@ class _Batch(asyncio.Future[list[Any]]):
     def __init__(self) -> None:
         super().__init__()
         self.work: list[Work] = []
+        self.quiet_turns = 0
 
     def cancel(self, msg: object = None) -> bool:
         """Many wait for it. One that is cancelled hears of that after the commit."""
@@ -63,10 +65,11 @@ class Writer:
         # Woken by the first of a batch, the thread would commit it alone and take the interpreter from the rest.
         if (batch := self._gathered) is None:
             batch = self._gathered = _Batch()
-            self._loop.call_soon(self._hand_over)
+            self._loop.call_soon(self._end_turn, batch)
         receipt: Receipt[Any] = Receipt(batch, len(batch.work))
         batch.work.append(work)
-        # In a long turn the disk starts early, or it and the loop would each idle while the other works.
+        batch.quiet_turns = 0
+        # In a long run of work the disk starts early, or it and the loop would each idle while the other works.
         if len(batch.work) == _FULL_BATCH:
             self._hand_over()
         return receipt
@@ -83,6 +86,16 @@ class Writer:
         self._handed_over.put(None)
         self._thread.join()
         self._connection.close()
+
+    def _end_turn(self, batch: _Batch) -> None:
+        """Each commit takes the interpreter from the loop twice, so a busy loop makes few. Lone work does not wait."""
+        if batch is not self._gathered:
+            return
+        if len(batch.work) == 1 or batch.quiet_turns == _QUIET_TURNS:
+            self._hand_over()
+        else:
+            batch.quiet_turns += 1
+            self._loop.call_soon(self._end_turn, batch)
 
     def _hand_over(self) -> None:
         if (batch := self._gathered) is not None:

@@ -19,7 +19,7 @@ from leywarden.live.room import Room
 from leywarden.live.socket import Socket
 from leywarden.logs import log
 from leywarden.protocol.replies import Error, Reply
-from leywarden.protocol.requests import Confirm, Hello, Pair, Request, Simulate
+from leywarden.protocol.requests import Confirm, Hello, Pair, Request, Simulate, Submit
 from leywarden.table.memory import Gist
 from leywarden_rules.text import say
 
@@ -164,6 +164,11 @@ class Session:
             self._request, client.kept_waiting = request, True
             return answers.answer(self.hub, room, client, request)
         return None
+
+    def topic(self) -> str:
+        request, room = self._request, self.room
+        caster = room.table.memory.casters.get(request.actor) if room and type(request) is Submit else None
+        return "" if caster is None else caster.state.system
 
     def end(self, result: answers.Answer) -> None:
         if not isinstance(result, Gist) and result is not None:
