@@ -5,6 +5,7 @@ The rules only declare what is secret: a row with `gm`, a counter change or an e
 a function named `public_` returns may reach every player.
 """
 
+from itertools import filterfalse
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -22,7 +23,7 @@ LAPSED = say("Its question was not answered in time.")  # the one line of a card
 _HIDDEN = say("Hidden effect")
 _NAMELESS = say("A spell")
 _OVERRIDDEN = (say("Overridden by the GM."),)
-_IS_SECRET = attrgetter("secret")
+_IS_SECRET, _IS_FOR_GM = attrgetter("secret"), attrgetter("gm")
 _UNROLLED = ("refused", "held")  # these cards give reasons, and no die has been rolled for them
 
 
@@ -84,15 +85,16 @@ def _without_secret_rolls(record: Record, card: Card) -> Card:
         card = replace(card, title=_HIDDEN, secret_title=False, veiled=True)
     if record.cover:
         card = replace(card, rows=record.cover.rows, buttons=record.cover.buttons, veiled=True)
-    rows = tuple([row for row in card.rows if not row.gm])
+    if any(map(_IS_FOR_GM, card.rows)):
+        card = replace(card, rows=tuple(filterfalse(_IS_FOR_GM, card.rows)), veiled=True)
     if not _has_secret_dice(record):
-        return card if len(rows) == len(card.rows) else replace(card, rows=rows, veiled=True)
+        return card
     # Players could guess the roll from a question to the GM, or from how and why the GM overrode it.
     for_gm = card.question is not None and card.question.who == "gm"
     return replace(
         card,
         outcome=(record.provisional_outcome or "done") if for_gm else card.outcome,
-        rows=rows if card.outcome in _UNROLLED else (),
+        rows=card.rows if card.outcome in _UNROLLED else (),
         buttons=tuple(button for button in card.buttons if button.who == "owner"),
         question=None if for_gm else card.question,
         history=_bare_history(card),

@@ -22,7 +22,7 @@ from leywarden_rules.views import Button, Deltas
 _encode, _encode_into = msgspec.json.Encoder().encode, msgspec.json.Encoder().encode_into
 _USUAL_BYTES = 2048
 decode = msgspec.json.Decoder(Record).decode
-_decode_ranged = msgspec.json.Decoder(tuple[Deltas, tuple[Button, ...]]).decode
+_decode_ranged = msgspec.json.Decoder(tuple[Deltas, Deltas, tuple[Button, ...]]).decode
 _VALUES = attrgetter("values")
 _TABLES = "SELECT key, id, name, practice, confirmed FROM tables"
 SPARE = "spare/"  # starts the id of a table that a restore is writing or deleting, which is not listed
@@ -52,9 +52,9 @@ def row(table: int, record: Record, *, vouched: bool = False) -> RulingRow:
     if not vouched or len(record.parts) != 1 or record.cover:
         decode(body)
     else:
-        deltas, buttons = record.parts[0].deltas, record.card.buttons if record.card else ()
-        if deltas is not NO_DELTAS or any(map(_VALUES, buttons)):
-            _decode_ranged(_encode((deltas, buttons)))
+        part, buttons = record.parts[0], record.card.buttons if record.card else ()
+        if part.deltas is not NO_DELTAS or part.correction or (buttons and any(map(_VALUES, buttons))):
+            _decode_ranged(_encode((part.deltas, part.sent, buttons)))
     return *columns(table, record), body, checksums.of_body(table, body)
 
 

@@ -54,7 +54,7 @@ class Packer(msgspec.Struct, gc=False):
         return replace(sheet, sections=hashes, **SECTIONS)
 
     def record(self, record: Record) -> Record:
-        parts, command = tuple([self._part(part) for part in record.parts]), record.command
+        parts, command = tuple(map(self._part, record.parts)), record.command
         key = "" if record.key == record.id else record.key
         if record.spell or not isinstance(command, Cast):
             return replace(record, parts=parts, key=key)
@@ -94,8 +94,11 @@ class Packer(msgspec.Struct, gc=False):
         return key
 
     def _part(self, part: Part) -> Part:
-        correction = part.correction and replace(part.correction, sheet=self.sheet(part.correction.sheet))
-        return replace(part, sheet=self.sheet(part.sheet), correction=correction)
+        sheet, correction = self.sheet(part.sheet), part.correction
+        if correction is None:
+            return replace(part, sheet=sheet)
+        later = sheet if correction.sheet is part.sheet else self.sheet(correction.sheet)
+        return replace(part, sheet=sheet, correction=replace(correction, sheet=later))
 
     def _meet_spell(self, spell: Spell) -> tuple[Spell, str]:
         met = self.met[spell] = (Spell(spell.id, spell.name, spell.level), self._body("spell", spell))

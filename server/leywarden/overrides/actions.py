@@ -121,7 +121,7 @@ def controls_for(command: Command, decision: Decision) -> tuple[Control, ...]:
     """The controls that are stored with a decision."""
     if type(command) is Join or decision.card is None:
         return ()
-    return tuple([name for name, fits in _stored_controls(decision.outcome, False) if not fits or fits(decision)])
+    return tuple([name for name, fits in _stored_controls(decision.outcome, False) if fits is None or fits(decision)])
 
 
 def controls_when_cancelled(outcome: Outcome, position: int) -> tuple[Control, ...]:

@@ -25,19 +25,19 @@ def correction(
     actor: str, ruled: Deltas, *, versions: Sequence[Record], applied: AppliedDeltas, rests: Rests, keys: Keys
 ) -> Deltas:
     """`ruled` is what the new version rules. `rests` are those taken since the ruling was first in force."""
-    parts = [part for version in versions if (part := version.part(actor))]
-    if ruled == NO_DELTAS and not applied and all(part.deltas == part.sent == NO_DELTAS for part in parts):
+    part = versions[-1].part(actor)
+    before = part.deltas if part else NO_DELTAS
+    if ruled == before:
         return NO_DELTAS  # as with most answers to a question
     stands: Amounts = {}
     for version, until in zip(versions, [*(later.number for later in versions[1:]), NEVER], strict=True):
         amounts = _really_applied(actor, version, applied, keys)
         summed = {key: stands.get(key, 0) + amounts.get(key, 0) for key in stands | amounts}
         stands = _after(summed, [rest for rest in rests if version.number < rest.number < until])
-    part = versions[-1].part(actor)
-    old, new = _amounts(part.deltas if part else NO_DELTAS, keys), _amounts(ruled, keys)
+    old, new = _amounts(before, keys), _amounts(ruled, keys)
     wanted = _after(new, rests)
     changed = {key: wanted.get(key, 0) - stands.get(key, 0) for key in old | new if old.get(key) != new.get(key)}
-    return replace(_deltas(changed), revive=ruled.revive and not (part and part.deltas.revive))
+    return replace(_deltas(changed), revive=ruled.revive and not before.revive)
 
 
 def reversal(actor: str, undo: Record, applied: AppliedDeltas, rests: Rests, keys: Keys) -> Deltas:

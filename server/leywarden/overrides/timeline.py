@@ -1,7 +1,7 @@
 """The stretch of a ledger that an override can affect, folded again with one ruling replaced."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from leywarden.ledger.records import Record
@@ -71,12 +71,11 @@ class Timeline:
 
     def steps(self, actor: str, after: int, before: int = NEVER) -> list[Step]:
         """In the order of the fold."""
-        return sorted(step for step in self._steps.get(actor, {}).values() if after < step.position < before)
+        return sorted([step for step in self._steps.get(actor, {}).values() if after < step.position < before])
 
-    def events(self, actor: str, after: int, before: int) -> Iterator[Event]:
-        for step in self.steps(actor, after, before):
-            yield from step.events
+    def events(self, actor: str, after: int, before: int) -> list[Event]:
+        return [event for step in self.steps(actor, after, before) for event in step.events]
 
     def rests(self, actor: str, after: int) -> list[TakenRest]:
         """Undone rests count too, since the sheet keeps what a rest restored."""
-        return sorted(rest for rest in self._rests.get(actor, ()) if rest.number > after)
+        return sorted([rest for rest in self._rests[actor] if rest.number > after]) if actor in self._rests else []

@@ -46,12 +46,22 @@ async def amend(table: Table, request: Amend, *, has_lease: bool = False) -> Gis
             if request.preview or shown.seal != request.seal:
                 return shown
         _, revision = await _revised(table, request, action, situation)
-        return await prepared(table, replace(revision.record, confirmed=confirmed))
+        vouched = action.name == "answer" and _leaves_sheet_as_sent(table, revision.record)
+        return await prepared(table, replace(revision.record, confirmed=confirmed), vouched=vouched)
 
     result: Gist | Ruled | Previewed = await table.once(request.id, rule)
     if table.memory.asked and request.action != "answer" and not isinstance(result, Previewed):
         await lapse_questions(table, result.actor if isinstance(result, Gist) else result.ruling.actor, request.by)
     return result
+
+
+def _leaves_sheet_as_sent(table: Table, answer: Record) -> bool:
+    """Whether it follows a cast that was vouched for, and holds no sheet but the one that came with that."""
+    asked = table.asked
+    if not (asked and asked.vouched and asked.record.root == answer.root):
+        return False
+    part = answer.parts[0]
+    return part.correction is not None and part.correction.sheet is part.sheet is asked.record.parts[0].sheet
 
 
 async def _preview(table: Table, request: Amend, action: Action, situation: Situation) -> Previewed:
@@ -120,7 +130,7 @@ async def _situation(table: Table, root: int, key: str = "") -> Situation:
     applied: AppliedDeltas
     stood = None
     if table.asked and table.asked.record.root == root == table.memory.head:
-        record, stood, applied = table.asked
+        record, stood, applied, _ = table.asked
         versions, timeline = [record], Timeline([record], _sole_actor(record))
         check_key(versions, key)
     else:

@@ -15,9 +15,9 @@ from leywarden_rules.ruling.case import CasterSnapshot
 from leywarden_rules.text import say
 
 
-def prepared(table: Table, record: Record) -> Awaitable[Prepared]:
+def prepared(table: Table, record: Record, *, vouched: bool = False) -> Awaitable[Prepared]:
     """`prepare`, off the event loop if the record is large."""
-    return table.worker.run(prepare, table, record, table.rules, size=len(record.parts))
+    return table.worker.run(prepare, table, record, table.rules, None, vouched, size=len(record.parts))
 
 
 def prepare(

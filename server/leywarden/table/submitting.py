@@ -148,7 +148,7 @@ def _prepare(table: Table, request: Submit, case: Case, decision: Decision, conf
     vouched = shipped and request.sheet is not None and (kind is Cast or kind is Rest)
     ruling = prepare(table, record, table.rules, {change.actor: change.after for change in decision.changes}, vouched)
     if record.outcome == "asking":
-        ruling.asked = Asked(record, decision, {})
+        ruling.asked = Asked(record, decision, {}, vouched)
     return ruling
 
 

@@ -34,7 +34,7 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 # Sees a ruling before it is durable, on any thread, and so must tell nobody. What it returns is called afterwards.
 Announcer = Callable[[Record, Ruled], Callable[[], None]]
-_SNAPSHOT_EVERY = 500  # records; more on a table with many casters, so that the cost per record stays flat
+_SNAPSHOT_EVERY = 2000  # records; more on a table with many casters, so that the cost per record stays flat
 
 
 class Asked(NamedTuple):
@@ -43,6 +43,7 @@ class Asked(NamedTuple):
     record: Record
     decision: Decision
     applied: dict[tuple[int, str], Deltas]  # what Foundry has reported of it
+    vouched: bool  # see `queries.row`
 
 
 class Prepared(msgspec.Struct, gc=False):
@@ -142,10 +143,8 @@ class Table:
                 await self._store_sections(ruling.packer.bodies)
             await self.ledger.append(ruling.row, {} if ruling.is_large else ruling.packer.bodies)
         except LedgerError:
-            self._in_doubt = True  # a commit that reports a failure may have been stored all the same
-            with suppress(LedgerError):
-                if any(landed.id == ruling.id for landed in await self.catch_up()):
-                    return ruling.gist
+            if await self._has_landed(ruling.id):
+                return ruling.gist
             raise
         memory.take_in(self.memory, ruling.gist)
         self.asked = ruling.asked
@@ -160,6 +159,13 @@ class Table:
         if self._since_snapshot >= _SNAPSHOT_EVERY + 10 * len(self.memory.casters):
             self.save_snapshot()
         return ruling.gist
+
+    async def _has_landed(self, request_id: str) -> bool:
+        """A commit that reports a failure may have been stored all the same."""
+        self._in_doubt = True
+        with suppress(LedgerError):
+            return any(landed.id == request_id for landed in await self.catch_up())
+        return False
 
     def adopt(self, rules: HouseRules) -> None:
         self.rules, self.worker.weight = rules, rules.systems.weight
