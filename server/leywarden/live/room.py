@@ -57,21 +57,21 @@ class Room:
                 self._outbox.add(client)
                 has_console = True
         if has_console:
-            self._join_for_a_while()
+            self._join_for(limits.JOIN_SECONDS)
         self._counts.rulings += 1
         logs.routine(line)
 
-    def _join_for_a_while(self) -> None:
+    def _join_for(self, seconds: float) -> None:
         """A console that only watches gets a burst of rulings in a few writes, and the first of them at once."""
         self._joining = True
-        asyncio.get_running_loop().call_later(limits.JOIN_SECONDS, self._send_joined)
+        asyncio.get_running_loop().call_later(seconds, self._send_joined, seconds)
 
-    def _send_joined(self) -> None:
+    def _send_joined(self, waited: float) -> None:
         self._joining = False
         if behind := [client for client in self.clients if client.held]:
             for client in behind:
                 client.write()
-            self._join_for_a_while()
+            self._join_for(min(2 * waited, limits.LONGEST_JOIN_SECONDS))
 
     def enter(self, client: Client) -> None:
         """Call with the table's lock held, so that no ruling falls between the welcome and the first broadcast."""
