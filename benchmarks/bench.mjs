@@ -56,6 +56,8 @@ async function perSecond(players, seconds = SIZE.seconds) {
     while (performance.now() < end) if (await player.step()) counted++;
   };
   const elapsed = await timed(() => Promise.all(players.map(play)));
+  // This also keeps what is still on its way out of the next server's round.
+  await Promise.all(players.map((player) => player.checkListeners()));
   return (counted / elapsed) * 1000;
 }
 
@@ -63,7 +65,6 @@ async function throughput(...runs) {
   const seated = [];
   for (const run of runs) await perSecond(seated[seated.push(await seat(...run)) - 1], 0.3);
   const rates = await interleaved(...seated.map((players) => () => perSecond(players)));
-  await Promise.all(seated.flat().map((player) => player.checkListeners()));
   await Promise.all(seated.flat().map((player) => player.close()));
   return rates;
 }
