@@ -91,7 +91,7 @@ class Writer:
         """Each commit takes the interpreter from the loop twice, so a busy loop makes few. Lone work does not wait."""
         if batch is not self._gathered:
             return
-        if len(batch.work) == 1 or batch.quiet_turns == _QUIET_TURNS:
+        if len(batch.work) == 1 or batch.quiet_turns == _QUIET_TURNS or self._committing.locked():
             self._hand_over()
         else:
             batch.quiet_turns += 1
