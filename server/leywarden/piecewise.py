@@ -14,6 +14,13 @@ _HOLE = b"\0"  # JSON never has this byte
 _encode = msgspec.json.Encoder().encode
 
 
+class Written:
+    """Stands for a value whose JSON is at hand, and is not copied."""
+
+    def __init__(self, text: bytes) -> None:
+        self.text = text
+
+
 def parts(value: object) -> list[bytes]:
     """Its JSON in order. Joining many megabytes lets other threads run."""
     items: list[bytes] = []
@@ -42,6 +49,9 @@ def decoded(text: bytes) -> Any:
 
 def _hollowed(value: Any, items: list[bytes]) -> Any:
     """A copy with a hole for each item of a long collection. Their JSON is added to `items`."""
+    if isinstance(value, Written):
+        items.append(value.text)
+        return msgspec.Raw(_HOLE)
     if isinstance(value, msgspec.Struct):
         return replace(value, **{name: _hollowed(inner, items) for name, inner in asdict(value).items()})
     if isinstance(value, dict) and len(value) <= limits.LOOP_ITEMS:

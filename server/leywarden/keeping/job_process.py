@@ -1,6 +1,5 @@
 """The process that does one job of `jobs.py`: the job on standard input, and its findings on standard output."""
 
-import os
 import signal
 import sys
 from contextlib import suppress
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from leywarden import files
+from leywarden import files, priority
 from leywarden.errors import Rejected
 from leywarden.keeping.jobs import CopyLedger, CopyTable, Findings, ReadTables
 from leywarden.ledger import checks, copies, database, queries
@@ -16,8 +15,6 @@ from leywarden.ledger.database import Damaged, Handle, LedgerError, NewerFormat
 from leywarden.ledger.records import TableInfo
 from leywarden.table import memory, mending, verifying
 from leywarden_rules.text import say
-
-_NICENESS = 10
 
 
 def _copy_ledger(source: Path, target: Path) -> None:
@@ -112,8 +109,7 @@ def _do(job: CopyLedger | CopyTable | ReadTables) -> Findings:
 
 
 def main() -> None:
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
+    priority.lower()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server too, which then ends it
     job = msgspec.json.decode(sys.stdin.buffer.read(), type=CopyLedger | CopyTable | ReadTables)
     try:

@@ -8,14 +8,9 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from leywarden import limits
+from leywarden import limits, priority
 from leywarden.errors import Rejected
 from leywarden_rules.text import Words, say
-
-if sys.platform == "win32":
-    _CREATION_FLAGS = subprocess.BELOW_NORMAL_PRIORITY_CLASS
-else:
-    _CREATION_FLAGS = 0  # the process lowers its own priority
 
 
 class _Job(Struct, frozen=True, tag=True):
@@ -50,7 +45,7 @@ class Findings(Struct, frozen=True):
 async def run(job: CopyLedger | CopyTable | ReadTables) -> Findings:
     command = (sys.executable, "-P", "-m", "leywarden.keeping.job_process")
     process = await asyncio.create_subprocess_exec(
-        *command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=_CREATION_FLAGS
+        *command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=priority.CREATION_FLAGS
     )
     try:
         async with asyncio.timeout(limits.COPY_SECONDS):

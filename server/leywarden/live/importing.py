@@ -2,13 +2,15 @@
 
 import subprocess
 import sys
+from subprocess import PIPE
 from typing import Any
 
 import msgspec
 
-from leywarden import limits, piecewise
+from leywarden import limits, piecewise, priority
 from leywarden.errors import Rejected
 from leywarden.live import uploads
+from leywarden.live.frames import framed_in_pieces
 from leywarden.protocol.replies import RandomTableRead
 from leywarden.protocol.requests import ReadRandomTable
 from leywarden_rules.text import Words
@@ -16,11 +18,11 @@ from leywarden_rules.text import Words
 _REJECTED = 3  # the exit status with which the output is a reason
 
 
-def read(request: ReadRandomTable, pieces: list[bytes]) -> RandomTableRead:
-    """It blocks, so call it on the table's thread."""
+def read(request: ReadRandomTable, pieces: list[bytes]) -> bytes:
+    """Gives the framed reply. It blocks, so call it on the table's thread."""
     large = sum(map(len, pieces)) > limits.IMPORT_HERE_BYTES
-    preview: Any = msgspec.Raw(_in_a_process(request, pieces) if large else _preview(request, b"".join(pieces)))
-    return RandomTableRead(request.id, preview)
+    preview: Any = piecewise.Written(_in_a_process(request, pieces) if large else _preview(request, b"".join(pieces)))
+    return framed_in_pieces(RandomTableRead(request.id, preview))
 
 
 def _preview(request: ReadRandomTable, data: bytes) -> bytes:
@@ -32,7 +34,8 @@ def _preview(request: ReadRandomTable, data: bytes) -> bytes:
 def _in_a_process(request: ReadRandomTable, pieces: list[bytes]) -> bytes:
     """It ends by itself within seconds, also if the server is killed."""
     command = (sys.executable, "-P", "-m", __name__)  # -P keeps the working directory off the module path
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, creationflags=priority.CREATION_FLAGS) as process:
+        priority.lower(process.pid)
         assert process.stdin
         assert process.stdout
         with process.stdin:

@@ -4,29 +4,18 @@ Its arguments are its own number, the number of workers, and "idle" or "nice".
 """
 
 import gc
-import os
 import signal
 import sys
 import time
-from contextlib import suppress
 
-NICENESS = 10
+from leywarden import priority
+
 _REPORT_SECONDS = 0.05
 
 
-def _lower_priority(*, idle: bool) -> None:
-    """On Windows the priority is set as the process is started."""
-    if sys.platform != "win32":
-        os.nice(NICENESS)
-    if sys.platform == "linux" and idle:
-        # A process that is only nice may finish its time slice before the server wakes. An idle one yields at once.
-        with suppress(OSError):  # some sandboxes have no such policy
-            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
-
-
 def main() -> None:
-    worker, workers, priority = sys.argv[1:]
-    _lower_priority(idle=priority == "idle")
+    worker, workers, level = sys.argv[1:]
+    priority.lower(idle=level == "idle")
     if sys.platform != "win32":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # if its parent is killed, the next report ends this process
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which then ends it

@@ -10,6 +10,7 @@ from typing import Literal
 import msgspec
 
 from leywarden import limits
+from leywarden.priority import CREATION_FLAGS
 from leywarden.protocol.lab import Finding, Impossible, Job
 from leywarden_rules.lab.experiment import LabError, Report
 from leywarden_rules.lab.tallies import Outline, Totals
@@ -18,11 +19,6 @@ from leywarden_rules.lab.tallies import Outline, Totals
 _COMMAND = (sys.executable, "-P", "-m", "leywarden.live.lab_process")
 _NEWS_SECONDS = 0.25
 _decode = msgspec.json.Decoder(Finding).decode
-
-if sys.platform == "win32":
-    _CREATION_FLAGS = subprocess.BELOW_NORMAL_PRIORITY_CLASS
-else:
-    _CREATION_FLAGS = 0  # the process lowers its own priority
 
 
 class Workers:
@@ -45,7 +41,7 @@ class Workers:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     limit=limits.MESSAGE_BYTES,
-                    creationflags=_CREATION_FLAGS,
+                    creationflags=CREATION_FLAGS,
                 )
                 readers.append(asyncio.create_task(self._listen(process, line)))
                 stack.push_async_callback(_end, process, readers[-1])
