@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 from msgspec import inspect
+from msgspec.structs import asdict
 
 from leywarden_rules import formulas, srd
 from leywarden_rules.definitions.format import Definition
@@ -157,8 +158,16 @@ def _layer(layer: object, kind: type[Settings], path: str, scope: str) -> Docume
                 values.check_effects(checked, _effects(kind, key))
         except Mistake as error:
             raise RuleError(f"{path}.{key}: {error}") from error
-        clean[key] = msgspec.json.decode(msgspec.json.encode(checked))
+        clean[key] = _as_stored(checked)
     return clean
+
+
+def _as_stored(value: object) -> Any:
+    """A random table goes row by row, since one long call of msgspec would hold up every thread."""
+    if isinstance(value, RandomTable) and value.rows:
+        others = {name: _as_stored(item) for name, item in asdict(value).items() if item and name != "rows"}
+        return {"rows": [_as_stored(row) for row in value.rows], **others}
+    return msgspec.json.decode(msgspec.json.encode(value))
 
 
 def fits(kind: type[Settings], key: str, value: object, scope: str) -> bool:
