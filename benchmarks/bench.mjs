@@ -181,7 +181,7 @@ if (wanted("record")) {
 }
 
 if (wanted("stall")) {
-  const size = flags.quick ? { casters: 500, rulings: 1000, rounds: 1 } : { casters: 5000, rulings: 20_000, rounds: 3 };
+  const size = flags.quick ? { casters: 500, rulings: 1000, rounds: 1 } : { casters: 5000, rulings: 20_000, rounds: 5 };
   const { rows, cast, megabytes } = await stalls(size);
   console.table(rows);
   const [worst] = rows.toSorted((a, b) => b.otherWaits - a.otherWaits);

@@ -1,7 +1,7 @@
 /** How long one table waits while another makes the heaviest requests that the limits allow. */
 
 import { once } from "node:events";
-import { cpSync, mkdtempSync } from "node:fs";
+import { cpSync, fsyncSync, mkdtempSync, openSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { GM, joinConsole, joinTable, median, timed } from "./players.mjs";
@@ -10,6 +10,7 @@ import { prepare, startServer } from "./processes.mjs";
 const ROWS = 10_000;
 const PIECE = 500_000;
 const numbers = (count) => Array.from({ length: count }, (_, n) => n + 1);
+const asFile = (value, indent) => Buffer.from(JSON.stringify(value, null, indent));
 const surges = (text) => ({
   rows: numbers(ROWS).map((n) => ({ low: n, high: n, text: `${n} ${text}`, damage: String(n - 1) })),
 });
@@ -62,16 +63,15 @@ function heavyRequests(player, workload, signIn) {
     const { ruling } = await ask({ type: "submit", by: GM, actor, command, confirmed: player.head, ...more });
     player.head = ruling?.number ?? player.head;
   };
-  const upload = async (text) => {
-    const bytes = Buffer.from(text);
+  const upload = async (bytes) => {
     for (let piece = 0; piece * PIECE < bytes.length; piece++) {
       await ask({ type: "upload", piece, data: bytes.toString("base64", piece * PIECE, (piece + 1) * PIECE) });
     }
     return bytes.length;
   };
-  const readTable = async (text) => ask({ type: "readtable", sizes: [await upload(text)] });
+  const readTable = async (bytes) => ask({ type: "readtable", sizes: [await upload(bytes)] });
   const configure = async (document) => {
-    await upload(JSON.stringify(document));
+    await upload(Buffer.isBuffer(document) ? document : asFile(document));
     player.head = (await ask({ type: "configure", by: GM, uploaded: "document" })).ruling.number;
   };
   const actors = player.script.actors;
@@ -86,6 +86,15 @@ function heavyRequests(player, workload, signIn) {
     id: String(n),
     command: n > 1 ? workload.casts[1] : { kind: "enrol" },
   }));
+  // These are made ahead, or the small table would wait for this process to leave the cores.
+  const wideCsv = Buffer.from(`roll,text${",x".repeat(20_000)}\n1,Goose`);
+  const longCsv = Buffer.from(
+    numbers(ROWS)
+      .map((n) => `${n},${"geese honk ".repeat(70)}`)
+      .join("\n"),
+  );
+  const exported = asFile(rollTable(), 2);
+  const longRules = asFile({ londolon: { surge_table: surges("word ".repeat(145)) } });
   const first = { root: actors.length + 2, revision: actors.length + 2, preview: true };
   return {
     "signing in": signIn,
@@ -94,19 +103,14 @@ function heavyRequests(player, workload, signIn) {
     "a preview of the first cast's undo": () => player.amend("undo", first),
     "a search": () => ask({ type: "history", search: "tarrasque" }),
     "a recap": () => ask({ type: "export", format: "recap" }),
-    "a CSV of 20,000 columns": () => readTable(`roll,text${",x".repeat(20_000)}\n1,Goose`),
-    "a CSV of 10,000 rows": () =>
-      readTable(
-        numbers(ROWS)
-          .map((n) => `${n},${"geese honk ".repeat(70)}`)
-          .join("\n"),
-      ),
-    "a RollTable of 10,000 rows": () => readTable(JSON.stringify(rollTable(), null, 2)),
+    "a CSV of 20,000 columns": () => readTable(wideCsv),
+    "a CSV of 10,000 rows": () => readTable(longCsv),
+    "a RollTable of 10,000 rows": () => readTable(exported),
     "a message of 300,000 lists": () =>
       refused({ type: "configure", by: GM, document: { a: Array(300_000).fill([]) } }),
     "a rehearsal with 500 items": () => ask({ type: "rehearse", steps }),
     "a house rule for every caster": () => configure({ veylantia: { pool_size: `${player.head % 97} + mod` } }),
-    "8 MB of house rules": () => configure({ londolon: { surge_table: surges("word ".repeat(145)) } }),
+    "8 MB of house rules": () => configure(longRules),
     "reading those": () => ask({ type: "rules" }),
     "odds on 10,000 different rows": async () => {
       const { form } = await ask({ type: "quote", by: GM, actor: surgers[0], command: surge });
@@ -139,6 +143,7 @@ function expect(error, text) {
 async function watchedServer(workload) {
   const data = mkdtempSync(`${workload.data}-`);
   cpSync(workload.data, data, { recursive: true });
+  fsyncSync(openSync(`${data}/ledger.sqlite`, "r+")); // or the server's commits would wait behind the copy
   const server = await startServer({ data });
   const workerData = { server: { port: server.port }, workload: { ...workload, tables: [workload.tables[0]] } };
   const bystander = new Worker(new URL("bystander.mjs", import.meta.url), { workerData });
