@@ -41,6 +41,15 @@ def test_a_table_wide_setting_wins_over_a_class_default():
     assert not read("[candlebre]\nmay_burn = false").settings(candlebre, caster(), ANA).may_burn
 
 
+@pytest.mark.parametrize("system", systems.SHIPPED)
+def test_a_class_rule_holds_for_its_members_alone(system):
+    rules, system = read("[all.class.wizard]\nhold_all = true"), systems.get(system)
+    assert [rules.settings(system, sheet, ANA).hold_all for sheet in (caster(), caster("Bo", "cleric"))] == [
+        True,
+        False,
+    ]
+
+
 def test_a_spell_follows_its_own_class_on_a_multiclass_sheet():
     rules = read("[londolon.class.cleric]\ncost = 7")
     assert rules.settings(LONDOLON, caster(), ANA, "cleric").cost == "7"

@@ -3,16 +3,21 @@
 import asyncio
 import json
 import threading
+from collections import Counter
+from contextlib import nullcontext
 
 import pytest
 from websockets import Frame, Opcode
 
 from leywarden import limits
+from leywarden.batches import Batches
 from leywarden.ledger.store import Ledger
 from leywarden.live import answers
 from leywarden.live.socket import Socket
+from leywarden.protocol.requests import Applied, Confirm
 from leywarden_rules.engine import forecast
-from support.game import Game
+from leywarden_rules.views import Deltas
+from support.game import ANA, Game, rejected
 from support.game import cast as spell
 from support.sockets import PATIENCE, cast, until
 
@@ -122,6 +127,80 @@ async def test_a_fault_in_one_answer_leaves_the_others_of_its_batch(site, monkey
 
     assert [reply.get("code", reply["type"]) for reply in replies] == ["ruled", "internal", "ruled"]
     assert (await gms[1].submit(cast()))["type"] == "ruled"
+
+
+async def test_a_turns_requests_are_answered_by_topic_and_otherwise_as_they_came():
+    answered = []
+
+    class Asker:
+        async def begin(self, message):
+            return message
+
+        def topic(self):
+            return next(topics)
+
+        def end(self, result):
+            answered.append(result)
+
+    batches, topics = Batches(), iter("abcab")
+    for message in (b"a1", b"b1", b"c1", b"a2", b"b2"):
+        batches.add(Asker(), message)
+    await asyncio.sleep(0)
+
+    assert answered == [b"a1", b"a2", b"b1", b"b2", b"c1"]
+
+
+class Idle(nullcontext):
+    """A writer's lock that never shows a commit under way, which would cut a batch short."""
+
+    def locked(self):
+        return False
+
+
+@pytest.mark.parametrize(
+    ("turns", "sizes"),
+    [([1], [1]), ([2, 0, 1, 0, 1], [4]), ([2, 0, 0, 0, 0, 2], [2, 2]), ([2] + [1] * 17, [16, 1, 1, 1])],
+)
+async def test_work_is_gathered_for_a_commit_until_the_loop_pauses_or_there_is_plenty(turns, sizes):
+    ledger, receipts = Ledger(None), []
+    ledger.writer._committing = Idle()
+    for count in turns:
+        receipts += [ledger.write(lambda _: None) for _ in range(count)]
+        await asyncio.sleep(0)
+    await receipts[-1]
+    ledger.close()
+
+    assert list(Counter(receipt.batch for receipt in receipts).values()) == sizes
+
+
+async def test_a_console_waits_longer_for_a_burst_only_while_it_lasts(site, gm, console, monkeypatch):
+    loop, timers = asyncio.get_running_loop(), []
+    later = loop.call_later
+
+    def held(seconds, callback, *arguments, **options):
+        if getattr(callback, "__self__", None) is not site.room(gm):
+            return later(seconds, callback, *arguments, **options)
+        return timers.append((seconds, lambda: callback(*arguments)))
+
+    monkeypatch.setattr(loop, "call_later", held)
+    await gm.submit(cast("fire-bolt"))
+    for _ in range(3):
+        await gm.submit(cast("fire-bolt"))
+        timers[-1][1]()
+    timers[-1][1]()
+    await gm.submit(cast("fire-bolt"))
+
+    assert [seconds for seconds, _ in timers] == [0.05, 0.1, 0.2, 0.2, 0.05]
+    await until(lambda: console.numbers() == [3, 4, 5, 6, 7])
+
+
+async def test_an_answer_that_could_not_be_read_back_is_refused(tmp_path):
+    async with Game.open(tmp_path, "mana-check") as game:
+        asking = await game.do(spell("magic-missile"), d20=[2])
+        await game.table.confirm(Confirm(asking.number, (Applied(asking.number, ANA, Deltas(hp=1_000_000)),)))
+
+        async with rejected("invalid", "leave its range"):
+            await game.amend(asking, "answer", {"answer": "burnout"})
 
 
 async def test_one_who_stops_waiting_for_a_commit_does_not_take_it_from_the_others():

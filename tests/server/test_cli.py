@@ -3,6 +3,7 @@ import json
 import re
 import signal
 import socket
+import time
 import tomllib
 
 import pytest
@@ -97,6 +98,21 @@ async def test_a_second_server_is_refused_until_the_first_is_gone(unstarted):
     await site.kill()
     await site.spawn()
     assert (await site.http("/healthz"))[0] == 200
+
+
+async def test_each_ruling_is_a_line_of_the_log(unstarted):
+    site = await unstarted.spawn()
+    gm = await site.table()
+    await gm.play(cast())
+
+    site.process.terminate()
+    await site.process.wait()
+
+    lines = [json.loads(line) for line in (await site.kill()).splitlines()]
+    last = [line for line in lines if line["event"] == "ruling"][-1]
+    assert abs(last.pop("timestamp") - time.time()) < 600
+    facts = {"table": gm.welcome["table"], "number": 3, "kind": "cast", "actor": "ilsa", "outcome": "success"}
+    assert last == {"event": "ruling", "level": "info", **facts}
 
 
 def test_a_port_in_use_is_named(tmp_path):

@@ -2,12 +2,14 @@
 
 import asyncio
 import base64
+import os
+import sys
 import threading
 
 import msgspec
 import pytest
 
-from leywarden import limits, piecewise
+from leywarden import limits, piecewise, priority
 from leywarden.ledger import queries
 from leywarden.ledger.records import TableSnapshot
 from leywarden.table import memory
@@ -125,6 +127,18 @@ async def test_a_message_of_very_many_lists_is_ruled_on_like_any_other(gm):
 
     assert (await gm.casters())[0]["sheet"]["gear"][499] == ["item499", "[" * 200, "melee", 1]
     assert (await gm.submit(cast(), sheet=sheet(applied=3, gear=gear, level="high")))["code"] == "malformed"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has priority classes instead.")
+async def test_a_large_file_is_read_at_a_low_priority(gm, monkeypatch):
+    lower, found = priority.lower, []
+    monkeypatch.setattr(priority, "lower", lambda pid: (lower(pid), found.append(os.getpriority(os.PRIO_PROCESS, pid))))
+    monkeypatch.setattr(limits, "IMPORT_HERE_BYTES", 0)
+
+    await gm.ask("upload", piece=0, data=base64.b64encode(b"1,Goose").decode())
+    await gm.ask("readtable", sizes=[7])
+
+    assert found == [min(19, os.nice(0) + 10)]
 
 
 async def test_a_file_is_read_the_same_in_a_process_of_its_own(gm, monkeypatch):
