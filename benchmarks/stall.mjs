@@ -1,7 +1,7 @@
 /** How long one table waits while another makes the heaviest requests that the limits allow. */
 
 import { once } from "node:events";
-import { cpSync, fsyncSync, mkdtempSync, openSync } from "node:fs";
+import { cpSync, existsSync, fsyncSync, mkdtempSync, openSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { GM, joinConsole, joinTable, median, timed } from "./players.mjs";
@@ -9,6 +9,7 @@ import { prepare, startServer } from "./processes.mjs";
 
 const ROWS = 10_000;
 const PIECE = 500_000;
+const PAUSE_MS = 50;
 const numbers = (count) => Array.from({ length: count }, (_, n) => n + 1);
 const asFile = (value, indent) => Buffer.from(JSON.stringify(value, null, indent));
 const surges = (text) => ({
@@ -139,6 +140,9 @@ function expect(error, text) {
   if (!error.message.includes(text)) throw error;
 }
 
+/** For how long a virtual machine's host has kept the cores from it, as Linux counts that. */
+const stolenMs = () => (existsSync("/proc/stat") ? 10 * readFileSync("/proc/stat", "utf8").split(/\s+/)[8] : 0);
+
 /** A server on a copy of the data, with the small table casting. `during` gives that table's waits. */
 async function watchedServer(workload) {
   const data = mkdtempSync(`${workload.data}-`);
@@ -148,7 +152,11 @@ async function watchedServer(workload) {
   const workerData = { server: { port: server.port }, workload: { ...workload, tables: [workload.tables[0]] } };
   const bystander = new Worker(new URL("bystander.mjs", import.meta.url), { workerData });
   const waits = async () => (bystander.postMessage(null), (await once(bystander, "message"))[0]);
-  const during = async (work) => (await waits(), { own: await timed(work), ...(await waits()) });
+  const during = async (work) => {
+    await waits();
+    const before = stolenMs();
+    return { own: await timed(work), ...(await waits()), paused: stolenMs() - before >= PAUSE_MS };
+  };
   return { server, during, stop: () => bystander.terminate().then(server.stop) };
 }
 
@@ -178,11 +186,14 @@ export async function stalls({ casters, rulings, rounds }) {
   await player.close();
   await watched.stop();
 
-  const typical = (all, key) => Number(median(all.map((each) => each[key])).toPrecision(3));
+  // A round in which the host paused the machine says nothing of the server, and counts only if there is no other.
+  const counted = (all) => (all.every((each) => each.paused) ? all : all.filter((each) => !each.paused));
+  const typical = (all, key) => Number(median(counted(all).map((each) => each[key])).toPrecision(3));
   const rows = Object.entries(measured).map(([request, all]) => ({
     request,
     ms: typical(all, "own"),
     otherWaits: typical(all, "longest"),
+    pausedRounds: all.filter((each) => each.paused).length,
   }));
   return { rows, cast: typical(measured.nothing, "usual"), megabytes };
 }
