@@ -72,7 +72,7 @@ const PLANTED = [
   [
     "leaked",
     "a server that shows players a blind card",
-    replacing("server/leywarden/secrecy.py", "rows=rows if card.outcome in _UNROLLED else (),", "rows=rows,"),
+    replacing("server/leywarden/secrecy.py", "rows=card.rows if card.outcome in _UNROLLED else (),", "rows=card.rows,"),
   ],
 ];
 

@@ -14,14 +14,9 @@ from leywarden_rules.state import State
 from leywarden_rules.systems.londolon import SYSTEM
 
 seen = []
-
-
-class Listening(HouseRules):
-    def system_named(self, _system_id):
-        return replace(SYSTEM, cast=lambda *_: None, after_command=lambda r: seen.append(r.spell))
-
-
-caster, rules = CasterSnapshot(new_sheet("Ana", "wizard", 20, sys.argv[1]), State(SYSTEM.id)), Listening({})
+listening = replace(SYSTEM, cast=lambda *_: None, after_command=lambda r: seen.append(r.spell))
+caster, rules = CasterSnapshot(new_sheet("Ana", "wizard", 20, sys.argv[1]), State(SYSTEM.id)), HouseRules({})
+rules.system_named = lambda _: listening
 for cast in msgspec.json.decode(sys.stdin.buffer.read(), type=list[Cast]):
     referee.decide(Case(cast, "ana", caster, {}, rules), lambda _: 1)
 sys.stdout.buffer.write(msgspec.json.encode(seen))
